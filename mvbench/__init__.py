@@ -1,0 +1,8 @@
+"""Benchmarks for multi-view learning. This is the public API, and all that a plugin may import.
+
+Names load on first use, so that `mvbench --help` does not wait for scikit-learn.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,78 @@
+from .api import Results, load_dataset, load_results, make_learner, run
+from .data.dataset import Dataset
+from .data.labels import number_by_appearance
+from .data.remote import RemoteFile, sha256_of
+from .data.rows import Rows, Split
+from .data.views import Matrix, Views, as_views
+from .errors import DataUnavailable, InputError, ParameterError, Unsuitable, suggest
+from .hookspecs import hookimpl
+from .learning.base import MultiViewClassifier, Training, ViewwiseClassifier
+from .learning.kernels import Kernel, KernelMixin, squared_norms
+from .parameters import (
+    BOOLEAN,
+    TEXT,
+    Allowed,
+    Count,
+    Flag,
+    NonNegative,
+    Positive,
+    Seed,
+    check_parameters,
+    for_each_view,
+    integer,
+    list_of,
+    number,
+    one_of,
+    per_view,
+)
+from .specs import Citation, DatasetSpec, LearnerSpec, MetricSpec, SplitterSpec, ViewGeneratorSpec
+
+__all__ = [
+    "BOOLEAN",
+    "TEXT",
+    "Allowed",
+    "Citation",
+    "Count",
+    "DataUnavailable",
+    "Dataset",
+    "DatasetSpec",
+    "Flag",
+    "InputError",
+    "Kernel",
+    "KernelMixin",
+    "LearnerSpec",
+    "Matrix",
+    "MetricSpec",
+    "MultiViewClassifier",
+    "NonNegative",
+    "ParameterError",
+    "Positive",
+    "RemoteFile",
+    "Results",
+    "Rows",
+    "Seed",
+    "Split",
+    "SplitterSpec",
+    "Training",
+    "Unsuitable",
+    "ViewGeneratorSpec",
+    "Views",
+    "ViewwiseClassifier",
+    "as_views",
+    "check_parameters",
+    "for_each_view",
+    "hookimpl",
+    "integer",
+    "list_of",
+    "load_dataset",
+    "load_results",
+    "make_learner",
+    "number",
+    "number_by_appearance",
+    "one_of",
+    "per_view",
+    "run",
+    "sha256_of",
+    "squared_norms",
+    "suggest",
+]

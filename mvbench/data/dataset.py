@@ -1,0 +1,79 @@
+"""`Dataset`: views, their labels, and what else is known of the rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from mvbench.data.labels import as_labels
+from mvbench.data.views import Views, as_views
+from mvbench.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """A labelled multi-view data set.
+
+    Attributes
+    ----------
+    views : the features.
+    labels : a class for each row, any strings or numbers.
+    groups : rows that share a value stay together in every split, and tests count them as one.
+    folds : the data set's own fold for each row.
+    ids : a name for each row. Default: its position.
+    unlabeled : further rows, without labels, that semi-supervised learners may see.
+    notes : sentences for the reader of a report, such as how a file was read.
+    checksums : the SHA-256 of each source file, by name.
+    """
+
+    views: Views
+    labels: np.ndarray
+    groups: np.ndarray | None = None
+    folds: np.ndarray | None = None
+    ids: np.ndarray | None = None
+    unlabeled: Views | None = None
+    notes: tuple[str, ...] = ()
+    checksums: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        views = as_views(self.views)
+        object.__setattr__(self, "views", views)
+        object.__setattr__(self, "labels", as_labels(self.labels, len(views)))
+        for name in ("groups", "folds", "ids"):
+            if getattr(self, name) is None:
+                continue
+            values = np.asarray(getattr(self, name))
+            if values.shape != (len(views),):
+                raise InputError(
+                    f"the views have {len(views)} rows but {name} has shape {values.shape}."
+                )
+            object.__setattr__(self, name, values.astype(str) if values.dtype == object else values)
+        if self.unlabeled is not None:
+            object.__setattr__(self, "unlabeled", unlabeled := as_views(self.unlabeled))
+            if unlabeled.widths != views.widths:
+                raise InputError(
+                    f"the unlabelled rows have views of {unlabeled.widths} columns, "
+                    f"the labelled rows of {views.widths}."
+                )
+
+    def __len__(self) -> int:
+        return len(self.views)
+
+    def __repr__(self) -> str:
+        return f"Dataset({self.views!r}, {len(np.unique(self.labels))} classes)"
+
+    @property
+    def row_ids(self) -> np.ndarray:
+        """`ids`, or the rows' positions where there are none."""
+        return np.arange(len(self)) if self.ids is None else self.ids
+
+    def subset(self, rows: np.ndarray) -> "Dataset":
+        """The chosen rows, which keep their ids."""
+        return replace(
+            self,
+            views=self.views[rows],
+            labels=self.labels[rows],
+            groups=None if self.groups is None else self.groups[rows],
+            folds=None if self.folds is None else self.folds[rows],
+            ids=self.row_ids[rows],
+        )

@@ -1,0 +1,43 @@
+"""Class labels, which may be any strings or numbers."""
+
+from typing import Any
+
+import numpy as np
+
+from mvbench.errors import InputError
+
+
+def as_labels(y: Any, n_rows: int) -> np.ndarray:
+    """`y` as a vector with one label a row, none missing, of two classes or more."""
+    labels = np.asarray(y)
+    if labels.ndim == 2 and 1 in labels.shape:
+        labels = labels.ravel()
+    if labels.shape != (n_rows,):
+        raise InputError(
+            f"the views have {n_rows} rows but the labels have shape {labels.shape}. "
+            "Give one label a row."
+        )
+    if labels.dtype.kind in "fO":
+        missing = np.flatnonzero((labels != labels) | np.equal(labels, np.array(None)))
+        if missing.size:
+            raise InputError(f"row {missing[0]} (counting from 0) has no label.")
+    if labels.dtype.kind == "O":
+        labels = np.array(labels.tolist())
+    if n_rows == 0:
+        raise InputError("there are no labelled rows.")
+    if (labels == labels[0]).all():
+        raise InputError(
+            f"all {n_rows} rows have the label '{labels[0]}': a single class. "
+            "Classification needs at least two."
+        )
+    return labels
+
+
+def number_by_appearance(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct values in order of first appearance, and each value's position among them.
+
+    Unlike sorting, this order does not depend on how the values are spelt.
+    """
+    distinct, first, codes = np.unique(values, return_index=True, return_inverse=True)
+    order = np.argsort(first)
+    return distinct[order], np.argsort(order)[codes]

@@ -1,0 +1,83 @@
+"""What a splitter sees and makes: rows without their features, and splits of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mvbench.data.dataset import Dataset
+from mvbench.data.labels import number_by_appearance
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Positions of the training rows and of the held-out rows.
+
+    `train_size` names the point on a learning curve that the split belongs to, such as "0.1".
+    By default it is the share of rows in training, to two places, in the first such split.
+    """
+
+    train: np.ndarray
+    test: np.ndarray
+    train_size: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """The labels, groups and folds of a data set, and stratified ways to divide them.
+
+    Every method keeps the rows of a group together, and none depends on how labels are spelt.
+    """
+
+    labels: np.ndarray
+    groups: np.ndarray | None = None
+    folds: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Rows":
+        return cls(dataset.labels, dataset.groups, dataset.folds)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __getitem__(self, rows: np.ndarray) -> "Rows":
+        parts = (self.groups, self.folds)
+        return Rows(self.labels[rows], *(None if part is None else part[rows] for part in parts))
+
+    @property
+    def units(self) -> np.ndarray:
+        """For each row, the number of its group; without groups, each row is one."""
+        return np.arange(len(self)) if self.groups is None else number_by_appearance(self.groups)[1]
+
+    def shuffled(self, rng: np.random.Generator) -> np.ndarray:
+        """For each row, its group's place in a random order whose every prefix is stratified.
+
+        The order opens with one group of each class, so that rare classes reach training.
+        """
+        units, strata, within = self._strata(rng)
+        progress = np.where(within == 0, 0, (within + 0.5) / np.bincount(strata)[strata])
+        order = np.lexsort((rng.random(len(strata)), progress))
+        return np.argsort(order)[units]
+
+    def take(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """A mask of `count` stratified random rows, or the nearest that whole groups allow."""
+        places = self.shuffled(rng)
+        totals = np.cumsum(np.bincount(places))
+        return places <= np.argmin(np.abs(totals - count))
+
+    def deal(self, folds: int, rng: np.random.Generator) -> np.ndarray:
+        """For each row, one of `folds` stratified random folds of nearly equal size."""
+        units, strata, within = self._strata(rng)
+        return np.argsort(np.lexsort((within, strata)))[units] % folds
+
+    def _strata(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each row's group; each group's stratum, and its random rank within that stratum.
+
+        A group's stratum is the rarest class in it.
+        """
+        units, codes = self.units, number_by_appearance(self.labels)[1]
+        rarity = np.argsort(np.argsort(np.bincount(codes), kind="stable"))[codes]
+        strata = np.full(units.max() + 1, rarity.max())
+        np.minimum.at(strata, units, rarity)
+        order = np.lexsort((rng.random(len(strata)), strata))
+        sizes = np.bincount(strata)
+        return units, strata, np.argsort(order) - (np.cumsum(sizes) - sizes)[strata]

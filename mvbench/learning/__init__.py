@@ -1,0 +1,1 @@
+"""What learners are built from: base classes and kernels."""

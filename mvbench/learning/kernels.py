@@ -1,0 +1,95 @@
+"""Kernels, with scikit-learn's meaning for every parameter."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+from scipy import sparse
+
+from mvbench.data.views import Matrix
+from mvbench.parameters import for_each_view, integer, number, one_of, per_view
+
+_BLOCK_ENTRIES = 4_000_000
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """k(x, z): `linear` x'z, `rbf` exp(-gamma |x - z|^2) or `poly` (gamma x'z + coef0)^degree."""
+
+    name: str = "linear"
+    gamma: float = 1.0
+    degree: int = 3
+    coef0: float = 0.0
+
+    def __call__(self, A: Matrix, B: Matrix | None = None) -> np.ndarray:
+        """The dense matrix of k(a, b) over the rows of A and of B, which defaults to A."""
+        B = A if B is None else B
+        gram = A @ B.T
+        gram = gram.toarray() if sparse.issparse(gram) else np.ascontiguousarray(gram)
+        if self.name == "poly":
+            gram *= self.gamma
+            gram += self.coef0
+            gram **= self.degree
+        elif self.name == "rbf":
+            gram *= 2
+            gram -= squared_norms(A)[:, None]
+            gram -= squared_norms(B)
+            np.minimum(gram, 0, out=gram)
+            gram *= self.gamma
+            np.exp(gram, out=gram)
+        return gram
+
+    def diagonal(self, A: Matrix) -> np.ndarray:
+        """k(a, a) for each row of A."""
+        if self.name == "rbf":
+            return np.ones(A.shape[0])
+        norms = squared_norms(A)
+        return norms if self.name == "linear" else (self.gamma * norms + self.coef0) ** self.degree
+
+    def expand(self, A: Matrix, B: Matrix, coefficients: np.ndarray) -> np.ndarray:
+        """k(A, B) @ coefficients, without ever holding the whole of k(A, B)."""
+        if self.name == "linear":
+            return A @ (B.T @ coefficients)
+        step = max(1, _BLOCK_ENTRIES // max(1, B.shape[0]))
+        starts = range(0, max(1, A.shape[0]), step)
+        return np.concatenate([self(A[at : at + step], B) @ coefficients for at in starts])
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class KernelMixin:
+    """The kernel parameters of a learner. Each may be a list with one value a view.
+
+    As in scikit-learn's SVC, `gamma="scale"` is 1 / (columns * variance of the view's entries)
+    and `gamma="auto"` is 1 / columns.
+    """
+
+    kernel: Annotated[Any, per_view(one_of("linear", "rbf", "poly"))] = "linear"
+    gamma: Annotated[Any, per_view(number(above=0) | one_of("scale", "auto"))] = "scale"
+    degree: Annotated[Any, per_view(integer(at_least=1))] = 3
+    coef0: Annotated[Any, per_view(number(at_least=0))] = 0.0
+
+    def _kernels(self, arrays: Sequence[Matrix]) -> list[Kernel]:
+        """A kernel for each of these training matrices."""
+        names = ("kernel", "gamma", "degree", "coef0")
+        settings = [for_each_view(name, getattr(self, name), len(arrays)) for name in names]
+        return [
+            Kernel() if name == "linear" else Kernel(name, _gamma(gamma, A), degree, float(coef0))
+            for A, name, gamma, degree, coef0 in zip(arrays, *settings, strict=True)
+        ]
+
+
+def squared_norms(A: Matrix) -> np.ndarray:
+    """|a|^2 for each row of A."""
+    if sparse.issparse(A):
+        return np.asarray(A.multiply(A).sum(axis=1)).ravel()
+    return np.einsum("ij,ij->i", A, A)
+
+
+def _gamma(gamma: float | str, A: Matrix) -> float:
+    if not isinstance(gamma, str):
+        return float(gamma)
+    if gamma == "auto":
+        return 1 / A.shape[1]
+    variance = A.multiply(A).mean() - A.mean() ** 2 if sparse.issparse(A) else A.var()
+    return float(1 / (A.shape[1] * variance)) if variance > 0 else 1.0

@@ -1,0 +1,142 @@
+"""What plugins hand to mvbench: each spec is a name and a thing, with facts about the thing."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from mvbench.data.dataset import Dataset
+from mvbench.data.remote import RemoteFile
+from mvbench.data.rows import Split
+from mvbench.data.views import Views
+
+Grid = Mapping[str, Any]
+"""For each parameter, a list of values, `{"log2": [a, b]}` or `{"log10": [a, b]}`."""
+
+
+@dataclass(frozen=True)
+class Citation:
+    """A reference. Authors are written "Family, Given"; `venue` is a journal or proceedings."""
+
+    authors: Sequence[str]
+    year: int
+    title: str
+    venue: str = ""
+    kind: Literal["article", "inproceedings", "misc"] = "article"
+
+    def __str__(self) -> str:
+        *others, last = [author.split(",")[0] for author in self.authors]
+        names = f"{', '.join(others)} & {last}" if others else last
+        return f"{names} ({self.year}). {self.title}. {self.venue}".rstrip(". ") + "."
+
+
+@dataclass(frozen=True, eq=False)
+class Spec:
+    """A named thing that suites can `use`. `make(**params)` is called with the suite's `params`.
+
+    `summary` defaults to the first line of the thing's docstring.
+    """
+
+    kind: ClassVar[str]
+
+    name: str
+    make: Callable[..., Any]
+    _: KW_ONLY
+    summary: str = ""
+    citation: Citation | str | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not callable(self.make):
+            raise TypeError(
+                f"{type(self).__name__} takes a name and a class or function, "
+                f"not {self.name!r} and {self.make!r}"
+            )
+        if not self.summary:
+            first_line = inspect.cleandoc(self.make.__doc__ or "").partition("\n")[0]
+            object.__setattr__(self, "summary", first_line)
+
+
+@dataclass(frozen=True, eq=False)
+class DatasetSpec(Spec):
+    """A function from parameters to a Dataset.
+
+    `files` are the downloads that it reads, so that `mvbench fetch` can get them ahead of time.
+    `paths` names the parameters that hold file paths, which in a suite are relative to it.
+    """
+
+    kind = "data set"
+
+    make: Callable[..., Dataset]
+    _: KW_ONLY
+    files: Sequence[RemoteFile] = ()
+    paths: Sequence[str] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class ViewGeneratorSpec(Spec):
+    """A scikit-learn transformer from Views to Views. It is fitted on training rows alone."""
+
+    kind = "view generator"
+
+
+@dataclass(frozen=True, eq=False)
+class LearnerSpec(Spec):
+    """A scikit-learn classifier of Views, and what it can take.
+
+    Attributes
+    ----------
+    grid : the default grid, or a function from the training Views to one.
+    prediction_params : parameters that affect only prediction, and so cost no refit.
+    min_views, max_views : how many views it takes.
+    multiclass : whether it takes more than two classes.
+    sparse : True if it takes sparse views and False if it declines them. Left unsaid, it is
+        handed dense copies.
+    missing : whether it takes NaN among the features.
+    unlabeled : whether it is semi-supervised, with `fit(X, y, unlabeled=Views)`.
+    edges : whether it reads `Views.edges`.
+    """
+
+    kind = "learner"
+
+    _: KW_ONLY
+    grid: Grid | Callable[[Views], Grid] = field(default_factory=dict)
+    prediction_params: Sequence[str] = ()
+    min_views: int = 1
+    max_views: int | None = None
+    multiclass: bool = True
+    sparse: bool | None = None
+    missing: bool = False
+    unlabeled: bool = False
+    edges: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class SplitterSpec(Spec):
+    """A function `(rows: Rows, seed: int, /, **params)` that yields Splits."""
+
+    kind = "splitter"
+
+    make: Callable[..., Iterable[Split]]
+
+
+@dataclass(frozen=True, eq=False)
+class MetricSpec(Spec):
+    """A function `(labels, predictions)` that gives a number, and its direction.
+
+    Attributes
+    ----------
+    needs_scores : call it as `(labels, scores, classes)` instead, with a column of scores a class.
+    row_values : a function of the same arguments that shares the metric out among the rows: one
+        value a row, whose mean is the metric and whose spread is the metric's sampling noise
+        (for accuracy, 1 where right and 0 where wrong). The two-way test needs it.
+    """
+
+    kind = "metric"
+
+    make: Callable[..., float]
+    higher_is_better: bool = True
+    _: KW_ONLY
+    needs_scores: bool = False
+    row_values: Callable[..., np.ndarray] | None = None
