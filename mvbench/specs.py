@@ -96,6 +96,8 @@ class LearnerSpec(Spec):
     missing : whether it takes NaN among the features.
     unlabeled : whether it is semi-supervised, with `fit(X, y, unlabeled=Views)`.
     edges : whether it reads `Views.edges`.
+    warm_up : compiles or loads what fitting needs. Each worker calls it once, one worker at a
+        time, and it counts towards neither the fit time nor the time-out.
     """
 
     kind = "learner"
@@ -110,6 +112,7 @@ class LearnerSpec(Spec):
     missing: bool = False
     unlabeled: bool = False
     edges: bool = False
+    warm_up: Callable[[], None] | None = None
 
 
 @dataclass(frozen=True, eq=False)

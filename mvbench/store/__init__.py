@@ -1,0 +1,1 @@
+"""`results.db`: all that a run found. Statistics and reports read nothing else."""

@@ -1,0 +1,145 @@
+"""What the store holds. These fields are the stored format: a new one needs a default."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from mvbench.specs import Citation
+
+Status = Literal["ok", "skipped", "failed", "timeout", "pending"]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A grid point and its validation score, which is None if it could not be fitted."""
+
+    params: dict[str, Any]
+    score: float | None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of a cell.
+
+    `params` is the chosen grid point. `fit_seconds` sums every fit, those of tuning included;
+    `total_seconds` adds view generation and prediction. A score that is undefined on these test
+    rows is None. `duality_gap` is that of the model that was scored, where it has one.
+    """
+
+    status: Status
+    reason: str = ""
+    scores: dict[str, float | None] = field(default_factory=dict)
+    params: dict[str, Any] = field(default_factory=dict)
+    trials: tuple[Trial, ...] = ()
+    warnings: tuple[str, ...] = ()
+    traceback: str = ""
+    duality_gap: float | None = None
+    fit_seconds: float | None = None
+    total_seconds: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """A cell's test rows, in the same order for every learner on the same split.
+
+    `rows` are positions in the data set. `groups` numbers the groups, and equals `rows` where
+    there are none. `labels` and `predicted` are positions in `classes`. `scores` has a column a
+    class, or is None if the learner gives none. `row_values` holds, for each metric that has
+    them, one value a row whose mean is the metric.
+    """
+
+    rows: np.ndarray
+    ids: np.ndarray
+    groups: np.ndarray
+    classes: np.ndarray
+    labels: np.ndarray
+    predicted: np.ndarray
+    scores: np.ndarray | None
+    row_values: dict[str, np.ndarray]
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """One data set x learner x training size x split, and the key that its outcome is under.
+
+    `train_rows` counts the labelled training rows, and `test_rows` the rows that are scored.
+    The cells of a data set that could not be had have 0 for both.
+    """
+
+    dataset: str
+    learner: str
+    train_size: str
+    split: int
+    train_rows: int
+    test_rows: int
+    key: str
+
+
+@dataclass(frozen=True)
+class DatasetRecord:
+    """A data set as the run saw it.
+
+    `classes` gives each class's rows, and `views` each view's columns after the generators in
+    `pipeline`. For a data set that could not be had, `unavailable` says why, and `files` says,
+    for each file name, where a person can get it.
+    """
+
+    name: str
+    use: str
+    summary: str = ""
+    citation: Citation | str | None = None
+    rows: int = 0
+    groups: int | None = None
+    classes: dict[str, int] = field(default_factory=dict)
+    views: dict[str, int] = field(default_factory=dict)
+    pipeline: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    checksums: dict[str, str] = field(default_factory=dict)
+    unavailable: str = ""
+    files: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class LearnerRecord:
+    """A learner of the suite. A `transductive` one saw the test rows' features, unlabelled."""
+
+    name: str
+    use: str
+    summary: str = ""
+    citation: Citation | str | None = None
+    transductive: bool = False
+
+
+@dataclass(frozen=True)
+class MetricRecord:
+    name: str
+    higher_is_better: bool = True
+
+
+@dataclass(frozen=True)
+class Published:
+    """Figures from a paper, in percent: data set -> learner -> (mean, std or None)."""
+
+    source: str
+    scores: dict[str, dict[str, tuple[float, float | None]]]
+
+
+@dataclass(frozen=True)
+class Study:
+    """The suite that was last run into a store, in the suite's own order.
+
+    `suite` is the suite with every default filled in. `environment` has the versions of mvbench,
+    its plugins and the libraries, and describes the machine. `notes` are the suite's own words.
+    """
+
+    name: str
+    suite: dict[str, Any]
+    environment: dict[str, Any]
+    datasets: tuple[DatasetRecord, ...]
+    learners: tuple[LearnerRecord, ...]
+    metrics: tuple[MetricRecord, ...]
+    baseline: str | None = None
+    alpha: float = 0.05
+    published: Published | None = None
+    notes: tuple[str, ...] = ()
