@@ -1,0 +1,157 @@
+"""What the margin learners share: kernels, one-vs-rest, the solver, and fitting a whole grid."""
+
+import copy
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Self
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
+
+from mvbench import (
+    InputError,
+    Kernel,
+    KernelMixin,
+    Matrix,
+    MultiViewClassifier,
+    Positive,
+    Training,
+    Views,
+    one_of,
+)
+from mvbench_margin.solvers import Gram, Grams, LinearGram, Loss, Penalty, Solution
+
+Solver = Annotated[str, one_of("auto", "smo", "interior-point", "cvxopt", "cvxpy")]
+
+
+@dataclass(frozen=True)
+class ViewFunction:
+    """One view's scores, a column a problem: k(x, support) @ weights + bias.
+
+    A linear kernel needs no support rows: its weights apply to the features themselves.
+    """
+
+    kernel: Kernel
+    support: Matrix | None
+    weights: np.ndarray
+    bias: np.ndarray
+
+    @classmethod
+    def of(cls, kernel: Kernel, rows: Matrix, g: np.ndarray, bias: np.ndarray) -> Self:
+        """From the expansion `g` over the training `rows`."""
+        if kernel.name == "linear":
+            return cls(kernel, None, rows.T @ g, bias)
+        used = np.flatnonzero(g.any(axis=1))
+        return cls(kernel, rows[used], g[used], bias)
+
+    def __call__(self, rows: Matrix) -> np.ndarray:
+        if self.support is None:
+            return rows @ self.weights + self.bias
+        return self.kernel.expand(rows, self.support, self.weights) + self.bias
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class MarginClassifier(KernelMixin, MultiViewClassifier):
+    """A learner that minimises 1/2 sum_v |w_v|^2 plus the `_penalties` of each row.
+
+    Attributes
+    ----------
+    functions_ : a `ViewFunction` for each view.
+    dual_objective_ : the dual's value, summed over the one-vs-rest problems.
+    duality_gap_ : (primal - dual) / max(1, |primal|), the worst over those problems.
+    """
+
+    tol: Positive = 1e-4
+    solver: Solver = "auto"
+
+    def fit_grid(
+        self, X: Any, y: Any, grid: Iterable[Mapping[str, Any]], unlabeled: Any = None
+    ) -> list[Self]:
+        """A fitted clone for each point of `grid`. Points with equal kernels share Gram matrices."""
+        models = self._clones(grid)
+        if not models:
+            return []
+        training = models[0]._prepare(X, y, unlabeled)
+        for model in models[1:]:
+            model.check_views(training.views)
+            model.classes_, model.widths_ = models[0].classes_, models[0].widths_
+        self._fit_together(models, training)
+        return models
+
+    def _penalties(self, n_views: int) -> list[Penalty]:
+        """The loss of one row."""
+        raise NotImplementedError
+
+    def _arrays(self, X: Views) -> list[Matrix]:
+        """The matrices that get a function each."""
+        return X.arrays
+
+    def _solve(self, grams: Grams, y: np.ndarray, loss: Loss) -> Solution:
+        """Solve one two-class problem."""
+        from mvbench_margin.solvers.dispatch import solve  # numba is slow to import
+
+        return solve(grams, y, loss, self.solver, float(self.tol))
+
+    def _fit(self, training: Training) -> None:
+        self._fit_together([self], training)
+
+    def _view_scores(self, X: Views) -> np.ndarray:
+        pairs = zip(self.functions_, self._arrays(X), strict=True)
+        return np.stack([function(rows) for function, rows in pairs], axis=1)
+
+    def _clones(self, grid: Iterable[Mapping[str, Any]]) -> list[Self]:
+        # On small data, `clone` and `set_params` for each point would take as long as its solve.
+        blank = clone(self)
+        names = blank.get_params().keys()
+        models = []
+        for point in grid:
+            model = copy.copy(blank)
+            if point.keys() <= names:
+                vars(model).update(point)
+            else:
+                model.set_params(**point)
+            models.append(model)
+        return models
+
+    def _fit_together(self, models: Sequence[Self], training: Training) -> None:
+        arrays, signs = self._arrays(training.views), training.signs
+        by_kernels: dict[tuple[Kernel, ...], list[Self]] = {}
+        for model in models:
+            by_kernels.setdefault(tuple(model._kernels(arrays)), []).append(model)
+        for kernels, group in by_kernels.items():
+            grams = Grams(list(map(_gram, kernels, arrays)))
+            for model in group:
+                loss = Loss.of(model._penalties(len(arrays)), len(arrays))
+                model._keep([model._solve(grams, y, loss) for y in signs], kernels, arrays)
+
+    def _keep(
+        self, solutions: list[Solution], kernels: Sequence[Kernel], arrays: list[Matrix]
+    ) -> None:
+        g = np.array([solution.coefficients for solution in solutions])
+        bias = np.array([solution.bias for solution in solutions])
+        self.functions_ = [
+            ViewFunction.of(kernel, rows, g[:, v].T, bias[:, v])
+            for v, (kernel, rows) in enumerate(zip(kernels, arrays, strict=True))
+        ]
+        self.dual_objective_ = sum(solution.dual_objective for solution in solutions)
+        self.duality_gap_ = max(solution.duality_gap for solution in solutions)
+        complaints = sorted({solution.complaint for solution in solutions} - {""})
+        if complaints or self.duality_gap_ > self.tol:
+            facts = [*complaints, f"the duality gap is {self.duality_gap_:.2g}"]
+            warnings.warn(
+                f"{type(self).__name__} did not converge: {'; '.join(facts)} (tol is "
+                f"{self.tol:g}). Scale the features, lower c, or try another solver.",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
+
+
+def _gram(kernel: Kernel, rows: Matrix) -> Gram:
+    with np.errstate(over="ignore", invalid="ignore"):
+        gram = LinearGram(rows) if kernel.name == "linear" else Gram(kernel(rows))
+        finite = np.isfinite(gram.times(np.ones(rows.shape[0]))).all()
+    if not finite:
+        raise InputError(f"the {kernel.name} kernel overflows on these features. Scale them down.")
+    return gram

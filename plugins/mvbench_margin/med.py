@@ -1,0 +1,97 @@
+"""Maximum entropy discrimination, on one view and on several."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mvbench import Matrix, Positive, Views, ViewwiseClassifier
+from mvbench_margin.base import MarginClassifier
+from mvbench_margin.solvers import Demand, Grams, Loss, Penalty, Solution
+
+# At c = 1 only a zero bias is optimal. One this small decides the vote at a cost below round-off.
+_TIE_BREAK = 1e-9
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class EntropicClassifier(MarginClassifier):
+    """A learner with the MED loss on each row's smallest margin."""
+
+    c: Positive = 8.0
+
+    def _penalties(self, n_views: int) -> list[Penalty]:
+        return [Penalty(self.c, [Demand(v, at_least=1) for v in range(n_views)], entropic=True)]
+
+    def _solve(self, grams: Grams, y: np.ndarray, loss: Loss) -> Solution:
+        if self.c > 1:
+            return super()._solve(grams, y, loss)
+        # A margin of zero costs nothing, so every multiplier is zero: side with the majority.
+        bias = _TIE_BREAK * y.mean()
+        excess = np.maximum(self.c * (1 - y * bias) - 1, 0)
+        primal = float(np.sum(excess - np.log1p(excess)))
+        return Solution(np.zeros((loss.n_views, len(y))), np.full(loss.n_views, bias), 0.0, primal)
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class MED(EntropicClassifier):
+    """Maximum entropy discrimination on one view. Several views are concatenated.
+
+        min  1/2 |w|^2 + sum_t (u_t - 1 - log u_t),   u_t = max(1, c (1 - y_t f(x_t)))
+
+    Parameters
+    ----------
+    c : the rate of the margin prior, which weighs the loss. For c <= 1 the model is empty, and
+        predicts the training majority.
+    kernel, gamma, degree, coef0 : as in scikit-learn's SVC.
+    tol : the largest relative duality gap that counts as converged.
+    solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.
+
+    References
+    ----------
+    Jaakkola, Meila & Jebara (1999). Maximum entropy discrimination. NIPS.
+
+    Examples
+    --------
+    >>> X = Views([[[-2.0], [-1.0], [1.0], [2.0]]])
+    >>> MED(c=8).fit(X, ["no", "no", "yes", "yes"]).predict(X).tolist()
+    ['no', 'no', 'yes', 'yes']
+    """
+
+    def _arrays(self, X: Views) -> list[Matrix]:
+        return [X.concatenated()]
+
+    def _scores(self, X: Views) -> np.ndarray:
+        return self._view_scores(X)[:, 0]
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class MVMED(EntropicClassifier, ViewwiseClassifier):
+    """Multi-view maximum entropy discrimination: all views must reach one shared margin.
+
+        min  1/2 sum_v |w_v|^2 + sum_t (u_t - 1 - log u_t)
+        u_t = max(1, c (1 - min_v y_t f_v(x_t)))
+
+    Its dual is equation 24 of the paper, for any number of views:
+
+        max  sum_t [s_t + log(1 - s_t / c)] - 1/2 sum_v g_v' K_v g_v
+        s = sum_v lambda_v,   g_v = y lambda_v,   lambda_v >= 0,   sum_t g_vt = 0
+
+    Parameters
+    ----------
+    c : the rate of the margin prior, which weighs the loss. For c <= 1 the model is empty, and
+        predicts the training majority.
+    rule : `mean` to predict from the mean of the views' scores, or one view's position.
+    kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value a view.
+    tol : the largest relative duality gap that counts as converged.
+    solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.
+
+    References
+    ----------
+    Sun & Chao (2013). Multi-view maximum entropy discrimination. IJCAI.
+
+    Examples
+    --------
+    >>> X = Views([[[-2.0], [-1.0], [1.0], [2.0]], [[0.0], [1.0], [4.0], [3.0]]])
+    >>> model = MVMED(c=8).fit(X, ["no", "no", "yes", "yes"])
+    >>> model.predict(X).tolist(), model.duality_gap_ < 1e-4
+    (['no', 'no', 'yes', 'yes'], True)
+    """

@@ -1,0 +1,9 @@
+"""Solvers for the margin problem stated in `problem`. They know matrices, and nothing of learners.
+
+`dispatch.solve` is the way in. It is not imported here, because it loads numba.
+"""
+
+from mvbench_margin.solvers.grams import Gram, Grams, LinearGram
+from mvbench_margin.solvers.problem import Demand, Loss, Penalty, Solution
+
+__all__ = ["Demand", "Gram", "Grams", "LinearGram", "Loss", "Penalty", "Solution"]

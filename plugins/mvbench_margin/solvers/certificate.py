@@ -1,0 +1,55 @@
+"""From any solver's answer to a model: one rule for the bias, and one proof of optimality."""
+
+import numpy as np
+
+from mvbench_margin.solvers.grams import Grams
+from mvbench_margin.solvers.network import centring_shift
+from mvbench_margin.solvers.objective import dual_reward, expansion, primal_loss, shortfalls
+from mvbench_margin.solvers.problem import Candidate, Loss, Solution
+
+_ROUND_OFF = 1e-13
+
+
+def certify(grams: Grams, y: np.ndarray, loss: Loss, candidate: Candidate, tol: float) -> Solution:
+    """Build the model of `candidate`, and bound its distance from the optimum by weak duality."""
+    a, bias = candidate.multipliers, candidate.bias
+    g = _balance(loss, y, a)
+    scores = grams.scores(g)
+    regulariser = max(float(np.vdot(g, scores)) / 2, 0.0)
+    dual = dual_reward(loss, a) - regulariser
+
+    def gap_at(b: np.ndarray) -> float:
+        primal = regulariser + primal_loss(loss, shortfalls(loss, y, scores + b[:, None]))
+        gap = (primal - dual) / max(1.0, primal)
+        # A gap below zero can only be round-off, and then its size is the honest error.
+        return abs(gap) if np.isfinite(gap + b.sum()) else np.inf
+
+    middle = bias + centring_shift(loss, y, a, scores + bias[:, None])
+    gap = gap_at(middle)
+    if gap <= tol or gap < gap_at(bias):
+        bias = middle
+    else:
+        gap = gap_at(bias)
+    return Solution(g[:-1], bias[:-1], dual, gap, candidate.complaint)
+
+
+def _balance(loss: Loss, y: np.ndarray, a: np.ndarray) -> np.ndarray:
+    """Restore sum_t g_vt = 0 in place, without which the dual value bounds nothing. Return g.
+
+    A view's excess is spread over the multipliers of its own demands, in proportion to their room.
+    """
+    g = expansion(loss, y, a)
+    excess = g.sum(axis=1)
+    unbalanced = np.flatnonzero(np.abs(excess) > _ROUND_OFF * np.abs(g).sum(axis=1))
+    for v in unbalanced:
+        j = np.flatnonzero((loss.own == v) & (loss.rival == loss.n_views))[0]
+        slack = loss.start[np.searchsorted(loss.start, j) - 1]
+        room = np.where(y * excess[v] > 0, -a[j], a[slack])
+        change = room * (abs(excess[v]) / np.abs(room).sum())
+        a[j] += change
+        a[slack] -= change
+    if not unbalanced.size:
+        return g
+    if a.min() < 0:  # too far out of balance to mend
+        a[:] = loss.origin(len(y))
+    return expansion(loss, y, a)

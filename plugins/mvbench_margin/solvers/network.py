@@ -1,0 +1,81 @@
+"""The equality constraints as a flow network whose nodes are the views and the ground.
+
+A move shifts weight between one multiplier and its slack. Per unit it lowers g_pt and raises g_qt
+for two nodes p and q, so it is an arc p -> q, and moves around a cycle keep every sum_t g_vt at
+zero. A dual point is optimal when no cycle has a positive total slope. The optimal biases are
+then the potentials: the b with b_q - b_p >= slope on every arc.
+"""
+
+import numpy as np
+
+from mvbench_margin.solvers.compiler import compiled
+from mvbench_margin.solvers.problem import Loss
+
+
+@compiled
+def moves(loss: Loss) -> np.ndarray:
+    """Rows of (source variable, target variable, p, q) for y = +1. For y = -1, p and q swap."""
+    table = np.zeros((2 * (len(loss.own) - len(loss.weight)), 4), np.int64)
+    k = 0
+    for penalty in range(len(loss.weight)):
+        slack = loss.start[penalty]
+        for j in range(slack + 1, loss.start[penalty + 1]):
+            view, rival = loss.own[j], loss.rival[j]
+            table[k, 0], table[k, 1], table[k, 2], table[k, 3] = slack, j, rival, view
+            k += 1
+            table[k, 0], table[k, 1], table[k, 2], table[k, 3] = j, slack, view, rival
+            k += 1
+    return table
+
+
+@compiled
+def move_slopes(
+    loss: Loss, move: np.ndarray, y: np.ndarray, a: np.ndarray, f: np.ndarray, out: np.ndarray
+) -> None:
+    """The dual's slope along `move` in each row, or -inf where its source is empty."""
+    source, target, f_p, f_q = a[move[0]], a[move[1]], f[move[2]], f[move[3]]
+    reward = loss.at_least[move[1]] - loss.at_least[move[0]]
+    barrier = loss.barrier[move[1]] - loss.barrier[move[0]]
+    slack = target if barrier > 0 else source
+    for t in range(len(y)):
+        slope = reward - y[t] * (f_q[t] - f_p[t])
+        if barrier != 0:
+            slope += barrier / slack[t]
+        out[t] = slope if source[t] > 0 else -np.inf
+
+
+@compiled
+def middle_potentials(arcs: np.ndarray) -> np.ndarray:
+    """The mean of the least and the greatest b with b_q - b_p >= arcs[p, q] and b_ground = 0.
+
+    Those are the longest paths from and to the ground (Floyd-Warshall), which overwrite `arcs`.
+    """
+    nodes = len(arcs)
+    for via in range(nodes):
+        for p in range(nodes):
+            for q in range(nodes):
+                if p != q and p != via and q != via:
+                    arcs[p, q] = max(arcs[p, q], arcs[p, via] + arcs[via, q])
+    b = np.zeros(nodes)
+    for v in range(nodes - 1):
+        b[v] = (arcs[nodes - 1, v] - arcs[v, nodes - 1]) / 2
+    return b
+
+
+@compiled
+def centring_shift(loss: Loss, y: np.ndarray, a: np.ndarray, f: np.ndarray) -> np.ndarray:
+    """What takes the nearly optimal biases within the scores `f` to the middle of the optimal set.
+
+    An interior point leaves no variable exactly empty. At an optimum a move has either no room or
+    no positive slope, so the smaller of the two is taken to be the one that is zero.
+    """
+    arcs = np.full((len(f), len(f)), -np.inf)
+    slopes = np.zeros(len(y))
+    for move in moves(loss):
+        move_slopes(loss, move, y, a, f, slopes)
+        for t in range(len(y)):
+            room = a[move[0], t] / (a[move[0], t] + a[move[1], t])
+            if room > slopes[t]:
+                p, q = (move[2], move[3]) if y[t] > 0 else (move[3], move[2])
+                arcs[p, q] = max(arcs[p, q], min(slopes[t], 0.0))
+    return middle_potentials(arcs)

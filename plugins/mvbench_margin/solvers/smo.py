@@ -1,0 +1,215 @@
+"""Sequential minimal optimisation along the cycles of the constraint network.
+
+A cycle of two arcs is LIBSVM's pair of rows. Longer ones appear when a demand couples two views,
+where pairs alone stall short of the optimum. Each step takes the cycle of greatest mean slope,
+chooses its last row again by second-order gain, and moves as far as is best.
+"""
+
+import numpy as np
+
+from mvbench_margin.solvers.certificate import certify
+from mvbench_margin.solvers.compiler import compiled
+from mvbench_margin.solvers.grams import Grams
+from mvbench_margin.solvers.network import middle_potentials, move_slopes, moves
+from mvbench_margin.solvers.problem import Candidate, Loss, Solution
+
+_FLAT = 1e-12  # stands in for the zero curvature between duplicate rows
+_THRESHOLDS = 1e-3 / 4.0 ** np.arange(14)
+
+
+def solve_by_smo(grams: Grams, y: np.ndarray, loss: Loss, tol: float, steps: int) -> Solution:
+    """Tighten the bound on the cycles' slopes until the gap is within `tol` or `steps` run out."""
+    a, f = loss.origin(len(y)), np.zeros((loss.n_views + 1, len(y)))
+    for threshold in _THRESHOLDS:
+        bias, steps = _ascend(grams.matrices, y, loss, a, f, threshold, steps)
+        solution = certify(grams, y, loss, Candidate(a.copy(), bias), tol)
+        if solution.duality_gap <= tol or steps == 0:
+            break
+    return solution
+
+
+@compiled
+def _ascend(
+    kernels: np.ndarray,
+    y: np.ndarray,
+    loss: Loss,
+    a: np.ndarray,
+    f: np.ndarray,
+    threshold: float,
+    steps: int,
+) -> tuple[np.ndarray, int]:
+    """Improve a and f = K g in place until no cycle's mean slope exceeds `threshold`.
+
+    Return the biases and the steps left.
+    """
+    table, nodes = moves(loss), len(f)
+    slopes, diagonal = np.zeros((len(table), len(y))), np.zeros(f.shape)
+    for v in range(loss.n_views):
+        for t in range(len(y)):
+            diagonal[v, t] = kernels[v, t, t]
+    while True:
+        for k in range(len(table)):
+            move_slopes(loss, table[k], y, a, f, slopes[k])
+        arcs, move, row = _steepest_arcs(table, y, slopes, nodes)
+        cycle, mean_slope = _steepest_cycle(arcs)
+        if not mean_slope > threshold or steps == 0:
+            break
+        _rechoose_last(kernels, diagonal, y, loss, table, a, slopes, cycle, move, row)
+        _step(kernels, loss, table, a, f, slopes, cycle, move, row)
+        steps -= 1
+    for p in range(nodes):
+        for q in range(nodes):
+            arcs[p, q] -= mean_slope
+    return middle_potentials(arcs), steps
+
+
+@compiled
+def _steepest_arcs(
+    table: np.ndarray, y: np.ndarray, slopes: np.ndarray, nodes: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each p -> q: the greatest slope, and the move and the row that have it."""
+    arcs = np.full((nodes, nodes), -np.inf)
+    move, row = np.zeros((nodes, nodes), np.int64), np.zeros((nodes, nodes), np.int64)
+    for k in range(len(table)):
+        for label in (1.0, -1.0):
+            p, q = (table[k, 2], table[k, 3]) if label > 0 else (table[k, 3], table[k, 2])
+            best = arcs[p, q]
+            for t in range(len(y)):
+                if (slopes[k, t] > best) & (y[t] == label):
+                    best, move[p, q], row[p, q] = slopes[k, t], k, t
+            arcs[p, q] = best
+    return arcs, move, row
+
+
+@compiled
+def _steepest_cycle(arcs: np.ndarray) -> tuple[np.ndarray, float]:
+    """The nodes of the cycle of greatest mean slope, first node repeated last, and that mean.
+
+    walk[e, q] is the steepest walk of e arcs from the start to q. A longer cycle must win clearly,
+    which also rules out the walks that are two cycles joined.
+    """
+    nodes = len(arcs)
+    cycle, length, best = np.zeros(nodes + 1, np.int64), 0, 0.0
+    before = np.zeros((nodes + 1, nodes), np.int64)
+    for start in range(1, nodes):  # a cycle is found from its highest node
+        walk = np.full((nodes + 1, nodes), -np.inf)
+        walk[0, start] = 0.0
+        for e in range(1, start + 2):
+            for q in range(start + 1):
+                for p in range(start + 1):
+                    if walk[e - 1, p] + arcs[p, q] > walk[e, q]:
+                        walk[e, q], before[e, q] = walk[e - 1, p] + arcs[p, q], p
+            if walk[e, start] / e > best * 1.01 and _is_simple(before, start, e):
+                best, length, cycle[e] = walk[e, start] / e, e, start
+                for i in range(e, 0, -1):
+                    cycle[i - 1] = before[i, cycle[i]]
+    return cycle[: length + 1], best
+
+
+@compiled
+def _is_simple(before: np.ndarray, start: int, length: int) -> bool:
+    """Whether the closed walk recorded in `before` meets no node twice."""
+    seen, node = np.zeros(len(before)), start
+    for i in range(length, 0, -1):
+        if seen[node]:
+            return False
+        seen[node], node = 1.0, before[i, node]
+    return True
+
+
+@compiled
+def _rechoose_last(
+    kernels: np.ndarray,
+    diagonal: np.ndarray,
+    y: np.ndarray,
+    loss: Loss,
+    table: np.ndarray,
+    a: np.ndarray,
+    slopes: np.ndarray,
+    cycle: np.ndarray,
+    move: np.ndarray,
+    row: np.ndarray,
+) -> None:
+    """Give the last arc p -> q the row that maximises slope^2 / curvature (Fan, Chen & Lin 2005).
+
+    A view entered by row i and left by row t adds K_ii + K_tt - 2 K_it to the curvature.
+    """
+    p, q = cycle[-2], cycle[-1]
+    into_p, out_of_q = row[cycle[-3], p], row[q, cycle[1]]
+    other_slopes, other_curvature = 0.0, _FLAT
+    for i in range(len(cycle) - 2):
+        k, t = move[cycle[i], cycle[i + 1]], row[cycle[i], cycle[i + 1]]
+        other_slopes += slopes[k, t]
+        other_curvature += _barrier_rate(loss, table, a, k, t) ** 2
+        if i > 0:
+            other_curvature += _distance(kernels, cycle[i], row[cycle[i - 1], cycle[i]], t)
+    curvature = np.full(len(y), other_curvature)
+    for v, i in ((p, into_p), (q, out_of_q)):
+        if v != loss.n_views:
+            for t in range(len(y)):
+                curvature[t] += max(diagonal[v, i] + diagonal[v, t] - 2 * kernels[v, i, t], 0.0)
+    best = 0.0
+    for k in range(len(table)):
+        forward = table[k, 2] == p and table[k, 3] == q
+        if not forward and not (table[k, 2] == q and table[k, 3] == p):
+            continue
+        label, slack = 1.0 if forward else -1.0, min(table[k, 0], table[k, 1])
+        barrier = loss.barrier[slack]
+        for t in range(len(y)):
+            slope = other_slopes + slopes[k, t]
+            if (slope * abs(slope) > best * curvature[t]) & (y[t] == label):
+                bend = curvature[t] + (barrier / a[slack, t] ** 2 if barrier > 0 else 0.0)
+                if slope * slope > best * bend:
+                    best, move[p, q], row[p, q] = slope * slope / bend, k, t
+
+
+@compiled
+def _step(
+    kernels: np.ndarray,
+    loss: Loss,
+    table: np.ndarray,
+    a: np.ndarray,
+    f: np.ndarray,
+    slopes: np.ndarray,
+    cycle: np.ndarray,
+    move: np.ndarray,
+    row: np.ndarray,
+) -> None:
+    """Move round the cycle by slope / (curvature + slope / least entropic slack), room permitting.
+
+    That is exact for hinges. With logarithms it is the damped Newton step of a self-concordant
+    function, which always ascends and never empties a slack.
+    """
+    slope, curvature, rate, room = 0.0, _FLAT, 0.0, np.inf
+    entering = row[cycle[-2], cycle[-1]]
+    for i in range(len(cycle) - 1):
+        k, t = move[cycle[i], cycle[i + 1]], row[cycle[i], cycle[i + 1]]
+        own_rate = _barrier_rate(loss, table, a, k, t)
+        slope += slopes[k, t]
+        curvature += _distance(kernels, cycle[i], entering, t) + own_rate * own_rate
+        rate, room, entering = max(rate, own_rate), min(room, a[table[k, 0], t]), t
+    amount = min(slope / (curvature + slope * rate), room)
+    for i in range(len(cycle) - 1):
+        v = cycle[i]
+        k, t = move[v, cycle[i + 1]], row[v, cycle[i + 1]]
+        a[table[k, 0], t] = max(a[table[k, 0], t] - amount, 0.0)
+        a[table[k, 1], t] += amount
+        if v != loss.n_views:
+            for other in range(f.shape[1]):
+                f[v, other] += amount * (kernels[v, entering, other] - kernels[v, t, other])
+        entering = t
+
+
+@compiled
+def _distance(kernels: np.ndarray, v: int, i: int, t: int) -> float:
+    """|phi_v(x_i) - phi_v(x_t)|^2, which is zero at the ground."""
+    if v == len(kernels):
+        return 0.0
+    return max(kernels[v, i, i] + kernels[v, t, t] - 2 * kernels[v, i, t], 0.0)
+
+
+@compiled
+def _barrier_rate(loss: Loss, table: np.ndarray, a: np.ndarray, k: int, t: int) -> float:
+    """1 / slack if move k's penalty is entropic, else zero. Its square is the log's curvature."""
+    slack = min(table[k, 0], table[k, 1])
+    return 1 / a[slack, t] if loss.barrier[slack] > 0 else 0.0
