@@ -1,0 +1,62 @@
+"""The data sets inside this package, which need no download. NOTICE credits their makers."""
+
+from pathlib import Path
+
+import numpy as np
+
+from mvbench import Citation, Dataset, DatasetSpec, Views, sha256_of
+
+FILES = Path(__file__).parent / "files"
+MFEAT_VIEWS = ("fou", "fac", "kar", "pix", "zer", "mor")
+
+
+def load_ionosphere() -> Dataset:
+    """Read Ionosphere: one view of 34 columns, and the labels "g" (good) and "b" (bad)."""
+    path = FILES / "ionosphere.csv.gz"
+    table = np.loadtxt(path, delimiter=",", dtype=str, encoding="ascii")
+    return Dataset(
+        Views({"radar": table[:, :-1].astype(np.float64)}),
+        table[:, -1].astype("U1"),
+        checksums={path.name: sha256_of(path)},
+    )
+
+
+def load_mfeat() -> Dataset:
+    """Read Multiple Features: six views, and the labels 0 to 9."""
+    paths = {view: FILES / f"mfeat-{view}.csv.gz" for view in MFEAT_VIEWS}
+    tables = {
+        view: np.loadtxt(path, delimiter=",", skiprows=1, encoding="ascii")
+        for view, path in paths.items()
+    }
+    return Dataset(
+        Views({view: table[:, :-1] for view, table in tables.items()}),
+        tables["fou"][:, -1].astype(np.int64),
+        notes=("The views are on very different scales, and are left so.",),
+        checksums={path.name: sha256_of(path) for path in paths.values()},
+    )
+
+
+IONOSPHERE = DatasetSpec(
+    "ionosphere",
+    load_ionosphere,
+    summary="351 radar returns from the ionosphere, good or bad; one view of 34 columns.",
+    citation=Citation(
+        ["Sigillito, V. G.", "Wing, S. P.", "Hutton, L. V.", "Baker, K. B."],
+        1989,
+        "Classification of radar returns from the ionosphere using neural networks",
+        "Johns Hopkins APL Technical Digest",
+    ),
+)
+
+MFEAT = DatasetSpec(
+    "mfeat",
+    load_mfeat,
+    summary="2,000 handwritten digits in ten classes; six views of shape and pixel features.",
+    citation=Citation(
+        ["Duin, Robert P. W."],
+        1998,
+        "Multiple Features",
+        "UCI Machine Learning Repository",
+        kind="misc",
+    ),
+)

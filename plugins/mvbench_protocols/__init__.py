@@ -1,0 +1,20 @@
+"""Splitters and metrics."""
+
+from mvbench import MetricSpec, SplitterSpec, hookimpl
+from mvbench_protocols.metrics import accuracy, error, right_rows, wrong_rows
+from mvbench_protocols.splitters import kfold_splits, random_splits
+
+
+@hookimpl
+def mvbench_splitters() -> list[SplitterSpec]:
+    """Offer the built-in splitters."""
+    return [SplitterSpec("random", random_splits), SplitterSpec("kfold", kfold_splits)]
+
+
+@hookimpl
+def mvbench_metrics() -> list[MetricSpec]:
+    """Offer the built-in metrics."""
+    return [
+        MetricSpec("accuracy", accuracy, row_values=right_rows),
+        MetricSpec("error", error, higher_is_better=False, row_values=wrong_rows),
+    ]

@@ -1,0 +1,103 @@
+"""Splitters. Each keeps groups together and puts every class in every training part."""
+
+import hashlib
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import numpy as np
+
+from mvbench import (
+    Count,
+    ParameterError,
+    Rows,
+    Split,
+    Unsuitable,
+    check_parameters,
+    integer,
+    number_by_appearance,
+)
+from mvbench_protocols.sizes import SIZES, as_list, resolve
+
+
+def random_splits(
+    rows: Rows, seed: int, /, *, train: Annotated[Any, SIZES] = 0.5, repeats: Count = 10
+) -> Iterator[Split]:
+    """Repeated stratified random splits, at one training size or several.
+
+    Parameters
+    ----------
+    train : a share of the rows, a count of rows, `{per_class: 5}`,
+        `{per_class: {course: 3, other: 9}}`, `{groups: 100}`, or a list of these for a learning
+        curve. Where rows have groups, a share or a count is met as nearly as whole groups allow,
+        and `per_class` is a minimum. Where they have none, each row is a group.
+    repeats : how many splits to draw at each size.
+    """
+    check_parameters(random_splits, {"train": train, "repeats": repeats})
+    sizes = [resolve(size, rows) for size in as_list(train)]
+    for at, size in enumerate(sizes):
+        if any(size.key == earlier.key for earlier in sizes[:at]):
+            raise ParameterError("train", f"train lists the size {size.name} twice. Remove one.")
+    _check_classes_can_be_split(rows)
+    for size in sizes:
+        for repeat in range(repeats):
+            yield _checked_split(rows, size.draw(_generator(seed, size.key, repeat)), size.name)
+
+
+def kfold_splits(
+    rows: Rows, seed: int, /, *, folds: Annotated[int, integer(at_least=2)] = 5, repeats: Count = 1
+) -> Iterator[Split]:
+    """Stratified k-fold cross-validation: each row is held out once in each repeat.
+
+    Parameters
+    ----------
+    folds : how many parts to divide the rows into.
+    repeats : how many times to divide them anew.
+    """
+    check_parameters(kfold_splits, {"folds": folds, "repeats": repeats})
+    _check_classes_can_be_split(rows)
+    if folds > (units := rows.units.max() + 1):
+        raise Unsuitable(
+            f"{units} {'rows' if rows.groups is None else 'groups'} cannot fill {folds} folds. "
+            f"Set folds to at most {units}."
+        )
+    places = max(2, len(str(folds - 1)))  # Enough that the share never rounds to 1.
+    share = str(round(1 - 1 / int(folds), places))
+    for repeat in range(repeats):
+        fold_of = rows.deal(folds, _generator(seed, f"{folds} folds", repeat))
+        for fold in range(folds):
+            yield _checked_split(rows, fold_of != fold, share)
+
+
+def _generator(seed: int, size: str, repeat: int) -> np.random.Generator:
+    """A stream for one draw alone, so that other sizes and repeats cannot disturb it."""
+    digest = hashlib.sha256(f"{seed}/{size}/{repeat}".encode()).digest()
+    return np.random.default_rng(int.from_bytes(digest))
+
+
+def _check_classes_can_be_split(rows: Rows) -> None:
+    classes, codes = number_by_appearance(rows.labels)
+    units = rows.units
+    for code, label in enumerate(classes):
+        own = units[codes == code]
+        if (own == own[0]).all():
+            extent = "has only 1 row" if len(own) == 1 else f"has its {len(own)} rows in 1 group"
+            raise Unsuitable(
+                f"class '{label}' {extent}, so it cannot be both trained on and tested. "
+                "Remove the class, or merge it with another."
+            )
+
+
+def _checked_split(rows: Rows, in_training: np.ndarray, size: str) -> Split:
+    train, test = np.flatnonzero(in_training), np.flatnonzero(~in_training)
+    if not test.size:
+        groups = "" if rows.groups is None else f" in {rows.units.max() + 1} groups"
+        raise Unsuitable(
+            f"the training size {size} leaves none of the {len(rows)} rows{groups} to test. "
+            "Train on fewer."
+        )
+    if (absent := np.setdiff1d(rows.labels, rows.labels[train])).size:
+        raise Unsuitable(
+            f"the training size {size} takes {len(train)} of {len(rows)} rows, and none of class "
+            f"'{absent[0]}'. Train on more."
+        )
+    return Split(train, test, size)

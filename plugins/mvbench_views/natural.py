@@ -1,0 +1,14 @@
+"""The `natural` view generator."""
+
+from dataclasses import dataclass
+
+from mvbench import Views
+from mvbench_views.base import ViewGenerator
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class Natural(ViewGenerator):
+    """The data set's own views, unchanged."""
+
+    def _transform(self, X: Views) -> Views:
+        return X
