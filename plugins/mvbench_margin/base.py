@@ -2,7 +2,7 @@
 
 import copy
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
@@ -69,7 +69,10 @@ class MarginClassifier(KernelMixin, MultiViewClassifier):
     def fit_grid(
         self, X: Any, y: Any, grid: Iterable[Mapping[str, Any]], unlabeled: Any = None
     ) -> list[Self]:
-        """A fitted clone for each point of `grid`. Points with equal kernels share Gram matrices."""
+        """A fitted clone for each point of `grid`, each within `tol` of its optimum.
+
+        Points share Gram matrices and warm starts. The order of `grid` changes no result.
+        """
         models = self._clones(grid)
         if not models:
             return []
@@ -88,11 +91,11 @@ class MarginClassifier(KernelMixin, MultiViewClassifier):
         """The matrices that get a function each."""
         return X.arrays
 
-    def _solve(self, grams: Grams, y: np.ndarray, loss: Loss) -> Solution:
+    def _solve(self, grams: Grams, y: np.ndarray, loss: Loss, start: np.ndarray | None) -> Solution:
         """Solve one two-class problem."""
         from mvbench_margin.solvers.dispatch import solve  # numba is slow to import
 
-        return solve(grams, y, loss, self.solver, float(self.tol))
+        return solve(grams, y, loss, self.solver, float(self.tol), start)
 
     def _fit(self, training: Training) -> None:
         self._fit_together([self], training)
@@ -116,15 +119,36 @@ class MarginClassifier(KernelMixin, MultiViewClassifier):
         return models
 
     def _fit_together(self, models: Sequence[Self], training: Training) -> None:
-        arrays, signs = self._arrays(training.views), training.signs
+        arrays = self._arrays(training.views)
         by_kernels: dict[tuple[Kernel, ...], list[Self]] = {}
         for model in models:
             by_kernels.setdefault(tuple(model._kernels(arrays)), []).append(model)
         for kernels, group in by_kernels.items():
             grams = Grams(list(map(_gram, kernels, arrays)))
-            for model in group:
-                loss = Loss.of(model._penalties(len(arrays)), len(arrays))
-                model._keep([model._solve(grams, y, loss) for y in signs], kernels, arrays)
+            for model, solutions in self._sweep(group, grams, training.signs):
+                model._keep(solutions, kernels, arrays)
+
+    def _sweep(
+        self, models: list[Self], grams: Grams, signs: np.ndarray
+    ) -> Iterator[tuple[Self, list[Solution]]]:
+        """Solve each problem once, lightest loss first, from the last that it admits."""
+        n_views = len(grams.views)
+        problems: dict[tuple[Any, ...], tuple[Loss, list[Self]]] = {}
+        for model in models:
+            loss = Loss.of(model._penalties(n_views), n_views)
+            problems.setdefault((loss.key(), model.solver, model.tol), (loss, []))[1].append(model)
+        solved: list[tuple[Loss, list[Solution]]] = []
+        for _, (loss, alike) in sorted(problems.items()):
+            starts: list[np.ndarray | None] = [None] * len(signs)
+            for other, earlier in reversed(solved):
+                if loss.admits(other):
+                    starts = [loss.carry_over(other, each.multipliers) for each in earlier]
+                    break
+            pairs = zip(signs, starts, strict=True)
+            solutions = [alike[0]._solve(grams, y, loss, start) for y, start in pairs]
+            solved.append((loss, solutions))
+            for model in alike:
+                yield model, solutions
 
     def _keep(
         self, solutions: list[Solution], kernels: Sequence[Kernel], arrays: list[Matrix]

@@ -21,14 +21,15 @@ class EntropicClassifier(MarginClassifier):
     def _penalties(self, n_views: int) -> list[Penalty]:
         return [Penalty(self.c, [Demand(v, at_least=1) for v in range(n_views)], entropic=True)]
 
-    def _solve(self, grams: Grams, y: np.ndarray, loss: Loss) -> Solution:
+    def _solve(self, grams: Grams, y: np.ndarray, loss: Loss, start: np.ndarray | None) -> Solution:
         if self.c > 1:
-            return super()._solve(grams, y, loss)
+            return super()._solve(grams, y, loss, start)
         # A margin of zero costs nothing, so every multiplier is zero: side with the majority.
         bias = _TIE_BREAK * y.mean()
         excess = np.maximum(self.c * (1 - y * bias) - 1, 0)
         primal = float(np.sum(excess - np.log1p(excess)))
-        return Solution(np.zeros((loss.n_views, len(y))), np.full(loss.n_views, bias), 0.0, primal)
+        g = np.zeros((loss.n_views, len(y)))
+        return Solution(g, np.full(loss.n_views, bias), loss.origin(len(y)), 0.0, primal)
 
 
 @dataclass(kw_only=True, repr=False, eq=False)

@@ -26,11 +26,9 @@ def certify(grams: Grams, y: np.ndarray, loss: Loss, candidate: Candidate, tol: 
 
     middle = bias + centring_shift(loss, y, a, scores + bias[:, None])
     gap = gap_at(middle)
-    if gap <= tol or gap < gap_at(bias):
-        bias = middle
-    else:
-        gap = gap_at(bias)
-    return Solution(g[:-1], bias[:-1], dual, gap, candidate.complaint)
+    if gap > tol and (own_gap := gap_at(bias)) <= gap:
+        middle, gap = bias, own_gap
+    return Solution(g[:-1], middle[:-1], a, dual, gap, candidate.complaint)
 
 
 def _balance(loss: Loss, y: np.ndarray, a: np.ndarray) -> np.ndarray:
@@ -41,6 +39,8 @@ def _balance(loss: Loss, y: np.ndarray, a: np.ndarray) -> np.ndarray:
     g = expansion(loss, y, a)
     excess = g.sum(axis=1)
     unbalanced = np.flatnonzero(np.abs(excess) > _ROUND_OFF * np.abs(g).sum(axis=1))
+    if not unbalanced.size:
+        return g
     for v in unbalanced:
         j = np.flatnonzero((loss.own == v) & (loss.rival == loss.n_views))[0]
         slack = loss.start[np.searchsorted(loss.start, j) - 1]
@@ -48,8 +48,6 @@ def _balance(loss: Loss, y: np.ndarray, a: np.ndarray) -> np.ndarray:
         change = room * (abs(excess[v]) / np.abs(room).sum())
         a[j] += change
         a[slack] -= change
-    if not unbalanced.size:
-        return g
     if a.min() < 0:  # too far out of balance to mend
         a[:] = loss.origin(len(y))
     return expansion(loss, y, a)

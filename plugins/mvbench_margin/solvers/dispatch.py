@@ -18,34 +18,43 @@ _SECOND_ORDER = {
 _OVERSHOOT = 1e-2
 _MAX_RANK = 6000  # beyond it the interior point's matrices take gigabytes
 _MAX_SMO_STEPS_A_VARIABLE = 500
-_FLOPS_AN_SMO_VISIT = 8  # what BLAS does in the time that SMO spends on one variable in a step
-_USUAL_NEWTON_STEPS = 12
 
 
-def solve(grams: Grams, y: np.ndarray, loss: Loss, solver: str, tol: float) -> Solution:
-    """Solve for labels `y` = ±1. The caller checks the gap: every solver stops, reached or not."""
-    if solver == "auto":
-        return _solve_by_shape(grams, y, loss, tol)
-    if solver == "smo":
-        return solve_by_smo(grams, y, loss, tol, _MAX_SMO_STEPS_A_VARIABLE * len(loss.own) * len(y))
-    return certify(grams, y, loss, _SECOND_ORDER[solver](grams, y, loss, tol * _OVERSHOOT), tol)
+def solve(
+    grams: Grams,
+    y: np.ndarray,
+    loss: Loss,
+    solver: str,
+    tol: float,
+    start: np.ndarray | None = None,
+) -> Solution:
+    """Solve for labels `y` = ±1. SMO begins at the feasible dual point `start`, if there is one.
 
-
-def _solve_by_shape(grams: Grams, y: np.ndarray, loss: Loss, tol: float) -> Solution:
-    """Let SMO try for as long as the interior point would take, if that gives it a fair chance.
-
-    The interior point's cost is known from the shape, while SMO's depends on the conditioning.
-    This way no problem costs much more than twice the former.
+    Every solver stops whether or not it has reached `tol`, so the caller checks the gap.
     """
-    rank, variables = grams.rank_bound, len(loss.own) * len(y)
-    if rank > _MAX_RANK:
-        return solve(grams, y, loss, "smo", tol)
-    flops = _USUAL_NEWTON_STEPS * rank**2 * (len(y) + rank / 3)
-    steps = int(flops / (_FLOPS_AN_SMO_VISIT * 8 * variables))
-    if steps < variables:
-        return solve(grams, y, loss, "interior-point", tol)
-    first = solve_by_smo(grams, y, loss, tol, min(steps, _MAX_SMO_STEPS_A_VARIABLE * variables))
-    if first.duality_gap <= tol:
-        return first
-    second = solve(grams, y, loss, "interior-point", tol)
-    return min(second, first, key=lambda solution: solution.duality_gap)
+    if solver in _SECOND_ORDER:
+        candidate = _SECOND_ORDER[solver](grams, y, loss, tol * _OVERSHOOT)
+        return certify(grams, y, loss, candidate, tol)
+    most_steps = _MAX_SMO_STEPS_A_VARIABLE * len(loss.own) * len(y)
+    if solver == "smo" or grams.rank_bound > _MAX_RANK:
+        return solve_by_smo(grams, y, loss, tol, most_steps, start)
+    tried = []
+    if steps := _smo_allowance(grams.rank_bound, len(y), len(loss.own) * len(y), start is not None):
+        tried.append(solve_by_smo(grams, y, loss, tol, min(steps, most_steps), start))
+    if not tried or tried[0].duality_gap > tol:
+        tried.append(solve(grams, y, loss, "interior-point", tol))
+    return min(tried, key=lambda solution: solution.duality_gap)
+
+
+def _smo_allowance(rank: int, rows: int, variables: int, warm: bool) -> int:
+    """How many steps SMO gets before the interior point takes over: about as long as that takes.
+
+    The interior point's cost follows from the shape, while SMO's depends on the conditioning. The
+    costs here are rough microseconds, fixed so that no result depends on a clock.
+    """
+    interior_point = rank**2 * (rows + rank / 3) / 2000 + 1.2 * variables
+    steps = int(interior_point / (1.1 + variables / 500))
+    if warm and rank >= rows:
+        # Leaves time to empty the variables that an interior point left barely positive.
+        return max(steps, 4 * variables)
+    return steps if steps >= variables else 0

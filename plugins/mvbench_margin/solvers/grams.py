@@ -76,7 +76,7 @@ class Grams:
 
     @cached_property
     def design(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each view's factor Z_v over a row of ones for its bias, stacked; and where each starts."""
+        """Each view's factor Z_v over a row of ones for its bias, stacked; and their starts."""
         factors = [gram.factor() for gram in self.views]
         ones = np.ones((1, factors[0].shape[1]))
         stacked = np.vstack([part for factor in factors for part in (factor, ones)])

@@ -35,9 +35,8 @@ def _follow_path(
     x = np.zeros(len(design))
     best_a, best_bias, best_error = a.copy(), np.zeros(len(first)), np.inf
     for _ in range(_MAX_STEPS):
-        s = shortfalls(loss, y, _scores(design, first, x))
         pull = _project(design, first, expansion(loss, y, a))
-        error = _error(first, x, pull, primal_loss(loss, s), dual_reward(loss, a))
+        error = _error(design, first, y, loss, a, x, pull)
         if error < best_error:
             best_a, best_error = a.copy(), error
             for v in range(loss.n_views):
@@ -101,16 +100,28 @@ def _project(design: np.ndarray, first: np.ndarray, g: np.ndarray) -> np.ndarray
 
 
 @compiled
-def _error(first: np.ndarray, x: np.ndarray, pull: np.ndarray, paid: float, reward: float) -> float:
-    """The relative duality gap, plus what the violation of sum_t g_vt = 0 could hide."""
-    primal, dual, imbalance = paid, reward, 0.0
-    for v in range(len(first) - 1):
+def _error(
+    design: np.ndarray,
+    first: np.ndarray,
+    y: np.ndarray,
+    loss: Loss,
+    a: np.ndarray,
+    x: np.ndarray,
+    pull: np.ndarray,
+) -> float:
+    """The relative gap of the model w = Z g, plus what a violation of sum_t g_vt = 0 could hide.
+
+    It is relative even to a primal below 1, which large features make tiny.
+    """
+    model, squared_norm, imbalance = pull.copy(), 0.0, 0.0
+    for v in range(loss.n_views):
         bias = first[v + 1] - 1
-        for r in range(first[v], bias):
-            primal += x[r] * x[r] / 2
-            dual -= pull[r] * pull[r] / 2
+        squared_norm += _dot(pull[first[v] : bias], pull[first[v] : bias])
         imbalance += abs(pull[bias]) * (1 + abs(x[bias]))
-    return (abs(primal - dual) + imbalance) / max(1.0, primal)
+        model[bias] = x[bias]
+    paid = primal_loss(loss, shortfalls(loss, y, _scores(design, first, model)))
+    gap = squared_norm + paid - dual_reward(loss, a)
+    return (abs(gap) + imbalance) / (squared_norm / 2 + paid)
 
 
 @compiled
@@ -218,7 +229,7 @@ def _direction(
     pull: np.ndarray,
     prices: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Solve (I + Z S Z') dx = Z (g + dg) - w, with dg the flow at dx = 0; then da, the flow at dx."""
+    """Solve (I + Z S Z') dx = Z (g + dg) - w for the flow dg at dx = 0. da is the flow at dx."""
     s = shortfalls(loss, y, _scores(design, first, x))
     da = np.zeros(prices.shape)
     _add(s.ravel(), 1.0, prices.ravel())

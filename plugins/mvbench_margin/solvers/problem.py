@@ -24,8 +24,7 @@ from typing import NamedTuple
 import numpy as np
 
 
-@dataclass(frozen=True)
-class Demand:
+class Demand(NamedTuple):
     """A row's margin in `view`, less its margin in `rival` if given, should reach `at_least`."""
 
     view: int
@@ -83,6 +82,25 @@ class Loss(NamedTuple):
         multipliers[self.start[:-1]] = self.weight[:, None]
         return multipliers
 
+    def carry_over(self, other: "Loss", multipliers: np.ndarray) -> np.ndarray:
+        """A dual point of a loss that this one `admits`, with the added weight on its slacks."""
+        carried = multipliers.copy()
+        carried[self.start[:-1]] += (self.weight - other.weight)[:, None]
+        return carried
+
+    def key(self) -> tuple[tuple[float, ...], ...]:
+        """Equal for equal losses. Among those of one form, it sorts the lighter weights first."""
+        form = (self.start, self.own, self.rival, self.barrier, self.at_least)
+        return tuple(tuple(array.tolist()) for array in (*form, self.weight))
+
+    def admits(self, other: "Loss") -> bool:
+        """Whether the multipliers that are feasible for `other` are so for this loss too."""
+        return bool(
+            len(self.weight) == len(other.weight)
+            and (self.weight >= other.weight).all()
+            and self.key()[:-1] == other.key()[:-1]
+        )
+
 
 class Candidate(NamedTuple):
     """A solver's answer, before it is certified."""
@@ -98,6 +116,7 @@ class Solution:
 
     coefficients: np.ndarray
     bias: np.ndarray
+    multipliers: np.ndarray
     dual_objective: float
     duality_gap: float  # (primal - dual) / max(1, |primal|)
     complaint: str = ""

@@ -11,16 +11,21 @@ from mvbench_margin.solvers.certificate import certify
 from mvbench_margin.solvers.compiler import compiled
 from mvbench_margin.solvers.grams import Grams
 from mvbench_margin.solvers.network import middle_potentials, move_slopes, moves
+from mvbench_margin.solvers.objective import expansion
 from mvbench_margin.solvers.problem import Candidate, Loss, Solution
 
 _FLAT = 1e-12  # stands in for the zero curvature between duplicate rows
-_THRESHOLDS = 1e-3 / 4.0 ** np.arange(14)
+_ROUNDS = 12
 
 
-def solve_by_smo(grams: Grams, y: np.ndarray, loss: Loss, tol: float, steps: int) -> Solution:
+def solve_by_smo(
+    grams: Grams, y: np.ndarray, loss: Loss, tol: float, steps: int, start: np.ndarray | None
+) -> Solution:
     """Tighten the bound on the cycles' slopes until the gap is within `tol` or `steps` run out."""
-    a, f = loss.origin(len(y)), np.zeros((loss.n_views + 1, len(y)))
-    for threshold in _THRESHOLDS:
+    a = loss.origin(len(y)) if start is None else start.copy()
+    for tightening in range(_ROUNDS):
+        threshold = tol / 4**tightening
+        f = grams.scores(expansion(loss, y, a))
         bias, steps = _ascend(grams.matrices, y, loss, a, f, threshold, steps)
         solution = certify(grams, y, loss, Candidate(a.copy(), bias), tol)
         if solution.duality_gap <= tol or steps == 0:
