@@ -1,0 +1,69 @@
+"""The three data frames, which are also the three CSV files."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from mvbench.report.findings import Findings
+from mvbench.store.records import Cell, Outcome
+
+
+def scores_frame(findings: Findings, cells: Sequence[tuple[Cell, Outcome]]) -> pd.DataFrame:
+    """A row a cell, whatever became of it."""
+    metrics = [metric.name for metric in findings.study.metrics]
+    rows = [
+        (
+            *(cell.dataset, cell.learner, cell.train_size, cell.split),
+            *(outcome.status, outcome.reason),
+            *map(outcome.scores.get, metrics),
+            json.dumps(outcome.params, ensure_ascii=False),
+            outcome.fit_seconds,
+            "; ".join(outcome.warnings),
+        )
+        for cell, outcome in cells
+    ]
+    columns = ["dataset", "learner", "train_size", "split", "status", "reason", *metrics]
+    columns += ["params", "fit_seconds", "warnings"]
+    return _frame(findings, rows, columns, floats=[*metrics, "fit_seconds"])
+
+
+def summary_frame(findings: Findings) -> pd.DataFrame:
+    """A row for each data set, training size, metric and learner that has a score."""
+    rows = [
+        (dataset.record.name, learner, contest.train_size, contest.metric.name, s.mean, s.std, s.n)
+        for dataset in findings.datasets
+        for contest in dataset.contests
+        for learner, s in contest.summaries.items()
+    ]
+    columns = ["dataset", "learner", "train_size", "metric", "mean", "std", "n"]
+    return _frame(findings, rows, columns, floats=["mean", "std"])
+
+
+def comparisons_frame(findings: Findings) -> pd.DataFrame:
+    """A row a comparison."""
+    rows = [
+        (
+            *(dataset.record.name, contest.train_size, contest.metric.name),
+            *(c.a, c.b, c.test, c.difference, c.low, c.high, c.p, c.p_adjusted),
+        )
+        for dataset in findings.datasets
+        for contest in dataset.contests
+        for c in contest.comparisons
+    ]
+    floats = ["difference", "low", "high", "p", "p_adjusted"]
+    columns = ["dataset", "train_size", "metric", "a", "b", "test", *floats]
+    return _frame(findings, rows, columns, floats=floats)
+
+
+def _frame(
+    findings: Findings, rows: Sequence[tuple[Any, ...]], columns: list[str], floats: list[str]
+) -> pd.DataFrame:
+    frame = pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(floats, float))
+    # Decided over the whole study, so that the three frames can be joined on this column.
+    sizes = list({c.train_size for dataset in findings.datasets for c in dataset.contests})
+    numbers = pd.to_numeric(pd.Series(sizes, index=sizes, dtype=object), errors="coerce")
+    if numbers.notna().all():
+        frame["train_size"] = frame["train_size"].map(numbers).astype(numbers.dtype)
+    return frame
