@@ -19,7 +19,7 @@ from mvbench.report.wording import counted, listed
 _PAIRS_IN_BRIEF = 15
 _TEST_NOTES = {
     "two-way": "The two-way test clusters by split and by test row (or group of rows), since "
-    "splits share rows. With about 35 training rows it gives up to 10% false alarms at alpha 0.05.",
+    "splits share rows. With only a few dozen training rows, false alarms can exceed alpha.",
     "nadeau-bengio": "The nadeau-bengio test is the corrected resampled t-test, for a metric that "
     "has no value for each row. It needs two splits, and misses much when training sets are small.",
 }
@@ -179,7 +179,7 @@ def _legend(findings: Findings) -> Iterator[str]:
         "A difference is the first learner minus the second, in percentage points, with its "
         f"{100 * (1 - study.alpha):g}% confidence interval. Verdicts are about the first learner, "
         f"at alpha {study.alpha:g}, with p Holm-adjusted within a data set, training size and "
-        "metric. Intervals are not adjusted."
+        "metric. Intervals are not adjusted, so one may exclude zero without being significant."
     )
     if any(c.verdict == "not significant" for c in comparisons):
         yield (
@@ -188,7 +188,7 @@ def _legend(findings: Findings) -> Iterator[str]:
         )
     yield from (_TEST_NOTES[test] for test in dict.fromkeys(c.test for c in comparisons))
     if any(c.splits < contest.splits for contest in contests for c in contest.comparisons):
-        yield "Where splits are missing, two learners are compared only on those that both finished."
+        yield "Where splits are missing, a pair is compared only on those that both finished."
     if any(c.splits == 1 and c.verdict != "untested" for c in comparisons):
         yield (
             "With one split, a test covers only the noise of the test rows: training noise is not "
