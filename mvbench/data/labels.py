@@ -17,10 +17,8 @@ def as_labels(y: Any, n_rows: int) -> np.ndarray:
             f"the views have {n_rows} rows but the labels have shape {labels.shape}. "
             "Give one label a row."
         )
-    if labels.dtype.kind in "fO":
-        missing = np.flatnonzero((labels != labels) | np.equal(labels, np.array(None)))
-        if missing.size:
-            raise InputError(f"row {missing[0]} (counting from 0) has no label.")
+    if (missing := np.flatnonzero(_is_missing(y, labels))).size:
+        raise InputError(f"row {missing[0]} (counting from 0) has no label.")
     if labels.dtype.kind == "O":
         labels = np.array(labels.tolist())
     if n_rows == 0:
@@ -31,6 +29,15 @@ def as_labels(y: Any, n_rows: int) -> np.ndarray:
             "Classification needs at least two."
         )
     return labels
+
+
+def _is_missing(given: Any, labels: np.ndarray) -> np.ndarray:
+    # In a list that also holds text, numpy has turned a NaN into the word "nan".
+    if labels.dtype.kind == "O" or (labels.dtype.kind == "U" and not isinstance(given, np.ndarray)):
+        import pandas as pd
+
+        return pd.isna(np.asarray(given, dtype=object))
+    return labels != labels
 
 
 def number_by_appearance(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -5,6 +5,7 @@ import hashlib
 import os
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -40,7 +41,8 @@ def downloads(*, offline: bool) -> Iterator[None]:
 
 def cache_folder() -> Path:
     """Where downloads are kept: `$MVBENCH_CACHE`, or the user's cache folder."""
-    return Path(os.environ.get("MVBENCH_CACHE") or platformdirs.user_cache_dir("mvbench"))
+    folder = os.environ.get("MVBENCH_CACHE") or platformdirs.user_cache_dir("mvbench")
+    return Path(folder).expanduser()
 
 
 def sha256_of(path: Path) -> str:
@@ -81,7 +83,8 @@ class RemoteFile:
 
     def _download(self, target: Path) -> None:
         network, host = _network.get(_Network()), urlsplit(self.url).netloc
-        if network.offline or os.environ.get("MVBENCH_OFFLINE", "0") not in ("", "0", "false"):
+        switch = os.environ.get("MVBENCH_OFFLINE", "").lower()
+        if network.offline or switch not in ("", "0", "false", "no", "off"):
             raise DataUnavailable("downloads are off (--offline or MVBENCH_OFFLINE)")
         if host in network.unreachable:
             raise DataUnavailable(f"{host} cannot be reached")
@@ -105,5 +108,5 @@ class RemoteFile:
         except (requests.ConnectionError, requests.Timeout):
             network.unreachable.add(host)
             raise DataUnavailable(f"{host} cannot be reached") from None
-        except (OSError, KeyError, zipfile.BadZipFile) as error:
+        except (OSError, KeyError, zipfile.BadZipFile, zlib.error) as error:
             raise DataUnavailable(f"its download failed: {error}") from None

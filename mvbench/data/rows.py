@@ -51,12 +51,16 @@ class Rows:
     def shuffled(self, rng: np.random.Generator) -> np.ndarray:
         """For each row, its group's place in a random order whose every prefix is stratified.
 
-        The order opens with one group of each class, so that rare classes reach training.
+        The order opens with groups that hold every class, so that rare classes reach training.
         """
         units, strata, within = self._strata(rng)
-        progress = np.where(within == 0, 0, (within + 0.5) / np.bincount(strata)[strata])
-        order = np.lexsort((rng.random(len(strata)), progress))
-        return np.argsort(order)[units]
+        progress, ties = (within + 0.5) / np.bincount(strata)[strata], rng.random(len(strata))
+        rarity = self._rarity()
+        for rank in range(rarity.max() + 1):
+            # A class that came along with a rarer one has its first group at 0 already.
+            own = units[rarity == rank]
+            progress[own[np.lexsort((ties[own], progress[own]))[0]]] = 0
+        return np.argsort(np.lexsort((ties, progress)))[units]
 
     def take(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """A mask of `count` stratified random rows, or the nearest that whole groups allow."""
@@ -69,13 +73,17 @@ class Rows:
         units, strata, within = self._strata(rng)
         return np.argsort(np.lexsort((within, strata)))[units] % folds
 
+    def _rarity(self) -> np.ndarray:
+        """For each row, the rank of its class by size, from 0 for the rarest."""
+        codes = number_by_appearance(self.labels)[1]
+        return np.argsort(np.argsort(np.bincount(codes), kind="stable"))[codes]
+
     def _strata(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each row's group; each group's stratum, and its random rank within that stratum.
 
         A group's stratum is the rarest class in it.
         """
-        units, codes = self.units, number_by_appearance(self.labels)[1]
-        rarity = np.argsort(np.argsort(np.bincount(codes), kind="stable"))[codes]
+        units, rarity = self.units, self._rarity()
         strata = np.full(units.max() + 1, rarity.max())
         np.minimum.at(strata, units, rarity)
         order = np.lexsort((rng.random(len(strata)), strata))

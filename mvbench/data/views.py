@@ -56,6 +56,11 @@ class Views:
             raise InputError(_unequal_rows(self.names, self.arrays))
         if columns is None:
             columns = [getattr(array, "columns", None) for array in given]
+        if len(columns) != len(given):
+            raise InputError(
+                f"columns has {len(columns)} entries for {len(given)} views. "
+                "Give each view a list of names, or None."
+            )
         self.columns = [_as_column_names(*each) for each in zip(columns, self.arrays, strict=True)]
         self.edges = None if edges is None else _as_edges(edges, len(self))
 
@@ -85,7 +90,7 @@ class Views:
         """A copy of the chosen rows: a position, slice, mask or list of positions."""
         if isinstance(rows, tuple):  # scikit-learn writes X[rows, ...].
             rows, *rest = rows
-            if any(each not in (..., slice(None)) for each in rest):
+            if not all(map(_takes_everything, rest)):
                 raise IndexError("Views are indexed by rows alone. Pick views with .select().")
         if isinstance(rows, str):
             raise IndexError(f"Views are indexed by rows. For a view, use .select(['{rows}']).")
@@ -173,6 +178,10 @@ def as_views(X: Any) -> Views:
     if isinstance(X, Views):
         return X
     return Views([X] if getattr(X, "ndim", None) == 2 else X)
+
+
+def _takes_everything(index: Any) -> bool:
+    return index is ... or (isinstance(index, slice) and index == slice(None))
 
 
 def _as_matrix(array: Any, name: str) -> Matrix:
