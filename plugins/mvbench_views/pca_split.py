@@ -81,12 +81,14 @@ def _principal_axes(features: Matrix, count: int) -> tuple[np.ndarray, np.ndarra
     from sklearn.decomposition import PCA
 
     rows, columns = features.shape
+    if not (features.max(axis=0) != features.min(axis=0)).sum():
+        # Where no column varies any axes serve, and ARPACK cannot start.
+        return features.mean(axis=0), np.eye(count, columns), np.ones(count)
     if rows * columns > SMALL_MATRIX and count < min(rows, columns) / 2:
         # The seed fixes only ARPACK's starting vector: it converges to machine precision.
         pca = PCA(count, svd_solver="arpack", random_state=0)
     else:
         pca = PCA(count, svd_solver="full")
         features = features.toarray() if sparse.issparse(features) else features
-    with np.errstate(invalid="ignore"):  # Constant features have shares of 0 / 0.
-        pca.fit(features)
+    pca.fit(features)
     return pca.mean_, pca.components_, pca.explained_variance_ratio_

@@ -1,0 +1,88 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.io import savemat
+
+from mvbench import Citation, DataUnavailable, RemoteFile, sha256_of
+from mvbench_datasets import mvbench_datasets
+from mvbench_datasets.catalogue import MAT_DATASETS
+from mvbench_datasets.shipped import FILES
+
+SPECS = {spec.name: spec for spec in mvbench_datasets()}
+
+# As the makers describe them: the views' widths, and the rows of each class.
+FACTS = {
+    "ionosphere": ({"radar": 34}, {"g": 225, "b": 126}),
+    "mfeat": (
+        {"fou": 76, "fac": 216, "kar": 64, "pix": 240, "zer": 47, "mor": 6},
+        dict.fromkeys(range(10), 200),
+    ),
+    "web-page": ({"page": 500, "links": 87}, {"course": 230, "other": 821}),
+    "ionosphere-authors": ({"X1": 34, "X2": 25}, {"g": 225, "b": 126}),
+    "ads": ({"image": 587, "context": 967}, {"ad": 459, "nonad": 2820}),
+}
+
+
+@pytest.mark.parametrize("name", SPECS)
+def test_data_sets_have_their_known_views_classes_and_checksums(name, request):
+    spec = SPECS[name]
+    folder = request.getfixturevalue("real_data") if spec.files else FILES
+    data = spec.make()
+    widths, classes = FACTS[name]
+    assert list(zip(data.views.names, data.views.widths, strict=True)) == list(widths.items())
+    assert dict(zip(*np.unique(data.labels, return_counts=True), strict=True)) == classes
+    data.views.check_finite()
+    assert data.checksums
+    assert data.checksums == {file: sha256_of(folder / file) for file in data.checksums}
+    assert isinstance(spec.citation, Citation)
+
+
+def test_shipped_values_are_those_of_the_source_text():
+    assert SPECS["ionosphere"].make().views.arrays[0][0, :4].tolist() == [1, 0, 0.99539, -0.05889]
+    morphology = SPECS["mfeat"].make().views.arrays[-1]
+    assert morphology[0].tolist() == [1, 0, 0, 133.15, 1.3117, 1620.2]
+
+
+def test_the_authors_first_view_is_the_shipped_ionosphere(real_data):
+    shipped, authors = SPECS["ionosphere"].make(), SPECS["ionosphere-authors"].make()
+    assert np.array_equal(shipped.views.arrays[0], authors.views.arrays[0])
+    assert np.array_equal(shipped.labels, authors.labels)
+
+
+def test_ads_are_sparse_flags_under_their_names(real_data):
+    data = SPECS["ads"].make()
+    image, context = data.views.arrays
+    assert set(image.data) == set(context.data) == {1}
+    assert data.views.columns[0][0] == "url*images+buttons"
+    assert "origurl*®ion" in data.views.columns[1]
+    clicked = image[:, [data.views.columns[0].index("alt*click")]].toarray().ravel() == 1
+    assert np.mean(data.labels[clicked] == "ad") > 0.5  # One image in seven is an ad.
+
+
+@pytest.mark.parametrize("name", [name for name, spec in SPECS.items() if spec.files])
+def test_a_data_set_without_its_file_names_the_file(name, monkeypatch):
+    monkeypatch.delenv("MVBENCH_DATA", raising=False)
+    with pytest.raises(DataUnavailable, match=f"{SPECS[name].files[0].name} is missing"):
+        SPECS[name].make()
+
+
+def test_a_declared_mat_file_is_read_from_a_cell_array(tmp_path, monkeypatch):
+    words, sizes = np.eye(3, dtype=np.uint8) * 255, np.arange(6.0).reshape(3, 2)
+    cells = np.empty((2, 1), dtype=object)
+    cells[0, 0], cells[1, 0] = words, sizes
+    savemat(tmp_path / "toy.mat", {"X": cells, "Y": np.array([[2.0, 1, 2]])})
+    monkeypatch.setenv("MVBENCH_DATA", str(tmp_path))
+    data = replace(
+        MAT_DATASETS[0],
+        file=RemoteFile("toy.mat", "", sha256_of(tmp_path / "toy.mat")),
+        views=("words", "sizes"),
+        features=("X",),
+        labels="Y",
+        classes=None,
+        sparse_views=("words",),
+    ).load()
+    assert list(map(sparse.issparse, data.views.arrays)) == [True, False]
+    assert np.array_equal(data.views.concatenated().toarray(), np.hstack([words, sizes]))
+    assert data.labels.astype(str).tolist() == ["2", "1", "2"]
