@@ -42,7 +42,8 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
         def fit_grid(self, X, y, grid, unlabeled=None) -> list[Self]
 
     which returns, for each dict of parameters in `grid`, a clone with those parameters fitted as
-    `fit` would have. The tuner uses it when it is there.
+    `fit` would have, up to the learner's tolerance and whatever the order of `grid`. The tuner
+    uses it when it is there.
     """
 
     def fit(self, X: Any, y: Any, unlabeled: Any = None) -> Self:
