@@ -39,14 +39,16 @@ def solve(
     if solver == "smo" or grams.rank_bound > _MAX_RANK:
         return solve_by_smo(grams, y, loss, tol, most_steps, start)
     tried = []
-    if steps := _smo_allowance(grams.rank_bound, len(y), len(loss.own) * len(y), start is not None):
+    # Only the interior point leaves every multiplier positive: SMO gave up on a lighter problem.
+    hard = start is not None and bool(start.all())
+    if steps := _smo_allowance(grams.rank_bound, len(y), len(loss.own) * len(y), hard):
         tried.append(solve_by_smo(grams, y, loss, tol, min(steps, most_steps), start))
     if not tried or tried[0].duality_gap > tol:
         tried.append(solve(grams, y, loss, "interior-point", tol))
     return min(tried, key=lambda solution: solution.duality_gap)
 
 
-def _smo_allowance(rank: int, rows: int, variables: int, warm: bool) -> int:
+def _smo_allowance(rank: int, rows: int, variables: int, hard: bool) -> int:
     """How many steps SMO gets before the interior point takes over: about as long as that takes.
 
     The interior point's cost follows from the shape, while SMO's depends on the conditioning. The
@@ -54,7 +56,7 @@ def _smo_allowance(rank: int, rows: int, variables: int, warm: bool) -> int:
     """
     interior_point = rank**2 * (rows + rank / 3) / 2000 + 1.2 * variables
     steps = int(interior_point / (1.1 + variables / 500))
-    if warm and rank >= rows:
-        # Leaves time to empty the variables that an interior point left barely positive.
+    if rank >= rows and not hard:
+        # Worth more than its share: along a grid, SMO's answers make far better warm starts.
         return max(steps, 4 * variables)
     return steps if steps >= variables else 0
