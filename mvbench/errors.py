@@ -27,6 +27,10 @@ class DataUnavailable(InputError):
     """A data set's file is not at hand and cannot be downloaded. A run skips the data set."""
 
 
+class StoreError(RuntimeError):
+    """The store could not be written or read part-way through, as on a full disk."""
+
+
 def suggest(word: object, choices: Iterable[str]) -> str:
     """A sentence that offers the choice nearest to `word`, or all of them when none is near."""
     by_folded = {choice.casefold(): choice for choice in choices}

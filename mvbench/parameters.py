@@ -11,7 +11,7 @@ import math
 import numbers
 import re
 import typing
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -126,9 +126,15 @@ class Signature:
     open: bool
 
 
-@functools.cache
-def signature_of(target: Callable[..., Any]) -> Signature:
-    """Read the parameters of a function or class. Positional-only ones are not the user's."""
+def signature_of(target: Callable[..., Any], supplied: int = 0) -> Signature:
+    """Read the parameters of a function or class, but for the first `supplied` of them."""
+    # Every fit asks, and reading takes longer than a small fit does.
+    read = _read_signature if isinstance(target, Hashable) else _read_signature.__wrapped__
+    return read(target, supplied)
+
+
+@functools.lru_cache(maxsize=1024)
+def _read_signature(target: Any, supplied: int) -> Signature:
     try:
         found = inspect.signature(target, eval_str=True).parameters.values()
     except (NameError, AttributeError, TypeError):  # Annotations meant for type checkers alone.
@@ -136,7 +142,7 @@ def signature_of(target: Callable[..., Any]) -> Signature:
     return Signature(
         {
             each.name: Parameter(each.name, each.default, _declared(each.annotation))
-            for each in found
+            for each in list(found)[supplied:]
             if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)
         },
         open=any(each.kind is each.VAR_KEYWORD for each in found),
@@ -147,17 +153,22 @@ def _declared(annotation: Any) -> Allowed | None:
     return next((arg for arg in typing.get_args(annotation) if isinstance(arg, Allowed)), None)
 
 
-def check_parameters(target: Callable[..., Any], values: Mapping[str, Any]) -> None:
+def check_parameters(
+    target: Callable[..., Any], values: Mapping[str, Any], supplied: int = 0
+) -> None:
     """Raise ParameterError unless `target(**values)` is a call that its declaration allows."""
-    signature = signature_of(target)
+    signature = signature_of(target, supplied)
     for name, value in values.items():
         parameter = signature.parameters.get(name)
-        if parameter is None and not signature.open:
+        nested = name.partition("__")[0] in signature.parameters  # As in `set_params`.
+        if parameter is None and not (signature.open or nested):
             hint = suggest(name, signature.parameters)
             raise ParameterError(name, f"no parameter named '{name}'. {hint}")
         if parameter and parameter.allowed and not parameter.allowed.test(value):
             problem = f"{name} must be {parameter.allowed.text}, not {value!r}."
             raise ParameterError(name, f"{problem} {spelling_hint(value)}".rstrip())
+        if isinstance(value, str) and "^" in value and (hint := spelling_hint(value)):
+            raise ParameterError(name, f"{value!r} is not a number. {hint}")
     for name, parameter in signature.parameters.items():
         if parameter.required and name not in values:
             raise ParameterError(name, f"the parameter '{name}' is required.")

@@ -40,6 +40,8 @@ class Spec:
     """
 
     kind: ClassVar[str]
+    supplied: ClassVar[int] = 0
+    """How many leading arguments of `make` come from the run, and not from `params`."""
 
     name: str
     make: Callable[..., Any]
@@ -120,6 +122,7 @@ class SplitterSpec(Spec):
     """A function `(rows: Rows, seed: int, /, **params)` that yields Splits."""
 
     kind = "splitter"
+    supplied = 2
 
     make: Callable[..., Iterable[Split]]
 
@@ -143,3 +146,7 @@ class MetricSpec(Spec):
     _: KW_ONLY
     needs_scores: bool = False
     row_values: Callable[..., np.ndarray] | None = None
+
+    @property
+    def supplied(self) -> int:  # type: ignore[override]
+        return 3 if self.needs_scores else 2

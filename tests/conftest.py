@@ -1,5 +1,8 @@
 import os
+import sys
+import textwrap
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -22,3 +25,59 @@ def real_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("needs the downloaded data sets: set MVBENCH_DATA to their folder")
     return Path(folder)
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes an indented text into the test's folder, and gives its path."""
+
+    def write(name, text):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+        return path
+
+    return write
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch, tmp_path):
+    """Runs the `mvbench` command in this process, in the test's folder."""
+    from mvbench.cli import main
+
+    def run(*arguments):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(sys, "argv", ["mvbench", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=ending.value.code, out=out, err=err)
+
+    return run
+
+
+@pytest.fixture
+def toys():
+    """The path of a plugin file with small data sets and learners that misbehave."""
+    return str(Path(__file__).with_name("toy_plugin.py"))
+
+
+@pytest.fixture
+def compute():
+    """Plans a suite and computes its cells in this process: a list of (cell, outcome, rows)."""
+    from mvbench.runner.cell import run_cell
+    from mvbench.runner.plan import make_plan
+    from mvbench.suite.binding import load_suite
+
+    def compute(suite):
+        bound = load_suite(suite)
+        plan = make_plan(bound, [each.name for each in bound.datasets], offline=True)
+        results = []
+        for cell in plan.cells:
+            if job := plan.jobs.get(cell.key):
+                results.append((cell, *run_cell(job.recipe, plan.datasets[job.data], job.rows)))
+            else:
+                results.append((cell, plan.settled[cell.key], None))
+        return results
+
+    return compute

@@ -13,7 +13,7 @@ from typing import Self
 import numpy as np
 from pydantic import TypeAdapter
 
-from mvbench.errors import InputError
+from mvbench.errors import InputError, StoreError
 from mvbench.store.records import Cell, Outcome, Predictions, Study
 
 FILE_NAME = "results.db"
@@ -36,10 +36,6 @@ COMMIT;
 _STUDY, _OUTCOME = TypeAdapter(Study), TypeAdapter(Outcome)
 _HEADER = TypeAdapter(tuple[str, str, tuple[int, ...]])
 _ROW_ARRAYS = ("rows", "ids", "groups", "classes", "labels", "predicted", "scores")
-
-
-class StoreError(RuntimeError):
-    """The store could not be written or read part-way through, as on a full disk."""
 
 
 class Store:

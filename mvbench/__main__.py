@@ -1,0 +1,5 @@
+"""`python -m mvbench`."""
+
+from mvbench.cli import main
+
+main()

@@ -1,0 +1,126 @@
+"""The functions of the Python API. The commands are built on them."""
+
+import contextlib
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mvbench.data.dataset import Dataset
+from mvbench.errors import InputError
+from mvbench.parameters import check_parameters
+from mvbench.registry.catalogue import Registry
+from mvbench.report.files import OUTPUT_NAMES, write_report
+from mvbench.report.results import Results
+from mvbench.runner.agenda import Agenda, make_agenda
+from mvbench.runner.execute import Resources, execute
+from mvbench.runner.folder import check_folder, claim, default_folder
+from mvbench.runner.plan import Selection
+from mvbench.specs import DatasetSpec, LearnerSpec
+from mvbench.store.records import Outcome
+from mvbench.suite.binding import BoundSuite, load_suite
+
+
+def load_dataset(name: str, /, **params: Any) -> Dataset:
+    """Load a data set by the name that `mvbench list datasets` shows, downloading it if need be."""
+    spec = Registry().get(DatasetSpec, name)
+    check_parameters(spec.make, params)
+    return spec.make(**params)
+
+
+def make_learner(name: str, /, **params: Any) -> Any:
+    """An unfitted scikit-learn classifier, by the name that `mvbench list learners` shows."""
+    spec = Registry().get(LearnerSpec, name)
+    check_parameters(spec.make, params)
+    return spec.make(**params)
+
+
+def run(
+    suite: str | Path | Mapping[str, Any],
+    out: str | Path | None = None,
+    *,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    datasets: str | Iterable[str] = (),
+    learners: str | Iterable[str] = (),
+    fresh: bool = False,
+    offline: bool = False,
+) -> Results:
+    """Run a suite and write its report. Cells that `out` already holds are reused.
+
+    Parameters
+    ----------
+    suite : a path, the name of a shipped suite, or a dict with a suite file's keys.
+    out : the output folder. Default: `reports/<suite name>`.
+    jobs : the number of worker processes. Default: one a core.
+    timeout : the most seconds that a cell may take.
+    datasets, learners : run only those with these names. Default: all.
+    fresh : compute every cell again.
+    offline : download nothing.
+
+    Raises InputError for a mistake in the suite or its data. A cell that fails raises nothing:
+    it gives a warning, and its status and reason are in `Results.scores`.
+    """
+    resources = Resources(jobs, timeout)
+    bound = load_suite(suite)
+    for message in bound.warnings:
+        warnings.warn(message, stacklevel=2)
+    selection = Selection(_names(datasets), _names(learners))
+    results = Run.planned(bound, out, selection, fresh=fresh, offline=offline).start(resources)
+    missing = [each for each in results.findings.study.datasets if each.unavailable]
+    skips = [f"'{each.name}' was skipped: {each.unavailable}" for each in missing]
+    for message in (*results.findings.alerts, *skips):
+        warnings.warn(message, stacklevel=2)
+    return results
+
+
+def load_results(folder: str | Path) -> Results:
+    """The results of the finished or partial run in `folder`. Nothing is fitted or written."""
+    return Results.read(Path(folder))
+
+
+def _names(names: str | Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run that is planned, and has written nothing yet."""
+
+    agenda: Agenda
+    folder: Path
+
+    @classmethod
+    def planned(
+        cls,
+        suite: BoundSuite,
+        out: str | Path | None,
+        selection: Selection,
+        *,
+        fresh: bool,
+        offline: bool,
+    ) -> "Run":
+        folder = default_folder(suite.name) if out is None else Path(out).expanduser()
+        check_folder(folder, OUTPUT_NAMES)
+        return cls(make_agenda(suite, folder, selection, fresh=fresh, offline=offline), folder)
+
+    def start(
+        self, resources: Resources, on_cell: Callable[[Outcome], None] = lambda _: None
+    ) -> Results:
+        """Compute the cells and write the report, which is a partial one after Ctrl-C."""
+        with claim(self.folder):
+            try:
+                execute(self.agenda, self.folder, resources, on_cell)
+            except KeyboardInterrupt:
+                with contextlib.suppress(InputError):  # Too early for there to be a store.
+                    rebuild_report(self.folder)
+                raise
+            return rebuild_report(self.folder)
+
+
+def rebuild_report(folder: Path) -> Results:
+    """Write the report of the store in `folder` again."""
+    results = Results.read(folder)
+    write_report(results)
+    return results

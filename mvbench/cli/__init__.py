@@ -1,0 +1,27 @@
+"""The `mvbench` command. Tables go to standard output, and all else to standard error."""
+
+import io
+import sys
+
+from mvbench.errors import InputError, StoreError
+
+
+def main() -> None:
+    """Run the command line, and turn what is not a bug into a message and an exit status."""
+    from mvbench.cli.commands import app
+
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # A narrow encoding must not lose a whole table.
+    try:
+        app(prog_name="mvbench")
+    except InputError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+    except (StoreError, OSError) as error:
+        print(
+            f"Stopped: {error}\nFinished cells are kept. Mend the cause, and the same command "
+            "goes on from there.",
+            file=sys.stderr,
+        )
+        sys.exit(1)

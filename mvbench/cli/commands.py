@@ -1,0 +1,127 @@
+"""The commands and their options. Each imports its work when called, which keeps --help quick."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+app = typer.Typer(
+    help="Compare multi-view learners, and find out which differences are real.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Plugins = Annotated[
+    list[Path] | None,
+    Option("--plugin", metavar="FILE.py", exists=True, dir_okay=False, help="Also load this file."),
+]
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"mvbench {version('mvbench')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, Option("--version", callback=_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def run(
+    suite: Annotated[str, Argument(help="A suite file, or the name of a shipped suite.")],
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="The output folder. Default: reports/<suite>.")
+    ] = None,
+    jobs: Annotated[
+        int | None, Option(metavar="N", help="Worker processes. Default: one a core.")
+    ] = None,
+    timeout: Annotated[
+        float | None, Option(metavar="SECONDS", help="Stop any cell that takes longer.")
+    ] = None,
+    dataset: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Run only this data set. Repeatable.")
+    ] = None,
+    learner: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Run only this learner. Repeatable.")
+    ] = None,
+    fresh: Annotated[bool, Option("--fresh", help="Compute stored cells again.")] = False,
+    strict: Annotated[bool, Option("--strict", help="Exit with 1 if a cell is skipped.")] = False,
+    offline: Annotated[bool, Option("--offline", help="Download nothing.")] = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Show what would run, and fit and write nothing.")
+    ] = False,
+) -> None:
+    """Run a suite, and write its tables and tests."""
+    from mvbench.api import Run
+    from mvbench.cli import running
+    from mvbench.cli.messages import tell
+    from mvbench.runner.execute import Resources
+    from mvbench.runner.plan import Selection
+    from mvbench.suite.binding import load_suite
+
+    resources = Resources(jobs, timeout)
+    bound = load_suite(suite)
+    tell(*bound.warnings)
+    selection = Selection(dataset or (), learner or ())
+    planned = Run.planned(bound, out, selection, fresh=fresh, offline=offline)
+    counts = running.preview(planned) if dry_run else running.carry_out(planned, resources)
+    raise typer.Exit(running.exit_status(counts, strict=strict))
+
+
+@app.command()
+def report(
+    folder: Annotated[Path, Argument(metavar="DIR", help="The folder that a run wrote.")],
+) -> None:
+    """Rebuild the report of a finished or partial run. Nothing is fitted."""
+    from mvbench.api import rebuild_report
+    from mvbench.cli.running import show_results
+
+    show_results(rebuild_report(folder))
+
+
+@app.command("list")
+def list_(
+    kind: Annotated[
+        str | None, Argument(help="datasets, views, learners, splitters, metrics or suites.")
+    ] = None,
+    plugin: Plugins = None,
+) -> None:
+    """List what a suite can use."""
+    from mvbench.cli import browsing
+
+    browsing.list_all(browsing.registry_with(plugin), kind)
+
+
+@app.command()
+def show(
+    name: Annotated[str, Argument(help="A name that 'mvbench list' shows.")],
+    plugin: Plugins = None,
+) -> None:
+    """Show parameters, defaults, default grid, abilities and citation."""
+    from mvbench.cli import browsing
+
+    browsing.show(browsing.registry_with(plugin), name)
+
+
+@app.command()
+def fetch(
+    target: Annotated[
+        str, Argument(metavar="SUITE|DATASET", help="A suite, or a data set's name.")
+    ],
+) -> None:
+    """Download data ahead of time."""
+    from mvbench.cli import fetching
+
+    raise typer.Exit(0 if fetching.fetch(target) else 1)

@@ -1,0 +1,48 @@
+"""Progress on standard error: a bar in a terminal, and a line now and then in a log."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
+
+from mvbench.cli.messages import tell
+from mvbench.store.records import Outcome
+
+_LOG_SECONDS = 15
+
+
+@contextlib.contextmanager
+def progress(total: int) -> Iterator[Callable[[Outcome], None]]:
+    """Gives the function to call with each finished cell."""
+    console = Console(stderr=True)
+    live = console.is_terminal and total > 0
+    bar = Progress(
+        BarColumn(),
+        TextColumn("{task.description}"),
+        console=console,
+        transient=True,
+        disable=not live,
+    )
+    task = bar.add_task(f"0/{total} cells, starting workers", total=total)
+    done, failed, first, logged = 0, 0, 0.0, time.monotonic()
+
+    def advance(outcome: Outcome) -> None:
+        nonlocal done, failed, first, logged
+        now = time.monotonic()
+        done, first = done + 1, first or now
+        failed += outcome.status in ("failed", "timeout")
+        text = f"{done}/{total} cells" + (f", {failed} failed" if failed else "")
+        if done > 1:  # Timed from the first cell's end, to leave out start-up and compilation.
+            left = (now - first) / (done - 1) * (total - done)
+            text += f", {timedelta(seconds=round(left))} left"
+        if live:
+            bar.update(task, completed=done, description=text)
+        elif now - logged > _LOG_SECONDS and done > 1:
+            logged = now
+            tell(text)
+
+    with bar if live else contextlib.nullcontext():
+        yield advance

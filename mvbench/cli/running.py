@@ -1,0 +1,100 @@
+"""What `mvbench run` and `mvbench report` print."""
+
+from collections import Counter
+
+from tabulate import tabulate
+
+from mvbench.api import Run
+from mvbench.cli.messages import tell, tell_how_to_get
+from mvbench.cli.progress import progress
+from mvbench.report import terminal
+from mvbench.report.results import Results
+from mvbench.runner.execute import Resources
+from mvbench.runner.folder import LOG_NAME
+from mvbench.store.records import Outcome
+
+
+def carry_out(run: Run, resources: Resources) -> Counter[str]:
+    """Run with a progress bar and print the findings. Gives the selected cells' statuses."""
+    agenda = run.agenda
+    total, reused = len(agenda.selected), agenda.reused
+    tell(f"{agenda.plan.suite.name}: {total} cells, {reused} reused, {len(agenda.to_run)} to run")
+    counts = _settled(run) + Counter(ok=reused)
+    tracebacks = {each.traceback: each for each in agenda.plan.settled.values()}
+
+    def on_cell(outcome: Outcome) -> None:
+        counts[outcome.status] += 1
+        tracebacks.setdefault(outcome.traceback, outcome)
+        advance(outcome)
+
+    try:
+        with progress(len(agenda.to_run)) as advance:
+            results = run.start(resources, on_cell)
+    except KeyboardInterrupt:
+        tell(f"Interrupted. {run.folder} has a partial report; the same command goes on from here.")
+        raise
+    _tell_tracebacks(list(tracebacks.values()))
+    show_results(results)
+    if (run.folder / LOG_NAME).exists():
+        tell(f"What plugins printed is in {run.folder / LOG_NAME}")
+    return counts
+
+
+def show_results(results: Results) -> None:
+    print(terminal.render(results.findings), end="\n\n", flush=True)
+    tell(*results.findings.alerts)
+    tell_how_to_get(results.findings.study.datasets)
+    tell(f"Report: {results.folder / 'report.md'}")
+
+
+def _tell_tracebacks(outcomes: list[Outcome]) -> None:
+    """One traceback for each place that raised, whatever the exception's message."""
+    by_place = {
+        tuple(line for line in each.traceback.splitlines() if line.startswith("  File")): each
+        for each in reversed(outcomes)
+        if each.traceback
+    }
+    tell(*(f"{each.reason}\n{each.traceback}" for each in by_place.values()))
+
+
+def preview(run: Run) -> Counter[str]:
+    """Print what a run would do. Gives the statuses that it would end with, at best."""
+    agenda, plan = run.agenda, run.agenda.plan
+    columns = ("cells", "cached", "to run", "fits", "skipped", "failed")
+    rows: dict[tuple[str, str], Counter[str]] = {}
+    reasons: dict[tuple[str, str, str], dict[str, None]] = {}
+    for cell in agenda.selected:
+        row = rows.setdefault((cell.dataset, cell.learner), Counter())
+        row["cells"] += 1
+        if outcome := plan.settled.get(cell.key):
+            row[outcome.status] += 1
+            reasons.setdefault((outcome.status, cell.dataset, outcome.reason), {})[cell.learner] = (
+                None
+            )
+        elif job := agenda.to_run.get(cell.key):
+            row.update({"to run": 1, "fits": job.fits})
+        else:
+            row["cached"] += 1
+    total = rows["all", ""] = sum(rows.values(), Counter())
+    shown = [column for column in columns if column != "failed" or total[column]]
+    table = [[*names, *(row[column] for column in shown)] for names, row in rows.items()]
+    print(tabulate(table, ["data set", "learner", *shown], disable_numparse=[0, 1]))
+    for (status, dataset, reason), learners in reasons.items():
+        print(f"\nWould be {status}: {', '.join(learners)} on {dataset}: {reason}", end="")
+    print(flush=True)
+    _tell_tracebacks(list(plan.settled.values()))
+    tell_how_to_get(plan.records)
+    return _settled(run) + Counter(ok=total["cached"] + total["to run"])
+
+
+def _settled(run: Run) -> Counter[str]:
+    settled = run.agenda.plan.settled
+    return Counter(settled[cell.key].status for cell in run.agenda.selected if cell.key in settled)
+
+
+def exit_status(counts: Counter[str], *, strict: bool) -> int:
+    """0 if every cell is ok or skipped, and some cell is ok; with `strict`, if all are ok."""
+    if not counts["ok"]:
+        tell("No cell gave a result.")
+    bad = counts["failed"] + counts["timeout"] + (counts["skipped"] if strict else 0)
+    return 1 if bad or not counts["ok"] else 0

@@ -1,0 +1,89 @@
+"""Giving each held-out row of a split its role, and folding the training rows for tuning."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mvbench.data.dataset import Dataset
+from mvbench.data.labels import number_by_appearance
+from mvbench.data.rows import Rows, Split
+from mvbench.errors import InputError, Unsuitable
+from mvbench.protocol.seeds import derive_seed
+
+
+@dataclass(frozen=True, eq=False)
+class Partition:
+    """The rows of one split by role, and the seed of all that is random within it.
+
+    `unlabeled` positions from the data set's length on are in `Dataset.unlabeled`.
+    """
+
+    train: np.ndarray
+    validation: np.ndarray
+    test: np.ndarray
+    unlabeled: np.ndarray
+    seed: int
+
+
+def partition(
+    dataset: Dataset,
+    split: Split,
+    seed: int,
+    *,
+    validate: bool,
+    unlabeled: float | str,
+    max_unlabeled: int | None,
+) -> Partition:
+    """Divide the held-out rows. Their labels play no part in it."""
+    train, test = _positions(split.train, len(dataset)), _positions(split.test, len(dataset))
+    if shared := np.intersect1d(train, test).size:
+        raise InputError(f"the splitter put {shared} rows in both training and test.")
+    held_out = len(test)
+    blind = Rows(np.zeros(len(dataset)), dataset.groups)
+    rng = np.random.default_rng(derive_seed(seed, "partition"))
+
+    def set_aside(share: float) -> np.ndarray:
+        nonlocal test
+        taken = blind[test].take(int(share * len(test)), rng)
+        aside, test = test[taken], test[~taken]
+        if not len(test):
+            raise Unsuitable(f"of {held_out} held-out rows, the protocol leaves none to score.")
+        return aside
+
+    nothing = test[:0]
+    spare = nothing if isinstance(unlabeled, str) else set_aside(unlabeled)
+    validation = set_aside(0.5) if validate else nothing
+    pool = {"validation": validation, "test": test}.get(str(unlabeled), spare)
+    if dataset.unlabeled is not None and unlabeled != "none":
+        pool = np.concatenate([pool, len(dataset) + np.arange(len(dataset.unlabeled))])
+    if max_unlabeled is not None and len(pool) > max_unlabeled:
+        pool = np.sort(rng.choice(pool, max_unlabeled, replace=False))
+    return Partition(train, validation, test, pool, seed)
+
+
+def tuning_folds(rows: Rows, folds: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Masks of the rows that fit and the rows that choose, for each cross-validation fold.
+
+    A class with fewer rows than folds cannot spare any, and stays in every fold's training part.
+    If that leaves nothing to choose on, each class lends all but the last of its rows.
+    """
+    fold = rows.deal(folds, np.random.default_rng(derive_seed(seed, "folds")))
+    units, codes = rows.units, number_by_appearance(rows.labels)[1]
+    counts = np.bincount(codes)
+    for kept in (counts[codes] < folds, np.zeros(len(rows), dtype=bool)):
+        masks = []
+        for number in range(folds):
+            chooses = (fold == number) & ~np.isin(units, units[kept])
+            emptied = np.bincount(codes[~chooses], minlength=len(counts)) == 0
+            chooses &= ~np.isin(units, units[emptied[codes]])
+            if chooses.any():
+                masks.append((~chooses, chooses))
+        if masks:
+            break
+    return masks
+
+
+def _positions(rows: np.ndarray, n_rows: int) -> np.ndarray:
+    if not np.size(rows) or not (positions := np.arange(n_rows)[np.asarray(rows)]).size:
+        raise InputError("the splitter left the training or the test rows empty.")
+    return np.sort(positions)

@@ -1,0 +1,129 @@
+"""The registry: every spec that the installed plugins and a suite's plugin files offer."""
+
+import contextlib
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import TypeVar
+
+import pluggy
+
+from mvbench import hookspecs
+from mvbench.errors import InputError, suggest
+from mvbench.registry.faults import Fault
+from mvbench.registry.files import PluginFile, forget_plugin_files
+from mvbench.specs import (
+    DatasetSpec,
+    LearnerSpec,
+    MetricSpec,
+    Spec,
+    SplitterSpec,
+    ViewGeneratorSpec,
+)
+
+S = TypeVar("S", bound=Spec)
+
+HOOKS: dict[str, type[Spec]] = {
+    "mvbench_datasets": DatasetSpec,
+    "mvbench_view_generators": ViewGeneratorSpec,
+    "mvbench_learners": LearnerSpec,
+    "mvbench_splitters": SplitterSpec,
+    "mvbench_metrics": MetricSpec,
+}
+
+
+@dataclass(frozen=True)
+class Plugin:
+    """A source of specs: its name for people, its module, and its distribution's version."""
+
+    name: str
+    module: str
+    version: str | None = None
+
+
+class Registry:
+    """Loads the installed plugins, then `files`. One that fails goes to `broken`, by name."""
+
+    def __init__(self, files: Iterable[Path] = ()) -> None:
+        self.plugins: list[Plugin] = []
+        self.broken: dict[str, Fault] = {}
+        self.files: list[PluginFile] = []
+        self._specs: dict[tuple[type[Spec], str], Spec] = {}
+        self._owners: dict[Spec, Plugin] = {}
+        self._manager = pluggy.PluginManager("mvbench")
+        self._manager.add_hookspecs(hookspecs)
+        # pluggy's own loader would stop at the first entry point that fails to import.
+        points = {point.value: point for point in entry_points(group="mvbench")}
+        for _, point in sorted(points.items()):
+            version = point.dist.version if point.dist else None
+            self._add(Plugin(point.module, point.module, version), point.load)
+        plugin_files = list(dict.fromkeys(map(PluginFile.at, files)))
+        if plugin_files:
+            forget_plugin_files()
+        for file in plugin_files:
+            namesakes = sum(other.path.name == file.path.name for other in plugin_files) > 1
+            name = "/".join(file.path.parts[-2 if namesakes else -1 :])
+            if self._add(Plugin(name, file.module), file.load):
+                self.files.append(file)
+
+    def _add(self, plugin: Plugin, load: Callable[[], object]) -> bool:
+        try:
+            with contextlib.redirect_stdout(sys.stderr):  # Standard output is for tables.
+                specs = self._offers(load())
+        except (Exception, SystemExit) as error:
+            self.broken[plugin.name] = Fault.of(error)
+            return False
+        for kind, spec in specs:
+            if rival := self._specs.get((kind, spec.name)):
+                raise InputError(
+                    f"two plugins offer a {kind.kind} named '{spec.name}': "
+                    f"{self._owners[rival].name} and {plugin.name}. Rename or remove one."
+                )
+            self._specs[kind, spec.name] = spec
+            self._owners[spec] = plugin
+        self.plugins.append(plugin)
+        return True
+
+    def _offers(self, module: object) -> list[tuple[type[Spec], Spec]]:
+        self._manager.register(module)
+        try:
+            marked = [hook.name for hook in self._manager.get_hookcallers(module) or ()]
+            for name in set(marked) - set(HOOKS):
+                raise TypeError(f"no hook named '{name}'. {suggest(name, HOOKS)}")
+            if not marked:
+                raise TypeError("it implements no hook. Mark each with @mvbench.hookimpl.")
+            offers = []
+            for name, kind in HOOKS.items():
+                for result in getattr(self._manager.hook, name)():
+                    for spec in result if isinstance(result, Iterable) else [result]:
+                        if not isinstance(spec, kind):
+                            raise TypeError(f"{name} must give {kind.__name__}s, not {spec!r}")
+                        offers.append((kind, spec))
+            return offers
+        finally:
+            # Hooks are called for one plugin at a time, so that each spec's owner is known.
+            self._manager.unregister(module)
+
+    def all(self, kind: type[S]) -> list[S]:
+        """Every spec of this kind, by name."""
+        specs = (spec for spec in self._specs.values() if isinstance(spec, kind))
+        return sorted(specs, key=lambda spec: spec.name)
+
+    def get(self, kind: type[S], name: str) -> S:
+        """The spec of this kind and name. If there is none, the error offers the nearest."""
+        spec = self._specs.get((kind, name))
+        if isinstance(spec, kind):
+            return spec
+        hint = suggest(name, [each.name for each in self.all(kind)])
+        raise InputError("\n".join([f"no {kind.kind} named '{name}'. {hint}", *self.warnings]))
+
+    def owner(self, spec: Spec) -> Plugin:
+        """The plugin that offered a spec."""
+        return self._owners[spec]
+
+    @property
+    def warnings(self) -> list[str]:
+        """A message for each plugin that failed to load."""
+        return [f"The plugin '{name}' failed to load: {why}" for name, why in self.broken.items()]

@@ -1,0 +1,60 @@
+"""Importing single-file plugins."""
+
+import hashlib
+import importlib
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+
+_PREFIX = "_mvbench_file_"
+_BEFORE = "__modules_before__"
+_ADDED_PATH = "__added_to_path__"
+
+
+@dataclass(frozen=True)
+class PluginFile:
+    """A plugin's file, and the name that it is imported under in every process of a run."""
+
+    path: Path
+    module: str
+
+    @classmethod
+    def at(cls, path: Path) -> "PluginFile":
+        path = path.resolve()
+        return cls(path, f"{_PREFIX}{hashlib.sha256(bytes(path)).hexdigest()[:12]}")
+
+    def load(self) -> ModuleType:
+        """Run the file. It may import the modules beside it, then or later."""
+        folder = self.path.parent
+        if added := str(folder) not in sys.path:
+            sys.path.append(str(folder))  # Last, so that a stray random.py hides no library.
+        importlib.invalidate_caches()
+        module = ModuleType(self.module)
+        module.__file__ = str(self.path)
+        module.__dict__.update({_BEFORE: frozenset(sys.modules), _ADDED_PATH: added})
+        sys.modules[self.module] = module
+        # Cached bytecode is dated to the second, and would hide an edit made within that second.
+        wrote_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+        try:
+            exec(compile(self.path.read_bytes(), self.path, "exec"), module.__dict__)
+        finally:
+            sys.dont_write_bytecode = wrote_bytecode
+        return module
+
+
+def forget_plugin_files() -> None:
+    """Undo the imports of earlier plugin files, so that a notebook's next run sees edits."""
+    for plugin in [sys.modules.pop(name) for name in list(sys.modules) if name.startswith(_PREFIX)]:
+        folder = Path(plugin.__file__ or "").parent
+        for name, module in list(sys.modules.items()):
+            top = name.partition(".")[0]
+            if top not in plugin.__dict__[_BEFORE] and _lies_in(module, folder / top):
+                del sys.modules[name]
+        if plugin.__dict__[_ADDED_PATH] and str(folder) in sys.path:
+            sys.path.remove(str(folder))
+
+
+def _lies_in(module: ModuleType, top: Path) -> bool:
+    file = Path(getattr(module, "__dict__", {}).get("__file__") or "")
+    return file == top.parent / f"{top.name}.py" or file.is_relative_to(top)

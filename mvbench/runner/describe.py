@@ -1,0 +1,140 @@
+"""Records of what a run was: its data, its learners, its suite and its machine."""
+
+import platform
+from collections.abc import Collection, Sequence
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+import psutil
+
+from mvbench.data.dataset import Dataset
+from mvbench.data.views import Views
+from mvbench.parameters import signature_of
+from mvbench.runner.plain import as_plain
+from mvbench.runner.sources import library_versions
+from mvbench.store.records import (
+    Cell,
+    DatasetRecord,
+    LearnerRecord,
+    MetricRecord,
+    Published,
+    Study,
+)
+from mvbench.suite.binding import Bound, BoundDataset, BoundLearner, BoundSuite
+
+
+def dataset(
+    entry: BoundDataset, data: Dataset | None, views: Views | None = None, unavailable: str = ""
+) -> DatasetRecord:
+    """The record of a data set. `views` is what its generators made of some training rows."""
+    spec = entry.spec
+    facts: dict[str, Any] = {}
+    if data is not None:
+        views = data.views if views is None else views
+        classes, counts = np.unique(data.labels, return_counts=True)
+        facts = {
+            "rows": len(data),
+            "groups": None if data.groups is None else len(np.unique(data.groups)),
+            "classes": dict(zip(map(str, classes), counts.tolist(), strict=True)),
+            "views": dict(zip(views.names, views.widths, strict=True)),
+            "notes": tuple(data.notes),
+            "checksums": dict(data.checksums),
+        }
+    return DatasetRecord(
+        entry.name,
+        spec.name,
+        spec.summary,
+        spec.citation,
+        pipeline=tuple(step.spec.name for step in entry.pipeline),
+        unavailable=unavailable,
+        files={file.name: file.source for file in spec.files},
+        **facts,
+    )
+
+
+def study(suite: BoundSuite, datasets: Sequence[DatasetRecord], cells: Collection[Cell]) -> Study:
+    """The record of a run, with the data sets and learners that have cells in it."""
+    written = suite.written
+    dataset_names, learner_names = {c.dataset for c in cells}, {c.learner for c in cells}
+    baseline, published = written.compare.baseline, None
+    if written.published:
+        scores = {
+            name: {learner: (at[0], at[1] if at[1:] else None) for learner, at in row.items()}
+            for name, row in written.published.scores.items()
+        }
+        published = Published(written.published.source, scores)
+    return Study(
+        name=suite.name,
+        suite=as_plain(_resolved(suite)),
+        environment=_environment(suite),
+        datasets=tuple(record for record in datasets if record.name in dataset_names),
+        learners=tuple(_learner(suite, e) for e in suite.learners if e.name in learner_names),
+        metrics=tuple(MetricRecord(m.name, m.spec.higher_is_better) for m in suite.metrics),
+        baseline=baseline if baseline in learner_names else None,
+        alpha=written.compare.alpha,
+        published=published,
+        notes=tuple(written.notes),
+    )
+
+
+def _learner(suite: BoundSuite, entry: BoundLearner) -> LearnerRecord:
+    spec = entry.spec
+    sees_test = suite.unlabeled == "test" and suite.written.protocol.max_unlabeled != 0
+    return LearnerRecord(
+        entry.name, spec.name, spec.summary, spec.citation, spec.unlabeled and sees_test
+    )
+
+
+def _resolved(suite: BoundSuite) -> dict[str, Any]:
+    """The suite with its defaults filled in. It is itself a valid suite."""
+    written, tuning = suite.written, suite.tuning
+    folds = {"folds": tuning.folds} if tuning.method == "cv" else {}
+    return written.model_dump(exclude={"datasets", "learners"}) | {
+        "name": suite.name,
+        "protocol": {
+            "split": _reference(suite.splitter),
+            "tune": {"use": tuning.method, "params": folds},
+            "metrics": [_reference(metric) for metric in suite.metrics],
+            "unlabeled": suite.unlabeled,
+            "max_unlabeled": written.protocol.max_unlabeled,
+        },
+        "datasets": [
+            _reference(entry)
+            | {"views": [_reference(step) for step in entry.pipeline], "sample": entry.sample}
+            for entry in suite.datasets
+        ],
+        "learners": [_resolved_learner(entry) for entry in suite.learners],
+    }
+
+
+def _resolved_learner(entry: BoundLearner) -> dict[str, Any]:
+    grid: Any = entry.grid
+    if grid is None and not callable(entry.spec.grid):
+        grid = {name: axis for name, axis in entry.spec.grid.items() if name not in entry.params}
+    reference = _reference(entry)
+    # Which defaults a grid that depends on the data leaves in force is not known here.
+    known = entry.params if grid is None else reference["params"]
+    params = {name: value for name, value in known.items() if name not in (grid or {})}
+    return reference | {"params": params, "views": entry.views, "grid": grid}
+
+
+def _reference(part: Bound[Any]) -> dict[str, Any]:
+    parameters = signature_of(part.spec.make, part.spec.supplied).parameters.values()
+    defaults = {each.name: each.default for each in parameters if not each.required}
+    return {"name": part.name, "use": part.spec.name, "params": defaults | dict(part.params)}
+
+
+def _environment(suite: BoundSuite) -> dict[str, Any]:
+    return {
+        "mvbench": version("mvbench"),
+        "python": platform.python_version(),
+        "plugins": {plugin.name: plugin.version for plugin in suite.registry.plugins},
+        "libraries": library_versions(),
+        "machine": {
+            "system": platform.system(),
+            "architecture": platform.machine(),
+            "cores": psutil.cpu_count(),
+            "memory_gb": round(psutil.virtual_memory().total / 2**30, 1),
+        },
+    }

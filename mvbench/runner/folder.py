@@ -1,0 +1,68 @@
+"""Claiming a run's output folder."""
+
+import contextlib
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from mvbench.errors import InputError
+from mvbench.store.database import FILE_NAME
+
+LOG_NAME = "plugins.log"
+_LOCK_NAME = ".mvbench.lock"
+_SCRATCH_NAME = ".mvbench-scratch"
+
+
+def default_folder(suite_name: str) -> Path:
+    """`reports/<suite name>`, with whatever could lead out of `reports` replaced."""
+    return Path("reports") / (re.sub(r"[^\w.+-]+", "-", suite_name).strip(".-")[:100] or "suite")
+
+
+def check_folder(folder: Path, outputs: Iterable[str]) -> None:
+    """Refuse a folder in which a run would overwrite files that no run wrote."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. The output needs a folder.")
+    if not (folder / FILE_NAME).exists():
+        for name in (*outputs, LOG_NAME):
+            if (folder / name).exists():
+                raise InputError(
+                    f"{folder} already has a '{name}', but no {FILE_NAME}, so no run of mvbench "
+                    "wrote it. Nothing was changed: choose another output folder."
+                )
+
+
+@contextlib.contextmanager
+def claim(folder: Path) -> Iterator[None]:
+    """Keep other runs out of the folder. The system frees the lock if this process dies."""
+    lock = FileLock(folder / _LOCK_NAME, timeout=0)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            f"another run is using {folder}. Wait for it to end, or choose another output folder."
+        ) from None
+    except OSError as error:
+        raise InputError(f"cannot write to {folder}: {error.strerror}.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextlib.contextmanager
+def scratch(folder: Path) -> Iterator[Path]:
+    """An empty folder for the workers' data, inside a claimed one. It clears a killed run's."""
+    path = folder.resolve() / _SCRATCH_NAME
+    shutil.rmtree(path, ignore_errors=True)
+    path.mkdir(exist_ok=True)
+    try:
+        yield path
+    finally:
+        shutil.rmtree(path, ignore_errors=True)
+        log = folder / LOG_NAME
+        if log.exists() and not log.stat().st_size:
+            log.unlink()

@@ -1,0 +1,107 @@
+"""Making a suite's data set ready: loading it, drawing its sample and splitting it."""
+
+import collections
+import contextlib
+import sys
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePath
+from typing import Any
+
+import numpy as np
+
+from mvbench.data.dataset import Dataset
+from mvbench.data.rows import Rows, Split
+from mvbench.errors import InputError
+from mvbench.parameters import signature_of
+from mvbench.protocol.partition import Partition, partition
+from mvbench.protocol.pipeline import running
+from mvbench.protocol.seeds import derive_seed
+from mvbench.suite.binding import BoundDataset, BoundSuite
+
+MAX_CELLS = 2_000_000
+
+
+@dataclass(frozen=True)
+class NumberedSplit:
+    """A split's name in outputs, and its rows, which are None if the data could not be split."""
+
+    train_size: str
+    number: int
+    rows: Partition | None = None
+
+
+def load(suite: BoundSuite, entry: BoundDataset) -> Dataset:
+    """The data set, cut to its `sample`."""
+    seed = suite.written.seed
+    params = {
+        name: _beside(suite.source.folder, value) if name in entry.spec.paths else value
+        for name, value in entry.params.items()
+    }
+    random_state = signature_of(entry.spec.make).parameters.get("random_state")
+    if random_state and params.get("random_state", random_state.default) is None:
+        params["random_state"] = derive_seed(seed, "data")
+    with running(entry), contextlib.redirect_stdout(sys.stderr):
+        dataset = entry.spec.make(**params)
+        if not isinstance(dataset, Dataset):
+            raise TypeError(f"expected a Dataset, not {type(dataset).__name__}")
+        if entry.sample is None or entry.sample >= len(dataset):
+            return dataset
+        rng = np.random.default_rng(derive_seed(seed, "sample"))
+        sample = dataset.subset(np.flatnonzero(Rows.of(dataset).take(entry.sample, rng)))
+    note = f"A stratified sample of {len(sample):,} of its {len(dataset):,} rows."
+    return replace(sample, notes=(*sample.notes, note))
+
+
+def _beside(folder: Path, value: Any) -> Any:
+    """Paths, alone or in a list or dict, made relative to `folder`."""
+    if isinstance(value, Mapping):
+        return {key: _beside(folder, item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_beside(folder, item) for item in value]
+    return folder / Path(value).expanduser() if isinstance(value, str | PurePath) else value
+
+
+def split(suite: BoundSuite, dataset: Dataset) -> list[NumberedSplit]:
+    """The data set's splits, with each held-out row's role."""
+    with running(suite.splitter):
+        return [
+            NumberedSplit(
+                size,
+                number,
+                partition(
+                    dataset,
+                    each,
+                    derive_seed(suite.written.seed, size, number),
+                    validate=suite.tuning.method == "half-test",
+                    unlabeled=suite.unlabeled,
+                    max_unlabeled=suite.written.protocol.max_unlabeled,
+                ),
+            )
+            for size, number, each in _numbered(suite, Rows.of(dataset))
+        ]
+
+
+def split_names(suite: BoundSuite) -> list[NumberedSplit]:
+    """The splits that a data set would have had, so that its cells can be listed as skipped."""
+    rows = Rows(np.arange(1000) % 2)
+    try:
+        return [NumberedSplit(size, number) for size, number, _ in _numbered(suite, rows)]
+    except Exception:  # The splitter needs more of the data than a row count.
+        return [NumberedSplit("", 0)]
+
+
+def _numbered(suite: BoundSuite, rows: Rows) -> Iterator[tuple[str, int, Split]]:
+    counts: collections.Counter[str] = collections.Counter()
+    unnamed = ""
+    most = MAX_CELLS // (len(suite.datasets) * len(suite.learners))
+    for each in suite.splitter.spec.make(rows, suite.written.seed, **suite.splitter.params):
+        if each.train_size is None:
+            unnamed = unnamed or f"{np.arange(len(rows))[each.train].size / len(rows):.2g}"
+        size = unnamed if each.train_size is None else str(each.train_size)
+        yield size, counts[size], each
+        counts[size] += 1
+        if counts.total() > most:
+            raise InputError(f"the suite has more than {MAX_CELLS:,} cells, which is the limit.")
+    if not counts:
+        raise InputError("the splitter gave no splits.")

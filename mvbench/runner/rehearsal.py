@@ -1,0 +1,130 @@
+"""Trying a pairing of data and learner without fitting it, to know beforehand what cannot work."""
+
+import contextlib
+import functools
+import sys
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+import psutil
+
+from mvbench.data.dataset import Dataset
+from mvbench.data.rows import Rows
+from mvbench.data.views import Views
+from mvbench.errors import InputError, Unsuitable
+from mvbench.protocol.fitting import grid_for, pick_views, split_grid
+from mvbench.protocol.partition import Partition, tuning_folds
+from mvbench.protocol.pipeline import FittedPipeline, running
+from mvbench.protocol.seeds import build_seeded, derive_seed
+from mvbench.suite.binding import BoundDataset, BoundLearner, BoundSuite
+
+_DENSE_SHARE_OF_MEMORY = 0.25
+
+
+@dataclass
+class Rehearsal:
+    """One split of a data set, on which the view generators are tried.
+
+    Its methods raise Unsuitable for a pairing to skip, and other InputErrors for mistakes.
+    """
+
+    suite: BoundSuite
+    entry: BoundDataset
+    dataset: Dataset
+    rows: Partition
+
+    @functools.cached_property
+    def pipeline(self) -> FittedPipeline:
+        return self._fit_pipeline(self.rows.train)
+
+    def count_fits(self, learner: BoundLearner) -> int:
+        """How many fits a cell of this learner takes."""
+        with running(learner):
+            views = self._views_for(learner)
+            self._check_abilities(learner, views)
+            axes = grid_for(learner, views)
+            first = {name: values[0] for name, values in axes.items()}
+            changes = [{name: value} for name, values in axes.items() for value in values[1:]]
+            for change in [{}, *changes]:
+                model = build_seeded(learner.spec, {**learner.params, **first, **change}, 0)
+                if hasattr(model, "check_views"):
+                    model.check_views(views)
+            fits, settings = split_grid(learner, axes)
+            metric = self.suite.metrics[0]
+            gives_scores = hasattr(model, "decision_function") or hasattr(model, "predict_proba")
+            if metric.spec.needs_scores and not gives_scores:
+                raise Unsuitable(f"{metric.name} needs class scores, and the learner gives none.")
+        if len(fits) * len(settings) == 1 or self.suite.tuning.method != "cv":
+            return len(fits)
+        return len(fits) * self._folds + 1
+
+    @functools.cached_property
+    def _folds(self) -> int:
+        """The number of tuning folds, once the generators have been tried on the smallest."""
+        train = self.rows.train
+        folds = tuning_folds(Rows.of(self.dataset)[train], self.suite.tuning.folds, self.rows.seed)
+        if folds:
+            smallest = train[min((fitting for fitting, _ in folds), key=np.sum)]
+            try:
+                self._fit_pipeline(smallest)
+            except Unsuitable as error:
+                raise Unsuitable(f"in a tuning fold of the {len(train)} rows: {error}") from None
+        return len(folds)
+
+    def _fit_pipeline(self, train: np.ndarray) -> FittedPipeline:
+        views, labels = self.dataset.views[train], self.dataset.labels[train]
+        try:
+            with warnings.catch_warnings(), contextlib.redirect_stdout(sys.stderr):
+                warnings.simplefilter("ignore")  # The cells will record them.
+                seed = derive_seed(self.rows.seed, "views")
+                return FittedPipeline(self.entry.pipeline, views, labels, seed)
+        except Unsuitable:
+            raise
+        except Exception:
+            self._check_finite(self.dataset.views)  # The likelier cause, and a clearer message.
+            raise
+
+    def _views_for(self, learner: BoundLearner) -> Views:
+        made = self.pipeline.train
+        try:
+            views = pick_views(learner, made)
+        except InputError as error:
+            raise Unsuitable(str(error)) from None
+        if not learner.spec.missing and self._doubtful is not None:
+            self._check_finite(pick_views(learner, self._doubtful))
+        return views
+
+    @functools.cached_property
+    def _doubtful(self) -> Views | None:
+        """All rows after the generators, if the data has non-finite values that they may mend."""
+        try:
+            self.dataset.views.check_finite()
+        except InputError:
+            try:
+                return self.pipeline.transform(self.dataset.views[:])
+            except Exception:
+                self._check_finite(self.dataset.views)
+        return None
+
+    def _check_finite(self, views: Views) -> None:
+        with self.suite.source.blame(*self.entry.where):
+            views.check_finite(self.dataset.ids)
+
+    def _check_abilities(self, learner: BoundLearner, views: Views) -> None:
+        spec, given = learner.spec, views.n_views
+        if given < spec.min_views:
+            raise Unsuitable(f"'{spec.name}' needs at least {spec.min_views} views, not {given}.")
+        if spec.max_views is not None and given > spec.max_views:
+            raise Unsuitable(f"'{spec.name}' takes at most {spec.max_views} views, not {given}.")
+        if not spec.multiclass and (classes := len(np.unique(self.dataset.labels))) > 2:
+            raise Unsuitable(f"'{spec.name}' takes two classes, and the data has {classes}.")
+        if views.is_sparse and spec.sparse is False:
+            raise Unsuitable(f"'{spec.name}' does not take sparse views.")
+        dense_bytes = 8 * len(self.dataset) * views.shape[1]
+        too_large = dense_bytes > _DENSE_SHARE_OF_MEMORY * psutil.virtual_memory().total
+        if views.is_sparse and spec.sparse is None and too_large:
+            raise Unsuitable(
+                f"'{spec.name}' does not say that it takes sparse views, and a dense copy would "
+                f"take {dense_bytes / 1e9:.1f} GB."
+            )

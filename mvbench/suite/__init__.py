@@ -1,0 +1,1 @@
+"""Suite files: reading them, checking them, and binding their names to plugins."""

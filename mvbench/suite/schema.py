@@ -1,0 +1,205 @@
+"""The keys of a suite, their types and their defaults."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictInt,
+    StrictStr,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
+from pydantic_core import ErrorDetails, PydanticCustomError
+
+from mvbench.errors import suggest
+from mvbench.parameters import spelling_hint
+from mvbench.suite.source import Source
+
+
+def _expecting(words: str) -> WrapValidator:
+    """Gives one plain message for a union, where pydantic would give one for each member."""
+
+    def validate(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
+        try:
+            return handler(value)
+        except ValidationError:
+            raise PydanticCustomError("expected", f"Input should be {words}") from None
+
+    return WrapValidator(validate)
+
+
+def _one_or_more(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) or value is None else [value]
+
+
+OneOrMore = BeforeValidator(_one_or_more)
+Name = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
+Share = Annotated[float, Field(gt=0, lt=1, strict=True)]
+ViewName = Annotated[
+    Annotated[StrictInt, Field(ge=0)] | StrictStr, _expecting("a view's name or its position")
+]
+
+
+class Section(BaseModel):
+    """A mapping in a suite. An unknown key is an error that offers the nearest known one."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: Any) -> Any:
+        data = cls._spelt_out(data)
+        if not isinstance(data, dict):
+            return data
+        for key in data:
+            if key not in cls.model_fields:
+                hint = suggest(key, cls.model_fields)
+                if "params" in cls.model_fields and not hint.startswith("Did"):
+                    hint += f" If '{key}' is a parameter, it goes under 'params'."
+                raise PydanticCustomError("unknown_key", "{hint}", {"key": str(key), "hint": hint})
+        # A key with nothing after it, as when its items are commented out, takes its default.
+        return {key: value for key, value in data.items() if value is not None}
+
+    @classmethod
+    def _spelt_out(cls, data: Any) -> Any:
+        return data
+
+
+class Reference(Section):
+    """Something that a plugin offers: a bare name, or `use` with `params`."""
+
+    use: Name = Field(description="The name that `mvbench list` shows.")
+    name: Name | None = Field(None, description="The label in outputs. Default: `use`.")
+    params: dict[str, Any] = Field({}, description="Parameters, as `mvbench show` lists them.")
+
+    @classmethod
+    def _spelt_out(cls, data: Any) -> Any:
+        return {"use": data} if isinstance(data, str) else data
+
+    @property
+    def label(self) -> str:
+        return self.name or self.use
+
+
+class DatasetEntry(Reference):
+    """A data set, and how its views are made."""
+
+    views: Annotated[list[Reference], OneOrMore] = Field(
+        [], description="View generators, applied in turn. Default: the data set's own views."
+    )
+    sample: Annotated[StrictInt, Field(ge=2)] | None = Field(
+        None, description="Use a stratified subset of this many rows, drawn once a run."
+    )
+
+
+class LearnerEntry(Reference):
+    """A learner, and how it is tuned."""
+
+    views: Annotated[list[ViewName], Field(min_length=1), OneOrMore] | None = Field(
+        None, description="The views that it sees, by name or 0-based position. Default: all."
+    )
+    grid: dict[str, Any] | None = Field(
+        None,
+        description="Values to tune over: lists, `{log2: [a, b]}` or `{log10: [a, b]}`. "
+        "Default: the learner's own grid, less what `params` fixes. `{}` is no tuning.",
+    )
+
+
+class Protocol(Section):
+    """How rows are split, parameters are chosen and predictions are scored."""
+
+    split: Reference = Field(Reference(use="random"), description="The splitter.")
+    tune: Reference = Field(
+        Reference(use="cv"), description="`cv` (with the parameter `folds`), `half-test` or `none`."
+    )
+    metrics: Annotated[list[Reference], Field(min_length=1), OneOrMore] = Field(
+        [Reference(use="accuracy")], description="What to score. Tuning goes by the first."
+    )
+    unlabeled: (
+        Annotated[
+            Share | Literal["validation", "test", "none"],
+            _expecting("a share between 0 and 1, 'validation', 'test' or 'none'"),
+        ]
+        | None
+    ) = Field(
+        None,
+        description="What semi-supervised learners see without labels: a share of the held-out "
+        "rows (then scored for no one), `validation` (the default under `half-test`), `test` "
+        "(otherwise the default) or `none`.",
+    )
+    max_unlabeled: Annotated[StrictInt, Field(ge=0)] | None = Field(
+        None, description="The most unlabelled rows that a learner is given."
+    )
+
+
+class Compare(Section):
+    """Which differences are tested."""
+
+    baseline: Name | None = Field(
+        None, description="Test each learner against this one. Default: all pairs."
+    )
+    alpha: Share = Field(0.05, description="The significance level.")
+
+
+Figure = Annotated[
+    Annotated[list[float], Field(min_length=1, max_length=2), OneOrMore],
+    _expecting("a mean in percent, or [mean, std]"),
+]
+
+
+class PublishedFigures(Section):
+    """Figures from a paper, shown beside the measured ones."""
+
+    source: str = Field("published", description="Where the figures come from.")
+    scores: dict[Name, dict[Name, Figure]] = Field(
+        description="For each data set and learner, a mean in percent or `[mean, std]`."
+    )
+
+
+class Suite(Section):
+    """A comparison of learners on data sets under one protocol."""
+
+    name: Name | None = Field(None, description="The suite's name. Default: the file's.")
+    notes: Annotated[list[str], OneOrMore] = Field([], description="Paragraphs for the report.")
+    seed: Annotated[StrictInt, Field(ge=0)] = Field(0, description="Decides all that is random.")
+    plugins: Annotated[list[str], OneOrMore] = Field(
+        [], description="Python files to load as plugins, relative to the suite."
+    )
+    protocol: Protocol = Protocol()
+    datasets: Annotated[list[DatasetEntry], Field(min_length=1), OneOrMore]
+    learners: Annotated[list[LearnerEntry], Field(min_length=1), OneOrMore]
+    compare: Compare = Compare()
+    published: PublishedFigures | None = None
+
+
+def parse(data: Any, source: Source) -> Suite:
+    """Check plain data against the schema. The first fault is raised with its place."""
+    try:
+        return Suite.model_validate(data)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        where = fault["loc"]
+        if fault["type"] == "unknown_key":
+            where = (*where, fault["ctx"]["key"])
+        raise source.error(where, _in_words(fault)) from None
+
+
+def _in_words(fault: ErrorDetails) -> str:
+    match fault["type"]:
+        case "unknown_key":
+            return f"unknown key '{fault['ctx']['key']}'. {fault['msg']}"
+        case "missing":
+            return f"the key '{fault['loc'][-1]}' is required."
+        case "too_short" | "string_too_short":
+            return "this must not be empty."
+        case "model_type" | "dict_type":
+            wanted = "keys with values ('key: value')"
+        case _:
+            wanted = fault["msg"].removeprefix("Input should be ").partition(", unable")[0]
+    found = "nothing" if fault["input"] is None else repr(fault["input"])[:80]
+    return f"expected {wanted}, not {found}. {spelling_hint(fault['input'])}".rstrip()

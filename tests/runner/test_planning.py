@@ -1,0 +1,88 @@
+import pytest
+
+from mvbench import InputError
+
+
+@pytest.fixture
+def one_cell(toys, compute):
+    def one_cell(learner="knn", views=(), split="first-half", **data):
+        suite = {
+            "plugins": [toys],
+            "protocol": {"split": split},
+            "datasets": [{"use": "blobs", "params": data, "views": list(views)}],
+            "learners": [learner],
+        }
+        return compute(suite)[0][1]
+
+    return one_cell
+
+
+@pytest.mark.parametrize("views", [[], ["pca-split"]])
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ({"flaw": "nan"}, r"view 'b' has a missing value \(NaN\) at row 7, column 2"),
+        ({"flaw": "inf"}, "view 'b' has an infinite value at row 7, column 2"),
+        ({"flaw": "short"}, "'a' has 90 rows.*'b' has 89 rows"),
+        ({"classes": 1}, "a single class"),
+    ],
+)
+def test_bad_data_stops_the_run_with_its_place(one_cell, views, data, message):
+    with pytest.raises(InputError, match=rf"datasets\[0\]: .*{message}"):
+        one_cell(views=views, **data)
+
+
+@pytest.mark.parametrize(
+    ("settings", "reason"),
+    [
+        ({"learner": {"use": "picky", "views": [0]}}, "at least 2 views, not 1"),
+        ({"learner": "picky", "classes": 3}, "two classes, and the data has 3"),
+        ({"learner": "picky", "flaw": "sparse"}, "does not take sparse"),
+        ({"learner": {"use": "knn", "views": [2]}}, "no view at position 2"),
+        ({"learner": {"use": "mvmed", "grid": {"rule": [0, 2]}}}, "rule 2"),
+        ({"split": "random", "flaw": "lonely"}, "class '2'"),
+    ],
+)
+def test_a_pairing_that_cannot_work_is_skipped_with_the_reason(one_cell, settings, reason):
+    outcome = one_cell(**settings)
+    assert outcome.status == "skipped"
+    assert reason in outcome.reason
+    assert outcome.total_seconds is None  # Known from the plan, with no fit.
+
+
+def test_a_learner_that_says_nothing_of_sparse_views_gets_dense_ones(one_cell):
+    assert one_cell(flaw="sparse").scores == one_cell().scores
+
+
+def test_a_parameter_that_does_not_suit_the_views_is_a_mistake_in_the_suite(one_cell):
+    with pytest.raises(InputError, match=r"learners\[0\]\.params\.kernel: .*3 values for 2 views"):
+        one_cell({"use": "mvmed", "params": {"kernel": ["rbf"] * 3}})
+
+
+def test_a_data_set_that_raises_fails_with_its_plugin_and_its_own_traceback(one_cell):
+    outcome = one_cell(flaw="raises")
+    assert outcome.status == "failed"
+    assert "toy_plugin.py" in outcome.reason
+    assert outcome.traceback.splitlines()[1].endswith("in blobs")
+
+
+def test_a_label_that_the_learner_invents_fails_the_cell(one_cell):
+    outcome = one_cell({"use": "rogue", "params": {"act": "invent"}})
+    assert outcome.status == "failed"
+    assert "not among the training labels" in outcome.reason
+
+
+def test_adding_and_reordering_entries_changes_no_other_result(toys, compute):
+    def scores(datasets, learners, train):
+        split = {"use": "random", "params": {"train": train, "repeats": 2}}
+        suite = {"plugins": [toys], "datasets": datasets, "learners": learners}
+        return {
+            (cell.dataset, cell.learner, cell.train_size, cell.split): (cell.key, outcome.scores)
+            for cell, outcome, _ in compute(suite | {"protocol": {"split": split}})
+        }
+
+    mixed = {"use": "blobs", "views": ["random-feature"], "sample": 80}
+    few = scores([mixed], ["wrapper"], 0.5)
+    more = scores([{"name": "first", "use": "blobs"}, mixed], ["knn", "wrapper"], [0.3, 0.5])
+    assert len(few) == 2
+    assert few.items() <= more.items()
