@@ -69,10 +69,14 @@ class KernelMixin:
     degree: Annotated[Any, per_view(integer(at_least=1))] = 3
     coef0: Annotated[Any, per_view(number(at_least=0))] = 0.0
 
+    def _kernel_settings(self, n_views: int) -> list[list[Any]]:
+        """Each kernel parameter's value for each view. Raises if a list has another length."""
+        names = ("kernel", "gamma", "degree", "coef0")
+        return [for_each_view(name, getattr(self, name), n_views) for name in names]
+
     def _kernels(self, arrays: Sequence[Matrix]) -> list[Kernel]:
         """A kernel for each of these training matrices."""
-        names = ("kernel", "gamma", "degree", "coef0")
-        settings = [for_each_view(name, getattr(self, name), len(arrays)) for name in names]
+        settings = self._kernel_settings(len(arrays))
         return [
             Kernel() if name == "linear" else Kernel(name, _gamma(gamma, A), degree, float(coef0))
             for A, name, gamma, degree, coef0 in zip(arrays, *settings, strict=True)

@@ -1,5 +1,7 @@
 """Large-margin learners: MED, MVMED and SVM-2K."""
 
+import numpy as np
+
 from mvbench import Citation, LearnerSpec, hookimpl
 from mvbench_margin.med import MED, MVMED
 from mvbench_margin.svm_2k import SVM2K
@@ -7,6 +9,13 @@ from mvbench_margin.svm_2k import SVM2K
 __all__ = ["MED", "MVMED", "SVM2K"]
 
 _NIPS = "Advances in Neural Information Processing Systems"
+
+
+def warm_up() -> None:
+    """Compile the solvers, or load them from numba's cache, by solving a tiny problem with each."""
+    views = np.random.default_rng(0).normal(size=(2, 12, 3))
+    for solver in ("smo", "interior-point"):
+        SVM2K(solver=solver).fit(views, np.arange(12) % 2)
 
 
 @hookimpl
@@ -18,6 +27,7 @@ def mvbench_learners() -> list[LearnerSpec]:
             MED,
             grid={"c": {"log2": [1, 8]}},
             sparse=True,
+            warm_up=warm_up,
             citation=Citation(
                 ["Jaakkola, Tommi", "Meila, Marina", "Jebara, Tony"],
                 1999,
@@ -32,6 +42,7 @@ def mvbench_learners() -> list[LearnerSpec]:
             grid=lambda X: {"c": {"log2": [1, 8]}, "rule": ["mean", *range(X.n_views)]},
             prediction_params=["rule"],
             sparse=True,
+            warm_up=warm_up,
             citation=Citation(
                 ["Sun, Shiliang", "Chao, Guoqing"],
                 2013,
@@ -51,6 +62,7 @@ def mvbench_learners() -> list[LearnerSpec]:
             prediction_params=["rule"],
             min_views=2,
             sparse=True,
+            warm_up=warm_up,
             citation=Citation(
                 [
                     "Farquhar, Jason",

@@ -83,6 +83,13 @@ class MarginClassifier(KernelMixin, MultiViewClassifier):
         self._fit_together(models, training)
         return models
 
+    def check_views(self, X: Views) -> None:
+        super().check_views(X)
+        self._kernel_settings(self._n_functions(X))
+
+    def _n_functions(self, X: Views) -> int:
+        return X.n_views
+
     def _penalties(self, n_views: int) -> list[Penalty]:
         """The loss of one row."""
         raise NotImplementedError

@@ -57,6 +57,9 @@ class MED(EntropicClassifier):
     ['no', 'no', 'yes', 'yes']
     """
 
+    def _n_functions(self, X: Views) -> int:
+        return 1
+
     def _arrays(self, X: Views) -> list[Matrix]:
         return [X.concatenated()]
 
