@@ -7,6 +7,8 @@ from .data.views import Matrix, Views, as_views
 from .errors import DataUnavailable, InputError, ParameterError, Unsuitable, suggest
 from .hookspecs import hookimpl
 from .learning.base import MultiViewClassifier, Training, ViewwiseClassifier
+from .learning.estimators import ESTIMATOR, derive_seed, make_estimator
+from .learning.graphs import neighbor_laplacian
 from .learning.kernels import Kernel, KernelMixin, squared_norms
 from .parameters import (
     BOOLEAN,
@@ -29,6 +31,7 @@ from .specs import Citation, DatasetSpec, LearnerSpec, MetricSpec, SplitterSpec,
 
 __all__ = [
     "BOOLEAN",
+    "ESTIMATOR",
     "TEXT",
     "Allowed",
     "Citation",
@@ -60,13 +63,16 @@ __all__ = [
     "ViewwiseClassifier",
     "as_views",
     "check_parameters",
+    "derive_seed",
     "for_each_view",
     "hookimpl",
     "integer",
     "list_of",
     "load_dataset",
     "load_results",
+    "make_estimator",
     "make_learner",
+    "neighbor_laplacian",
     "number",
     "number_by_appearance",
     "one_of",

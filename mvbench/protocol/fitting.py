@@ -9,8 +9,9 @@ import numpy as np
 
 from mvbench.data.dataset import Dataset
 from mvbench.data.views import Views
+from mvbench.learning.estimators import derive_seed
+from mvbench.protocol.building import build_seeded
 from mvbench.protocol.pipeline import FittedPipeline
-from mvbench.protocol.seeds import build_seeded, derive_seed
 from mvbench.specs import MetricSpec, ViewGeneratorSpec
 from mvbench.suite.binding import Bound, BoundLearner, Tuning
 from mvbench.suite.grid import Axes, expand_axis, points

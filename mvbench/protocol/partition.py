@@ -8,7 +8,7 @@ from mvbench.data.dataset import Dataset
 from mvbench.data.labels import number_by_appearance
 from mvbench.data.rows import Rows, Split
 from mvbench.errors import InputError, Unsuitable
-from mvbench.protocol.seeds import derive_seed
+from mvbench.learning.estimators import derive_seed
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from mvbench.data.views import Views, as_views
-from mvbench.protocol.seeds import build_seeded, derive_seed
+from mvbench.learning.estimators import derive_seed
+from mvbench.protocol.building import build_seeded
 from mvbench.specs import ViewGeneratorSpec
 from mvbench.suite.binding import Bound
 

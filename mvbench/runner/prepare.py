@@ -13,10 +13,10 @@ import numpy as np
 from mvbench.data.dataset import Dataset
 from mvbench.data.rows import Rows, Split
 from mvbench.errors import InputError
+from mvbench.learning.estimators import derive_seed
 from mvbench.parameters import signature_of
 from mvbench.protocol.partition import Partition, partition
 from mvbench.protocol.pipeline import running
-from mvbench.protocol.seeds import derive_seed
 from mvbench.suite.binding import BoundDataset, BoundSuite
 
 MAX_CELLS = 2_000_000

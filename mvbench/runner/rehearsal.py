@@ -13,10 +13,11 @@ from mvbench.data.dataset import Dataset
 from mvbench.data.rows import Rows
 from mvbench.data.views import Views
 from mvbench.errors import InputError, Unsuitable
+from mvbench.learning.estimators import derive_seed
+from mvbench.protocol.building import build_seeded
 from mvbench.protocol.fitting import grid_for, pick_views, split_grid
 from mvbench.protocol.partition import Partition, tuning_folds
 from mvbench.protocol.pipeline import FittedPipeline, running
-from mvbench.protocol.seeds import build_seeded, derive_seed
 from mvbench.suite.binding import BoundDataset, BoundLearner, BoundSuite
 
 _DENSE_SHARE_OF_MEMORY = 0.25

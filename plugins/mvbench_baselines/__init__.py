@@ -1,0 +1,9 @@
+"""The rivals of the margin learners: co-training, co-regularisation, fusion and plain baselines."""
+
+from mvbench import LearnerSpec, hookimpl
+from mvbench_baselines import semisupervised, supervised
+
+
+@hookimpl
+def mvbench_learners() -> list[LearnerSpec]:
+    return [*supervised.SPECS, *semisupervised.SPECS]

@@ -1,0 +1,3 @@
+from mvbench import LearnerSpec
+
+SPECS: list[LearnerSpec] = []
