@@ -1,23 +1,23 @@
 """The named data sets that are downloaded as MAT files. To add one, add an entry."""
 
-from mvbench import Citation
+from mvbench_datasets import makers
 from mvbench_datasets.github import Repository
 from mvbench_datasets.mat import MatDataset
 
 HDTGON = Repository("HdTgon/Multi-view-datasets", "9613644a5bd99a15e2ad0d2f354de774ce13a025")
 SUN = Repository("shiliangsun/shiliangsun.github.io", "4e7987c146670392381d6bf46d3bf8c977c1cb0b")
+ZHANG = Repository("ChuanbinZhang/Multi-view-datasets", "03ead31e6538322e4e0701c3c28a01595c1a015d")
+UEHARA = Repository("UeharaSetsuYu/Multi-view-Datasets", "03e5a826bd0659e1e5dab71864c81b589fe12f05")
+
+CITATION_COLUMNS = (
+    "A citation view has a column for each paper, so training rows show their links to test rows."
+)
 
 MAT_DATASETS = (
     MatDataset(
         name="web-page",
         summary="1,051 university web pages, course or other; views of the page and links to it.",
-        citation=Citation(
-            ["Blum, Avrim", "Mitchell, Tom"],
-            1998,
-            "Combining labeled and unlabeled data with co-training",
-            "Proceedings of the Eleventh Annual Conference on Computational Learning Theory",
-            kind="inproceedings",
-        ),
+        citation=makers.BLUM_MITCHELL,
         file=HDTGON.file(
             "course3.mat", "613f1914c4304de78742786f64f1adc602858683e7f768754fd85f6f5d592a86"
         ),
@@ -30,13 +30,7 @@ MAT_DATASETS = (
     MatDataset(
         name="ionosphere-authors",
         summary="Ionosphere in two views: the file that the authors of MVMED released.",
-        citation=Citation(
-            ["Sun, Shiliang", "Chao, Guoqing"],
-            2013,
-            "Multi-view maximum entropy discrimination",
-            "Proceedings of the 23rd International Joint Conference on Artificial Intelligence",
-            kind="inproceedings",
-        ),
+        citation=makers.SUN_CHAO,
         file=SUN.file(
             "software/MVMEDcode.zip",
             "249ad97d7cd246c3e61876bef3ec1149872f23b72d7bb1bf514dc1b66ea98c30",
@@ -49,5 +43,157 @@ MAT_DATASETS = (
             "The views X1 and X2 are as Sun & Chao released them. "
             "The radar returns are those of Sigillito et al. (1989).",
         ),
+    ),
+    MatDataset(
+        name="web-page-words",
+        summary="1,051 university web pages, course or other; sparse words of links and page.",
+        citation=makers.BLUM_MITCHELL,
+        file=ZHANG.file(
+            "WebKB.mat", "a1a3e7c50dac79ade224d556e1ff371a190fbb56c174eadfe05bad74bcec52ea"
+        ),
+        views=("links", "page"),
+        sparse=True,
+        classes={1: "course", 2: "other"},
+        notes=("The words are weighted, not counted. The pages are those of web-page.",),
+    ),
+    MatDataset(
+        name="3sources",
+        summary="169 news stories on six topics; sparse word counts from three newsrooms.",
+        citation=makers.GREENE_2009,
+        file=ZHANG.file(
+            "3Sources.mat", "8a94f0e554c5782bc87561314f1bad8ca206910125734f4dbe2492956528c9ae"
+        ),
+        views=("bbc", "guardian", "reuters"),
+        sparse=True,
+    ),
+    MatDataset(
+        name="bbcsport",
+        summary="544 sports articles on five topics; sparse words of two segments of each.",
+        citation=makers.GREENE_2006,
+        file=ZHANG.file(
+            "BBCSport.mat", "98dbf2c405c132cc7e6558fd5da904626e7069915c510392e71baeaf4925d708"
+        ),
+        views=("segment0", "segment1"),
+        sparse=True,
+    ),
+    MatDataset(
+        name="citeseer",
+        summary="3,312 papers in six fields; sparse views of citations and words.",
+        citation=makers.SEN,
+        file=ZHANG.file(
+            "CiteSeer.mat", "ca42d050f27aa0ae5d23855e93aa8b3bec4fb73ac6487b56c2ea6042d11cd77b"
+        ),
+        views=("citations", "words"),
+        sparse=True,
+        notes=(CITATION_COLUMNS,),
+    ),
+    MatDataset(
+        name="cora",
+        summary="2,708 papers in seven fields; sparse words and three views of citations.",
+        citation=makers.SEN,
+        file=ZHANG.file(
+            "Cora.mat", "6c7ad492ef75f94035eec3bb374cd12c1f56e26db6b7ebcbf873e5863686336f"
+        ),
+        views=("citations", "words", "directed0", "directed1"),
+        sparse=True,
+        notes=(CITATION_COLUMNS,),
+    ),
+    MatDataset(
+        name="leaves",
+        summary="1,600 leaves of 100 species; three descriptors of 64 columns.",
+        citation=makers.MALLAH,
+        file=ZHANG.file(
+            "100Leaves.mat", "4af6d9f6588a720df763580d273dc08014476ac5f64570b0bada8b63b9952f45"
+        ),
+        views=("view0", "view1", "view2"),
+    ),
+    MatDataset(
+        name="movies",
+        summary="617 films in 17 classes; sparse views of keywords and actors.",
+        citation=makers.ZHANG_COLLECTION,
+        file=ZHANG.file(
+            "Movies.mat", "7922e27da06361c0d74b5dd6477e6485d1f73a96cf0164e280e5b38864ffcbad"
+        ),
+        views=("keywords", "actors"),
+        sparse=True,
+    ),
+    MatDataset(
+        name="msrc",
+        summary="210 Microsoft Research Cambridge images in seven classes; five descriptors.",
+        citation=makers.ZHANG_COLLECTION,
+        file=ZHANG.file(
+            "MSRC-v5.mat", "3b3adfad0b4e484cef1c1ecd64ec887ddde9f7655ed638e2fee1f047ae2c9ff0"
+        ),
+        views=("colour", "hog", "gist", "lbp", "centrist"),
+    ),
+    MatDataset(
+        name="prokaryotic",
+        summary="551 prokaryotic species in four classes; views of genes, proteome and text.",
+        citation=makers.BRBIC,
+        file=ZHANG.file(
+            "Prokaryotic.mat", "20471598a8c819fb35e94f102cda4300a3b4f2cd185d3cbe0ea06e0349a7ed7c"
+        ),
+        views=("genes", "proteome", "text"),
+        notes=("The text view holds dense, signed features, not word counts.",),
+    ),
+    MatDataset(
+        name="protein-fold",
+        summary="694 proteins in 27 folds; twelve views of 27 columns.",
+        citation=makers.ZHANG_COLLECTION,
+        file=ZHANG.file(
+            "ProteinFold.mat", "07522212f7fab626684ab07b030b47902a5ae75d1b4215ec947e919dcfe05dcf"
+        ),
+        views=[f"view{at}" for at in range(12)],
+    ),
+    MatDataset(
+        name="reuters",
+        summary="1,200 news stories on six topics; sparse words in five languages.",
+        citation=makers.AMINI,
+        file=ZHANG.file(
+            "Reuters-1200.mat", "cf549b72a66d7418a639a940899993c052bab9ec868fd493451cf85cd0d81d14"
+        ),
+        views=("english", "french", "german", "spanish", "italian"),
+        sparse=True,
+        notes=("The file names no languages: their order is the one that its repository lists.",),
+    ),
+    MatDataset(
+        name="wikipedia",
+        summary="2,866 Wikipedia articles in ten categories; views of an image and the text.",
+        citation=makers.RASIWASIA,
+        file=ZHANG.file(
+            "Wikipedia.mat", "6eed8527704611dff921243d86dbec5621312b8c6636086ae3677508b5d3cb03"
+        ),
+        views=("image", "text"),
+    ),
+    MatDataset(
+        name="newsgroups",
+        summary="500 newsgroup posts in five groups; three sparse views of word counts.",
+        citation=makers.UEHARA_COLLECTION,
+        file=UEHARA.file(
+            "NGs.mat", "ff9d26b2b19038e4a5742ccb44a7eaff55ce1226f41c90d95d6ac88b47a22ec2"
+        ),
+        views=("view0", "view1", "view2"),
+        sparse=True,
+        labels="Y",
+    ),
+    MatDataset(
+        name="scene15",
+        summary="4,485 photographs of 15 kinds of scene; three image descriptors.",
+        citation=makers.LAZEBNIK,
+        file=UEHARA.file(
+            "Scene_15.mat", "ec33b5e1f53eea04ccacc8b7bdfc6091ed490b04214eb41fd83c05a0a173221f"
+        ),
+        views=("view0", "view1", "view2"),
+        labels="Y",
+    ),
+    MatDataset(
+        name="landuse",
+        summary="2,100 aerial images of 21 kinds of land use; three image descriptors.",
+        citation=makers.YANG_NEWSAM,
+        file=UEHARA.file(
+            "LandUse_21.mat", "6441fc42e84a83729e5a6436f4c1544dcc3fe115558458495b165677a732b67f"
+        ),
+        views=("view0", "view1", "view2"),
+        labels="Y",
     ),
 )

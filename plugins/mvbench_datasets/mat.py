@@ -1,6 +1,6 @@
 """Named data sets in MAT files of a known layout."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,19 +19,19 @@ class MatDataset:
     features : the variables that hold the views; each is one matrix or a cell array of them.
     labels : the variable that holds the labels, which are whole numbers.
     classes : a name for each of those numbers. Without it, the numbers are the labels.
-    sparse_views : the names of the views to hold as sparse matrices.
+    sparse : whether to hold the views as sparse matrices.
     notes : sentences for the reader of a report.
     """
 
     name: str
     summary: str
-    citation: Citation
+    citation: Citation | str
     file: RemoteFile
     views: Sequence[str]
     features: Sequence[str] = ("X",)
     labels: str = "y"
     classes: Mapping[int, str] | None = None
-    sparse_views: Collection[str] = ()
+    sparse: bool = False
     notes: tuple[str, ...] = ()
 
     def spec(self) -> DatasetSpec:
@@ -49,7 +49,7 @@ class MatDataset:
         for value in (variables[name] for name in self.features):
             matrices += list(value.flat) if value.dtype == object else [value]
         views = {
-            name: sparse.csr_array(matrix) if name in self.sparse_views else matrix
+            name: sparse.csr_array(matrix) if self.sparse else matrix
             for name, matrix in zip(self.views, matrices, strict=True)
         }
         labels = variables[self.labels].ravel().astype(np.int64)

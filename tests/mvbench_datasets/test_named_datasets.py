@@ -81,8 +81,8 @@ def test_a_declared_mat_file_is_read_from_a_cell_array(tmp_path, monkeypatch):
         features=("X",),
         labels="Y",
         classes=None,
-        sparse_views=("words",),
+        sparse=True,
     ).load()
-    assert list(map(sparse.issparse, data.views.arrays)) == [True, False]
+    assert list(map(sparse.issparse, data.views.arrays)) == [True, True]
     assert np.array_equal(data.views.concatenated().toarray(), np.hstack([words, sizes]))
     assert data.labels.astype(str).tolist() == ["2", "1", "2"]

@@ -1,0 +1,107 @@
+"""Whom to cite for the catalogue's data sets."""
+
+from mvbench import Citation
+
+BLUM_MITCHELL = Citation(
+    ["Blum, Avrim", "Mitchell, Tom"],
+    1998,
+    "Combining labeled and unlabeled data with co-training",
+    "Proceedings of the Eleventh Annual Conference on Computational Learning Theory",
+    kind="inproceedings",
+)
+SUN_CHAO = Citation(
+    ["Sun, Shiliang", "Chao, Guoqing"],
+    2013,
+    "Multi-view maximum entropy discrimination",
+    "Proceedings of the 23rd International Joint Conference on Artificial Intelligence",
+    kind="inproceedings",
+)
+GREENE_2006 = Citation(
+    ["Greene, Derek", "Cunningham, Pádraig"],
+    2006,
+    "Practical solutions to the problem of diagonal dominance in kernel document clustering",
+    "Proceedings of the 23rd International Conference on Machine Learning",
+    kind="inproceedings",
+)
+GREENE_2009 = Citation(
+    ["Greene, Derek", "Cunningham, Pádraig"],
+    2009,
+    "A matrix factorization approach for integrating multiple data views",
+    "Machine Learning and Knowledge Discovery in Databases",
+    kind="inproceedings",
+)
+SEN = Citation(
+    [
+        "Sen, Prithviraj",
+        "Namata, Galileo",
+        "Bilgic, Mustafa",
+        "Getoor, Lise",
+        "Gallagher, Brian",
+        "Eliassi-Rad, Tina",
+    ],
+    2008,
+    "Collective classification in network data",
+    "AI Magazine",
+)
+MALLAH = Citation(
+    ["Mallah, Charles", "Cope, James", "Orwell, James"],
+    2013,
+    "Plant leaf classification using probabilistic integration "
+    "of shape, texture and margin features",
+    "Signal Processing, Pattern Recognition and Applications",
+    kind="inproceedings",
+)
+BRBIC = Citation(
+    [
+        "Brbić, Maria",
+        "Piškorec, Matija",
+        "Vidulin, Vedrana",
+        "Kriško, Anita",
+        "Šmuc, Tomislav",
+        "Supek, Fran",
+    ],
+    2016,
+    "The landscape of microbial phenotypic traits and associated genes",
+    "Nucleic Acids Research",
+)
+AMINI = Citation(
+    ["Amini, Massih-Reza", "Usunier, Nicolas", "Goutte, Cyril"],
+    2009,
+    "Learning from multiple partially observed views: "
+    "an application to multilingual text categorization",
+    "Advances in Neural Information Processing Systems",
+    kind="inproceedings",
+)
+RASIWASIA = Citation(
+    [
+        "Rasiwasia, Nikhil",
+        "Costa Pereira, Jose",
+        "Coviello, Emanuele",
+        "Doyle, Gabriel",
+        "Lanckriet, Gert R. G.",
+        "Levy, Roger",
+        "Vasconcelos, Nuno",
+    ],
+    2010,
+    "A new approach to cross-modal multimedia retrieval",
+    "Proceedings of the 18th ACM International Conference on Multimedia",
+    kind="inproceedings",
+)
+LAZEBNIK = Citation(
+    ["Lazebnik, Svetlana", "Schmid, Cordelia", "Ponce, Jean"],
+    2006,
+    "Beyond bags of features: spatial pyramid matching for recognizing natural scene categories",
+    "IEEE Conference on Computer Vision and Pattern Recognition",
+    kind="inproceedings",
+)
+YANG_NEWSAM = Citation(
+    ["Yang, Yi", "Newsam, Shawn"],
+    2010,
+    "Bag-of-visual-words and spatial extensions for land-use classification",
+    "ACM SIGSPATIAL International Conference on Advances in Geographic Information Systems",
+    kind="inproceedings",
+)
+
+# Where a file's makers are not established, the collection that holds it is cited.
+ZHANG_COLLECTION = "Multi-view datasets. https://github.com/ChuanbinZhang/Multi-view-datasets"
+UEHARA_COLLECTION = "Multi-view datasets. https://github.com/UeharaSetsuYu/Multi-view-Datasets"
