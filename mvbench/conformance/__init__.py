@@ -1,0 +1,1 @@
+"""One battery of checks for every learner, built in or not."""

@@ -1,0 +1,228 @@
+"""Checks that a learner behaves as a scikit-learn classifier does.
+
+A check's docstring is shown to the author of a learner that fails it: the rule, then the remedy.
+"""
+
+import pickle
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import clone, is_classifier
+from sklearn.model_selection import GridSearchCV
+
+from mvbench.conformance.subject import (
+    NotApplicable,
+    Subject,
+    Violation,
+    expect_labels,
+    expect_same,
+)
+from mvbench.data.views import Views
+from mvbench.suite.grid import expand_axis, points
+
+MAX_DEFAULT_FITS = 16
+
+
+def fit_and_predict(subject: Subject) -> None:
+    """`fit` returns the learner, and `predict` gives one training label a row.
+
+    X is a `Views`: its matrices are in `X.arrays`. End `fit` with `return self`.
+    """
+    problem, model = subject.problem(), subject.build()
+    if model.fit(problem.X[:], problem.y, **subject.extras(problem.unlabeled)) is not model:
+        raise Violation("fit did not return the learner.")
+    expect_labels(model.predict(problem.test), problem.y, len(problem.test))
+
+
+def cloning(subject: Subject) -> None:
+    """A clone has the same parameters, and fitting changes none of them.
+
+    Inherit from `ClassifierMixin, BaseEstimator`, in that order. `__init__` only stores each
+    argument under its own name, and what `fit` learns goes in names that end in `_`.
+    """
+    model = subject.build()
+    before = repr(clone(model).get_params())
+    if not is_classifier(model):
+        raise Violation("scikit-learn does not take it for a classifier.")
+    after = repr(subject.fit(subject.problem(), model).get_params())
+    if before != after:
+        raise Violation(f"the parameters were {before} in a clone, and {after} after fit.")
+
+
+def pickling(subject: Subject) -> None:
+    """A fitted learner survives pickling.
+
+    Define the class at the top of its module, and keep no lambda, open file or lock in it.
+    """
+    problem = subject.problem()
+    model = subject.fit(problem)
+    restored = pickle.loads(pickle.dumps(model))
+    expect_same(model.predict(problem.test[:]), restored.predict(problem.test[:]), "on unpickling")
+
+
+def same_seed(subject: Subject) -> None:
+    """The same seed and data give the same result.
+
+    Take a parameter `random_state=None`, which a run fills in, and draw all randomness from it.
+    """
+    problem = subject.problem()
+    first, second = subject.fit(problem), subject.fit(problem)
+    expect_same(first.predict(problem.test[:]), second.predict(problem.test[:]), "between two fits")
+    for method in ("decision_function", "predict_proba"):
+        if hasattr(first, method):
+            one, other = (getattr(model, method)(problem.test[:]) for model in (first, second))
+            if not np.allclose(one, other, rtol=1e-9, atol=1e-12, equal_nan=True):
+                raise Violation(f"{method} changed between two fits.")
+
+
+def refitting(subject: Subject) -> None:
+    """A second `fit` forgets the first.
+
+    Create all learned state anew in `fit`, never in `__init__` or on the class.
+    """
+    problem, used = subject.problem(), subject.fit(subject.problem(seed=1))
+    again = subject.predictions(problem, used)
+    expect_same(subject.predictions(problem), again, "after an earlier fit on other data")
+
+
+def input_unchanged(subject: Subject) -> None:
+    """`fit` and `predict` leave their input as it was.
+
+    Copy a matrix before you change it: `A = A - mean`, not `A -= mean`.
+    """
+    problems = [subject.problem()]
+    if subject.spec.sparse:
+        problems.append(problems[0].mapped(lambda A, _: sparse.csr_array(A)))
+    for problem in problems:
+        X, y, spare, test = problem.X[:], problem.y.copy(), problem.unlabeled[:], problem.test[:]
+        model = subject.build()
+        model.fit(X, y, **subject.extras(spare))
+        model.predict(test)
+        if not np.array_equal(y, problem.y):
+            raise Violation("it changed the labels.")
+        for name, used, original in (
+            ("training", X, problem.X),
+            ("unlabelled", spare, problem.unlabeled),
+            ("test", test, problem.test),
+        ):
+            if not np.array_equal(_dense(used), _dense(original)):
+                raise Violation(f"it changed the {name} rows.")
+
+
+def _dense(views: Views) -> np.ndarray:
+    return views.densified().concatenated()
+
+
+def scores_agree(subject: Subject) -> None:
+    """`predict`, `decision_function` and `predict_proba` agree on every row.
+
+    Give a column for each of `classes_`, in that order, and predict the highest. For two classes,
+    `decision_function` gives one number a row, positive for the second.
+    """
+    for problem in subject.problems():
+        model = subject.fit(problem)
+        methods = [name for name in ("decision_function", "predict_proba") if hasattr(model, name)]
+        if not methods:
+            raise NotApplicable("it gives no class scores")
+        classes = np.asarray(getattr(model, "classes_", np.unique(problem.y)))
+        chosen = np.asarray(model.predict(problem.test[:]))[:, None] == classes
+        for method in methods:
+            scores = np.asarray(getattr(model, method)(problem.test[:]), dtype=float)
+            if method == "decision_function" and scores.ndim == 1:
+                scores = np.column_stack([-scores, scores])
+            if scores.shape != chosen.shape or np.isnan(scores).any():
+                raise Violation(f"{method} gave NaN, or shape {scores.shape} for {chosen.shape}.")
+            if method == "predict_proba" and not np.allclose(scores.sum(axis=1), 1):
+                raise Violation("the rows of predict_proba do not sum to 1.")
+            if wrong := int(np.sum(scores[chosen] < scores.max(axis=1) - 1e-9)):
+                raise Violation(f"{method} favours another class than predict on {wrong} rows.")
+
+
+def label_spellings(subject: Subject) -> None:
+    """The spelling of the labels changes no prediction.
+
+    Encode them in `fit` with `self.classes_, codes = np.unique(y, return_inverse=True)`, and
+    return `self.classes_[...]` from `predict`.
+    """
+    problem = subject.problem()
+    expected = subject.predictions(problem)
+    for pair in ([-1, 1], [1, 2], ["ad", "nonad"], ["nonad", "ad"]):
+        names = np.array(pair)
+        predicted = subject.predictions(replace(problem, y=names[problem.y]))
+        expect_labels(predicted, names, len(expected))
+        # With the classes' order reversed, an exact tie may fall the other way.
+        ties = 0.1 if names[0] > names[1] else 0.0
+        expect_same(names[expected], predicted, f"with labels {pair} for 0 and 1", allowed=ties)
+
+
+def rows_independent(subject: Subject) -> None:
+    """A row's prediction does not depend on the rows predicted with it.
+
+    Scale and centre with statistics kept from `fit`, not with those of the rows at hand.
+    """
+    if subject.spec.edges:
+        raise NotApplicable("it labels linked rows together")
+    problem = subject.problem()
+    model = subject.fit(problem)
+    rows = range(0, len(problem.test), 3)
+    singly = [model.predict(problem.test[[row]])[0] for row in rows]
+    expect_same(model.predict(problem.test[:])[::3], singly, "when predicted one by one")
+
+
+def _default_axes(subject: Subject, X: Views) -> dict[str, list[object]]:
+    grid = subject.spec.grid(X) if callable(subject.spec.grid) else subject.spec.grid
+    return {name: expand_axis(values) for name, values in grid.items()}
+
+
+def grid_search(subject: Subject) -> None:
+    """`GridSearchCV` tunes it, by rows, over the ends of its default grid.
+
+    Every key of the grid must be a parameter of `__init__`, and every value one that it accepts.
+    """
+    problem = subject.problem()
+    axes = _default_axes(subject, problem.X)
+    ends = [{name: [values[end]] for name, values in axes.items()} for end in (0, -1)]
+    search = GridSearchCV(subject.build(), ends, cv=2, error_score="raise")
+    search.fit(problem.X[:], problem.y, **subject.extras(problem.unlabeled[:]))
+    expect_labels(search.predict(problem.test[:]), problem.y, len(problem.test))
+
+
+def default_grid(subject: Subject) -> None:
+    """The default grid needs at most 16 fits, and its shortcuts give what plain fits give.
+
+    Keep wide grids for suites to ask for. List in `prediction_params` only what `fit` never
+    reads. `fit_grid` returns one fitted clone a point, in the order of the grid.
+    """
+    free = subject.spec.prediction_params
+    for views in (12, 2):
+        problem = subject.problem(views=views)
+        axes = _default_axes(subject, problem.X)
+        fits = points({name: axes[name] for name in axes if name not in free})
+        if len(fits) > MAX_DEFAULT_FITS:
+            raise Violation(f"with {problem.X.n_views} views it needs {len(fits)} fits.")
+    if setting := {name: axes[name][-1] for name in axes if name in free}:
+        late = subject.fit(problem).set_params(**setting).predict(problem.test[:])
+        early = subject.predictions(problem, subject.build(**setting))
+        expect_same(early, late, f"when {setting} was set after fit, not before")
+    if hasattr(model := subject.build(), "fit_grid"):
+        models = model.fit_grid(problem.X[:], problem.y, fits, **subject.extras(problem.unlabeled))
+        for point, together in zip(fits, models, strict=True):
+            alone = subject.predictions(problem, subject.build(**point))
+            cause = f"between fit and fit_grid at {point}"
+            expect_same(alone, together.predict(problem.test[:]), cause, allowed=0.05)
+
+
+CHECKS = (
+    fit_and_predict,
+    cloning,
+    pickling,
+    same_seed,
+    refitting,
+    input_unchanged,
+    label_spellings,
+    scores_agree,
+    rows_independent,
+    grid_search,
+    default_grid,
+)

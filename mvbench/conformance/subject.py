@@ -1,0 +1,91 @@
+"""The learner under test, and the small problems that it is tried on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from mvbench.data.views import Matrix, Views
+from mvbench.protocol.building import build_seeded
+from mvbench.specs import LearnerSpec
+
+
+class Violation(Exception):
+    """The learner broke the rule that a check holds it to."""
+
+
+class NotApplicable(Exception):
+    """The check is about something that the learner does not offer."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Training rows and their labels, unlabelled rows, and rows to predict."""
+
+    X: Views
+    y: np.ndarray
+    unlabeled: Views
+    test: Views
+
+    def mapped(self, change: Callable[[Matrix, int], Matrix]) -> "Problem":
+        """The problem with `change(matrix, position)` applied to each view of all its rows."""
+        X, unlabeled, test = (
+            Views([change(a.copy(), v) for v, a in enumerate(rows.arrays)], edges=rows.edges)
+            for rows in (self.X, self.unlabeled, self.test)
+        )
+        return replace(self, X=X, unlabeled=unlabeled, test=test)
+
+
+@dataclass(frozen=True)
+class Subject:
+    spec: LearnerSpec
+
+    def build(self, **params: Any) -> Any:
+        """The learner with its defaults, seeded as a run would."""
+        return build_seeded(self.spec, params, seed=0)
+
+    def fit(self, problem: Problem, model: Any = None) -> Any:
+        """Fit `model`, or a new one, on copies of the problem's rows."""
+        model = self.build() if model is None else model
+        model.fit(problem.X[:], problem.y.copy(), **self.extras(problem.unlabeled[:]))
+        return model
+
+    def predictions(self, problem: Problem, model: Any = None) -> np.ndarray:
+        return np.asarray(self.fit(problem, model).predict(problem.test[:]))
+
+    def extras(self, unlabeled: Any) -> dict[str, Any]:
+        return {"unlabeled": unlabeled} if self.spec.unlabeled else {}
+
+    def problem(self, *, classes: int = 2, views: int = 2, seed: int = 0) -> Problem:
+        """Overlapping classes of unequal sizes, in features that are small counts."""
+        views = min(max(views, self.spec.min_views), self.spec.max_views or 10**6)
+        rng = np.random.default_rng(seed)
+        centres = [rng.uniform(2, 6, size=(classes, 5 + view)) for view in range(views)]
+
+        def draw(rows: int) -> tuple[Views, np.ndarray]:
+            y = rng.permutation(np.arange(rows) % (2 * classes + 1) % classes)
+            chains = [(row, row + 1) for row in range(rows - 1) if (row + 1) % 5]
+            arrays = [rng.poisson(each[y]) for each in centres]
+            return Views(arrays, edges=chains if self.spec.edges else None), y
+
+        return Problem(*draw(45), draw(30)[0], draw(60)[0])
+
+    def problems(self) -> list[Problem]:
+        """One with two classes and, if the learner takes them, one with three."""
+        return [self.problem(), *([self.problem(classes=3)] if self.spec.multiclass else [])]
+
+
+def expect_same(first: Any, second: Any, cause: str, *, allowed: float = 0.0) -> None:
+    """Raise a Violation if more than the `allowed` share of two lists of predictions differ."""
+    differing = int(np.sum(np.asarray(first) != np.asarray(second)))
+    if differing > allowed * len(first):
+        raise Violation(f"{differing} of {len(first)} predictions changed {cause}.")
+
+
+def expect_labels(predicted: np.ndarray, y: np.ndarray, rows: int) -> None:
+    """Raise a Violation unless `predicted` has one of the labels in `y` for each row."""
+    if np.shape(predicted) != (rows,):
+        raise Violation(f"predict gave shape {np.shape(predicted)} for {rows} rows.")
+    if strange := set(np.asarray(predicted).tolist()) - set(y.tolist()):
+        raise Violation(f"predict gave {strange.pop()!r}, trained on {np.unique(y).tolist()}.")

@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+from mvbench import LearnerSpec
+from mvbench.conformance.battery import CHECKS, run_check
+from mvbench.registry.catalogue import Registry
+
+
+@pytest.mark.parametrize("check", CHECKS)
+@pytest.mark.parametrize("spec", Registry().all(LearnerSpec), ids=lambda spec: spec.name)
+def test_every_registered_learner_conforms(spec, check):
+    result = run_check(spec, check)
+    assert result.status != "failed", str(result)
+
+
+class Centroids(ClassifierMixin, BaseEstimator):
+    """A stranger's learner, sound unless `flaw` says otherwise."""
+
+    def __init__(self, flaw=None, shift=0.0, kernel="linear", degree=3, gamma=1.0, tol=1e-4):
+        self.flaw, self.shift, self.tol = flaw, shift, tol
+        self.kernel, self.degree, self.gamma = kernel, degree, gamma
+
+    def _rows(self, X):
+        arrays = getattr(X, "arrays", X)
+        if self.flaw == "view-counts":
+            arrays = [arrays[0], arrays[1]]
+        if self.flaw == "small-integers":
+            arrays = [A * A for A in arrays]
+        if self.flaw == "input-unchanged":
+            arrays[0] -= 1
+        return np.hstack(arrays).astype(float)
+
+    def fit(self, X, y, unlabeled=None):
+        A = self._rows(X)
+        self.classes_ = np.unique(y)
+        self.scale_ = A.std(axis=0) + (self.flaw != "degenerate-data")
+        if self.flaw != "refitting" or not hasattr(self, "centres_"):
+            self.centres_ = np.array([A[y == label].mean(axis=0) for label in self.classes_])
+        match self.flaw:
+            case "fit-and-predict":
+                return None
+            case "cloning":
+                self.shift += 1
+            case "pickling":
+                self.function_ = lambda: 0
+            case "same-seed":
+                self.centres_ += np.random.default_rng().normal(size=self.centres_.shape)
+            case "label-spellings":
+                self.classes_ = np.arange(len(self.classes_))
+            case "many-classes":
+                _, _ = self.classes_
+            case "no-unlabeled-rows":
+                len(unlabeled)
+            case "huge-kernel":
+                self.duality_gap_ = 0.5 if self.kernel == "poly" else 0.0
+        return self
+
+    def _closeness(self, X):
+        A = self._rows(X)
+        if self.flaw == "rows-independent":
+            A += self.centres_.mean(axis=0) - A.mean(axis=0)
+        return -(((A[:, None] - self.centres_) / self.scale_) ** 2).sum(axis=2)
+
+    def decision_function(self, X):
+        return self._closeness(X) * (-1 if self.flaw == "scores-agree" else 1)
+
+    def predict(self, X):
+        return self.classes_[self._closeness(X).argmax(axis=1)]
+
+
+def spec_with(flaw):
+    grids = {"default-grid": {"shift": list(range(17))}, "grid-search": {"shfit": [1]}}
+    return LearnerSpec(
+        "centroids",
+        lambda **params: Centroids(flaw, **params),
+        grid=grids.get(flaw, {"shift": [0.0, 1.0]}),
+        sparse=flaw == "sparse-views" or None,
+        unlabeled=True,
+    )
+
+
+@pytest.mark.parametrize("check", CHECKS)
+def test_each_check_catches_its_flaw_and_passes_a_sound_learner(check):
+    assert run_check(spec_with(None), check).status != "failed"
+    caught = run_check(spec_with(check), check)
+    assert caught.status == "failed"
+    assert caught.found
+    assert caught.remedy
