@@ -1,3 +1,76 @@
-from mvbench import LearnerSpec
+"""Learners that use unlabelled rows: co-training, co-EM and co-regularisation."""
 
-SPECS: list[LearnerSpec] = []
+from functools import partial
+
+from mvbench import Citation, LearnerSpec
+from mvbench_baselines.semisupervised.co_em import CoEM
+from mvbench_baselines.semisupervised.co_training import CoTraining
+from mvbench_baselines.semisupervised.coreg_svm import CoRegSVM
+from mvbench_baselines.semisupervised.least_squares import CoLapRLS, CoRLS
+
+__all__ = ["SPECS", "CoEM", "CoLapRLS", "CoRLS", "CoRegSVM", "CoTraining"]
+
+_spec = partial(LearnerSpec, min_views=2, sparse=True, unlabeled=True)
+
+_CO_REGULARIZATION = Citation(
+    ["Sindhwani, Vikas", "Niyogi, Partha", "Belkin, Mikhail"],
+    2005,
+    "A co-regularization approach to semi-supervised learning with multiple views",
+    "ICML Workshop on Learning with Multiple Views",
+    "inproceedings",
+)
+
+SPECS: list[LearnerSpec] = [
+    _spec(
+        "co-training",
+        CoTraining,
+        grid={"rounds": [10, 30, 50]},
+        prediction_params=["rule"],
+        citation=Citation(
+            ["Blum, Avrim", "Mitchell, Tom"],
+            1998,
+            "Combining labeled and unlabeled data with co-training",
+            "Conference on Computational Learning Theory",
+            "inproceedings",
+        ),
+    ),
+    _spec(
+        "co-em",
+        CoEM,
+        grid={"unlabeled_weight": [0.01, 0.1, 1.0]},
+        prediction_params=["rule"],
+        citation=Citation(
+            ["Nigam, Kamal", "Ghani, Rayid"],
+            2000,
+            "Analyzing the effectiveness and applicability of co-training",
+            "International Conference on Information and Knowledge Management",
+            "inproceedings",
+        ),
+    ),
+    _spec(
+        "corls",
+        CoRLS,
+        grid={"ridge": {"log10": [-2, 2]}, "agreement": [0.01, 0.1, 1.0]},
+        prediction_params=["rule"],
+        citation=_CO_REGULARIZATION,
+    ),
+    _spec(
+        "colaprls",
+        CoLapRLS,
+        grid={"ridge": {"log10": [-2, 2]}, "smoothness": [0.01, 0.1, 1.0]},
+        prediction_params=["rule"],
+        citation=_CO_REGULARIZATION,
+    ),
+    _spec(
+        "coreg-svm",
+        CoRegSVM,
+        grid={"c": {"log10": [-2, 1]}, "agreement": {"log10": [-3, 0]}},
+        citation=Citation(
+            ["Sindhwani, Vikas", "Rosenberg, David"],
+            2008,
+            "An RKHS for multi-view learning and manifold co-regularization",
+            "International Conference on Machine Learning",
+            "inproceedings",
+        ),
+    ),
+]

@@ -1,0 +1,142 @@
+"""Co-training: each view labels the rows of which it is surest, for all views to learn from."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Self
+
+import numpy as np
+
+from mvbench import Allowed, ParameterError, Training, integer, one_of
+from mvbench_baselines.semisupervised.base import GridSharingClassifier, all_rows
+from mvbench_baselines.semisupervised.teaching import TeachingClassifier, fitted, log_probabilities
+
+# The paper's pool holds 75 candidates, of which a round claims 8.
+_POOL, _CLAIMED = 75, 8
+_MOST_CLAIMS = 10
+
+_BY_CLASS = Allowed(
+    "{class: count, ...}",
+    lambda value: isinstance(value, Mapping) and all(map(integer().test, value.values())),
+)
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class CoTraining(GridSharingClassifier, TeachingClassifier):
+    """Co-training: the views take turns to label the unlabelled rows of which they are surest.
+
+    It has steps and no objective. Draw a pool of unlabelled candidates. In each round, fit a
+    base learner a view to all rows labelled so far; let each view in turn claim for each class
+    the candidates with the highest log-odds, which stay labelled for good; top the pool up at
+    random. Stop early if the candidates run out. Refit, and predict argmax_y prod_v P_v(y | x_v).
+
+    Parameters
+    ----------
+    estimator : a scikit-learn classifier, or a list with one a view. `auto` is multinomial naive
+        Bayes for a view like words (no negative entry, and at least half of them zero), and
+        shrunken linear discriminant analysis for any other.
+    rounds : how many. With 0 it learns from the labelled rows alone.
+    claims : the rows that a view claims in a round: a count for every class, or {class: count}.
+        `auto` follows the class ratio of the labelled rows, with one for the rarest class, scaled
+        down to at most max(10, classes) in all. Fractions carry over to the next turn.
+    pool : the number of candidates. `auto` is 75, or more so as to keep 75 for every 8 claimed.
+    rule : `mean` for the product of all views (their mean log-probability), or a view's position.
+    random_state : seeds the pool and the base learners.
+
+    Attributes
+    ----------
+    claimed_, claimed_labels_ : the positions of the claimed unlabelled rows, and their labels.
+
+    References
+    ----------
+    Blum & Mitchell (1998). Combining labeled and unlabeled data with co-training. COLT.
+
+    Examples
+    --------
+    >>> X = [[[3, 0], [0, 3]], [[2, 0], [0, 2]]]
+    >>> U = [[[0, 4], [5, 0]], [[0, 1], [1, 0]]]
+    >>> model = CoTraining(random_state=0).fit(X, ["course", "other"], unlabeled=U)
+    >>> model.predict(U).tolist(), len(model.claimed_)
+    (['other', 'course'], 2)
+    """
+
+    rounds: Annotated[int, integer()] = 30
+    claims: Annotated[Any, one_of("auto") | integer(at_least=1) | _BY_CLASS] = "auto"
+    pool: Annotated[Any, one_of("auto") | integer(at_least=1)] = "auto"
+
+    def _shared_across(self) -> set[str]:
+        return {"rounds", "rule"}
+
+    def _fit_together(self, models: list[Self], training: Training) -> None:
+        rows, codes = all_rows(training), self._number_classes(training)
+        n, learners, rates = len(codes), self._base_learners(rows), self._rates(codes)
+        size = self.pool
+        if size == "auto":
+            size = max(_POOL, round(_POOL / _CLAIMED * rows.n_views * math.fsum(rates)))
+        known = np.arange(n)
+        # The pool is the head of this queue, so that taking rows out tops it up.
+        queue = n + np.random.default_rng(self.random_state).permutation(len(rows) - n)
+
+        def refit() -> list[Any]:
+            pairs = zip(learners, rows.arrays, strict=True)
+            return [fitted(learner, A[known], codes) for learner, A in pairs]
+
+        estimators, done = refit(), 0
+        for model in sorted(models, key=lambda model: model.rounds):
+            while done < model.rounds and len(queue):
+                pool = queue[:size]
+                logs = map(log_probabilities, estimators, rows[pool].arrays)
+                taken, given = _claim(list(logs), rates, first_turn=done * rows.n_views)
+                known, codes = np.append(known, pool[taken]), np.append(codes, given)
+                queue = np.delete(queue, taken)
+                estimators, done = refit(), done + 1
+            model.estimators_, model.order_ = estimators, self.order_
+            model.claimed_ = known[n:] - n
+            model.claimed_labels_ = self.classes_[self.order_[codes[n:]]]
+
+    def _rates(self, codes: np.ndarray) -> np.ndarray:
+        """For each class, the rows that a view claims in an average turn."""
+        counts = np.bincount(codes)
+        if self.claims == "auto":
+            return counts / max(counts.min(), counts.sum() / max(_MOST_CLAIMS, len(counts)))
+        if not isinstance(self.claims, Mapping):
+            return np.full(len(counts), self.claims)
+        classes = self.classes_[self.order_].tolist()
+        rates = [self.claims.get(label, self.claims.get(str(label))) for label in classes]
+        if None in rates or len(self.claims) != len(classes):
+            raise ParameterError(
+                "claims",
+                f"claims names the classes {list(self.claims)}, but the labelled rows have "
+                f"{classes}. Give one count for each of those.",
+            )
+        return np.array(rates)
+
+
+def _claim(
+    logs: list[np.ndarray], rates: np.ndarray, first_turn: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The candidates that the views claim in one round, and the classes that they give them."""
+    claimed: dict[int, int] = {}
+    for turn, view in enumerate(logs, first_turn):
+        due = np.floor((turn + 1) * rates + 0.5) - np.floor(turn * rates + 0.5)
+        odds = _log_odds(view)
+        odds[list(claimed)] = -np.inf
+        odds[:, due == 0] = -np.inf
+        for _ in range(min(int(due.sum()), len(odds) - len(claimed))):
+            row, code = divmod(int(odds.argmax()), len(rates))
+            claimed[row] = code
+            odds[row] = -np.inf
+            due[code] -= 1
+            if not due[code]:
+                odds[:, code] = -np.inf
+    return np.array(list(claimed), dtype=int), np.array(list(claimed.values()), dtype=int)
+
+
+def _log_odds(logs: np.ndarray) -> np.ndarray:
+    """log p - log(1 - p), with 1 - p summed over the other classes, since p rounds to 1."""
+    logs = np.maximum(logs, -1e300)
+    others = np.full_like(logs, -np.inf)
+    others[:, 1:] = np.logaddexp.accumulate(logs[:, :-1], axis=1)
+    later = np.logaddexp.accumulate(logs[:, :0:-1], axis=1)[:, ::-1]
+    others[:, :-1] = np.logaddexp(others[:, :-1], later)
+    return logs - others

@@ -1,0 +1,52 @@
+"""What the co-regularised learners share: a kernel and a penalised function for each view."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+
+from mvbench import KernelMixin, Views, for_each_view, number, one_of, per_view, squared_norms
+from mvbench_baselines.semisupervised.base import GridSharingClassifier
+from mvbench_baselines.semisupervised.coupling import warn_of_round_off
+from mvbench_baselines.semisupervised.features import Features, ViewFunction
+
+Agreement = Annotated[Any, number(at_least=0) | one_of("auto")]
+
+
+def agreement_weight(agreement: float | str, n_labeled: int, n_rows: int) -> float:
+    """The weight as a number. `auto` makes the unlabelled rows count as much as the labelled."""
+    return n_labeled / max(1, n_rows - n_labeled) if agreement == "auto" else float(agreement)
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class CoRegularizedClassifier(KernelMixin, GridSharingClassifier):
+    """A learner that pays ridge_v |w_v|^2 for each view's function.
+
+    Attributes
+    ----------
+    functions_ : a `ViewFunction` for each view.
+    """
+
+    ridge: Annotated[Any, per_view(number(above=0))] = 0.1
+
+    if TYPE_CHECKING:
+        functions_: list[ViewFunction] = field(init=False)
+
+    def check_views(self, X: Views) -> None:
+        super().check_views(X)
+        self._kernel_settings(X.n_views)
+        for_each_view("ridge", self.ridge, X.n_views)
+
+    def _features(self, rows: Views) -> list[Features]:
+        return list(map(Features.of, self._kernels(rows.arrays), rows.arrays))
+
+    def _ridges(self, matrices: list[np.ndarray]) -> list[np.ndarray]:
+        """ridge_v I for each view's features. Warns if it is too small to count beside them."""
+        pairs = list(zip(for_each_view("ridge", self.ridge, len(matrices)), matrices, strict=True))
+        if any(ridge < np.finfo(float).eps * squared_norms(P).max() for ridge, P in pairs):
+            warn_of_round_off()
+        return [ridge * np.eye(P.shape[1]) for ridge, P in pairs]
+
+    def _view_scores(self, X: Views) -> np.ndarray:
+        pairs = zip(self.functions_, X.arrays, strict=True)
+        return np.stack([function(rows) for function, rows in pairs], axis=1)

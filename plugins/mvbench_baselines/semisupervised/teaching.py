@@ -1,0 +1,154 @@
+"""A base learner for each view, and the product rule that combines them."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+from scipy import sparse
+from scipy.special import log_softmax, softmax
+from sklearn.base import clone
+from sklearn.utils import get_tags
+from sklearn.utils.validation import has_fit_parameter
+
+from mvbench import (
+    ESTIMATOR,
+    Matrix,
+    ParameterError,
+    Seed,
+    Training,
+    Views,
+    ViewwiseClassifier,
+    for_each_view,
+    make_estimator,
+    number_by_appearance,
+    per_view,
+)
+from mvbench_baselines.semisupervised.base import SemiSupervisedClassifier
+from mvbench_baselines.semisupervised.gaussian import GaussianDiscriminant
+
+# Trees and neighbours give probabilities of zero, with which one view would veto all the others.
+_LEAST_PROBABILITY = 1e-12
+_TIE_BREAK = 1e-10
+_MAX_SVC_ITER = 1_000_000
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class TeachingClassifier(SemiSupervisedClassifier, ViewwiseClassifier):
+    """A base learner a view, each taught by the others. It predicts argmax_y prod_v P_v(y | x_v).
+
+    Attributes
+    ----------
+    estimators_ : each view's fitted base learner. Its classes are numbered in order of first
+        appearance, so that nothing depends on how labels are spelt.
+    order_ : for each of those numbers, the class's position in `classes_`.
+    """
+
+    estimator: Annotated[Any, per_view(ESTIMATOR)] = "auto"
+    random_state: Seed = None
+
+    if TYPE_CHECKING:
+        estimators_: list[Any] = field(init=False)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The normalised product of the views' probabilities, or those of the view in `rule`."""
+        views = self._checked(X)
+        self.check_views(views)
+        logs = self._log_probabilities(views)
+        return softmax(logs.sum(axis=1) if isinstance(self.rule, str) else logs[:, self.rule], 1)
+
+    def check_views(self, X: Views) -> None:
+        super().check_views(X)
+        for given in for_each_view("estimator", self.estimator, X.n_views):
+            if given != "auto":
+                self._check_estimator(make_estimator(given))
+
+    def _check_estimator(self, estimator: Any) -> None:
+        if not (hasattr(estimator, "predict_proba") or hasattr(estimator, "decision_function")):
+            raise ParameterError(
+                "estimator",
+                f"{type(estimator).__name__} cannot say how sure it is. Choose a classifier "
+                "with predict_proba or decision_function.",
+            )
+
+    def _number_classes(self, training: Training) -> np.ndarray:
+        """Set `order_`, and give each labelled row's class as the base learners know it."""
+        self.order_, codes = number_by_appearance(training.codes)
+        return codes
+
+    def _base_learners(self, rows: Views) -> list[Any]:
+        given = for_each_view("estimator", self.estimator, rows.n_views)
+        return [
+            _default_for(A)
+            if each == "auto"
+            else _bounded(make_estimator(each, random_state=self.random_state))
+            for each, A in zip(given, rows.arrays, strict=True)
+        ]
+
+    def _log_probabilities(self, X: Views) -> np.ndarray:
+        logs = np.stack(list(map(log_probabilities, self.estimators_, X.arrays)), axis=1)
+        # A tie goes to the class that appeared first, and not to the one that sorts first.
+        logs -= _TIE_BREAK * np.arange(len(self.order_))
+        return logs[:, :, np.argsort(self.order_)]
+
+    def _view_scores(self, X: Views) -> np.ndarray:
+        logs = self._log_probabilities(X)
+        return np.diff(logs, axis=2) if len(self.classes_) == 2 else logs
+
+
+def fitted(estimator: Any, A: Matrix, codes: np.ndarray) -> Any:
+    """A clone of the base learner, fitted to one class a row."""
+    return clone(estimator).fit(_acceptable(estimator, A), codes)
+
+
+def fitted_softly(estimator: Any, A: Matrix, memberships: np.ndarray) -> Any:
+    """A clone fitted to each row's weight in each class: a row counts once for every class."""
+    if isinstance(estimator, GaussianDiscriminant):
+        return clone(estimator).fit_soft(A, memberships)
+    rows, codes = np.nonzero(memberships > _LEAST_PROBABILITY)
+    weights = {str(weight_parameter(estimator)): memberships[rows, codes]}
+    return clone(estimator).fit(_acceptable(estimator, A[rows]), codes, **weights)
+
+
+def weight_parameter(estimator: Any) -> str | None:
+    """The argument of the estimator's `fit` that takes row weights, if it has one."""
+    if steps := getattr(estimator, "steps", None):
+        name, last = steps[-1]
+        inner = weight_parameter(last)
+        return inner and f"{name}__{inner}"
+    return "sample_weight" if has_fit_parameter(estimator, "sample_weight") else None
+
+
+def log_probabilities(estimator: Any, A: Matrix) -> np.ndarray:
+    """log P(y | x), shape (rows, classes). Plain scores are read as log-odds."""
+    A = _acceptable(estimator, A)
+    if hasattr(estimator, "predict_joint_log_proba"):
+        scores = estimator.predict_joint_log_proba(A)
+    elif hasattr(estimator, "predict_proba"):
+        scores = np.log(np.maximum(estimator.predict_proba(A), _LEAST_PROBABILITY))
+    elif (scores := estimator.decision_function(A)).ndim == 1:
+        scores = np.column_stack([np.zeros_like(scores), scores])
+    return log_softmax(scores, axis=1)
+
+
+def _default_for(A: Matrix) -> Any:
+    from sklearn.naive_bayes import MultinomialNB
+
+    values = A.data if sparse.issparse(A) else A
+    like_words = (values >= 0).all() and np.count_nonzero(values) <= A.shape[0] * A.shape[1] / 2
+    return MultinomialNB() if like_words else GaussianDiscriminant()
+
+
+def _bounded(estimator: Any) -> Any:
+    """LIBSVM's default is to iterate without limit, which on unscaled features means for ever."""
+    unbounded = {
+        name: _MAX_SVC_ITER
+        for name, value in estimator.get_params().items()
+        if name.rpartition("__")[2] == "max_iter" and value == -1
+    }
+    return estimator.set_params(**unbounded)
+
+
+def _acceptable(estimator: Any, A: Matrix) -> Matrix:
+    if not sparse.issparse(A) or isinstance(estimator, GaussianDiscriminant):
+        return A
+    return A if get_tags(estimator).input_tags.sparse else A.toarray()
