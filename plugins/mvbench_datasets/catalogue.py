@@ -54,7 +54,7 @@ MAT_DATASETS = (
         views=("links", "page"),
         sparse=True,
         classes={1: "course", 2: "other"},
-        notes=("The words are weighted, not counted. The pages are those of web-page.",),
+        notes=("The words are weighted, not counted. The pages are those of web-page, reordered.",),
     ),
     MatDataset(
         name="3sources",
@@ -96,7 +96,7 @@ MAT_DATASETS = (
         ),
         views=("citations", "words", "directed0", "directed1"),
         sparse=True,
-        notes=(CITATION_COLUMNS,),
+        notes=(CITATION_COLUMNS, "The file's two views of directed citations are the same matrix."),
     ),
     MatDataset(
         name="leaves",
@@ -164,6 +164,27 @@ MAT_DATASETS = (
             "Wikipedia.mat", "6eed8527704611dff921243d86dbec5621312b8c6636086ae3677508b5d3cb03"
         ),
         views=("image", "text"),
+        classes=dict(
+            enumerate(
+                (
+                    "art",
+                    "biology",
+                    "geography",
+                    "history",
+                    "literature",
+                    "media",
+                    "music",
+                    "royalty",
+                    "sport",
+                    "warfare",
+                ),
+                start=1,
+            )
+        ),
+        notes=(
+            "The views are named as their makers describe: 128 SIFT codewords of the image and "
+            "10 topics of the text. The file itself has these two names the other way round.",
+        ),
     ),
     MatDataset(
         name="newsgroups",

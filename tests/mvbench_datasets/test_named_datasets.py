@@ -24,8 +24,39 @@ FACTS = {
     "ads": ({"image": 587, "context": 967}, {"ad": 459, "nonad": 2820}),
 }
 
+# Rows, classes, the views' widths, and whether they are sparse.
+COMPARATIVE = {
+    "web-page-words": (1051, 2, [1840, 3000], True),
+    "3sources": (169, 6, [3560, 3631, 3068], True),
+    "bbcsport": (544, 5, [3183, 3203], True),
+    "citeseer": (3312, 6, [3312, 3703], True),
+    "cora": (2708, 7, [2708, 1433, 2706, 2706], True),
+    "leaves": (1600, 100, [64] * 3, False),
+    "movies": (617, 17, [1878, 1398], True),
+    "msrc": (210, 7, [24, 576, 512, 256, 254], False),
+    "prokaryotic": (551, 4, [393, 3, 438], False),
+    "protein-fold": (694, 27, [27] * 12, False),
+    "reuters": (1200, 6, [2000] * 5, True),
+    "wikipedia": (2866, 10, [128, 10], False),
+    "newsgroups": (500, 5, [2000] * 3, True),
+    "scene15": (4485, 15, [20, 59, 40], False),
+    "landuse": (2100, 21, [20, 59, 40], False),
+}
 
-@pytest.mark.parametrize("name", SPECS)
+
+@pytest.mark.parametrize("name", COMPARATIVE)
+def test_comparative_sets_have_their_known_shapes(name, real_data):
+    data = SPECS[name].make()
+    found = (len(data), len(set(data.labels)), data.views.widths, data.views.is_sparse)
+    assert found == COMPARATIVE[name]
+    data.views.check_finite()
+
+
+def test_web_page_words_has_230_course_pages(real_data):
+    assert np.sum(SPECS["web-page-words"].make().labels == "course") == 230
+
+
+@pytest.mark.parametrize("name", FACTS)
 def test_data_sets_have_their_known_views_classes_and_checksums(name, request):
     spec = SPECS[name]
     folder = request.getfixturevalue("real_data") if spec.files else FILES
