@@ -1,11 +1,24 @@
 """View generators: scikit-learn transformers from Views to Views."""
 
 from mvbench import ViewGeneratorSpec, hookimpl
+from mvbench_views.columns import Columns
 from mvbench_views.natural import Natural
+from mvbench_views.noise import Noise
 from mvbench_views.pca_split import PCASplit
 from mvbench_views.random_feature import RandomFeature
+from mvbench_views.random_maps import RandomFourier, RandomProjection
+from mvbench_views.transform import Transform
 
-__all__ = ["Natural", "PCASplit", "RandomFeature"]
+__all__ = [
+    "Columns",
+    "Natural",
+    "Noise",
+    "PCASplit",
+    "RandomFeature",
+    "RandomFourier",
+    "RandomProjection",
+    "Transform",
+]
 
 
 @hookimpl
@@ -15,4 +28,9 @@ def mvbench_view_generators() -> list[ViewGeneratorSpec]:
         ViewGeneratorSpec("natural", Natural),
         ViewGeneratorSpec("pca-split", PCASplit),
         ViewGeneratorSpec("random-feature", RandomFeature),
+        ViewGeneratorSpec("columns", Columns),
+        ViewGeneratorSpec("transform", Transform),
+        ViewGeneratorSpec("random-projection", RandomProjection),
+        ViewGeneratorSpec("random-fourier", RandomFourier),
+        ViewGeneratorSpec("noise", Noise),
     ]

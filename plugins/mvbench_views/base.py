@@ -5,7 +5,18 @@ from typing import Any, Self
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from mvbench import InputError, Views, as_views, check_parameters
+from mvbench import (
+    TEXT,
+    Allowed,
+    InputError,
+    ParameterError,
+    Views,
+    as_views,
+    check_parameters,
+    integer,
+)
+
+NAME_OR_POSITION = Allowed("a name or a 0-based position", (TEXT | integer()).test)
 
 
 class ViewGenerator(TransformerMixin, BaseEstimator):
@@ -39,6 +50,14 @@ class ViewGenerator(TransformerMixin, BaseEstimator):
 
     def _transform(self, X: Views) -> Views:
         raise NotImplementedError
+
+
+def position_of(X: Views, view: int | str, parameter: str) -> int:
+    """The position of a view that `parameter` asks for, which is blamed if there is none."""
+    try:
+        return X.position(view)
+    except InputError as error:
+        raise ParameterError(parameter, str(error)) from None
 
 
 def concatenated_columns(X: Views) -> tuple[str, ...] | None:

@@ -11,6 +11,11 @@ from mvbench import InputError, ParameterError, Unsuitable, Views
 from mvbench_views import Natural, PCASplit, RandomFeature, mvbench_view_generators, pca_split
 
 FLAT = np.random.default_rng(0).normal(2, 1, size=(40, 12)) * 0.7 ** np.arange(12)
+REQUIRED = {
+    "columns": {"views": {"left": "0-4", "right": ["5-8", "z"]}},
+    "transform": {"transformer": "sklearn.preprocessing.MaxAbsScaler"},
+}
+ALWAYS_DENSE = ("random-projection", "random-fourier")
 FORMS = pytest.mark.parametrize("form", [np.array, sparse.csr_array])
 
 
@@ -26,17 +31,19 @@ def flat(X):
 @FORMS
 @pytest.mark.parametrize("spec", mvbench_view_generators(), ids=lambda spec: spec.name)
 def test_generators_are_well_behaved_transformers(spec, form):
-    X, generator = two_views(form), spec.make()
+    X, generator = two_views(form), spec.make(**REQUIRED.get(spec.name, {}))
     if "random_state" in generator.get_params():
         generator.set_params(random_state=0)
     with pytest.raises(NotFittedError):
         generator.transform(X)
     made = generator.fit_transform(X)
     assert made.edges.tolist() == [[0, 1], [5, 2]]
-    assert made.is_sparse == X.is_sparse
+    assert made.is_sparse == (X.is_sparse and spec.name not in ALWAYS_DENSE)
     assert np.array_equal(flat(X), FLAT)
     assert np.array_equal(flat(clone(generator).fit_transform(X)), flat(made))
-    assert np.allclose(flat(pickle.loads(pickle.dumps(generator)).transform(X[:3])), flat(made[:3]))
+    rows = slice(None if spec.name == "noise" else 3)  # Noise is drawn for a call's rows together.
+    restored = pickle.loads(pickle.dumps(generator))
+    assert np.allclose(flat(restored.transform(X[rows])), flat(made[rows]))
     with pytest.raises(InputError, match=r"\[9, 3\] columns.*\[9\]"):
         generator.transform(X.select([0]))
 

@@ -1,0 +1,189 @@
+"""The `transform` view generator."""
+
+import contextlib
+import re
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any, Self
+
+from scipy import sparse
+
+from mvbench import (
+    ESTIMATOR,
+    Flag,
+    InputError,
+    Matrix,
+    ParameterError,
+    Seed,
+    Unsuitable,
+    Views,
+    as_views,
+    check_parameters,
+    derive_seed,
+    list_of,
+    make_estimator,
+    one_of,
+)
+from mvbench_views.base import NAME_OR_POSITION, ViewGenerator, position_of
+
+
+class Transform(ViewGenerator):
+    """Any scikit-learn transformer, fitted to each chosen view on its own.
+
+    Use it for scaling, tf-idf, imputation or feature selection: the transformer is given the
+    training labels. Views keep their names, and columns do where the transformer can name them.
+    A sparse view stays sparse unless the transformer makes it dense, and a dense one stays dense
+    unless the transformer makes it both wider and sparse.
+
+    Parameters
+    ----------
+    transformer : an import path, `{use: PATH, params: {...}}`, or a transformer.
+    views : a list of views by name or position, or the word `dense` or `sparse` for all views of
+        that kind, if there are any. Default: all. The others pass through unchanged.
+    densify : hand the transformer dense copies of sparse views.
+    random_state : the seed from which the transformer's unset seeds are derived.
+    **params : parameters of the transformer.
+
+    Examples
+    --------
+    >>> X = Views({"words": sparse.eye_array(4), "sizes": [[1], [2], [3], [4]]})
+    >>> Transform("sklearn.preprocessing.StandardScaler", views="dense").fit_transform(X)
+    Views(4 rows; words: 4 sparse, sizes: 1)
+    """
+
+    def __init__(
+        self,
+        transformer: Annotated[Any, ESTIMATOR],
+        *,
+        views: Annotated[
+            Sequence[int | str] | str | None,
+            list_of(NAME_OR_POSITION) | one_of("dense", "sparse", None),
+        ] = None,
+        densify: Flag = False,
+        random_state: Seed = None,
+        **params: Any,
+    ) -> None:
+        self.transformer = transformer
+        self.views = views
+        self.densify = densify
+        self.random_state = random_state
+        self._params = params
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters, with those given for the transformer among them."""
+        return dict(super().get_params(deep)) | self._params
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters. A name that is not this class's own is the transformer's."""
+        own = super().get_params(deep=False)
+        for name, value in params.items():
+            if name in own:
+                setattr(self, name, value)
+            else:
+                self._params[name.removeprefix("transformer__")] = value
+        return self
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Fit a new transformer to each chosen view of the training rows."""
+        self.fit_transform(X, y)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Views:
+        """Fit, and give what the transformers' own `fit_transform` makes of the training rows."""
+        check_parameters(type(self), self.get_params(deep=False))
+        X = as_views(X)
+        self._new_transformer(0)  # A mistake shows even where no view is chosen.
+        self.transformers_ = {at: self._new_transformer(at) for at in self._chosen(X)}
+        made = {}
+        for at, transformer in self.transformers_.items():
+            with _explained(transformer, X.select([at]), self.densify):
+                given = self._copy(X.arrays[at])
+                if hasattr(transformer, "fit_transform"):
+                    made[at] = transformer.fit_transform(given, y)
+                else:
+                    made[at] = transformer.fit(given, y).transform(self._copy(X.arrays[at]))
+        self.widths_ = X.widths
+        return self._assembled(X, made)
+
+    def _transform(self, X: Views) -> Views:
+        made = {
+            at: each.transform(self._copy(X.arrays[at])) for at, each in self.transformers_.items()
+        }
+        return self._assembled(X, made)
+
+    def _chosen(self, X: Views) -> list[int]:
+        if self.views is None:
+            return list(range(X.n_views))
+        if isinstance(self.views, str):
+            wanted = self.views == "sparse"
+            return [at for at, array in enumerate(X.arrays) if sparse.issparse(array) == wanted]
+        return [position_of(X, view, "views") for view in self.views]
+
+    def _new_transformer(self, at: int) -> Any:
+        seed = None if self.random_state is None else derive_seed(int(self.random_state), at)
+        made = make_estimator(
+            self.transformer, self._params, random_state=seed, parameter="transformer"
+        )
+        if not hasattr(made, "transform"):
+            raise ParameterError(
+                "transformer",
+                f"{type(made).__name__} cannot transform new rows. "
+                "Name a class with a transform method, such as sklearn.preprocessing.MaxAbsScaler.",
+            )
+        return made
+
+    def _copy(self, array: Matrix) -> Matrix:
+        """What a transformer is handed. Some work in place, as under `copy=False`."""
+        return array.toarray() if self.densify and sparse.issparse(array) else array.copy()
+
+    def _assembled(self, X: Views, made: dict[int, Matrix]) -> Views:
+        arrays, columns = list(X.arrays), list(X.columns)
+        for at, array in made.items():
+            transformer, width = self.transformers_[at], array.shape[-1]
+            if width == 0:
+                raise Unsuitable(
+                    f"{type(transformer).__name__} leaves no column of view '{X.names[at]}'. "
+                    "Let it keep more, or leave this view out of 'views'."
+                )
+            was_dense = not sparse.issparse(X.arrays[at])
+            stays_dense = was_dense and sparse.issparse(array) and width <= X.widths[at]
+            arrays[at] = array.toarray() if stays_dense else array
+            columns[at] = _names_out(transformer, X.columns[at], width)
+        return Views(arrays, X.names, X.edges, columns)
+
+
+def _names_out(transformer: Any, names: Sequence[str] | None, width: int) -> tuple[str, ...] | None:
+    if names is None:
+        return None
+    try:
+        found = tuple(map(str, transformer.get_feature_names_out(list(names))))
+    except AttributeError:  # A Pipeline has the method even where one of its steps does not.
+        return None
+    return found if len(found) == width else None
+
+
+@contextlib.contextmanager
+def _explained(transformer: Any, view: Views, densified: bool) -> Iterator[None]:
+    """Turn a transformer's refusal of its parameters or of `view` into a message with a remedy."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (TypeError, ValueError) as error:
+        name, reason = type(transformer).__name__, str(error).partition("\n")[0]
+        # scikit-learn's class for a bad parameter is private, but its wording is uniform.
+        if parameter := re.match(r"The '(\w+)' parameter of", reason):
+            raise ParameterError(parameter[1], reason) from None
+        if view.is_sparse and not densified and "sparse" in reason.lower():
+            centring = [
+                key for key in ("with_mean", "with_centering") if getattr(transformer, key, 0)
+            ]
+            remedy = f"'{centring[0]}: false' to scale without centring, " if centring else ""
+            raise Unsuitable(
+                f"{name} cannot take the sparse view '{view.names[0]}'. Set {remedy}'views: dense' "
+                "to pass over sparse views, or 'densify: true' to work on a dense copy."
+            ) from None
+        if re.search("NaN|infinity", reason):
+            view.check_finite()
+        if isinstance(error, TypeError):
+            raise
+        raise Unsuitable(f"{name} cannot take view '{view.names[0]}': {reason}") from error
