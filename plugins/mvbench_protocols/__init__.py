@@ -1,6 +1,7 @@
 """Splitters and metrics."""
 
 from mvbench import MetricSpec, SplitterSpec, hookimpl
+from mvbench_protocols import confusion, roc
 from mvbench_protocols.metrics import accuracy, error, right_rows, wrong_rows
 from mvbench_protocols.splitters import kfold_splits, random_splits
 
@@ -17,4 +18,12 @@ def mvbench_metrics() -> list[MetricSpec]:
     return [
         MetricSpec("accuracy", accuracy, row_values=right_rows),
         MetricSpec("error", error, higher_is_better=False, row_values=wrong_rows),
+        MetricSpec(
+            "balanced-accuracy",
+            confusion.balanced_accuracy,
+            row_values=confusion.balanced_accuracy_rows,
+        ),
+        MetricSpec("macro-f1", confusion.macro_f1, row_values=confusion.macro_f1_rows),
+        MetricSpec("roc-auc", roc.roc_auc, needs_scores=True, row_values=roc.roc_auc_rows),
+        MetricSpec("mcc", confusion.mcc, row_values=confusion.mcc_rows),
     ]
