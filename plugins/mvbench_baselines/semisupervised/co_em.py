@@ -25,7 +25,7 @@ class CoEM(TeachingClassifier):
 
         max  sum_t log P_v(x_t, y_t) + unlabeled_weight sum_{x in U} sum_y q(y | x) log P_v(x, y)
 
-    with add-one smoothing, where q is the mean of the other views' current P(y | x). No joint
+    with smoothing, where q is the mean of the other views' current P(y | x). No joint
     objective makes the rounds converge. It predicts argmax_y prod_v P_v(y | x_v).
 
     Parameters
@@ -33,6 +33,7 @@ class CoEM(TeachingClassifier):
     estimator : a scikit-learn classifier that takes `sample_weight`, or a list with one a view.
         `auto` is multinomial naive Bayes for a view like words (no negative entry, and at least
         half of them zero), and shrunken linear discriminant analysis for any other.
+        Naive Bayes smooths by one occurrence: 1 for counts, else the mean non-zero weight.
     rounds : how many. With 0 it learns from the labelled rows alone.
     unlabeled_weight : the weight of an unlabelled row, where a labelled one has 1.
     rule : `mean` for the product of all views (their mean log-probability), or a view's position.

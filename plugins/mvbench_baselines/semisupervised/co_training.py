@@ -35,6 +35,7 @@ class CoTraining(GridSharingClassifier, TeachingClassifier):
     estimator : a scikit-learn classifier, or a list with one a view. `auto` is multinomial naive
         Bayes for a view like words (no negative entry, and at least half of them zero), and
         shrunken linear discriminant analysis for any other.
+        Naive Bayes smooths by one occurrence: 1 for counts, else the mean non-zero weight.
     rounds : how many. With 0 it learns from the labelled rows alone.
     claims : the rows that a view claims in a round: a count for every class, or {class: count}.
         `auto` follows the class ratio of the labelled rows, with one for the rarest class, scaled

@@ -36,7 +36,7 @@ def solve_coupled(
     links = [_forward(L, U.T) for L, U in zip(factors, scaled, strict=True)]
     alone = list(map(_forward, factors, right))
     capacitance = np.eye(n_unlabeled) - sum(C.T @ C for C in links)
-    pull = _solve(_cholesky(capacitance), sum(C.T @ z for C, z in zip(links, alone, strict=True)))
+    pull = _solve(_cholesky(capacitance), np.vstack(links).T @ np.vstack(alone))
     return [
         linalg.solve_triangular(L, z + C @ pull, lower=True, trans="T")
         for L, z, C in zip(factors, alone, links, strict=True)

@@ -25,6 +25,7 @@ from mvbench import (
 )
 from mvbench_baselines.semisupervised.base import SemiSupervisedClassifier
 from mvbench_baselines.semisupervised.gaussian import GaussianDiscriminant
+from mvbench_baselines.semisupervised.words import is_like_words, naive_bayes_for
 
 # Trees and neighbours give probabilities of zero, with which one view would veto all the others.
 _LEAST_PROBABILITY = 1e-12
@@ -131,11 +132,7 @@ def log_probabilities(estimator: Any, A: Matrix) -> np.ndarray:
 
 
 def _default_for(A: Matrix) -> Any:
-    from sklearn.naive_bayes import MultinomialNB
-
-    values = A.data if sparse.issparse(A) else A
-    like_words = (values >= 0).all() and np.count_nonzero(values) <= A.shape[0] * A.shape[1] / 2
-    return MultinomialNB() if like_words else GaussianDiscriminant()
+    return naive_bayes_for(A) if is_like_words(A) else GaussianDiscriminant()
 
 
 def _bounded(estimator: Any) -> Any:
