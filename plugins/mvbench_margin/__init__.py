@@ -1,13 +1,20 @@
-"""Large-margin learners: MED, MVMED and SVM-2K."""
+"""Large-margin learners: the MED family, SVM-2K and PSVM-2V."""
+
+from typing import Any
 
 import numpy as np
 
-from mvbench import Citation, LearnerSpec, hookimpl
+from mvbench import Citation, LearnerSpec, Views, hookimpl
+from mvbench_margin.amvmed import AMVMED
+from mvbench_margin.lap_mvmed import LapMVMED
 from mvbench_margin.med import MED, MVMED
+from mvbench_margin.psvm_2v import PSVM2V
+from mvbench_margin.smvmed import SMVMED
 from mvbench_margin.svm_2k import SVM2K
 
-__all__ = ["MED", "MVMED", "SVM2K"]
+__all__ = ["AMVMED", "MED", "MVMED", "PSVM2V", "SMVMED", "SVM2K", "LapMVMED"]
 
+_FEW_VIEWS = 3  # a fit's cost grows as the cube of the views, so more of them get smaller grids
 _NIPS = "Advances in Neural Information Processing Systems"
 
 
@@ -15,7 +22,45 @@ def warm_up() -> None:
     """Compile the solvers, or load them from numba's cache, by solving a tiny problem with each."""
     views = np.random.default_rng(0).normal(size=(2, 12, 3))
     for solver in ("smo", "interior-point"):
-        SVM2K(solver=solver).fit(views, np.arange(12) % 2)
+        for learner in (SVM2K, PSVM2V):
+            learner(solver=solver).fit(views, np.arange(12) % 2)
+
+
+def _viewwise(
+    name: str,
+    learner: type,
+    few: dict[str, Any],
+    many: dict[str, Any],
+    citation: Citation,
+    **abilities: Any,
+) -> LearnerSpec:
+    """A learner with a `rule`, whose default grid is `few` or `many` by the number of views."""
+
+    def grid(X: Views) -> dict[str, Any]:
+        return (few if X.n_views <= _FEW_VIEWS else many) | {"rule": ["mean", *range(X.n_views)]}
+
+    return LearnerSpec(
+        name,
+        learner,
+        grid=grid,
+        prediction_params=["rule"],
+        sparse=True,
+        warm_up=warm_up,
+        citation=citation,
+        **abilities,
+    )
+
+
+def _amvmed_grid(X: Views) -> dict[str, Any]:
+    """Equal weights and, if the views are few, each view in turn at three times the others."""
+    weights = np.ones((1, X.n_views))
+    if X.n_views <= _FEW_VIEWS:
+        weights = np.vstack([weights, 1 + 2 * np.eye(X.n_views)])
+    return {
+        "c": [2.0, 8.0, 32.0, 128.0],
+        "view_weights": weights.tolist(),
+        "rule": ["mean", *range(X.n_views)],
+    }
 
 
 @hookimpl
@@ -36,13 +81,11 @@ def mvbench_learners() -> list[LearnerSpec]:
                 "inproceedings",
             ),
         ),
-        LearnerSpec(
+        _viewwise(
             "mvmed",
             MVMED,
-            grid=lambda X: {"c": {"log2": [1, 8]}, "rule": ["mean", *range(X.n_views)]},
-            prediction_params=["rule"],
-            sparse=True,
-            warm_up=warm_up,
+            few={"c": {"log2": [1, 8]}},
+            many={"c": [2.0, 8.0, 32.0, 128.0]},
             citation=Citation(
                 ["Sun, Shiliang", "Chao, Guoqing"],
                 2013,
@@ -52,17 +95,55 @@ def mvbench_learners() -> list[LearnerSpec]:
             ),
         ),
         LearnerSpec(
-            "svm-2k",
-            SVM2K,
-            grid=lambda X: {
-                "c": [0.01, 0.1, 1.0, 10.0],
-                "d": [0.01, 0.1, 1.0],
-                "rule": ["mean", *range(X.n_views)],
-            },
+            "amvmed",
+            AMVMED,
+            grid=_amvmed_grid,
             prediction_params=["rule"],
             min_views=2,
             sparse=True,
             warm_up=warm_up,
+            citation=Citation(
+                ["Chao, Guoqing", "Sun, Shiliang"],
+                2016,
+                "Alternative multiview maximum entropy discrimination",
+                "IEEE Transactions on Neural Networks and Learning Systems",
+            ),
+        ),
+        _viewwise(
+            "smvmed",
+            SMVMED,
+            few={"c": [0.5, 2.0, 8.0, 32.0], "agreement": [0.1, 0.5, 0.9]},
+            many={"c": [0.5, 4.0], "agreement": [0.3, 0.8]},
+            min_views=2,
+            citation=Citation(
+                ["Mao, Liang", "Sun, Shiliang"],
+                2016,
+                "Soft margin consistency based scalable multi-view maximum entropy discrimination",
+                "International Joint Conference on Artificial Intelligence",
+                "inproceedings",
+            ),
+        ),
+        _viewwise(
+            "lap-mvmed",
+            LapMVMED,
+            few={"c": [2.0, 8.0, 32.0, 128.0], "smoothness": [0.001, 0.01, 0.1]},
+            many={"c": [2.0, 16.0], "smoothness": [0.001, 0.1]},
+            min_views=2,
+            unlabeled=True,
+            citation=Citation(
+                ["Chao, Guoqing", "Sun, Shiliang"],
+                2019,
+                "Semi-supervised multi-view maximum entropy discrimination with expectation "
+                "Laplacian regularization",
+                "Information Fusion",
+            ),
+        ),
+        _viewwise(
+            "svm-2k",
+            SVM2K,
+            few={"c": [0.01, 0.1, 1.0, 10.0], "d": [0.01, 0.1, 1.0]},
+            many={"c": [0.1, 1.0, 10.0], "d": [0.1]},
+            min_views=2,
             citation=Citation(
                 [
                     "Farquhar, Jason",
@@ -75,6 +156,19 @@ def mvbench_learners() -> list[LearnerSpec]:
                 "Two view learning: SVM-2K, theory and practice",
                 _NIPS,
                 "inproceedings",
+            ),
+        ),
+        _viewwise(
+            "psvm-2v",
+            PSVM2V,
+            few={"c": [0.01, 0.1, 1.0, 10.0], "d": [0.01, 0.1, 1.0]},
+            many={"c": [0.1, 1.0, 10.0], "d": [0.1]},
+            min_views=2,
+            citation=Citation(
+                ["Tang, Jingjing", "Tian, Yingjie", "Zhang, Peng", "Liu, Xiaohui"],
+                2018,
+                "Multiview privileged support vector machines",
+                "IEEE Transactions on Neural Networks and Learning Systems",
             ),
         ),
     ]

@@ -2,16 +2,15 @@
 
 import copy
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
 from mvbench import (
-    InputError,
     Kernel,
     KernelMixin,
     Matrix,
@@ -21,35 +20,10 @@ from mvbench import (
     Views,
     one_of,
 )
-from mvbench_margin.solvers import Gram, Grams, LinearGram, Loss, Penalty, Solution
+from mvbench_margin.solvers import Grams, Loss, Penalty, Solution
+from mvbench_margin.spaces import KernelSpace, Space, ViewFunction
 
 Solver = Annotated[str, one_of("auto", "smo", "interior-point", "cvxopt", "cvxpy")]
-
-
-@dataclass(frozen=True)
-class ViewFunction:
-    """One view's scores, a column a problem: k(x, support) @ weights + bias.
-
-    A linear kernel needs no support rows: its weights apply to the features themselves.
-    """
-
-    kernel: Kernel
-    support: Matrix | None
-    weights: np.ndarray
-    bias: np.ndarray
-
-    @classmethod
-    def of(cls, kernel: Kernel, rows: Matrix, g: np.ndarray, bias: np.ndarray) -> Self:
-        """From the expansion `g` over the training `rows`."""
-        if kernel.name == "linear":
-            return cls(kernel, None, rows.T @ g, bias)
-        used = np.flatnonzero(g.any(axis=1))
-        return cls(kernel, rows[used], g[used], bias)
-
-    def __call__(self, rows: Matrix) -> np.ndarray:
-        if self.support is None:
-            return rows @ self.weights + self.bias
-        return self.kernel.expand(rows, self.support, self.weights) + self.bias
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -65,6 +39,8 @@ class MarginClassifier(KernelMixin, MultiViewClassifier):
 
     tol: Positive = 1e-4
     solver: Solver = "auto"
+
+    _biased: ClassVar[bool] = True
 
     def fit_grid(
         self, X: Any, y: Any, grid: Iterable[Mapping[str, Any]], unlabeled: Any = None
@@ -98,6 +74,26 @@ class MarginClassifier(KernelMixin, MultiViewClassifier):
         """The matrices that get a function each."""
         return X.arrays
 
+    def _space_settings(self, n_views: int) -> Hashable:
+        """What `_spaces` and `_grams` read beside the kernels. Models that agree share them."""
+        return ()
+
+    def _spaces(self, kernels: Sequence[Kernel], training: Training) -> list[Space]:
+        """Where each function lives, and so what |w_v| means."""
+        return list(map(KernelSpace, kernels, self._arrays(training.views)))
+
+    def _grams(self, spaces: list[Space]) -> Grams:
+        """The Gram matrices that the solver sees."""
+        return Grams([space.gram for space in spaces])
+
+    def _functions(
+        self, spaces: list[Space], solutions: list[Solution], signs: np.ndarray
+    ) -> list[ViewFunction]:
+        """The fitted functions, from a solution for each row of `signs`."""
+        g = np.array([solution.coefficients for solution in solutions])
+        bias = np.array([solution.bias for solution in solutions])
+        return [space.function(g[:, v].T, bias[:, v]) for v, space in enumerate(spaces)]
+
     def _solve(self, grams: Grams, y: np.ndarray, loss: Loss, start: np.ndarray | None) -> Solution:
         """Solve one two-class problem."""
         from mvbench_margin.solvers.dispatch import solve  # numba is slow to import
@@ -127,13 +123,16 @@ class MarginClassifier(KernelMixin, MultiViewClassifier):
 
     def _fit_together(self, models: Sequence[Self], training: Training) -> None:
         arrays = self._arrays(training.views)
-        by_kernels: dict[tuple[Kernel, ...], list[Self]] = {}
+        groups: dict[tuple[tuple[Kernel, ...], Hashable], list[Self]] = {}
         for model in models:
-            by_kernels.setdefault(tuple(model._kernels(arrays)), []).append(model)
-        for kernels, group in by_kernels.items():
-            grams = Grams(list(map(_gram, kernels, arrays)))
-            for model, solutions in self._sweep(group, grams, training.signs):
-                model._keep(solutions, kernels, arrays)
+            key = tuple(model._kernels(arrays)), model._space_settings(len(arrays))
+            groups.setdefault(key, []).append(model)
+        signs = training.signs
+        for (kernels, _), group in groups.items():
+            spaces = group[0]._spaces(kernels, training)
+            for model, solutions in self._sweep(group, group[0]._grams(spaces), signs):
+                model.functions_ = model._functions(spaces, solutions, signs)
+                model._report(solutions)
 
     def _sweep(
         self, models: list[Self], grams: Grams, signs: np.ndarray
@@ -142,7 +141,7 @@ class MarginClassifier(KernelMixin, MultiViewClassifier):
         n_views = len(grams.views)
         problems: dict[tuple[Any, ...], tuple[Loss, list[Self]]] = {}
         for model in models:
-            loss = Loss.of(model._penalties(n_views), n_views)
+            loss = Loss.of(model._penalties(n_views), n_views, biased=self._biased)
             problems.setdefault((loss.key(), model.solver, model.tol), (loss, []))[1].append(model)
         solved: list[tuple[Loss, list[Solution]]] = []
         for _, (loss, alike) in sorted(problems.items()):
@@ -157,15 +156,7 @@ class MarginClassifier(KernelMixin, MultiViewClassifier):
             for model in alike:
                 yield model, solutions
 
-    def _keep(
-        self, solutions: list[Solution], kernels: Sequence[Kernel], arrays: list[Matrix]
-    ) -> None:
-        g = np.array([solution.coefficients for solution in solutions])
-        bias = np.array([solution.bias for solution in solutions])
-        self.functions_ = [
-            ViewFunction.of(kernel, rows, g[:, v].T, bias[:, v])
-            for v, (kernel, rows) in enumerate(zip(kernels, arrays, strict=True))
-        ]
+    def _report(self, solutions: list[Solution]) -> None:
         self.dual_objective_ = sum(solution.dual_objective for solution in solutions)
         self.duality_gap_ = max(solution.duality_gap for solution in solutions)
         complaints = sorted({solution.complaint for solution in solutions} - {""})
@@ -177,12 +168,3 @@ class MarginClassifier(KernelMixin, MultiViewClassifier):
                 ConvergenceWarning,
                 stacklevel=2,
             )
-
-
-def _gram(kernel: Kernel, rows: Matrix) -> Gram:
-    with np.errstate(over="ignore", invalid="ignore"):
-        gram = LinearGram(rows) if kernel.name == "linear" else Gram(kernel(rows))
-        finite = np.isfinite(gram.times(np.ones(rows.shape[0]))).all()
-    if not finite:
-        raise InputError(f"the {kernel.name} kernel overflows on these features. Scale them down.")
-    return gram

@@ -45,8 +45,12 @@ class SVM2K(MarginClassifier, ViewwiseClassifier):
 
     def _penalties(self, n_views: int) -> list[Penalty]:
         hinges = [Penalty(self.c, [Demand(v, at_least=1)]) for v in range(n_views)]
-        disagreements = [
-            Penalty(self.d, [Demand(v, -self.epsilon, rival=o), Demand(o, -self.epsilon, rival=v)])
-            for v, o in combinations(range(n_views), 2)
-        ]
-        return hinges + disagreements
+        return hinges + disagreements(n_views, self.d, self.epsilon)
+
+
+def disagreements(n_views: int, weight: float, epsilon: float) -> list[Penalty]:
+    """weight (|f_v - f_o| - epsilon)+ for each pair of views."""
+    return [
+        Penalty(weight, [Demand(v, -epsilon, rival=o), Demand(o, -epsilon, rival=v)])
+        for v, o in combinations(range(n_views), 2)
+    ]

@@ -14,12 +14,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV, ParameterGrid
 
 from mvbench import InputError, ParameterError, Views
-from mvbench_margin import MED, MVMED, SVM2K, med, svm_2k
+from mvbench_margin import AMVMED, MED, MVMED, PSVM2V, SMVMED, SVM2K, LapMVMED, mvbench_learners
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 
-@pytest.fixture(params=[MED, MVMED, SVM2K])
+@pytest.fixture(params=[MED, MVMED, SVM2K, AMVMED, SMVMED, LapMVMED, PSVM2V])
 def learner(request):
     return request.param
 
@@ -79,10 +79,10 @@ def test_a_cubic_kernel_on_huge_values_ends_with_a_warning(blobs, learner, solve
 
 
 @pytest.mark.parametrize("kernel", ["linear", "poly"])
-def test_an_overflowing_kernel_is_an_error(blobs, kernel):
+def test_an_overflowing_kernel_is_an_error(blobs, learner, kernel):
     X, y = blobs()
     with pytest.raises(InputError, match="overflows"):
-        MVMED(kernel=kernel, gamma=1).fit([A * 1e200 for A in X.arrays], y)
+        learner(kernel=kernel, gamma=1).fit([A * 1e200 for A in X.arrays], y)
 
 
 def test_a_back_end_of_unknown_status_warns_even_with_a_good_answer(blobs, monkeypatch):
@@ -94,7 +94,7 @@ def test_a_back_end_of_unknown_status_warns_even_with_a_good_answer(blobs, monke
 
 @pytest.mark.parametrize("c", [2**-5, 1])
 @pytest.mark.parametrize("labels", ["aab", "abb", "abbc", "abcc"])
-@pytest.mark.parametrize("entropic", [MED, MVMED])
+@pytest.mark.parametrize("entropic", [MED, MVMED, AMVMED, LapMVMED])
 def test_c_up_to_one_predicts_the_majority_without_a_solve(blobs, monkeypatch, entropic, labels, c):
     monkeypatch.delattr("mvbench_margin.solvers.dispatch.solve")
     X, _ = blobs(rows=len(labels))
@@ -125,6 +125,10 @@ def test_med_concatenates_its_views(blobs):
     [
         (MVMED(), {"c": [0.5, 2, 8, 32], "kernel": ["linear", "rbf"], "rule": ["mean", 1]}),
         (SVM2K(), {"c": [0.1, 1, 8], "d": [0, 0.1, 2], "epsilon": [0, 0.1]}),
+        (AMVMED(), {"c": [2, 8], "view_weights": [1, [1, 3]], "rule": ["mean", 1]}),
+        (SMVMED(), {"c": [0.5, 4], "agreement": [0, 0.5, 0.9]}),
+        (LapMVMED(), {"c": [2, 8], "smoothness": [0, 0.1], "neighbors": [2, 6]}),
+        (PSVM2V(), {"c": [0.1, 1], "d": [0, 1], "ridge": [1, [1, 30]]}),
     ],
 )
 def test_a_grid_matches_single_fits_in_whatever_order(blobs, model, axes):
@@ -146,10 +150,22 @@ def test_every_grid_point_is_checked(blobs):
         MVMED().fit_grid(*blobs(), [{"see": 2}])
 
 
-@pytest.mark.parametrize("module", [med, svm_2k])
-def test_docstring_examples_run(module):
-    failed, attempted = doctest.testmod(module)
+def test_docstring_examples_run(learner):
+    failed, attempted = doctest.testmod(sys.modules[learner.__module__])
     assert attempted and not failed
+
+
+@pytest.mark.parametrize("n_views", [2, 3, 6])
+def test_default_grids_need_at_most_16_fits(blobs, n_views):
+    X, _ = blobs(widths=[2] * n_views)
+    for spec in mvbench_learners():
+        axes = spec.grid(X) if callable(spec.grid) else spec.grid
+        sizes = [
+            np.ptp(values["log2"]) + 1 if isinstance(values, dict) else len(values)
+            for name, values in axes.items()
+            if name not in spec.prediction_params
+        ]
+        assert np.prod(sizes) <= 16, spec.name
 
 
 def test_importing_the_plugin_loads_no_solver_library():

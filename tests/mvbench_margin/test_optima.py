@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
 
 import mvbench
-from mvbench_margin import MED, MVMED, SVM2K
+from mvbench_margin import AMVMED, MED, MVMED, PSVM2V, SMVMED, SVM2K, LapMVMED
 from mvbench_margin.solvers import Demand, Grams, LinearGram, Loss, Penalty
 from mvbench_margin.solvers.certificate import certify
 from mvbench_margin.solvers.problem import Candidate
@@ -131,8 +131,8 @@ def test_an_unbalanced_dual_point_is_mended_before_it_counts_as_a_bound():
 @pytest.mark.parametrize("widths", [(2, 3), (60, 3)])
 def test_bad_scales_converge(blobs, scale, c, widths):
     X, y = blobs(widths=widths)
-    for model in (MVMED(c=c), SVM2K(c=c)):
-        assert model.fit([A * scale for A in X.arrays], y).duality_gap_ <= 1e-4
+    for learner in (MVMED, SVM2K, AMVMED, SMVMED, LapMVMED, PSVM2V):
+        assert learner(c=c).fit([A * scale for A in X.arrays], y).duality_gap_ <= 1e-4
 
 
 def test_tall_linear_data_never_forms_a_gram_matrix(blobs, monkeypatch):

@@ -13,7 +13,7 @@ _ROUND_OFF = 1e-13
 def certify(grams: Grams, y: np.ndarray, loss: Loss, candidate: Candidate, tol: float) -> Solution:
     """Build the model of `candidate`, and bound its distance from the optimum by weak duality."""
     a, bias = candidate.multipliers, candidate.bias
-    g = _balance(loss, y, a)
+    g = _balance(loss, y, a) if loss.biased else expansion(loss, y, a)
     scores = grams.scores(g)
     regulariser = max(float(np.vdot(g, scores)) / 2, 0.0)
     dual = dual_reward(loss, a) - regulariser
@@ -24,7 +24,9 @@ def certify(grams: Grams, y: np.ndarray, loss: Loss, candidate: Candidate, tol: 
         # A gap below zero can only be round-off, and then its size is the honest error.
         return abs(gap) if np.isfinite(gap + b.sum()) else np.inf
 
-    middle = bias + centring_shift(loss, y, a, scores + bias[:, None])
+    middle = bias
+    if loss.biased and not loss.softness.any():  # else only one bias is optimal
+        middle = bias + centring_shift(loss, y, a, scores + bias[:, None])
     gap = gap_at(middle)
     if gap > tol and (own_gap := gap_at(bias)) <= gap:
         middle, gap = bias, own_gap

@@ -18,6 +18,7 @@ _SECOND_ORDER = {
 _OVERSHOOT = 1e-2
 _MAX_RANK = 6000  # beyond it the interior point's matrices take gigabytes
 _MAX_SMO_STEPS_A_VARIABLE = 500
+_STIFF = 1e4  # on a view of low rank, SMO's steps grow with the loss's weight times the spread
 
 
 def solve(
@@ -38,6 +39,8 @@ def solve(
     most_steps = _MAX_SMO_STEPS_A_VARIABLE * len(loss.own) * len(y)
     if solver == "smo" or grams.rank_bound > _MAX_RANK:
         return solve_by_smo(grams, y, loss, tol, most_steps, start)
+    if max(gram.spread for gram in grams.views) * _heaviest(loss) > _STIFF:
+        return solve(grams, y, loss, "interior-point", tol)
     tried = []
     # Only the interior point leaves every multiplier positive: SMO gave up on a lighter problem.
     hard = start is not None and bool(start.all())
@@ -46,6 +49,12 @@ def solve(
     if not tried or tried[0].duality_gap > tol:
         tried.append(solve(grams, y, loss, "interior-point", tol))
     return min(tried, key=lambda solution: solution.duality_gap)
+
+
+def _heaviest(loss: Loss) -> float:
+    """About the most that a shortfall of 1 can cost."""
+    each = loss.softness[loss.start[1:] - 1]
+    return max(1 / q if q else weight for weight, q in zip(loss.weight, each, strict=True))
 
 
 def _smo_allowance(rank: int, rows: int, variables: int, hard: bool) -> int:

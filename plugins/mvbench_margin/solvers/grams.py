@@ -25,6 +25,11 @@ class Gram:
         """A bound on the rank of K that costs nothing to find."""
         return len(self._matrix)
 
+    @property
+    def spread(self) -> float:
+        """The rows' total variance if they are known to span few dimensions, else zero."""
+        return 0.0
+
     def times(self, vector: np.ndarray) -> np.ndarray:
         """K @ vector."""
         return self.matrix @ vector
@@ -39,27 +44,42 @@ class LinearGram(Gram):
     """K = X X', given by dense or sparse features X and formed only on demand."""
 
     def __init__(self, features: Any) -> None:
-        self._features = features
+        self.features = features
         self._transposed = features.T
 
     @cached_property
     def matrix(self) -> np.ndarray:
         """K itself."""
-        return _dense(self._features @ self._transposed)
+        return _dense(self.features @ self._transposed)
 
     @property
     def rank_bound(self) -> int:
         """The smaller side of X."""
-        return min(self._features.shape)
+        return min(self.features.shape)
+
+    @cached_property
+    def spread(self) -> float:
+        """The total variance of X, if it is dense and taller than it is wide."""
+        X = self.features
+        return 0.0 if sparse.issparse(X) or X.shape[1] >= len(X) else float(X.var(axis=0).sum())
 
     def times(self, vector: np.ndarray) -> np.ndarray:
         """K @ vector, without K."""
-        return self._features @ (self._transposed @ vector)
+        return self.features @ (self._transposed @ vector)
 
     def factor(self) -> np.ndarray:
         """X' itself, unless X is wider than it is tall."""
-        rows, columns = self._features.shape
+        rows, columns = self.features.shape
         return _dense(self._transposed) if columns < rows else super().factor()
+
+
+def weighted_sum(grams: Sequence[Gram], weights: Sequence[float]) -> Gram:
+    """sum_v weights_v K_v, kept as features if every K_v is and they are few."""
+    terms = [(weight, gram) for weight, gram in zip(weights, grams, strict=True) if weight > 0]
+    parts = [w**0.5 * gram.features for w, gram in terms if isinstance(gram, LinearGram)]
+    if len(parts) == len(terms) and sum(part.shape[1] for part in parts) < parts[0].shape[0]:
+        return LinearGram(np.hstack([_dense(part) for part in parts]))
+    return Gram(np.sum([weight * gram.matrix for weight, gram in terms], axis=0))
 
 
 class Grams:

@@ -4,7 +4,7 @@ The unknowns are x, which holds each view's weights and then its bias; the dual 
 price z > 0 for each dual variable. With shortfalls s, the optimality conditions are
 
     w_v = Z_v g_v,     sum_t g_vt = 0,     a_jt z_jt = barrier_j,
-    s_jt + z_jt is the same for all the variables j of one penalty.
+    s_jt + z_jt - softness_j (a_jt - rest_j) is the same for all the variables j of one penalty.
 
 Mehrotra's predictor and corrector follow a z = barrier + mu to mu = 0. Eliminating z and a row by
 row (the Woodbury identity) leaves one system in x, so a step costs rows * rank^2.
@@ -21,6 +21,7 @@ from mvbench_margin.solvers.problem import Candidate, Loss
 
 _MAX_STEPS = 150
 _TO_BOUNDARY = 0.995
+_NEAR, _PATIENCE = 1e-2, 3  # this near the end, so many steps without gain mean round-off has won
 _DAMPINGS = (0.0, 1e-13, 1e-11)  # as shares of the mean of K_tt
 
 
@@ -31,6 +32,9 @@ def solve_by_interior_point(grams: Grams, y: np.ndarray, loss: Loss, tol: float)
     in a bounds S without moving the optimum, but slows other problems, so it is a second try.
     """
     design, first = grams.design
+    if not loss.biased:
+        design = design.copy()
+        design[first[1:] - 1] = 0  # a bias whose feature is zero stays at zero
     size = np.vdot(design, design) / len(y)
     tries = []
     for share in _DAMPINGS:
@@ -49,17 +53,19 @@ def _follow_path(
     a, z = _starting_point(loss, y)
     x = np.zeros(len(design))
     best_a, best_bias, best_error = a.copy(), np.zeros(len(first)), np.inf
+    idle = 0
     for _ in range(_MAX_STEPS):
         pull = project(design, first, expansion(loss, y, a))
         gap, primal = _gap(design, first, y, loss, a, x, pull)
         error = gap / max(1.0, primal)
+        idle += 1
         if error < best_error:
-            best_a, best_error = a.copy(), error
+            best_a, best_error, idle = a.copy(), error, 0
             for v in range(loss.n_views):
                 best_bias[v] = x[first[v + 1] - 1]
         mu = _complementarity(loss, a, z, a, z, 0.0)
         # Large features make the primal tiny, and the model is not settled until the gap is too.
-        if gap <= tol * primal or not mu > 1e-30:
+        if gap <= tol * primal or not mu > 1e-30 or (best_error < _NEAR and idle >= _PATIENCE):
             break
         links = link_variables(loss, a, z, damping)
         try:
@@ -71,7 +77,7 @@ def _follow_path(
         aim, step = 0.0, 0.0
         for _predictor_then_corrector in range(2):
             prices = _target_prices(loss, a, da, dz, aim, step)
-            dx, da = newton_direction(design, first, y, loss, links, lower, x, pull, prices)
+            dx, da = newton_direction(design, first, y, loss, links, lower, a, x, pull, prices)
             step = _complete_direction(a, z, prices, da, dz)
             aim = mu * (_complementarity(loss, a, z, da, dz, step) / mu) ** 3
         add_scaled(x, step, dx)
@@ -93,6 +99,13 @@ def _starting_point(loss: Loss, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             for t in range(len(y)):
                 a[j, t] = loss.weight[p] / (end - slack)
                 z[j, t] = level - loss.at_least[j]
+        if loss.softness[end - 1] > 0:  # the weight is far off, and no guide to the multipliers
+            guess = min(1.0, 1 / (loss.softness[end - 1] + loss.softness[slack]))
+            for t in range(len(y)):
+                for j in range(slack + 1, end):
+                    a[j, t] = guess
+                a[slack, t] = loss.weight[p] - guess * (end - slack - 1)
+                z[slack, t] = guess / a[slack, t]
     return a, z
 
 

@@ -37,8 +37,14 @@ def move_slopes(
     reward = loss.at_least[move[1]] - loss.at_least[move[0]]
     barrier = loss.barrier[move[1]] - loss.barrier[move[0]]
     slack = target if barrier > 0 else source
+    soft_source, rest_source = loss.softness[move[0]], loss.rest[move[0]]
+    soft_target, rest_target = loss.softness[move[1]], loss.rest[move[1]]
+    soft = soft_source + soft_target > 0
     for t in range(len(y)):
         slope = reward - y[t] * (f_q[t] - f_p[t])
+        if soft:
+            slope += soft_source * (source[t] - rest_source)
+            slope -= soft_target * (target[t] - rest_target)
         if barrier != 0:
             slope += barrier / slack[t]
         out[t] = slope if source[t] > 0 else -np.inf

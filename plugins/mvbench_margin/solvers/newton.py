@@ -4,7 +4,7 @@ import numpy as np
 
 from mvbench_margin.solvers.algebra import add_scaled, cholesky_solve, project, view_scores
 from mvbench_margin.solvers.compiler import compiled
-from mvbench_margin.solvers.objective import expansion, shortfalls
+from mvbench_margin.solvers.objective import expansion, shortfalls, sign
 from mvbench_margin.solvers.problem import Loss
 
 
@@ -14,7 +14,7 @@ def link_variables(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The pairs j < k within a penalty, and their conductances D_j D_k / sum D.
 
-    Here 1 / D = z / a + damping. In a Newton step, weight flows from k to j at the conductance
+    Here 1 / D = z / a + softness + damping. In a Newton step, weight flows from k to j at the conductance
     times the difference of their s + z. Written by pairs, no large terms cancel.
     """
     count = 0
@@ -29,7 +29,7 @@ def link_variables(
         total = np.zeros(n)
         for j in range(loss.start[p], loss.start[p + 1]):
             for t in range(n):
-                d[j, t] = a[j, t] / (z[j, t] + damping * a[j, t])
+                d[j, t] = a[j, t] / (z[j, t] + (loss.softness[j] + damping) * a[j, t])
                 total[t] += d[j, t]
         for j in range(loss.start[p], loss.start[p + 1]):
             for k in range(j + 1, loss.start[p + 1]):
@@ -44,7 +44,7 @@ def link_variables(
 def normal_matrix(
     design: np.ndarray, first: np.ndarray, loss: Loss, links: tuple[np.ndarray, np.ndarray]
 ) -> np.ndarray:
-    """The lower triangle of I + Z S Z', with S_t = -dg_t/df_t and no I on the biases."""
+    """The lower triangle of I + Z S Z', with S_t = -dg_t/df_t and no I on free biases."""
     pairs, conductance = links
     size, n = design.shape
     matrix = np.zeros((size, size))
@@ -53,11 +53,10 @@ def normal_matrix(
             stiffness = np.zeros(n)
             for link in range(len(pairs)):
                 j, k = pairs[link, 0], pairs[link, 1]
-                sign = (_sign(loss, j, v) - _sign(loss, k, v)) * (
-                    _sign(loss, j, o) - _sign(loss, k, o)
-                )
-                if sign != 0:
-                    add_scaled(stiffness, sign, conductance[link])
+                along_v = sign(loss, j, v) - sign(loss, k, v)
+                along_o = sign(loss, j, o) - sign(loss, k, o)
+                if along_v * along_o != 0:
+                    add_scaled(stiffness, along_v * along_o, conductance[link])
             scaled = np.empty((first[v + 1] - first[v], n))
             for r in range(len(scaled)):
                 for t in range(n):
@@ -67,7 +66,7 @@ def normal_matrix(
                 add_scaled(matrix[first[v] + r][first[o] : first[o + 1]], 1.0, block[r])
         for r in range(first[v], first[v + 1]):
             # The nudge keeps the matrix positive definite through round-off.
-            matrix[r, r] = matrix[r, r] * (1 + 1e-14) + (r < first[v + 1] - 1)
+            matrix[r, r] = matrix[r, r] * (1 + 1e-14) + (r < first[v + 1] - 1 or not loss.biased)
     return matrix
 
 
@@ -79,6 +78,7 @@ def newton_direction(
     loss: Loss,
     links: tuple[np.ndarray, np.ndarray],
     lower: np.ndarray,
+    a: np.ndarray,
     x: np.ndarray,
     pull: np.ndarray,
     prices: np.ndarray,
@@ -86,7 +86,9 @@ def newton_direction(
     """Solve (I + Z S Z') dx = Z (g + dg) - w for the flow dg at dx = 0. da is the flow at dx."""
     s = shortfalls(loss, y, view_scores(design, first, x))
     da = np.zeros(prices.shape)
-    add_scaled(s.ravel(), 1.0, prices.ravel())
+    for j in range(len(s)):
+        for t in range(len(y)):
+            s[j, t] += prices[j, t] - loss.softness[j] * (a[j, t] - loss.rest[j])
     _add_flow(links, s, da)
     dx = project(design, first, expansion(loss, y, da))
     for v in range(loss.n_views):
@@ -99,12 +101,6 @@ def newton_direction(
             s[j, t] = y[t] * (df[loss.rival[j], t] - df[loss.own[j], t])
     _add_flow(links, s, da)
     return dx, da
-
-
-@compiled
-def _sign(loss: Loss, j: int, v: int) -> float:
-    """The factor of y_t a_jt in g_vt."""
-    return 1.0 * (loss.own[j] == v) - 1.0 * (loss.rival[j] == v)
 
 
 @compiled

@@ -7,6 +7,12 @@ from mvbench_margin.solvers.problem import Loss
 
 
 @compiled
+def sign(loss: Loss, j: int, v: int) -> float:
+    """The factor of y_t a_jt in g_vt."""
+    return 1.0 * (loss.own[j] == v) - 1.0 * (loss.rival[j] == v)
+
+
+@compiled
 def expansion(loss: Loss, y: np.ndarray, a: np.ndarray) -> np.ndarray:
     """g_vt = y_t (sum of a_jt with view v - sum of a_jt with rival v), and a row for the ground."""
     g = np.zeros((loss.n_views + 1, len(y)))
@@ -33,10 +39,15 @@ def shortfalls(loss: Loss, y: np.ndarray, f: np.ndarray) -> np.ndarray:
 
 @compiled
 def primal_loss(loss: Loss, s: np.ndarray) -> float:
-    """The sum over rows and penalties of h(largest shortfall)."""
+    """The sum over rows and penalties of h(largest shortfall), or of the quadratic charge."""
     total = 0.0
     for p in range(len(loss.weight)):
         slack, end = loss.start[p], loss.start[p + 1]
+        if loss.softness[end - 1] > 0:
+            total += _quadratic_loss(
+                s[slack + 1 : end], loss.softness[end - 1], loss.softness[slack]
+            )
+            continue
         for t in range(s.shape[1]):
             u = 0.0
             for j in range(slack + 1, end):
@@ -49,13 +60,35 @@ def primal_loss(loss: Loss, s: np.ndarray) -> float:
 
 
 @compiled
+def _quadratic_loss(s: np.ndarray, each: float, shared: float) -> float:
+    """The sum over rows of min_r r^2 / (2 shared) + sum_j (s_j - r)+^2 / (2 each).
+
+    At the minimum, r = shared sum_j a_j with a_j = (s_j - r)+ / each, and the value is a's / 2.
+    Each pass solves for r on the shortfalls that exceed the last r, so one pass a demand is enough.
+    """
+    total = 0.0
+    for t in range(s.shape[1]):
+        relief = 0.0
+        for _ in range(len(s)):
+            above, count = 0.0, 0
+            for j in range(len(s)):
+                if s[j, t] > relief:
+                    above, count = above + s[j, t], count + 1
+            relief = max(relief, shared * above / (each + shared * count))
+        for j in range(len(s)):
+            total += max(s[j, t] - relief, 0.0) * s[j, t] / (2 * each)
+    return total
+
+
+@compiled
 def dual_reward(loss: Loss, a: np.ndarray) -> float:
-    """The dual less its quadratic term: sum at_least a + sum_entropic log(slack / weight)."""
+    """The dual, but for its term in the Gram matrices."""
     total = 0.0
     for p in range(len(loss.weight)):
         for j in range(loss.start[p], loss.start[p + 1]):
             for t in range(a.shape[1]):
                 total += loss.at_least[j] * a[j, t]
+                total -= loss.softness[j] * (a[j, t] - loss.rest[j]) ** 2 / 2
                 if loss.barrier[j] > 0:
                     total += np.log(a[j, t] / loss.weight[p])
     return total

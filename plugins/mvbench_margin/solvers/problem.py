@@ -15,6 +15,14 @@ A penalty's multipliers and slack add up to its weight:
 
     max  sum at_least a + sum_entropic log(slack / weight) - 1/2 sum_v g_v' K_v g_v
     g_vt = y_t (sum of the a whose view is v - sum of the a whose rival is v),   sum_t g_vt = 0
+
+Without biases, b_v = 0 and the constraints sum_t g_vt = 0 go.
+
+A quadratic penalty has no bound on its multipliers. It charges for all its shortfalls s_j, less a
+relief r that they share, and takes a quadratic term from each row of the dual:
+
+    min_r  r^2 / (2 shared) + sum_j (s_j - r)+^2 / (2 each)      in the primal,
+    - each / 2 sum_j a_j^2 - shared / 2 (sum_j a_j)^2            in the dual.
 """
 
 from collections.abc import Sequence
@@ -25,9 +33,12 @@ import numpy as np
 
 
 class Demand(NamedTuple):
-    """A row's margin in `view`, less its margin in `rival` if given, should reach `at_least`."""
+    """A row's margin in `view`, less its margin in `rival` if given, should reach `at_least`.
 
-    view: int
+    With no `view`, it bounds the rival's margin from above: -m_rival >= at_least.
+    """
+
+    view: int | None
     at_least: float
     rival: int | None = None
 
@@ -39,6 +50,8 @@ class Penalty:
     weight: float
     demands: Sequence[Demand]
     entropic: bool = False
+    each: float = 0.0  # above zero for a quadratic penalty, whose `weight` must be out of reach
+    shared: float = 0.0
 
 
 class Loss(NamedTuple):
@@ -46,7 +59,7 @@ class Loss(NamedTuple):
 
     Penalty p owns the dual variables start[p] <= j < start[p + 1], and the first is its slack.
     Index `n_views` stands for the ground, a view whose score and bias are always zero. It is the
-    rival of a demand that has none, and both the view and the rival of a slack.
+    view or rival of a demand that has none, and both the view and the rival of a slack.
     """
 
     n_views: int
@@ -56,31 +69,40 @@ class Loss(NamedTuple):
     rival: np.ndarray
     at_least: np.ndarray
     barrier: np.ndarray  # the factor of log(a_j) in the dual: 1 for an entropic slack, else 0
+    softness: np.ndarray  # the factor of -(a_j - rest_j)^2 / 2 in the dual: `each`, or `shared`
+    rest: np.ndarray  # a_j in the empty model: the weight for a slack, else 0
+    biased: bool
 
     @classmethod
-    def of(cls, penalties: Sequence[Penalty], n_views: int) -> "Loss":
+    def of(cls, penalties: Sequence[Penalty], n_views: int, *, biased: bool = True) -> "Loss":
         """Lay out `penalties`, leaving out those of weight zero."""
+        if not biased and any(penalty.entropic or penalty.each for penalty in penalties):
+            raise ValueError("only hinges can be solved without biases.")
         kept = [penalty for penalty in penalties if penalty.weight > 0]
-        slack = Demand(n_views, 0.0)
+        slack = Demand(None, 0.0)
         demands = [demand for penalty in kept for demand in (slack, *penalty.demands)]
         start = np.cumsum([0, *(1 + len(penalty.demands) for penalty in kept)])
         barrier = np.zeros(len(demands))
         barrier[start[:-1]] = [penalty.entropic for penalty in kept]
+        softness = [q for p in kept for q in (p.shared, *[p.each] * len(p.demands))]
+        rest = np.zeros(len(demands))
+        rest[start[:-1]] = [penalty.weight for penalty in kept]
         return cls(
             n_views,
             start,
             weight=np.array([penalty.weight for penalty in kept], dtype=float),
-            own=np.array([demand.view for demand in demands]),
+            own=np.array([n_views if d.view is None else d.view for d in demands]),
             rival=np.array([n_views if d.rival is None else d.rival for d in demands]),
             at_least=np.array([demand.at_least for demand in demands], dtype=float),
             barrier=barrier,
+            softness=np.array(softness, dtype=float),
+            rest=rest,
+            biased=biased,
         )
 
     def origin(self, n_rows: int) -> np.ndarray:
         """The dual point of the empty model, with all weight on the slacks."""
-        multipliers = np.zeros((len(self.own), n_rows))
-        multipliers[self.start[:-1]] = self.weight[:, None]
-        return multipliers
+        return np.repeat(self.rest[:, None], n_rows, axis=1)
 
     def carry_over(self, other: "Loss", multipliers: np.ndarray) -> np.ndarray:
         """A dual point of a loss that this one `admits`, with the added weight on its slacks."""
@@ -90,15 +112,15 @@ class Loss(NamedTuple):
 
     def key(self) -> tuple[tuple[float, ...], ...]:
         """Equal for equal losses. Among those of one form, it sorts the lighter weights first."""
-        form = (self.start, self.own, self.rival, self.barrier, self.at_least)
-        return tuple(tuple(array.tolist()) for array in (*form, self.weight))
+        form = (self.start, self.own, self.rival, self.barrier, self.at_least, [self.biased])
+        return tuple(tuple(np.ravel(part).tolist()) for part in (*form, self.weight, self.softness))
 
     def admits(self, other: "Loss") -> bool:
         """Whether the multipliers that are feasible for `other` are so for this loss too."""
         return bool(
             len(self.weight) == len(other.weight)
             and (self.weight >= other.weight).all()
-            and self.key()[:-1] == other.key()[:-1]
+            and self.key()[:-2] == other.key()[:-2]
         )
 
 

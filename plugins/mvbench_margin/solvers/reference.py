@@ -14,7 +14,8 @@ class _StandardForm:
     """The dual in one vector x >= 0 of all the multipliers, without slacks.
 
     max  reward'x + sum_entropic log(1 - spent x / weight) - 1/2 sum_v g_v' K_v g_v
-    g_v = to_g[v] x,   balance x = 0,   spent x <= weight
+         - 1/2 |soft x|^2
+    g_v = to_g[v] x,   balance x = 0 if there are biases,   spent x <= weight where `bounded`
     """
 
     def __init__(self, y: np.ndarray, loss: Loss) -> None:
@@ -29,10 +30,15 @@ class _StandardForm:
         self.reward = np.repeat(loss.at_least[self.kept], len(y))
         self.weight = np.repeat(loss.weight, len(y))
         self.entropic = np.repeat(loss.barrier[loss.start[:-1]] > 0, len(y))
+        self.bounded = np.repeat(loss.softness[loss.start[1:] - 1] == 0, len(y))
+        roots = np.sqrt(loss.softness)
+        soft = np.vstack([np.diag(roots[self.kept]), roots[loss.start[:-1], None] * members])
+        self.soft = sparse.kron(soft[soft.any(axis=1)], sparse.identity(len(y)), format="csr")
 
     def candidate(self, x: Any, bias: Any, complaint: str) -> Candidate:
         """Pull a back end's answer inside the bounds, which it meets only to its own tolerance."""
         loss, a = self.loss, self.loss.origin(self.n_rows)
+        bias = bias if loss.biased else np.zeros(loss.n_views)
         if x is None or not (np.isfinite(x).all() and np.isfinite(bias).all()):
             return Candidate(a, np.zeros(loss.n_views + 1), complaint or "no finite answer")
         a[self.kept] = np.maximum(np.reshape(x, (-1, self.n_rows)), 0)
@@ -52,14 +58,15 @@ def solve_by_cvxopt(grams: Grams, y: np.ndarray, loss: Loss, tol: float) -> Cand
         np.kron(np.outer(signs, signs), gram.matrix * labels)
         for signs, gram in zip(form.signs, grams.views, strict=True)
     )
-    bounds = sparse.vstack([-sparse.identity(size), form.spent]).tocoo()
+    quadratic += (form.soft.T @ form.soft).toarray()
+    bounds = sparse.vstack([-sparse.identity(size), form.spent[form.bounded]]).tocoo()
     arguments = {
         "G": spmatrix(bounds.data, bounds.row.tolist(), bounds.col.tolist(), bounds.shape),
-        "h": matrix(np.concatenate([np.zeros(size), form.weight])),
-        "A": matrix(form.balance),
-        "b": matrix(np.zeros(loss.n_views)),
+        "h": matrix(np.concatenate([np.zeros(size), form.weight[form.bounded]])),
         "options": {"show_progress": False, "abstol": tol, "reltol": tol},
     }
+    if loss.biased:
+        arguments |= {"A": matrix(form.balance), "b": matrix(np.zeros(loss.n_views))}
     spent, weight = form.spent[form.entropic], form.weight[form.entropic]
 
     def objective(point: Any = None, scale: Any = None) -> Any:
@@ -104,8 +111,13 @@ def solve_by_cvxpy(grams: Grams, y: np.ndarray, loss: Loss, tol: float) -> Candi
     slack = form.weight - form.spent @ x
     if form.entropic.any():
         objective += cp.sum(cp.log(slack[form.entropic]))
+    if form.soft.shape[0]:
+        objective -= cp.sum_squares(form.soft @ x) / 2
     balance = form.balance @ x == 0
-    problem = cp.Problem(cp.Maximize(objective), [balance, slack >= 0])
+    constraints = [balance] if loss.biased else []
+    if form.bounded.any():
+        constraints.append(slack[form.bounded] >= 0)
+    problem = cp.Problem(cp.Maximize(objective), constraints)
     try:
         with warnings.catch_warnings():
             # The status says the same, and reaches the user as a ConvergenceWarning.

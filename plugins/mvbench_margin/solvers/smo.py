@@ -3,12 +3,15 @@
 A cycle of two arcs is LIBSVM's pair of rows. Longer ones appear when a demand couples two views,
 where pairs alone stall short of the optimum. Each step takes the cycle of greatest mean slope,
 chooses its last row again by second-order gain, and moves as far as is best.
+
+Without biases there is no network, and the least step stays within one row (`coordinate`).
 """
 
 import numpy as np
 
 from mvbench_margin.solvers.certificate import certify
 from mvbench_margin.solvers.compiler import compiled
+from mvbench_margin.solvers.coordinate import ascend_by_rows
 from mvbench_margin.solvers.grams import Grams
 from mvbench_margin.solvers.network import middle_potentials, move_slopes, moves
 from mvbench_margin.solvers.objective import expansion
@@ -23,10 +26,11 @@ def solve_by_smo(
 ) -> Solution:
     """Tighten the bound on the cycles' slopes until the gap is within `tol` or `steps` run out."""
     a = loss.origin(len(y)) if start is None else start.copy()
+    ascend = _ascend if loss.biased else ascend_by_rows
     for tightening in range(_ROUNDS):
         threshold = tol / 4**tightening
         f = grams.scores(expansion(loss, y, a))
-        bias, steps = _ascend(grams.matrices, y, loss, a, f, threshold, steps)
+        bias, steps = ascend(grams.matrices, y, loss, a, f, threshold, steps)
         solution = certify(grams, y, loss, Candidate(a.copy(), bias), tol)
         if solution.duality_gap <= tol or steps == 0:
             break
@@ -145,7 +149,7 @@ def _rechoose_last(
     for i in range(len(cycle) - 2):
         k, t = move[cycle[i], cycle[i + 1]], row[cycle[i], cycle[i + 1]]
         other_slopes += slopes[k, t]
-        other_curvature += _barrier_rate(loss, table, a, k, t) ** 2
+        other_curvature += _barrier_rate(loss, table, a, k, t) ** 2 + _softness(loss, table, k)
         if i > 0:
             other_curvature += _distance(kernels, cycle[i], row[cycle[i - 1], cycle[i]], t)
     curvature = np.full(len(y), other_curvature)
@@ -159,11 +163,12 @@ def _rechoose_last(
         if not forward and not (table[k, 2] == q and table[k, 3] == p):
             continue
         label, slack = 1.0 if forward else -1.0, min(table[k, 0], table[k, 1])
-        barrier = loss.barrier[slack]
+        barrier, softness = loss.barrier[slack], _softness(loss, table, k)
         for t in range(len(y)):
             slope = other_slopes + slopes[k, t]
             if (slope * abs(slope) > best * curvature[t]) & (y[t] == label):
                 bend = curvature[t] + (barrier / a[slack, t] ** 2 if barrier > 0 else 0.0)
+                bend += softness
                 if slope * slope > best * bend:
                     best, move[p, q], row[p, q] = slope * slope / bend, k, t
 
@@ -182,7 +187,7 @@ def _step(
 ) -> None:
     """Move round the cycle by slope / (curvature + slope / least entropic slack), room permitting.
 
-    That is exact for hinges. With logarithms it is the damped Newton step of a self-concordant
+    That is exact for hinges and squares. With logarithms it is the damped Newton step of a self-concordant
     function, which always ascends and never empties a slack.
     """
     slope, curvature, rate, room = 0.0, _FLAT, 0.0, np.inf
@@ -192,6 +197,7 @@ def _step(
         own_rate = _barrier_rate(loss, table, a, k, t)
         slope += slopes[k, t]
         curvature += _distance(kernels, cycle[i], entering, t) + own_rate * own_rate
+        curvature += _softness(loss, table, k)
         rate, room, entering = max(rate, own_rate), min(room, a[table[k, 0], t]), t
     amount = min(slope / (curvature + slope * rate), room)
     for i in range(len(cycle) - 1):
@@ -211,6 +217,12 @@ def _distance(kernels: np.ndarray, v: int, i: int, t: int) -> float:
     if v == len(kernels):
         return 0.0
     return max(kernels[v, i, i] + kernels[v, t, t] - 2 * kernels[v, i, t], 0.0)
+
+
+@compiled
+def _softness(loss: Loss, table: np.ndarray, k: int) -> float:
+    """The curvature that a quadratic penalty adds to move k."""
+    return loss.softness[table[k, 0]] + loss.softness[table[k, 1]]
 
 
 @compiled

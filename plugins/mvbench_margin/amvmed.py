@@ -1,0 +1,84 @@
+"""Alternative MVMED: one margin, on a weighted sum of the views' scores."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+
+from mvbench import ParameterError, Views, ViewwiseClassifier, for_each_view, number, per_view
+from mvbench_margin.med import EntropicClassifier
+from mvbench_margin.solvers import Grams, Solution, weighted_sum
+from mvbench_margin.spaces import Space, ViewFunction
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class AMVMED(EntropicClassifier, ViewwiseClassifier):
+    """Alternative multi-view MED: the views share one vector of multipliers.
+
+        min  1/2 sum_v rho_v |w_v|^2 + sum_t (u_t - 1 - log u_t)
+        u_t = max(1, c (1 - y_t F(x_t))),   F = sum_v rho_v f_v
+
+    F is MED on the kernel sum_v rho_v K_v, and f_v = sum_t g_t k_v(x_t, .) + b_v. Only F's bias is
+    determined, so each b_v gives f_v the same mean as F over the support vectors.
+
+    Parameters
+    ----------
+    c : the rate of the margin prior, which weighs the loss. For c <= 1 the model is empty, and
+        predicts the training majority.
+    view_weights : a weight for each view. They are divided by their sum to give rho.
+    rule : `mean` to predict from F, or one view's position.
+    kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value a view.
+    tol : the largest relative duality gap that counts as converged.
+    solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.
+
+    References
+    ----------
+    Chao & Sun (2016). Alternative multiview maximum entropy discrimination. IEEE TNNLS.
+
+    Examples
+    --------
+    >>> X = [[[-2.0], [-1.0], [1.0], [2.0]], [[0.0], [1.0], [4.0], [3.0]]]
+    >>> AMVMED(view_weights=[0.7, 0.3]).fit(X, ["no", "no", "yes", "yes"]).predict(X).tolist()
+    ['no', 'no', 'yes', 'yes']
+    """
+
+    view_weights: Annotated[Any, per_view(number(at_least=0))] = 1.0
+
+    def check_views(self, X: Views) -> None:
+        super().check_views(X)
+        self._shares(X.n_views)
+
+    def _shares(self, n_views: int) -> list[float]:
+        weights = for_each_view("view_weights", self.view_weights, n_views)
+        if not any(weights):
+            raise ParameterError("view_weights", "view_weights are all 0. Make one positive.")
+        return [weight / sum(weights) for weight in weights]
+
+    def _space_settings(self, n_views: int) -> Hashable:
+        return tuple(self._shares(n_views))
+
+    def _grams(self, spaces: list[Space]) -> Grams:
+        return Grams([weighted_sum([space.gram for space in spaces], self._shares(len(spaces)))])
+
+    def _functions(
+        self, spaces: list[Space], solutions: list[Solution], signs: np.ndarray
+    ) -> list[ViewFunction]:
+        self.view_weights_ = np.array(self._shares(len(spaces)))
+        g = np.column_stack([solution.coefficients[0] for solution in solutions])
+        parts = np.array([space.gram.times(g) for space in spaces])
+        F = np.tensordot(self.view_weights_, parts, 1) + [each.bias[0] for each in solutions]
+        # An interior point leaves no multiplier at zero. At the optimum a row has either no
+        # multiplier or no margin to spare, so the smaller of the two is taken to be the zero.
+        slack = np.column_stack([solution.multipliers[0] for solution in solutions])
+        spare = np.maximum(signs.T * F - (1 - 1 / slack), 0)
+        support = np.abs(g) > spare * np.abs(g).max(axis=0)
+        support |= ~support.any(axis=0)
+        biases = np.mean(F - parts, axis=1, where=support)
+        return [space.function(g, bias) for space, bias in zip(spaces, biases, strict=True)]
+
+    def _scores(self, X: Views) -> np.ndarray:
+        if not isinstance(self.rule, str):
+            return super()._scores(X)
+        self.check_views(X)
+        return np.einsum("tvp,v->tp", self._view_scores(X), self.view_weights_)

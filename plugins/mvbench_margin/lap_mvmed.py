@@ -1,0 +1,70 @@
+"""Semi-supervised MVMED, whose scores vary smoothly over each view's neighbour graph."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from mvbench import Count, Kernel, Matrix, NonNegative, Training, ViewwiseClassifier
+from mvbench_margin.med import EntropicClassifier
+from mvbench_margin.spaces import SmoothSpace, Space
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class LapMVMED(EntropicClassifier, ViewwiseClassifier):
+    """Semi-supervised MVMED with a graph Laplacian penalty, after Chao & Sun.
+
+        min  1/2 sum_v (|w_v|^2 + smoothness F_v' L_v F_v) + sum_t (u_t - 1 - log u_t)
+        u_t = max(1, c (1 - min_v y_t f_v(x_t)))
+
+    F_v holds f_v at the labelled and unlabelled rows, and L_v is the unnormalised Laplacian of
+    their nearest-neighbour graph in view v. This form is reconstructed from the paper's abstract,
+    and may match neither of its two variants.
+
+    Parameters
+    ----------
+    c : the rate of the margin prior, which weighs the loss. For c <= 1 the model is empty, and
+        predicts the training majority.
+    smoothness : the weight of the graph penalty. Zero gives MVMED.
+    neighbors : how many nearest rows each row is joined to.
+    rule : `mean` to predict from the mean of the views' scores, or one view's position.
+    kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value a view.
+    tol : the largest relative duality gap that counts as converged.
+    solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.
+
+    References
+    ----------
+    Chao & Sun (2019). Semi-supervised multi-view maximum entropy discrimination with expectation
+    Laplacian regularization. Information Fusion.
+
+    Examples
+    --------
+    >>> X = [[[-2.0], [-1.0], [1.0], [2.0]], [[0.0], [1.0], [4.0], [3.0]]]
+    >>> unlabeled = [[[-1.5], [1.5]], [[0.5], [3.5]]]
+    >>> LapMVMED(neighbors=2).fit(X, ["no", "no", "yes", "yes"], unlabeled).predict(X).tolist()
+    ['no', 'no', 'yes', 'yes']
+    """
+
+    smoothness: NonNegative = 0.01
+    neighbors: Count = 6
+
+    def _space_settings(self, n_views: int) -> Hashable:
+        return self.smoothness, self.neighbors
+
+    def _spaces(self, kernels: Sequence[Kernel], training: Training) -> list[Space]:
+        if self.smoothness == 0:
+            return super()._spaces(kernels, training)
+        arrays = training.views.arrays
+        if training.unlabeled is not None:
+            arrays = list(map(_stacked, arrays, training.unlabeled.arrays))
+        return [
+            SmoothSpace(kernel, rows, len(training.views), self.smoothness, self.neighbors)
+            for kernel, rows in zip(kernels, arrays, strict=True)
+        ]
+
+
+def _stacked(top: Matrix, bottom: Matrix) -> Matrix:
+    if sparse.issparse(top) or sparse.issparse(bottom):
+        return sparse.vstack([sparse.csr_array(top), sparse.csr_array(bottom)], format="csr")
+    return np.vstack([top, bottom])

@@ -1,0 +1,73 @@
+"""SMO for hinges without biases: dual coordinate ascent.
+
+Only a penalty's total ties its variables together, so the least step shifts weight between two
+variables of one penalty in one row: from the least shortfall that has any, to the greatest.
+"""
+
+import numpy as np
+
+from mvbench_margin.solvers.algebra import add_scaled
+from mvbench_margin.solvers.compiler import compiled
+from mvbench_margin.solvers.objective import sign
+from mvbench_margin.solvers.problem import Loss
+
+_FLAT = 1e-12  # stands in for the zero curvature of an empty row
+_ROWS_A_STEP = 8  # visiting so many rows costs about as much as a step along a cycle
+
+
+@compiled
+def ascend_by_rows(
+    kernels: np.ndarray,
+    y: np.ndarray,
+    loss: Loss,
+    a: np.ndarray,
+    f: np.ndarray,
+    threshold: float,
+    steps: int,
+) -> tuple[np.ndarray, int]:
+    """Improve a and f = K g in place until no slope exceeds `threshold`.
+
+    Return the biases, which are zero, and the steps left.
+    """
+    moved = True
+    while moved and steps > 0:
+        moved = False
+        for t in range(len(y)):
+            for p in range(len(loss.weight)):
+                source, target, least, most = 0, 0, np.inf, -np.inf
+                for j in range(loss.start[p], loss.start[p + 1]):
+                    s = loss.at_least[j] - y[t] * (f[loss.own[j], t] - f[loss.rival[j], t])
+                    if s > most:
+                        target, most = j, s
+                    if s < least and a[j, t] > 0:
+                        source, least = j, s
+                if most - least > threshold:
+                    _shift(kernels, y, loss, a, f, t, source, target, most - least)
+                    moved = True
+        steps = max(steps - max(1, len(y) // _ROWS_A_STEP), 0)
+    return np.zeros(len(f)), steps
+
+
+@compiled
+def _shift(
+    kernels: np.ndarray,
+    y: np.ndarray,
+    loss: Loss,
+    a: np.ndarray,
+    f: np.ndarray,
+    t: int,
+    source: int,
+    target: int,
+    slope: float,
+) -> None:
+    """Move slope / curvature from `source` to `target` in row t, room permitting."""
+    curvature = _FLAT
+    for v in range(loss.n_views):
+        curvature += (sign(loss, target, v) - sign(loss, source, v)) ** 2 * kernels[v, t, t]
+    amount = min(slope / curvature, a[source, t])
+    a[source, t] -= amount
+    a[target, t] += amount
+    for v in range(loss.n_views):
+        change = sign(loss, target, v) - sign(loss, source, v)
+        if change != 0:
+            add_scaled(f[v], y[t] * change * amount, kernels[v, t])

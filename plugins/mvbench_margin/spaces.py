@@ -1,0 +1,131 @@
+"""The space of one view's functions: its Gram matrix, and the way back from a dual solution."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Protocol, Self
+
+import numpy as np
+from scipy import sparse
+
+from mvbench import InputError, Kernel, Matrix, neighbor_laplacian
+from mvbench_margin.solvers import Gram, LinearGram
+
+
+@dataclass(frozen=True)
+class ViewFunction:
+    """One view's scores, a column a problem: k(x, support) @ weights + bias.
+
+    A linear kernel needs no support rows: its weights apply to the features themselves.
+    """
+
+    kernel: Kernel
+    support: Matrix | None
+    weights: np.ndarray
+    bias: np.ndarray
+
+    @classmethod
+    def of(cls, kernel: Kernel, rows: Matrix, g: np.ndarray, bias: np.ndarray) -> Self:
+        """From the expansion `g` over the training `rows`."""
+        if kernel.name == "linear":
+            return cls(kernel, None, rows.T @ g, bias)
+        used = np.flatnonzero(g.any(axis=1))
+        return cls(kernel, rows[used], g[used], bias)
+
+    def __call__(self, rows: Matrix) -> np.ndarray:
+        if self.support is None:
+            return rows @ self.weights + self.bias
+        return self.kernel.expand(rows, self.support, self.weights) + self.bias
+
+
+class Space(Protocol):
+    """Functions with a norm, whose reproducing kernel h has `gram` on the labelled rows."""
+
+    gram: Gram
+
+    def function(self, g: np.ndarray, bias: np.ndarray) -> ViewFunction:
+        """sum_t g_t h(x_t, .) + bias, for `g` of shape (rows, problems)."""
+
+
+class KernelSpace:
+    """The kernel's own space, with the norm |w|^2."""
+
+    def __init__(self, kernel: Kernel, rows: Matrix) -> None:
+        self._kernel, self._rows = kernel, rows
+        self.gram = _gram(kernel, rows)
+
+    def function(self, g: np.ndarray, bias: np.ndarray) -> ViewFunction:
+        """sum_t g_t k(x_t, .) + bias."""
+        return ViewFunction.of(self._kernel, self._rows, g, bias)
+
+
+class AffineSpace:
+    """The kernel's space once a constant feature 1 is appended, with the norm ridge |w|^2."""
+
+    def __init__(self, kernel: Kernel, rows: Matrix, ridge: float) -> None:
+        if kernel.name == "poly":
+            kernel = replace(kernel, coef0=kernel.coef0 + kernel.gamma)
+        self._kernel, self._rows, self._ridge = kernel, rows, ridge
+        if kernel.name == "linear":
+            stack = sparse.hstack if sparse.issparse(rows) else np.hstack
+            self.gram = _gram(kernel, stack([rows, np.ones((rows.shape[0], 1))]) / ridge**0.5)
+        else:
+            self.gram = Gram(_gram(kernel, rows).matrix / ridge)
+
+    def function(self, g: np.ndarray, bias: np.ndarray) -> ViewFunction:
+        """Under a linear kernel, the constant feature's weight joins the bias."""
+        g = g / self._ridge
+        constant = g.sum(axis=0) if self._kernel.name == "linear" else 0.0
+        return ViewFunction.of(self._kernel, self._rows, g, bias + constant)
+
+
+class SmoothSpace:
+    """The kernel's space with the norm |w|^2 + smoothness F'LF.
+
+    F holds the function's values at all the `rows`, of which the first `n_labeled` have labels,
+    and L is the Laplacian of their graph. With few linear features X, the norm is w'Mw for
+    M = I + smoothness X'LX. Otherwise h(., x_t) = sum_i k(., x_i) A_it, A = (I + smoothness LK)^-1.
+    """
+
+    def __init__(
+        self, kernel: Kernel, rows: Matrix, n_labeled: int, smoothness: float, neighbors: int
+    ) -> None:
+        self._kernel, self._rows = kernel, rows
+        plain = _gram(kernel, rows)
+        laplacian = smoothness * neighbor_laplacian(rows, neighbors)
+        n_rows, width = rows.shape
+        self._primal = kernel.name == "linear" and width < n_rows
+        self.gram: Gram
+        if self._primal:
+            roughness: Any = rows.T @ (laplacian @ rows)
+            values, vectors = np.linalg.eigh(
+                roughness.toarray() if sparse.issparse(rows) else roughness
+            )
+            self._map = vectors / np.sqrt(1 + np.maximum(values, 0))  # its square is M^-1
+            self._features = rows[:n_labeled] @ self._map
+            self.gram = LinearGram(self._features)
+        else:
+            system = np.eye(n_rows) + laplacian @ plain.matrix
+            try:
+                self._map = np.linalg.solve(system, np.eye(n_rows, n_labeled))
+            except np.linalg.LinAlgError:  # only if round-off has swallowed the identity
+                raise _overflow(kernel) from None
+            deformed = plain.matrix[:n_labeled] @ self._map
+            self.gram = Gram((deformed + deformed.T) / 2)
+
+    def function(self, g: np.ndarray, bias: np.ndarray) -> ViewFunction:
+        """Weights on the features, or an expansion over labelled and unlabelled rows alike."""
+        if self._primal:
+            return ViewFunction(self._kernel, None, self._map @ (self._features.T @ g), bias)
+        return ViewFunction.of(self._kernel, self._rows, self._map @ g, bias)
+
+
+def _gram(kernel: Kernel, rows: Matrix) -> Gram:
+    with np.errstate(over="ignore", invalid="ignore"):
+        gram = LinearGram(rows) if kernel.name == "linear" else Gram(kernel(rows))
+        finite = np.isfinite(gram.times(np.ones(rows.shape[0]))).all()
+    if not finite:
+        raise _overflow(kernel)
+    return gram
+
+
+def _overflow(kernel: Kernel) -> InputError:
+    return InputError(f"the {kernel.name} kernel overflows on these features. Scale them down.")
