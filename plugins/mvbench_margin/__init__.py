@@ -85,7 +85,7 @@ def mvbench_learners() -> list[LearnerSpec]:
             "mvmed",
             MVMED,
             few={"c": {"log2": [1, 8]}},
-            many={"c": [2.0, 8.0, 32.0, 128.0]},
+            many={"c": [2.0, 8.0, 32.0]},
             citation=Citation(
                 ["Sun, Shiliang", "Chao, Guoqing"],
                 2013,
@@ -127,7 +127,7 @@ def mvbench_learners() -> list[LearnerSpec]:
             "lap-mvmed",
             LapMVMED,
             few={"c": [2.0, 8.0, 32.0, 128.0], "smoothness": [0.001, 0.01, 0.1]},
-            many={"c": [2.0, 16.0], "smoothness": [0.001, 0.1]},
+            many={"c": [8.0], "smoothness": [0.001, 0.01, 0.1]},
             min_views=2,
             unlabeled=True,
             citation=Citation(
@@ -162,7 +162,7 @@ def mvbench_learners() -> list[LearnerSpec]:
             "psvm-2v",
             PSVM2V,
             few={"c": [0.01, 0.1, 1.0, 10.0], "d": [0.01, 0.1, 1.0]},
-            many={"c": [0.1, 1.0, 10.0], "d": [0.1]},
+            many={"c": [0.1, 1.0], "d": [0.1]},
             min_views=2,
             citation=Citation(
                 ["Tang, Jingjing", "Tian, Yingjie", "Zhang, Peng", "Liu, Xiaohui"],

@@ -70,9 +70,9 @@ class AMVMED(EntropicClassifier, ViewwiseClassifier):
         F = np.tensordot(self.view_weights_, parts, 1) + [each.bias[0] for each in solutions]
         # An interior point leaves no multiplier at zero. At the optimum a row has either no
         # multiplier or no margin to spare, so the smaller of the two is taken to be the zero.
-        slack = np.column_stack([solution.multipliers[0] for solution in solutions])
+        slack, lam = np.stack([solution.multipliers for solution in solutions], axis=-1)
         spare = np.maximum(signs.T * F - (1 - 1 / slack), 0)
-        support = np.abs(g) > spare * np.abs(g).max(axis=0)
+        support = lam > spare * lam.max(axis=0)
         support |= ~support.any(axis=0)
         biases = np.mean(F - parts, axis=1, where=support)
         return [space.function(g, bias) for space, bias in zip(spaces, biases, strict=True)]

@@ -139,3 +139,12 @@ def test_tall_linear_data_never_forms_a_gram_matrix(blobs, monkeypatch):
     monkeypatch.setattr(LinearGram, "matrix", property(lambda _: pytest.fail("formed K")))
     X, y = blobs(rows=5000)
     assert all(m.duality_gap_ <= 1e-4 for m in MVMED().fit_grid(X, y, [{"c": 2}, {"c": 8}]))
+
+
+@pytest.mark.parametrize("model", [MVMED(c=128), PSVM2V(c=10, d=0.1)])
+def test_six_unscaled_views_converge(model):
+    """Columns reach 1e4, where w = Z g loses digits and Mehrotra's corrector can jam."""
+    data = mvbench.load_dataset("mfeat")
+    rows = np.random.default_rng(0).permutation(2000)[:267]
+    y = data.labels[rows] == np.unique(data.labels)[0]
+    assert clone(model).fit(data.views[rows], y).duality_gap_ <= 1e-4

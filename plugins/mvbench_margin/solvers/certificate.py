@@ -17,6 +17,10 @@ def certify(grams: Grams, y: np.ndarray, loss: Loss, candidate: Candidate, tol: 
     scores = grams.scores(g)
     regulariser = max(float(np.vdot(g, scores)) / 2, 0.0)
     dual = dual_reward(loss, a) - regulariser
+    if candidate.coefficients is not None:
+        g = candidate.coefficients
+        scores = grams.scores(g)
+        regulariser = max(float(np.vdot(g, scores)) / 2, 0.0)
 
     def gap_at(b: np.ndarray) -> float:
         primal = regulariser + primal_loss(loss, shortfalls(loss, y, scores + b[:, None]))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -101,6 +102,12 @@ class Grams:
         ones = np.ones((1, factors[0].shape[1]))
         stacked = np.vstack([part for factor in factors for part in (factor, ones)])
         return np.ascontiguousarray(stacked), np.cumsum([0, *(len(z) + 1 for z in factors)])
+
+    @cached_property
+    def inverses(self) -> list[np.ndarray]:
+        """Each Z_v's pseudo-inverse, which takes weights to the least g with those weights."""
+        design, first = self.design
+        return [np.linalg.pinv(design[begin : end - 1], 1e-10) for begin, end in pairwise(first)]
 
     def scores(self, coefficients: np.ndarray) -> np.ndarray:
         """K_v g_v for each view, then a row of zeros for the ground."""

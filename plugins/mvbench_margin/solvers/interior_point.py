@@ -21,6 +21,7 @@ from mvbench_margin.solvers.problem import Candidate, Loss
 
 _MAX_STEPS = 150
 _TO_BOUNDARY = 0.995
+_JAMMED = 0.3  # a corrector that goes less than this share of the predictor's way is not trusted
 _NEAR, _PATIENCE = 1e-2, 3  # this near the end, so many steps without gain mean round-off has won
 _DAMPINGS = (0.0, 1e-13, 1e-11)  # as shares of the mean of K_tt
 
@@ -41,18 +42,27 @@ def solve_by_interior_point(grams: Grams, y: np.ndarray, loss: Loss, tol: float)
         tries.append(_follow_path(design, first, y, loss, tol, share * size))
         if tries[-1][0] <= tol:
             break
-    _, multipliers, bias = min(tries, key=lambda each: each[0])
-    return Candidate(multipliers, bias)
+    _, a, x = min(tries, key=lambda each: each[0])
+    g = expansion(loss, y, a)
+    # Large features magnify the round-off in w = Z g. The model then follows w, not g.
+    drift = x - project(design, first, g)
+    drift[first[1:] - 1] = 0
+    bias = np.append(x[first[1:] - 1], 0.0)
+    if np.abs(view_scores(design, first, drift)).max() <= tol:
+        return Candidate(a, bias)
+    for v, inverse in enumerate(grams.inverses):
+        g[v] += inverse @ drift[first[v] : first[v + 1] - 1]
+    return Candidate(a, bias, coefficients=g)
 
 
 @compiled
 def _follow_path(
     design: np.ndarray, first: np.ndarray, y: np.ndarray, loss: Loss, tol: float, damping: float
 ) -> tuple[float, np.ndarray, np.ndarray]:
-    """The least relative gap met, with its multipliers and biases."""
+    """The least relative gap met, with its a and x."""
     a, z = _starting_point(loss, y)
     x = np.zeros(len(design))
-    best_a, best_bias, best_error = a.copy(), np.zeros(len(first)), np.inf
+    best_a, best_x, best_error = a.copy(), x.copy(), np.inf
     idle = 0
     for _ in range(_MAX_STEPS):
         pull = project(design, first, expansion(loss, y, a))
@@ -60,9 +70,7 @@ def _follow_path(
         error = gap / max(1.0, primal)
         idle += 1
         if error < best_error:
-            best_a, best_error, idle = a.copy(), error, 0
-            for v in range(loss.n_views):
-                best_bias[v] = x[first[v + 1] - 1]
+            best_a, best_x, best_error, idle = a.copy(), x.copy(), error, 0
         mu = _complementarity(loss, a, z, a, z, 0.0)
         # Large features make the primal tiny, and the model is not settled until the gap is too.
         if gap <= tol * primal or not mu > 1e-30 or (best_error < _NEAR and idle >= _PATIENCE):
@@ -75,15 +83,20 @@ def _follow_path(
 
         da, dz, dx = np.zeros(a.shape), np.zeros(a.shape), np.zeros(len(x))
         aim, step = 0.0, 0.0
-        for _predictor_then_corrector in range(2):
+        for stage in range(3):  # predictor, corrector and, if that jams, a plain centring step
             prices = _target_prices(loss, a, da, dz, aim, step)
             dx, da = newton_direction(design, first, y, loss, links, lower, a, x, pull, prices)
-            step = _complete_direction(a, z, prices, da, dz)
-            aim = mu * (_complementarity(loss, a, z, da, dz, step) / mu) ** 3
+            predicted, step = step, _complete_direction(a, z, prices, da, dz)
+            if stage == 0:
+                aim = mu * (_complementarity(loss, a, z, da, dz, step) / mu) ** 3
+            elif stage == 1 and step < _JAMMED * predicted:
+                aim, step = max(aim, mu / 2), 0.0
+            else:
+                break
         add_scaled(x, step, dx)
         add_scaled(a.ravel(), step, da.ravel())
         add_scaled(z.ravel(), step, dz.ravel())
-    return best_error, best_a, best_bias
+    return best_error, best_a, best_x
 
 
 @compiled
@@ -119,16 +132,15 @@ def _gap(
     x: np.ndarray,
     pull: np.ndarray,
 ) -> tuple[float, float]:
-    """For w = Z g: the gap, plus what a violation of sum_t g_vt = 0 could hide; and the primal."""
-    model, squared_norm, imbalance = pull.copy(), 0.0, 0.0
+    """The gap of x and a, plus what a violation of sum_t g_vt = 0 could hide; and the primal."""
+    primal = primal_loss(loss, shortfalls(loss, y, view_scores(design, first, x)))
+    dual, imbalance = dual_reward(loss, a), 0.0
     for v in range(loss.n_views):
         bias = first[v + 1] - 1
-        squared_norm += dot(pull[first[v] : bias], pull[first[v] : bias])
+        primal += dot(x[first[v] : bias], x[first[v] : bias]) / 2
+        dual -= dot(pull[first[v] : bias], pull[first[v] : bias]) / 2
         imbalance += abs(pull[bias]) * (1 + abs(x[bias]))
-        model[bias] = x[bias]
-    paid = primal_loss(loss, shortfalls(loss, y, view_scores(design, first, model)))
-    gap = squared_norm + paid - dual_reward(loss, a)
-    return abs(gap) + imbalance, squared_norm / 2 + paid
+    return abs(primal - dual) + imbalance, primal
 
 
 @compiled

@@ -14,8 +14,8 @@ def link_variables(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The pairs j < k within a penalty, and their conductances D_j D_k / sum D.
 
-    Here 1 / D = z / a + softness + damping. In a Newton step, weight flows from k to j at the conductance
-    times the difference of their s + z. Written by pairs, no large terms cancel.
+    Here 1 / D = z / a + softness + damping. In a Newton step, weight flows from k to j at the
+    conductance times the difference of their s + z. Written by pairs, no large terms cancel.
     """
     count = 0
     for p in range(len(loss.weight)):

@@ -130,6 +130,7 @@ class Candidate(NamedTuple):
     multipliers: np.ndarray  # (variables, rows)
     bias: np.ndarray  # (views + 1,), ending with the ground's zero
     complaint: str = ""  # what a back end said, if it did not report success
+    coefficients: np.ndarray | None = None  # the model's, if they are not the multipliers' g
 
 
 @dataclass(frozen=True)

@@ -187,8 +187,8 @@ def _step(
 ) -> None:
     """Move round the cycle by slope / (curvature + slope / least entropic slack), room permitting.
 
-    That is exact for hinges and squares. With logarithms it is the damped Newton step of a self-concordant
-    function, which always ascends and never empties a slack.
+    That is exact for hinges and squares. With logarithms it is the damped Newton step of a
+    self-concordant function, which always ascends and never empties a slack.
     """
     slope, curvature, rate, room = 0.0, _FLAT, 0.0, np.inf
     entering = row[cycle[-2], cycle[-1]]
