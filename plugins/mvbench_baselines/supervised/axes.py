@@ -1,0 +1,48 @@
+"""Principal axes: a basis in which a linear problem has no more unknowns than there are rows."""
+
+import numpy as np
+from scipy import sparse
+
+from mvbench import Kernel, Matrix, squared_norms
+
+
+def centred(gram: np.ndarray) -> np.ndarray:
+    """The Gram matrix of the same points, with their mean moved to the origin."""
+    gram = gram - gram.mean(axis=0)
+    gram -= gram.mean(axis=1, keepdims=True)
+    return gram
+
+
+class PrincipalAxes:
+    """A matrix as `mean + coordinates @ axes'`, found without making sparse rows dense.
+
+    The coordinates' columns are orthogonal, with the squared lengths `energies`.
+    """
+
+    def __init__(self, rows: Matrix) -> None:
+        n, width = rows.shape
+        self.mean = np.asarray(rows.mean(axis=0)).ravel()
+        self._rows = rows if sparse.issparse(rows) else rows - self.mean
+        self._offset = self.mean if sparse.issparse(rows) else np.zeros(width)
+        self._wide = width > n
+        if self._wide:
+            scatter = centred(Kernel()(self._rows))
+        else:
+            scatter = Kernel()(self._rows.T) - n * np.outer(self._offset, self._offset)
+        energies, vectors = np.linalg.eigh(scatter)
+        # Round-off comes from the products, and from taking the mean off constant columns.
+        kept = (
+            energies > 1e-14 * squared_norms(self._rows).sum() + 1e-26 * n * self.mean @ self.mean
+        )
+        self.energies, self._vectors = energies[kept], vectors[:, kept]
+        if self._wide:
+            self.coordinates = self._vectors * np.sqrt(self.energies)
+        else:
+            self.coordinates = self._rows @ self._vectors - self._offset @ self._vectors
+
+    def to_columns(self, weights: np.ndarray) -> np.ndarray:
+        """Weights on the centred matrix's columns that act as `weights` on the coordinates do."""
+        if not self._wide:
+            return self._vectors @ weights
+        by_row = (self._vectors / np.sqrt(self.energies)) @ weights
+        return self._rows.T @ by_row - np.outer(self._offset, by_row.sum(axis=0))

@@ -1,0 +1,95 @@
+"""Classifying in the directions that the views have in common."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mvbench import Count, NonNegative, Views
+from mvbench_baselines.supervised.axes import PrincipalAxes
+from mvbench_baselines.supervised.base import Lesson
+from mvbench_baselines.supervised.members import Composite
+
+
+def _canonical(axes: list[PrincipalAxes], ridge: float) -> tuple[np.ndarray, list[np.ndarray]]:
+    """The positive eigenvalues, largest first, and each view's weights on its principal axes."""
+    shrinks = [(each.energies + ridge * each.energies.sum()) ** -0.5 for each in axes]
+    whitened = np.hstack([a.coordinates * shrink for a, shrink in zip(axes, shrinks, strict=True)])
+    n, width = whitened.shape
+    values, vectors = np.linalg.eigh(whitened @ whitened.T if width > n else whitened.T @ whitened)
+    kept = np.flatnonzero(values > 1e-10 * values.max(initial=0))[::-1]
+    values, vectors = values[kept], vectors[:, kept]
+    if width > n:
+        vectors = whitened.T @ vectors / np.sqrt(values)
+    weights = np.sqrt(n) * np.concatenate(shrinks)[:, None] * vectors
+    return values, np.split(weights, np.cumsum([len(shrink) for shrink in shrinks])[:-1])
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class CCA(Composite):
+    """Regularised multi-view CCA, then a classifier on the views' projections.
+
+        max  sum_uv w_u'C_uv w_v   subject to   sum_v w_v'(C_vv + ridge tr(C_vv) I) w_v = 1
+
+    C_uv is the covariance of views u and v. The components are the leading solutions of this
+    generalised eigenproblem (the MAXVAR form), found in each view's row space. The classifier sees
+    all the views' projections side by side.
+
+    Parameters
+    ----------
+    components : how many to keep, or all that there are if that is fewer.
+    ridge : the regulariser, as a share of each view's total variance. 0 is classical CCA.
+    estimator : an import path, `{use: PATH, params: {...}}` or an estimator, to use instead of
+        logistic regression. Tune its parameters as `estimator__name`.
+    c : the weight of the logistic loss. It has no effect on an `estimator`.
+    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
+        of 1, `columns` to that with all its columns' variances equal.
+    random_state : the seed of an `estimator` that has none.
+
+    Attributes
+    ----------
+    eigenvalues_ : the objective's value at each component.
+    weights_ : for each view, the w_v of the components as columns.
+
+    References
+    ----------
+    Kettenring (1971). Canonical analysis of several sets of variables. Biometrika.
+
+    Examples
+    --------
+    >>> X = Views([[[-2.0], [-1.0], [1.0], [2.0]], [[0.0], [1.0], [4.0], [3.0]]])
+    >>> CCA(components=1).fit(X, ["no", "no", "yes", "yes"]).predict(X).tolist()
+    ['no', 'no', 'yes', 'yes']
+    """
+
+    components: Count = 32
+    ridge: NonNegative = 0.01
+
+    def project(self, X: Any) -> list[np.ndarray]:
+        """Each view's projection on the components, centred as in training."""
+        views = self._checked(X)
+        return self._projections(self._scaled(views))
+
+    def _learn(self, lesson: Lesson) -> None:
+        views, key = self._fit_scale(lesson), (self.scale, self.ridge)
+        axes = lesson.shared("axes", self.scale, lambda: list(map(PrincipalAxes, views.arrays)))
+        values, weights = lesson.shared("components", key, lambda: _canonical(axes, self.ridge))
+        self.eigenvalues_ = values[: self.components]
+        self.means_ = [each.mean for each in axes]
+        self.weights_ = [
+            each.to_columns(w[:, : self.components]) for each, w in zip(axes, weights, strict=True)
+        ]
+        features, codes = self._features(views), lesson.training.codes
+        self.member_ = self._member(lesson, f"{self.components} kept", key, features, codes)
+
+    def _projections(self, scaled: Views) -> list[np.ndarray]:
+        parts = zip(scaled.arrays, self.means_, self.weights_, strict=True)
+        return [rows @ weights - mean @ weights for rows, mean, weights in parts]
+
+    def _features(self, scaled: Views) -> np.ndarray:
+        if not len(self.eigenvalues_):  # Every view is constant, but a classifier needs a column.
+            return np.zeros((len(scaled), 1))
+        return np.hstack(self._projections(scaled))
+
+    def _class_scores(self, X: Views) -> np.ndarray:
+        return self.member_.probabilities(self._features(self._scaled(X)))

@@ -1,0 +1,82 @@
+"""Multiple kernel learning in two solves."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from mvbench import Kernel, Matrix, number
+from mvbench_baselines.supervised.base import Lesson
+from mvbench_baselines.supervised.hulls import nearest_points
+from mvbench_baselines.supervised.machines import KernelMachine, unit_factors
+
+# The kernels' diagonals are about 1, so a smaller squared distance between classes is round-off.
+_NO_DISTANCE = 1e-14
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class EasyMKL(KernelMachine):
+    """EasyMKL: weighs each view's kernel by how far it holds the classes apart.
+
+        Q(K):  min  (1 - ridge) (y p)'K (y p) + ridge |p|^2,   p >= 0,   sums to 1 in each class
+
+    Each K_v is divided by the mean of its diagonal. The solution of Q(sum_v K_v) gives weights
+    eta_v in proportion to (y p)'K_v (y p), and that of Q(sum_v eta_v K_v) gives a weighted centre
+    for each class. The score is +1 at one centre and -1 at the other. More than two classes are
+    taken one against the rest, each with its own weights.
+
+    Parameters
+    ----------
+    ridge : the paper's lambda. 0 gives the hard-margin SVM, which needs separable classes, and 1
+        the nearest class mean.
+    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
+        of 1, `columns` to that with all its columns' variances equal.
+    kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value a view.
+
+    Attributes
+    ----------
+    view_weights_ : eta, with one row for two classes, and else a row for each of `classes_`.
+
+    References
+    ----------
+    Aiolli & Donini (2015). EasyMKL: a scalable multiple kernel learning algorithm. Neurocomputing.
+
+    Examples
+    --------
+    >>> X = [[[-2.0], [-1.0], [1.0], [2.0]], [[1.0], [1.0], [1.0], [1.0]]]
+    >>> model = EasyMKL().fit(X, ["no", "no", "yes", "yes"])
+    >>> model.predict(X).tolist(), model.view_weights_.round(2).tolist()
+    (['no', 'no', 'yes', 'yes'], [[1.0, 0.0]])
+    """
+
+    ridge: Annotated[float, number(at_least=0, at_most=1)] = 0.1
+
+    def _solve(
+        self, lesson: Lesson, kernels: list[Kernel], arrays: list[Matrix]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        factors = unit_factors(kernels, arrays)
+        terms = zip(factors, kernels, arrays, strict=True)
+        grams = lesson.shared(
+            "grams",
+            (self.scale, kernels),
+            lambda: np.array([factor * kernel(rows) for factor, kernel, rows in terms]),
+        )
+        total = grams.sum(axis=0)
+        solutions = [self._solve_one(grams, total, y) for y in lesson.training.signs]
+        eta, g, bias = map(np.array, zip(*solutions, strict=True))
+        self.view_weights_ = eta[lesson.columns] if len(eta) > 1 else eta
+        return np.einsum("v,pv,pt->vtp", factors, eta, g), bias
+
+    def _solve_one(
+        self, grams: np.ndarray, total: np.ndarray, y: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, float]:
+        p = nearest_points(total, y, self.ridge)
+        eta = np.maximum(grams @ (y * p) @ (y * p), 0)
+        eta = eta / eta.sum() if eta.sum() > _NO_DISTANCE else np.full(len(eta), 1 / len(eta))
+        gram = np.tensordot(eta, grams, axes=1)
+        p = nearest_points(gram, y, self.ridge, start=p)
+        scores = gram @ (y * p)
+        distance = scores @ (y * p)
+        if distance <= _NO_DISTANCE:  # The centres coincide, so only the classes' sizes are left.
+            return eta, np.zeros(len(y)), float(y.mean())
+        return eta, 2 * y * p / distance, float(-(p @ scores) / distance)

@@ -1,0 +1,74 @@
+"""The nearest points of two classes' convex hulls, with a ridge. It knows only matrices.
+
+min  (1 - ridge) (y p)'K (y p) + ridge |p|^2,   p >= 0,   p sums to 1 within each class
+"""
+
+import warnings
+
+import numpy as np
+from scipy import linalg, optimize
+from sklearn.exceptions import ConvergenceWarning
+
+_SMALLEST_RIDGE_TO_PIVOT = 1e-8
+_MOST_PIVOTS = 50
+_MOST_ROUNDS = 20
+_SUM_WEIGHT = 100.0
+
+
+def nearest_points(
+    gram: np.ndarray, y: np.ndarray, ridge: float, start: np.ndarray | None = None
+) -> np.ndarray:
+    """The optimal p, for a kernel whose diagonal is about 1. `start` is a like problem's p."""
+    hessian = gram * np.outer((1 - ridge) * y, y)
+    hessian.flat[:: len(y) + 1] += ridge
+    members = np.column_stack([y > 0, y < 0]).astype(float)
+    if ridge >= _SMALLEST_RIDGE_TO_PIVOT:
+        p = _by_pivoting(hessian, members, np.full(len(y), True) if start is None else start > 0)
+        if p is not None:
+            return p
+    return _by_least_squares(hessian, members)
+
+
+def _by_pivoting(hessian: np.ndarray, members: np.ndarray, free: np.ndarray) -> np.ndarray | None:
+    """Solve on a guess of the support, and move all rows that prove it wrong. None if it cycles."""
+    for _ in range(_MOST_PIVOTS):
+        at = np.flatnonzero(free)
+        try:
+            factor = linalg.cho_factor(hessian[at][:, at], overwrite_a=True, check_finite=False)
+            solved = linalg.cho_solve(factor, members[at], check_finite=False)
+            levels = np.linalg.solve(members[at].T @ solved, np.ones(2))
+        except np.linalg.LinAlgError:
+            return None
+        p = np.zeros(len(free))
+        p[at] = solved @ levels
+        slopes = hessian @ p - members @ levels
+        wrong = np.where(free, p < 0, slopes < -1e-10 * np.abs(levels).max())
+        if not wrong.any():
+            return p
+        free = free ^ wrong
+    return None
+
+
+def _by_least_squares(hessian: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """The method of multipliers on the two sums. Each round is one non-negative least squares."""
+    values, vectors = np.linalg.eigh(hessian)
+    kept = values > 1e-14 * max(values[-1], 0)
+    root = (vectors[:, kept] * np.sqrt(values[kept] / values[-1])).T
+    system = np.vstack([root, _SUM_WEIGHT * members.T])
+    target = np.concatenate([np.zeros(len(root)), np.full(2, _SUM_WEIGHT)])
+    p = np.ones(len(members))
+    for _ in range(_MOST_ROUNDS):
+        try:
+            p, _ = optimize.nnls(system, target, maxiter=30 * len(p))
+        except RuntimeError:
+            break
+        shortfall = 1 - p @ members
+        if np.abs(shortfall).max() < 1e-10:
+            return p
+        target[-2:] += _SUM_WEIGHT * shortfall
+    warnings.warn(
+        "EasyMKL did not converge. Raise ridge, or set scale to 'columns'.",
+        ConvergenceWarning,
+        stacklevel=2,
+    )
+    return p / (members @ (p @ members))

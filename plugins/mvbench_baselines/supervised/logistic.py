@@ -1,0 +1,105 @@
+"""Logistic regression: a learner of its own, and the default classifier inside others."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse, special
+
+from mvbench import Count, Matrix, Positive, Views
+from mvbench_baselines.supervised.axes import PrincipalAxes
+from mvbench_baselines.supervised.base import Lesson, ScaledBaseline, break_ties, class_columns
+
+# Beyond this many rows, finding the row space takes longer than it saves.
+_MOST_ROWS_TO_REDUCE = 2000
+
+
+@dataclass(frozen=True)
+class Logits:
+    """A fitted logistic regression, with a column of weights for each class."""
+
+    weights: np.ndarray
+    bias: np.ndarray
+
+    def __call__(self, rows: Matrix) -> np.ndarray:
+        return rows @ self.weights + self.bias
+
+    def probabilities(self, rows: Matrix) -> np.ndarray:
+        """A column for each class."""
+        return special.softmax(self(rows), axis=1)
+
+
+class LogisticProblem:
+    """Rows and their classes, made ready once for any number of values of c."""
+
+    def __init__(self, rows: Matrix, codes: np.ndarray) -> None:
+        self._codes, self._axes = codes, None
+        n, width = rows.shape
+        if n < width and n <= _MOST_ROWS_TO_REDUCE:
+            self._axes = PrincipalAxes(rows)
+            self._mean, self._features = self._axes.mean, self._axes.coordinates
+        elif sparse.issparse(rows):
+            self._mean, self._features = np.zeros(width), rows
+        else:
+            self._mean = rows.mean(axis=0)
+            self._features = rows - self._mean
+
+    def solve(self, c: float, tol: float = 1e-5, max_iter: int = 200) -> Logits:
+        """The optimum, by Newton's method, which copes with unscaled columns."""
+        from sklearn.linear_model import LogisticRegression
+
+        if self._features.shape[1] == 0:
+            counts = np.bincount(self._codes)
+            return Logits(np.zeros((len(self._mean), len(counts))), np.log(counts))
+        model = LogisticRegression(C=c, solver="newton-cg", tol=tol, max_iter=max_iter)
+        model.fit(self._features, self._codes)
+        weights = class_columns(model.coef_.T)
+        if self._axes is not None:
+            weights = self._axes.to_columns(weights)
+        return Logits(weights, class_columns(model.intercept_[None])[0] - self._mean @ weights)
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class Logistic(ScaledBaseline):
+    """Logistic regression on the concatenated views.
+
+        min  1/2 |W|^2 - c sum_t log softmax(W'x_t + b)[y_t]
+
+    Two classes have one weight vector, and the loss log(1 + exp(-y_t (w'x_t + b))).
+
+    Parameters
+    ----------
+    c : the weight of the loss.
+    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
+        of 1, `columns` to that with all its columns' variances equal.
+    tol, max_iter : the largest gradient of the mean loss to accept, and the most Newton steps.
+
+    References
+    ----------
+    Cox (1958). The regression analysis of binary sequences. JRSS B.
+
+    Examples
+    --------
+    >>> X = Views([[[-2.0], [-1.0], [1.0], [2.0]], [[0.0], [1.0], [4.0], [3.0]]])
+    >>> Logistic(c=10).fit(X, ["no", "no", "yes", "yes"]).predict(X).tolist()
+    ['no', 'no', 'yes', 'yes']
+    """
+
+    c: Positive = 1.0
+    tol: Positive = 1e-6
+    max_iter: Count = 200
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """A column for each of `classes_`."""
+        scores = self._scores(self._checked(X))
+        return break_ties(special.softmax(scores, axis=1), scores.argmax(axis=1))
+
+    def _learn(self, lesson: Lesson) -> None:
+        views, codes = self._fit_scale(lesson), lesson.training.codes
+        problem = lesson.shared(
+            "problem", self.scale, lambda: LogisticProblem(views.concatenated(), codes)
+        )
+        self.logits_ = problem.solve(self.c, self.tol, self.max_iter)
+
+    def _class_scores(self, X: Views) -> np.ndarray:
+        return self.logits_(self._scaled(X).concatenated())

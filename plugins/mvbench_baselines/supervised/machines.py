@@ -1,0 +1,74 @@
+"""What the kernel baselines share: Gram matrices, and scores that are sums of kernel expansions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mvbench import InputError, Kernel, KernelMixin, Matrix, Views
+from mvbench_baselines.supervised.base import Lesson, ScaledBaseline, class_columns
+
+
+class Expansion:
+    """The function k(x, rows) @ coefficients, holding no more than it needs."""
+
+    def __init__(self, kernel: Kernel, rows: Matrix, coefficients: np.ndarray) -> None:
+        self.kernel, self.support = kernel, None
+        if kernel.name == "linear":
+            self.weights = rows.T @ coefficients
+        else:
+            used = np.flatnonzero(coefficients.any(axis=1))
+            self.support, self.weights = rows[used], coefficients[used]
+
+    def __call__(self, rows: Matrix) -> np.ndarray:
+        if self.support is None:
+            return rows @ self.weights
+        return self.kernel.expand(rows, self.support, self.weights)
+
+
+def mean_diagonal(kernel: Kernel, rows: Matrix, limit: float = 1e150) -> float:
+    """The mean of k(x, x) over `rows`. Raises if any value of the kernel can pass `limit`."""
+    with np.errstate(over="ignore"):
+        diagonal = kernel.diagonal(rows)
+    if not diagonal.max() < limit:
+        raise InputError(
+            f"the {kernel.name} kernel overflows on these features. Set scale to 'columns'."
+        )
+    return float(diagonal.mean())
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class KernelMachine(KernelMixin, ScaledBaseline):
+    """A one-vs-rest classifier with a kernel for each view. A subclass writes `_solve`."""
+
+    def check_views(self, X: Views) -> None:
+        super().check_views(X)
+        self._kernel_settings(self._n_kernels(X))
+
+    def _n_kernels(self, X: Views) -> int:
+        return X.n_views
+
+    def _arrays(self, X: Views) -> list[Matrix]:
+        """The matrices that get a kernel each."""
+        return X.arrays
+
+    def _solve(
+        self, lesson: Lesson, kernels: list[Kernel], arrays: list[Matrix]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Coefficients of shape (kernels, rows, problems), and a bias for each problem."""
+        raise NotImplementedError
+
+    def _learn(self, lesson: Lesson) -> None:
+        arrays = self._arrays(self._fit_scale(lesson))
+        kernels = self._kernels(arrays)
+        coefficients, self.bias_ = self._solve(lesson, kernels, arrays)
+        self.expansions_ = list(map(Expansion, kernels, arrays, coefficients))
+
+    def _class_scores(self, X: Views) -> np.ndarray:
+        pairs = zip(self.expansions_, self._arrays(self._scaled(X)), strict=True)
+        return class_columns(self.bias_ + sum(expansion(rows) for expansion, rows in pairs))
+
+
+def unit_factors(kernels: list[Kernel], arrays: list[Matrix]) -> np.ndarray:
+    """What brings each kernel's mean training diagonal to 1. For an all-zero kernel, 0."""
+    means = map(mean_diagonal, kernels, arrays)
+    return np.array([1 / mean if mean > 0 else 0.0 for mean in means])
