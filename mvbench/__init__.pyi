@@ -9,7 +9,7 @@ from .hookspecs import hookimpl
 from .learning.base import MultiViewClassifier, Training, ViewwiseClassifier
 from .learning.estimators import ESTIMATOR, derive_seed, make_estimator
 from .learning.graphs import neighbor_laplacian
-from .learning.kernels import Kernel, KernelMixin, squared_norms
+from .learning.kernels import Kernel, KernelMixin, ViewFunction, squared_norms
 from .parameters import (
     BOOLEAN,
     TEXT,
@@ -58,6 +58,7 @@ __all__ = [
     "SplitterSpec",
     "Training",
     "Unsuitable",
+    "ViewFunction",
     "ViewGeneratorSpec",
     "Views",
     "ViewwiseClassifier",

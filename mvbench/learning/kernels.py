@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import numpy as np
 from scipy import sparse
 
 from mvbench.data.views import Matrix
+from mvbench.errors import InputError
 from mvbench.parameters import for_each_view, integer, number, one_of, per_view
 
 _BLOCK_ENTRIES = 4_000_000
@@ -47,6 +48,15 @@ class Kernel:
         norms = squared_norms(A)
         return norms if self.name == "linear" else (self.gamma * norms + self.coef0) ** self.degree
 
+    def check_range(self, A: Matrix) -> None:
+        """Raise an InputError if sums of the kernel's values on these rows overflow."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            bound = (squared_norms(A).sum() + self.diagonal(A).sum()) * A.shape[0]
+        if not np.isfinite(bound):
+            raise InputError(
+                f"the {self.name} kernel overflows on these features. Scale them down."
+            )
+
     def expand(self, A: Matrix, B: Matrix, coefficients: np.ndarray) -> np.ndarray:
         """k(A, B) @ coefficients, without ever holding the whole of k(A, B)."""
         if self.name == "linear":
@@ -54,6 +64,32 @@ class Kernel:
         step = max(1, _BLOCK_ENTRIES // max(1, B.shape[0]))
         starts = range(0, max(1, A.shape[0]), step)
         return np.concatenate([self(A[at : at + step], B) @ coefficients for at in starts])
+
+
+@dataclass(frozen=True)
+class ViewFunction:
+    """One view's scores, a column a problem: k(x, support) @ weights + bias.
+
+    A linear kernel needs no support rows: its weights apply to the features themselves.
+    """
+
+    kernel: Kernel
+    support: Matrix | None
+    weights: np.ndarray
+    bias: np.ndarray | float
+
+    @classmethod
+    def of(cls, kernel: Kernel, rows: Matrix, g: np.ndarray, bias: np.ndarray) -> Self:
+        """From the expansion `g` over the training `rows`."""
+        if kernel.name == "linear":
+            return cls(kernel, None, rows.T @ g, bias)
+        used = np.flatnonzero(g.any(axis=1))
+        return cls(kernel, rows[used], g[used], bias)
+
+    def __call__(self, rows: Matrix) -> np.ndarray:
+        if self.support is None:
+            return rows @ self.weights + self.bias
+        return self.kernel.expand(rows, self.support, self.weights) + self.bias
 
 
 @dataclass(kw_only=True, repr=False, eq=False)

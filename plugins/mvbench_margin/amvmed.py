@@ -6,10 +6,18 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from mvbench import ParameterError, Views, ViewwiseClassifier, for_each_view, number, per_view
+from mvbench import (
+    ParameterError,
+    ViewFunction,
+    Views,
+    ViewwiseClassifier,
+    for_each_view,
+    number,
+    per_view,
+)
 from mvbench_margin.med import EntropicClassifier
 from mvbench_margin.solvers import Grams, Solution, weighted_sum
-from mvbench_margin.spaces import Space, ViewFunction
+from mvbench_margin.spaces import Space
 
 
 @dataclass(kw_only=True, repr=False, eq=False)

@@ -17,11 +17,12 @@ from mvbench import (
     MultiViewClassifier,
     Positive,
     Training,
+    ViewFunction,
     Views,
     one_of,
 )
 from mvbench_margin.solvers import Grams, Loss, Penalty, Solution
-from mvbench_margin.spaces import KernelSpace, Space, ViewFunction
+from mvbench_margin.spaces import KernelSpace, Space
 
 Solver = Annotated[str, one_of("auto", "smo", "interior-point", "cvxopt", "cvxpy")]
 

@@ -1,39 +1,13 @@
 """The space of one view's functions: its Gram matrix, and the way back from a dual solution."""
 
-from dataclasses import dataclass, replace
-from typing import Any, Protocol, Self
+from dataclasses import replace
+from typing import Any, Protocol
 
 import numpy as np
 from scipy import sparse
 
-from mvbench import InputError, Kernel, Matrix, neighbor_laplacian
+from mvbench import InputError, Kernel, Matrix, ViewFunction, neighbor_laplacian
 from mvbench_margin.solvers import Gram, LinearGram
-
-
-@dataclass(frozen=True)
-class ViewFunction:
-    """One view's scores, a column a problem: k(x, support) @ weights + bias.
-
-    A linear kernel needs no support rows: its weights apply to the features themselves.
-    """
-
-    kernel: Kernel
-    support: Matrix | None
-    weights: np.ndarray
-    bias: np.ndarray
-
-    @classmethod
-    def of(cls, kernel: Kernel, rows: Matrix, g: np.ndarray, bias: np.ndarray) -> Self:
-        """From the expansion `g` over the training `rows`."""
-        if kernel.name == "linear":
-            return cls(kernel, None, rows.T @ g, bias)
-        used = np.flatnonzero(g.any(axis=1))
-        return cls(kernel, rows[used], g[used], bias)
-
-    def __call__(self, rows: Matrix) -> np.ndarray:
-        if self.support is None:
-            return rows @ self.weights + self.bias
-        return self.kernel.expand(rows, self.support, self.weights) + self.bias
 
 
 class Space(Protocol):
@@ -107,7 +81,9 @@ class SmoothSpace:
             try:
                 self._map = np.linalg.solve(system, np.eye(n_rows, n_labeled))
             except np.linalg.LinAlgError:  # only if round-off has swallowed the identity
-                raise _overflow(kernel) from None
+                raise InputError(
+                    "the kernel's values swamp round-off. Scale the features."
+                ) from None
             deformed = plain.matrix[:n_labeled] @ self._map
             self.gram = Gram((deformed + deformed.T) / 2)
 
@@ -119,13 +95,5 @@ class SmoothSpace:
 
 
 def _gram(kernel: Kernel, rows: Matrix) -> Gram:
-    with np.errstate(over="ignore", invalid="ignore"):
-        gram = LinearGram(rows) if kernel.name == "linear" else Gram(kernel(rows))
-        finite = np.isfinite(gram.times(np.ones(rows.shape[0]))).all()
-    if not finite:
-        raise _overflow(kernel)
-    return gram
-
-
-def _overflow(kernel: Kernel) -> InputError:
-    return InputError(f"the {kernel.name} kernel overflows on these features. Scale them down.")
+    kernel.check_range(rows)
+    return LinearGram(rows) if kernel.name == "linear" else Gram(kernel(rows))

@@ -5,10 +5,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 
-from mvbench import KernelMixin, Views, for_each_view, number, one_of, per_view, squared_norms
+from mvbench import (
+    KernelMixin,
+    ViewFunction,
+    Views,
+    for_each_view,
+    number,
+    one_of,
+    per_view,
+    squared_norms,
+)
 from mvbench_baselines.semisupervised.base import GridSharingClassifier
 from mvbench_baselines.semisupervised.coupling import warn_of_round_off
-from mvbench_baselines.semisupervised.features import Features, ViewFunction
+from mvbench_baselines.semisupervised.features import Features
 
 Agreement = Annotated[Any, number(at_least=0) | one_of("auto")]
 

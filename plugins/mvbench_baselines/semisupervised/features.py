@@ -6,25 +6,7 @@ from typing import Self
 import numpy as np
 from scipy import linalg, sparse
 
-from mvbench import InputError, Kernel, Matrix
-
-
-@dataclass(frozen=True)
-class ViewFunction:
-    """One view's scores, a column a problem: k(x, support) @ weights + bias.
-
-    Without support rows, the weights apply to the view's own columns.
-    """
-
-    kernel: Kernel
-    support: Matrix | None
-    weights: np.ndarray
-    bias: np.ndarray | float
-
-    def __call__(self, rows: Matrix) -> np.ndarray:
-        if self.support is None:
-            return rows @ self.weights + self.bias
-        return self.kernel.expand(rows, self.support, self.weights) + self.bias
+from mvbench import Kernel, Matrix, ViewFunction
 
 
 @dataclass(frozen=True)
@@ -43,13 +25,8 @@ class Features:
     @classmethod
     def of(cls, kernel: Kernel, rows: Matrix) -> Self:
         """The features of these rows under this kernel."""
-        with np.errstate(over="ignore", invalid="ignore"):
-            trace = kernel.diagonal(rows).sum()
-        if not np.isfinite(trace):
-            raise InputError(
-                f"the {kernel.name} kernel overflows on these features. Scale them down."
-            )
-        if trace == 0:
+        kernel.check_range(rows)
+        if not kernel.diagonal(rows).any():
             return cls(Kernel(), rows, np.zeros((rows.shape[0], 1)), np.zeros(0, dtype=int))
         if kernel.name == "linear" and rows.shape[1] <= rows.shape[0]:
             return cls(kernel, rows, rows.toarray() if sparse.issparse(rows) else rows)

@@ -1,0 +1,143 @@
+"""Fills the manual's reference tables from the registry and the suite schema.
+
+    python docs/generate.py
+
+A table stands between `<!-- generated: NAME -->` and `<!-- end -->`. A test fails if one is stale.
+"""
+
+import re
+import textwrap
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from mvbench import DatasetSpec, LearnerSpec, MetricSpec, SplitterSpec, ViewGeneratorSpec
+from mvbench.conformance.battery import CHECKS, CheckResult
+from mvbench.registry import profiles
+from mvbench.registry.catalogue import Registry
+from mvbench.specs import Spec
+from mvbench.suite import schema
+from mvbench.suite.shelf import shipped_suites, summary_of
+
+DOCS = Path(__file__).parent
+BLOCK = re.compile(r"(<!-- generated: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [headers, ["---"] * len(headers), *rows]
+    return "".join(
+        f"| {' | '.join(c.replace('|', chr(92) + '|') for c in row)} |\n" for row in lines
+    )
+
+
+def built_in(kind: type[Spec]) -> list[Spec]:
+    registry = Registry()
+    ours = {path.name for path in (DOCS.parent / "plugins").iterdir()}
+    return [spec for spec in registry.all(kind) if registry.owner(spec).module in ours]
+
+
+def parameters(spec: Spec) -> str:
+    rows = profiles.parameter_rows(spec)
+    return ", ".join(f"`{name}` ({default})" for name, default, _ in rows) or "none"
+
+
+def section(spec: Spec) -> str:
+    """A spec's docstring up to its references and examples, then what it declares."""
+    text = re.split(r"\n+(?:References|Examples)\n-+\n", profiles.description(spec))[0]
+    summary, _, details = text.partition("\n\n")
+    details = f"```text\n{textwrap.dedent(details)}\n```\n\n" if details else ""
+    facts = {"Parameters (defaults)": parameters(spec)} | profiles.facts(spec)
+    if "Default grid" in facts:
+        facts["Default grid"] = re.sub(r"\{.*\}", r"`\g<0>`", facts["Default grid"])
+    items = "".join(f"- {heading}: {fact}\n" for heading, fact in facts.items())
+    return f"### {spec.name}\n\n{summary}\n\n{details}{items}"
+
+
+def sections(kind: type[Spec]) -> str:
+    return "\n".join(map(section, built_in(kind)))
+
+
+def overview(kind: type[Spec]) -> str:
+    return table(
+        ["name", "what it is"], [(f"[{s.name}](#{s.name})", s.summary) for s in built_in(kind)]
+    )
+
+
+def datasets() -> str:
+    return table(
+        ["name", "what it is", "credit"],
+        [(f"`{s.name}`", s.summary, str(s.citation or "")) for s in built_in(DatasetSpec)],
+    )
+
+
+def dataset_sources() -> str:
+    specs = [spec for spec in built_in(DatasetSpec) if isinstance(spec, DatasetSpec)]
+    files = [(s.name, ", ".join(f"[{f.name}]({f.url})" for f in s.files)) for s in specs if s.files]
+    return table(["name", "downloaded from"], [(f"`{name}`", links) for name, links in files])
+
+
+def metrics() -> str:
+    specs = built_in(MetricSpec)
+    rows = [(f"`{s.name}`", s.summary, profiles.facts(s)["Better"]) for s in specs]
+    return table(["name", "what it is", "better"], rows)
+
+
+def keys(model: type[BaseModel], prefix: str = "") -> list[tuple[str, str, str]]:
+    rows = []
+    for name, field in model.model_fields.items():
+        default = field.default[0] if name == "metrics" else field.default
+        default = default.use if isinstance(default, schema.Reference) else default
+        shown = "" if default in (None, [], {}, ()) else f"`{profiles.as_written(default)}`"
+        if field.description:
+            rows.append(
+                (
+                    f"`{prefix}{name}`",
+                    "required" if field.is_required() else shown,
+                    field.description,
+                )
+            )
+    return rows
+
+
+def suite_keys() -> str:
+    parts = {
+        "": schema.Suite,
+        "datasets[].": schema.DatasetEntry,
+        "learners[].": schema.LearnerEntry,
+        "protocol.": schema.Protocol,
+        "compare.": schema.Compare,
+        "published.": schema.PublishedFigures,
+    }
+    rows = [row for prefix, model in parts.items() for row in keys(model, prefix)]
+    return table(["key", "default", "meaning"], rows)
+
+
+TABLES: dict[str, Callable[[], str]] = {
+    "checks": lambda: table(
+        ["check", "rule"], [(f"`{name}`", CheckResult(name, "passed").rule) for name in CHECKS]
+    ),
+    "dataset-sources": dataset_sources,
+    "datasets": datasets,
+    "learner-overview": lambda: overview(LearnerSpec),
+    "learners": lambda: sections(LearnerSpec),
+    "metrics": metrics,
+    "splitters": lambda: sections(SplitterSpec),
+    "suite-keys": suite_keys,
+    "suites": lambda: table(
+        ["name", "what it asks"], [(f"`{n}`", summary_of(p)) for n, p in shipped_suites().items()]
+    ),
+    "view-overview": lambda: overview(ViewGeneratorSpec),
+    "views": lambda: sections(ViewGeneratorSpec),
+}
+
+
+def refreshed(page: Path) -> str:
+    """The page's text with every generated table up to date."""
+    text = page.read_text(encoding="utf-8")
+    return BLOCK.sub(lambda found: found[1] + TABLES[found[2]]() + found[3], text)
+
+
+if __name__ == "__main__":
+    for page in DOCS.glob("*.md"):
+        page.write_text(refreshed(page), encoding="utf-8")
