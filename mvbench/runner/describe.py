@@ -1,16 +1,18 @@
 """Records of what a run was: its data, its learners, its suite and its machine."""
 
 import platform
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 import psutil
 
+from mvbench.data.audit import audit
 from mvbench.data.dataset import Dataset
 from mvbench.data.views import Views
 from mvbench.parameters import signature_of
+from mvbench.protocol.partition import Partition
 from mvbench.runner.plain import as_plain
 from mvbench.runner.sources import library_versions
 from mvbench.store.records import (
@@ -25,7 +27,11 @@ from mvbench.suite.binding import Bound, BoundDataset, BoundLearner, BoundSuite
 
 
 def dataset(
-    entry: BoundDataset, data: Dataset | None, views: Views | None = None, unavailable: str = ""
+    entry: BoundDataset,
+    data: Dataset | None,
+    views: Views | None = None,
+    splits: Iterable[Partition] = (),
+    unavailable: str = "",
 ) -> DatasetRecord:
     """The record of a data set. `views` is what its generators made of some training rows."""
     spec = entry.spec
@@ -40,6 +46,7 @@ def dataset(
             "views": dict(zip(views.names, views.widths, strict=True)),
             "notes": tuple(data.notes),
             "checksums": dict(data.checksums),
+            "audit": audit(data, ((rows.train, rows.test) for rows in splits)),
         }
     return DatasetRecord(
         entry.name,
@@ -73,6 +80,7 @@ def study(suite: BoundSuite, datasets: Sequence[DatasetRecord], cells: Collectio
         metrics=tuple(MetricRecord(m.name, m.spec.higher_is_better) for m in suite.metrics),
         baseline=baseline if baseline in learner_names else None,
         alpha=written.compare.alpha,
+        tests=tuple(dict.fromkeys(written.compare.tests)),
         published=published,
         notes=tuple(written.notes),
     )

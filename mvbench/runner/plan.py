@@ -128,7 +128,9 @@ class _Planner:
                     key = digest(data + recipe_key + keys[rows, learner.spec.unlabeled])
                     self.plan.jobs[key] = Job(key, data, recipe, rows, fits)
                     self.plan.cells.append(_cell(entry, learner, split, key))
-        self.plan.records.append(describe.dataset(entry, dataset, views))
+        self.plan.records.append(
+            describe.dataset(entry, dataset, views, [split.rows for split in splits if split.rows])
+        )
 
     def _outcome(self, error: BaseException, entry: BoundDataset) -> Outcome:
         """The outcome of the cells that `error` stops. A user's mistake stops the run instead."""

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from mvbench.data.audit import Audit
 from mvbench.specs import Citation
 
 Status = Literal["ok", "skipped", "failed", "timeout", "pending"]
@@ -98,6 +99,7 @@ class DatasetRecord:
     checksums: dict[str, str] = field(default_factory=dict)
     unavailable: str = ""
     files: dict[str, str] = field(default_factory=dict)
+    audit: Audit | None = None
 
 
 @dataclass(frozen=True)
@@ -131,6 +133,7 @@ class Study:
 
     `suite` is the suite with every default filled in. `environment` has the versions of mvbench,
     its plugins and the libraries, and describes the machine. `notes` are the suite's own words.
+    `tests` are those that it asks for beside the default.
     """
 
     name: str
@@ -141,5 +144,6 @@ class Study:
     metrics: tuple[MetricRecord, ...]
     baseline: str | None = None
     alpha: float = 0.05
+    tests: tuple[str, ...] = ()
     published: Published | None = None
     notes: tuple[str, ...] = ()

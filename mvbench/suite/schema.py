@@ -40,6 +40,7 @@ def _one_or_more(value: Any) -> Any:
 OneOrMore = BeforeValidator(_one_or_more)
 Name = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
 Share = Annotated[float, Field(gt=0, lt=1, strict=True)]
+TestName = Literal["two-way", "paired-t", "nadeau-bengio", "wilcoxon", "mcnemar"]
 ViewName = Annotated[
     Annotated[StrictInt, Field(ge=0)] | StrictStr, _expecting("a view's name or its position")
 ]
@@ -144,6 +145,11 @@ class Compare(Section):
         None, description="Test each learner against this one. Default: all pairs."
     )
     alpha: Share = Field(0.05, description="The significance level.")
+    tests: Annotated[list[TestName], OneOrMore] = Field(
+        [],
+        description="Tests to run beside `two-way`: `paired-t`, `nadeau-bengio`, `wilcoxon`, "
+        "`mcnemar`.",
+    )
 
 
 Figure = Annotated[

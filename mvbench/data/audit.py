@@ -1,0 +1,103 @@
+"""Whether a data set can support a comparison: leaks, duplicates, constant views, the majority."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from mvbench.data.dataset import Dataset
+from mvbench.data.leaks import find_leaks
+from mvbench.data.views import Matrix, Views
+
+_NOTABLE_SHARE = 0.05
+_BLOCK_ROWS = 4096
+
+
+@dataclass(frozen=True)
+class Audit:
+    """What the audit found.
+
+    `leaks` says, for each, where the label can be read from. `majority` is the largest class's
+    share. `repeated` is the share of rows whose features repeat an earlier row's, and `seen` the
+    share of test rows whose features also stand in training, or None without splits.
+    """
+
+    leaks: tuple[str, ...]
+    constant_views: tuple[str, ...]
+    majority: float
+    repeated: float
+    seen: float | None = None
+
+    def leak_warning(self, name: str) -> str:
+        """The warning for a leak in the data set `name`, or nothing if there is none."""
+        if not self.leaks:
+            return ""
+        return (
+            f"Label leak in {name}: {'; '.join(self.leaks)}. Scores on it say nothing about how "
+            "well a learner generalises."
+        )
+
+    def remarks(self) -> Iterator[str]:
+        """The other findings, in sentences."""
+        yield f"Always predicting the largest class gives {self.majority:.1%} accuracy."
+        if self.seen:
+            effect = ", which flatters learners that memorise" * (self.seen >= _NOTABLE_SHARE)
+            yield f"{_share(self.seen)} of test rows have a duplicate in training{effect}."
+        elif self.seen is None and self.repeated:
+            yield f"{_share(self.repeated)} of rows are duplicates of an earlier row."
+        for view in self.constant_views:
+            yield f"The view '{view}' is constant: it is the same in every row."
+
+
+def _share(share: float) -> str:
+    return f"{share:.1%}" if share >= 0.0005 else "Under 0.1%"
+
+
+def audit(dataset: Dataset, splits: Iterable[tuple[np.ndarray, np.ndarray]] = ()) -> Audit:
+    """Audit a data set, and the (training, test) rows of its splits."""
+    views = _finite(dataset.views)
+    prints = [_fingerprints(array, seed) for seed, array in enumerate(views.arrays)]
+    _, first, kinds = np.unique(np.sum(prints, axis=0), return_index=True, return_inverse=True)
+    seen = [
+        np.mean(np.bincount(kinds[train], minlength=len(first))[kinds[test]] > 0)
+        for train, test in splits
+    ]
+    return Audit(
+        leaks=tuple(find_leaks(views, dataset.labels, distinct=first)),
+        constant_views=tuple(
+            name for name, rows in zip(views.names, prints, strict=True) if (rows == rows[0]).all()
+        ),
+        majority=float(np.unique(dataset.labels, return_counts=True)[1].max() / len(dataset)),
+        repeated=1 - len(first) / len(dataset),
+        seen=float(np.mean(seen)) if seen else None,
+    )
+
+
+def _finite(views: Views) -> Views:
+    """The views with 0 for missing and infinite values, so that the rest can be audited."""
+    arrays = []
+    for array in views.arrays:
+        if not np.isfinite(array.data if sparse.issparse(array) else array).all():
+            array = array.copy()
+            values = array.data if sparse.issparse(array) else array
+            values[~np.isfinite(values)] = 0
+        arrays.append(array)
+    return Views(arrays, views.names, columns=views.columns)
+
+
+def _fingerprints(array: Matrix, seed: int) -> np.ndarray:
+    """A 64-bit hash of each row. Integer sums, unlike a product of floats, have no round-off."""
+    factors = np.random.default_rng(seed).integers(2**64, size=array.shape[1], dtype=np.uint64) | 1
+
+    def mixed(values: np.ndarray, by: np.ndarray) -> np.ndarray:
+        bits = (values + 0.0).view(np.uint64)  # Adding zero turns -0.0 into 0.0.
+        bits = (bits ^ (bits >> 32)) * by
+        return (bits ^ (bits >> 29)) * by
+
+    if sparse.issparse(array):
+        totals = np.zeros(len(array.data) + 1, dtype=np.uint64)
+        np.cumsum(mixed(array.data, factors[array.indices]), out=totals[1:])
+        return np.diff(totals[array.indptr])
+    starts = range(0, len(array), _BLOCK_ROWS)
+    return np.concatenate([mixed(array[at : at + _BLOCK_ROWS], factors).sum(1) for at in starts])
