@@ -1,13 +1,24 @@
 """The one model of what a study found. Every format is rendered from it, and computes nothing."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import get_args
 
 from mvbench.report.problems import Problem, brief_sentences, find_problems
-from mvbench.stats.comparisons import Comparison, compare, default_test, pairs_of
+from mvbench.stats.across import Ranking
+from mvbench.stats.comparisons import (
+    Comparison,
+    compare,
+    default_test,
+    further_tests,
+    pairs_of,
+    tied_with,
+)
+from mvbench.stats.evidence import rank_on_records
 from mvbench.stats.samples import Summary, read_samples
+from mvbench.stats.tuning import Choices
 from mvbench.store.records import (
     Cell,
     DatasetRecord,
@@ -24,7 +35,9 @@ class Contest:
     """The learners on one data set, at one training size, by one metric.
 
     `splits` counts those that were planned. A learner with no score has no summary, and `gaps`
-    says why: the commonest status of its cells, or `undefined`.
+    says why: the commonest status of its cells, or `undefined`. `comparisons` are by the default
+    test, and `further` by those that the suite asks for. `best` has the best mean, and `tied`
+    holds the others that are not significantly worse. `fit_seconds` is the mean of a cell.
     """
 
     train_size: str
@@ -33,6 +46,19 @@ class Contest:
     summaries: dict[str, Summary]
     gaps: dict[str, str]
     comparisons: tuple[Comparison, ...]
+    further: tuple[Comparison, ...]
+    best: str | None
+    tied: frozenset[str]
+    fit_seconds: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Standing:
+    """The learners' ranking across data sets, by one metric at one training size."""
+
+    metric: MetricRecord
+    train_size: str
+    ranking: Ranking
 
 
 @dataclass(frozen=True)
@@ -61,6 +87,29 @@ class Findings:
     datasets: tuple[DatasetFindings, ...]
     problems: tuple[Problem, ...]
     counts: dict[str, int]
+    rankings: tuple[Standing, ...]
+    tuning: tuple[Choices, ...]
+
+    @property
+    def leaks(self) -> list[str]:
+        """A warning for each data set whose features contain the label."""
+        return [
+            record.audit.leak_warning(record.name)
+            for record in self.study.datasets
+            if record.audit and record.audit.leaks
+        ]
+
+    @property
+    def narrow_grids(self) -> str:
+        """A sentence on the grids whose edge tuning keeps choosing, or nothing."""
+        edges = list(dict.fromkeys(f"{c.learner} {c.parameter}" for c in self.tuning if c.edge))
+        if not edges:
+            return ""
+        more = f" and {len(edges) - 3} more" if edges[3:] else ""
+        return (
+            f"Tuning keeps choosing the edge of the grid for {', '.join(edges[:3])}{more}. "
+            "A wider grid may score better."
+        )
 
     @property
     def partial(self) -> str:
@@ -76,13 +125,15 @@ class Findings:
     @property
     def alerts(self) -> list[str]:
         """A short list of sentences on what went wrong, for standard error."""
-        return ([self.partial] if self.partial else []) + brief_sentences(self.problems)
+        lines = [*self.leaks, self.partial, *brief_sentences(self.problems), self.narrow_grids]
+        return [line for line in lines if line]
 
 
 def gather_findings(
     study: Study,
     cells: Sequence[tuple[Cell, Outcome]],
     predictions_of: Callable[[str], Predictions],
+    tuning: Iterable[Choices] = (),
 ) -> Findings:
     """Work out the findings, holding the rows of one data set and training size at a time."""
     learners = [learner.name for learner in study.learners]
@@ -105,7 +156,22 @@ def gather_findings(
     problems = find_problems(entry for entry in cells if entry[0].dataset not in unavailable)
     statuses = Counter(outcome.status for _, outcome in cells)
     counts = {status: statuses[status] for status in get_args(Status)}
-    return Findings(study, baseline, tuple(datasets), problems, counts)
+    rankings = tuple(_standings(study, baseline, datasets))
+    return Findings(study, baseline, tuple(datasets), problems, counts, rankings, tuple(tuning))
+
+
+def _standings(
+    study: Study, baseline: str | None, datasets: Sequence[DatasetFindings]
+) -> Iterator[Standing]:
+    for metric in study.metrics:
+        means: dict[str, dict[str, dict[str, float]]] = defaultdict(dict)
+        for dataset in datasets:
+            for contest in dataset.by(metric):
+                scores = {name: summary.mean for name, summary in contest.summaries.items()}
+                means[contest.train_size][dataset.record.name] = scores
+        for size, table in means.items():
+            if ranking := rank_on_records(table, study.datasets, metric, study.alpha, baseline):
+                yield Standing(metric, size, ranking)
 
 
 def _contests(
@@ -116,9 +182,13 @@ def _contests(
     predictions_of: Callable[[str], Predictions],
 ) -> list[Contest]:
     statuses: dict[str, Counter[str]] = defaultdict(Counter)
+    seconds: dict[str, list[float]] = defaultdict(list)
     for cell, outcome in block:
         statuses[cell.learner]["undefined" if outcome.status == "ok" else outcome.status] += 1
+        if outcome.status == "ok" and outcome.fit_seconds is not None:
+            seconds[cell.learner].append(outcome.fit_seconds)
     learners = [learner.name for learner in study.learners if learner.name in statuses]
+    fit_seconds = {name: fmean(seconds[name]) for name in learners if name in seconds}
     pairs = pairs_of(learners, baseline)
     contests = []
     for sample in read_samples(block, study.metrics, predictions_of):
@@ -128,6 +198,19 @@ def _contests(
             name: statuses[name].most_common(1)[0][0] for name in learners if name not in scored
         }
         comparisons = tuple(compare(sample, pairs, default_test(sample), study.alpha))
-        splits = len(sample.cells)
-        contests.append(Contest(size, sample.metric, splits, summaries, gaps, comparisons))
+        further = tuple(
+            comparison
+            for test in further_tests(sample, study.tests)
+            for comparison in compare(sample, pairs, test, study.alpha)
+        )
+        best = _best(summaries, sample.metric)
+        tied = frozenset() if best is None else tied_with(best, sample, comparisons, study.alpha)
+        scored_as = (size, sample.metric, len(sample.cells), summaries, gaps)
+        contests.append(Contest(*scored_as, comparisons, further, best, tied, fit_seconds))
     return contests
+
+
+def _best(summaries: dict[str, Summary], metric: MetricRecord) -> str | None:
+    """The learner with the best mean. Of those equal but for round-off, the suite's first."""
+    pick = max if metric.higher_is_better else min
+    return pick(summaries, key=lambda name: round(summaries[name].mean, 12), default=None)

@@ -1,12 +1,14 @@
-"""The three data frames, which are also the three CSV files."""
+"""The data frames of `Results`. The first three are also the CSV files."""
 
 import json
 from collections.abc import Sequence
+from dataclasses import astuple, fields
 from typing import Any
 
 import pandas as pd
 
 from mvbench.report.findings import Findings
+from mvbench.stats.across import Duel
 from mvbench.store.records import Cell, Outcome
 
 
@@ -42,7 +44,7 @@ def summary_frame(findings: Findings) -> pd.DataFrame:
 
 
 def comparisons_frame(findings: Findings) -> pd.DataFrame:
-    """A row a comparison."""
+    """A row a comparison, by the default test and then by each further one."""
     rows = [
         (
             *(dataset.record.name, contest.train_size, contest.metric.name),
@@ -50,18 +52,40 @@ def comparisons_frame(findings: Findings) -> pd.DataFrame:
         )
         for dataset in findings.datasets
         for contest in dataset.contests
-        for c in contest.comparisons
+        for c in contest.comparisons + contest.further
     ]
     floats = ["difference", "low", "high", "p", "p_adjusted"]
     columns = ["dataset", "train_size", "metric", "a", "b", "test", *floats]
     return _frame(findings, rows, columns, floats=floats)
 
 
+def ranks_frame(findings: Findings) -> pd.DataFrame:
+    """A row for each learner of each ranking across data sets, best first."""
+    rows = [
+        (s.train_size, s.metric.name, learner, rank, len(s.ranking.datasets))
+        for s in findings.rankings
+        for learner, rank in s.ranking.mean_ranks.items()
+    ]
+    columns = ["train_size", "metric", "learner", "mean_rank", "datasets"]
+    return _frame(findings, rows, columns, floats=["mean_rank"])
+
+
+def duels_frame(findings: Findings) -> pd.DataFrame:
+    """A row a comparison across data sets."""
+    rows = [
+        (s.train_size, s.metric.name, *astuple(duel))
+        for s in findings.rankings
+        for duel in s.ranking.pairs
+    ]
+    columns = ["train_size", "metric", *(field.name for field in fields(Duel))]
+    return _frame(findings, rows, columns, floats=["difference", "p", "p_adjusted"])
+
+
 def _frame(
     findings: Findings, rows: Sequence[tuple[Any, ...]], columns: list[str], floats: list[str]
 ) -> pd.DataFrame:
     frame = pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(floats, float))
-    # Decided over the whole study, so that the three frames can be joined on this column.
+    # Decided over the whole study, so that the frames can be joined on this column.
     sizes = list({c.train_size for dataset in findings.datasets for c in dataset.contests})
     numbers = pd.to_numeric(pd.Series(sizes, index=sizes, dtype=object), errors="coerce")
     if numbers.notna().all():

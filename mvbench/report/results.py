@@ -1,6 +1,6 @@
 """What a run gives back."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -8,11 +8,18 @@ import pandas as pd
 
 from mvbench.errors import InputError
 from mvbench.report.findings import Findings, gather_findings
-from mvbench.report.frames import comparisons_frame, scores_frame, summary_frame
+from mvbench.report.frames import (
+    comparisons_frame,
+    duels_frame,
+    ranks_frame,
+    scores_frame,
+    summary_frame,
+)
+from mvbench.stats.tuning import TuningTally
 from mvbench.store.database import Store
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Results:
     """The results of a finished or partial run.
 
@@ -23,13 +30,32 @@ class Results:
     scores : a row a cell, as in results.csv.
     summary : mean and standard deviation over splits, as in summary.csv.
     tests : a row a comparison of two learners, as in tests.csv.
+    ranks : each learner's mean rank across data sets. Empty with under two of them.
+    across : a row a comparison of two learners across data sets.
     """
 
     folder: Path
-    findings: Findings = field(repr=False)
-    scores: pd.DataFrame = field(repr=False)
-    summary: pd.DataFrame = field(repr=False)
-    tests: pd.DataFrame = field(repr=False)
+    findings: Findings
+    scores: pd.DataFrame
+    summary: pd.DataFrame
+    tests: pd.DataFrame
+    ranks: pd.DataFrame
+    across: pd.DataFrame
+
+    def __repr__(self) -> str:
+        cells = ", ".join(f"{n:,} {status}" for status, n in self.counts.items() if n) or "none"
+        lines = [f"Results of {self.findings.study.name} in {self.folder} (cells: {cells})"]
+        lines += self.findings.leaks
+        if len(self.summary):
+            lines.append(
+                self.summary.to_string(index=False, max_rows=20, float_format="{:.4f}".format)
+            )
+        return "\n".join([*lines, "Data frames: .scores, .summary, .tests, .ranks, .across"])
+
+    def _repr_html_(self) -> str:
+        from mvbench.report.html import fragment
+
+        return fragment(self.findings)
 
     @property
     def counts(self) -> dict[str, int]:
@@ -43,8 +69,18 @@ class Results:
             study = store.study()
             if study is None:
                 raise InputError(f"{store.path} holds no run yet. Run a suite into this folder.")
-            # The trials are most of an outcome's size, and no output uses them.
-            cells = [(cell, replace(outcome, trials=())) for cell, outcome in store.cells()]
-            findings = gather_findings(study, cells, store.predictions)
-        scores = scores_frame(findings, cells)
-        return cls(folder, findings, scores, summary_frame(findings), comparisons_frame(findings))
+            cells, tally = [], TuningTally()
+            for cell, outcome in store.cells():
+                tally.add(cell, outcome)
+                # The trials are most of an outcome's size, and only the tally needs them.
+                cells.append((cell, replace(outcome, trials=()) if outcome.trials else outcome))
+            findings = gather_findings(study, cells, store.predictions, tally.choices())
+        return cls(
+            folder,
+            findings,
+            scores_frame(findings, cells),
+            summary_frame(findings),
+            comparisons_frame(findings),
+            ranks_frame(findings),
+            duels_frame(findings),
+        )

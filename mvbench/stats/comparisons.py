@@ -5,15 +5,42 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
 
-from mvbench.stats.inference import Estimate, Inference, holm, infer
+import numpy as np
+
+from mvbench.stats.inference import Estimate, Inference, Verdict, holm, infer, verdict
+from mvbench.stats.mcnemar import McNemar
 from mvbench.stats.nadeau_bengio import NadeauBengio
 from mvbench.stats.samples import Sample
+from mvbench.stats.signed_rank import differences, signed_rank
 from mvbench.stats.two_way import TwoWay
 
 Pair = tuple[str, str]
-Verdict = Literal["better", "worse", "not significant", "untested"]
+_Names = Collection[str]
+_Splits = Sequence[int]
+
+ASSUMPTIONS = {
+    "two-way": (
+        "Allows for the noise of both the splits and the test rows; with about 35 training rows "
+        "it raises up to twice as many false alarms as it should."
+    ),
+    "paired-t": (
+        "Assumes that splits are independent; they share rows, so over repeated splits it raises "
+        "far too many false alarms."
+    ),
+    "nadeau-bengio": (
+        "Assumes that splits correlate as the share of rows tested; it misses most real "
+        "differences when few rows train."
+    ),
+    "wilcoxon": (
+        "Assumes that splits are independent, as the paired t-test does, but not normal; it has "
+        "no interval, and needs six splits to reach p < 0.05."
+    ),
+    "mcnemar": (
+        "Counts each test row once, in the first split that tests it; it assumes independent rows "
+        "and ignores the noise of training."
+    ),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +49,7 @@ class Comparison:
 
     `verdict` is said of `a`, from `p_adjusted` and the metric's direction. The interval is not
     adjusted. An `untested` comparison had too little data, and has NaN for all but `difference`.
+    `wilcoxon` has NaN for its interval, and `mcnemar` has the difference on the rows it counts.
     """
 
     a: str
@@ -36,27 +64,68 @@ class Comparison:
     verdict: Verdict
 
 
-class _Estimator(Protocol):
-    def estimate(self, a: str, b: str) -> Estimate: ...
+# From two learners and alpha to the inference, and a number that is positive if `a` scores higher.
+_Test = Callable[[str, str, float], tuple[Inference, float]]
 
 
-def _two_way(sample: Sample, learners: Collection[str], splits: Sequence[int]) -> TwoWay:
-    values = {name: [sample.row_values[name][split] for split in splits] for name in learners}
-    return TwoWay([sample.groups[split] for split in splits], values)
+def _t_test(estimate: Callable[[str, str], Estimate]) -> _Test:
+    def test(a: str, b: str, alpha: float) -> tuple[Inference, float]:
+        result = infer(estimate(a, b), alpha)
+        return result, result.difference
+
+    return test
 
 
-def _nadeau_bengio(
-    sample: Sample, learners: Collection[str], splits: Sequence[int]
-) -> NadeauBengio:
-    scores = {name: [sample.scores[name][split] for split in splits] for name in learners}
+def _scores(sample: Sample, learners: _Names, splits: _Splits) -> dict[str, list[float]]:
+    return {name: [sample.scores[name][split] for split in splits] for name in learners}
+
+
+def _values(sample: Sample, learners: _Names, splits: _Splits) -> dict[str, list[np.ndarray]]:
+    return {name: [sample.row_values[name][split] for split in splits] for name in learners}
+
+
+def _two_way(sample: Sample, learners: _Names, splits: _Splits) -> _Test:
+    groups = [sample.groups[split] for split in splits]
+    return _t_test(TwoWay(groups, _values(sample, learners, splits)).estimate)
+
+
+def _nadeau_bengio(sample: Sample, learners: _Names, splits: _Splits) -> _Test:
     cells = [sample.cells[split] for split in splits]
     ratio = sum(cell.test_rows for cell in cells) / sum(cell.train_rows for cell in cells)
-    return NadeauBengio(scores, ratio)
+    return _t_test(NadeauBengio(_scores(sample, learners, splits), ratio).estimate)
 
 
-_TESTS: dict[str, Callable[[Sample, Collection[str], Sequence[int]], _Estimator]] = {
+def _paired_t(sample: Sample, learners: _Names, splits: _Splits) -> _Test:
+    return _t_test(NadeauBengio(_scores(sample, learners, splits), ratio=0).estimate)
+
+
+def _wilcoxon(sample: Sample, learners: _Names, splits: _Splits) -> _Test:
+    scores = {name: np.array(each) for name, each in _scores(sample, learners, splits).items()}
+
+    def test(a: str, b: str, _alpha: float) -> tuple[Inference, float]:
+        p, lead = signed_rank(scores[a], scores[b])
+        mean = float(differences(scores[a], scores[b]).mean())
+        return Inference(mean, math.nan, math.nan, p if len(splits) > 1 else math.nan), lead
+
+    return test
+
+
+def _mcnemar(sample: Sample, learners: _Names, splits: _Splits) -> _Test:
+    table = McNemar([sample.rows[split] for split in splits], _values(sample, learners, splits))
+
+    def test(a: str, b: str, alpha: float) -> tuple[Inference, float]:
+        result = table.infer(a, b, alpha)
+        return result, result.difference
+
+    return test
+
+
+_TESTS: dict[str, Callable[[Sample, _Names, _Splits], _Test]] = {
     "two-way": _two_way,
+    "paired-t": _paired_t,
     "nadeau-bengio": _nadeau_bengio,
+    "wilcoxon": _wilcoxon,
+    "mcnemar": _mcnemar,
 }
 
 
@@ -72,6 +141,16 @@ def default_test(sample: Sample) -> str:
     return "two-way" if sample.has_row_values else "nadeau-bengio"
 
 
+def further_tests(sample: Sample, asked: Sequence[str]) -> list[str]:
+    """Those of the tests asked for that suit the metric, and are not already its default."""
+    return [
+        test
+        for test in asked
+        if test not in ("two-way", default_test(sample))
+        and (test != "mcnemar" or sample.is_right_or_wrong)
+    ]
+
+
 def compare(sample: Sample, pairs: Sequence[Pair], test: str, alpha: float) -> list[Comparison]:
     """Test those pairs that share a split, as one family under Holm's adjustment."""
     by_splits: dict[frozenset[int], list[Pair]] = defaultdict(list)
@@ -80,24 +159,35 @@ def compare(sample: Sample, pairs: Sequence[Pair], test: str, alpha: float) -> l
         if a in finished and b in finished and (shared := finished[a] & finished[b]):
             by_splits[shared].append((a, b))
 
-    found: dict[Pair, tuple[Inference, int]] = {}
+    found: dict[Pair, tuple[Inference, float, int]] = {}
     for shared, members in by_splits.items():
-        estimator = _TESTS[test](sample, set(itertools.chain(*members)), sorted(shared))
+        run = _TESTS[test](sample, set(itertools.chain(*members)), sorted(shared))
         for pair in members:
-            found[pair] = infer(estimator.estimate(*pair), alpha), len(shared)
+            found[pair] = *run(*pair, alpha), len(shared)
 
     tested = [(pair, *found[pair]) for pair in pairs if pair in found]
-    adjusted = holm([inference.p for _, inference, _ in tested])
+    adjusted = holm([inference.p for _, inference, _, _ in tested])
     sign = 1 if sample.metric.higher_is_better else -1
     return [
-        Comparison(*pair, test, *result, p, splits, _verdict(sign * result.difference, p, alpha))
-        for (pair, result, splits), p in zip(tested, adjusted, strict=True)
+        Comparison(*pair, test, *result, p, splits, verdict(sign * lead, p, alpha))
+        for (pair, result, lead, splits), p in zip(tested, adjusted, strict=True)
     ]
 
 
-def _verdict(gain: float, p: float, alpha: float) -> Verdict:
-    if math.isnan(p):
-        return "untested"
-    if p > alpha:
-        return "not significant"
-    return "better" if gain > 0 else "worse"
+def tied_with(
+    best: str, sample: Sample, shown: Sequence[Comparison], alpha: float
+) -> frozenset[str]:
+    """The other learners that were tested against `best`, and not found significantly worse.
+
+    A pair among `shown` keeps its verdict, so that a table's marks and its tests agree.
+    """
+    others = [learner for learner in sample.scores if learner != best]
+    known = {c.b if c.a == best else c.a: c for c in shown if best in (c.a, c.b)}
+    if len(known) < len(others):
+        family = compare(sample, [(name, best) for name in others], default_test(sample), alpha)
+        known = {c.a: c for c in family} | known
+    return frozenset(
+        name
+        for name, c in known.items()
+        if c.verdict not in ("untested", "better" if c.a == best else "worse")
+    )

@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import special
 
 # Scores are of order one, so a difference or a standard error below this is round-off.
 ROUND_OFF = 1e-12
+
+Verdict = Literal["better", "worse", "not significant", "untested"]
 
 
 class Estimate(NamedTuple):
@@ -57,3 +59,12 @@ def holm(p_values: Sequence[float]) -> list[float]:
     order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
     p[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)), 1)
     return p.tolist()
+
+
+def verdict(gain: float, p: float, alpha: float) -> Verdict:
+    """What to say of a learner whose `gain` is positive if it is ahead."""
+    if math.isnan(p):
+        return "untested"
+    if p > alpha:
+        return "not significant"
+    return "better" if gain > 0 else "worse"

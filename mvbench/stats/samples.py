@@ -23,10 +23,11 @@ class Sample:
     """The input of every test within a data set.
 
     `scores` and `row_values` go learner -> split -> value, and hold only the splits where the
-    metric is defined. `groups` and `cells` go by split, and are the same for every learner.
+    metric is defined. `rows`, `groups` and `cells` go by split, and are the same for every learner.
     """
 
     metric: MetricRecord
+    rows: dict[int, np.ndarray]
     groups: dict[int, np.ndarray]
     cells: dict[int, Cell]
     scores: dict[str, dict[int, float]] = field(default_factory=lambda: defaultdict(dict))
@@ -38,6 +39,14 @@ class Sample:
         return all(
             len(self.row_values.get(learner, ())) == len(scores)
             for learner, scores in self.scores.items()
+        )
+
+    @property
+    def is_right_or_wrong(self) -> bool:
+        """Whether the metric counts each row as 0 or 1, as accuracy and error do."""
+        return self.has_row_values and all(
+            ((values == 0) | (values == 1)).all()
+            for values in (np.concatenate(list(each.values())) for each in self.row_values.values())
         )
 
     def summaries(self) -> dict[str, Summary]:
@@ -56,14 +65,16 @@ def read_samples(
     predictions_of: Callable[[str], Predictions],
 ) -> list[Sample]:
     """A sample a metric from the cells of one data set and training size, each read once."""
+    rows: dict[int, np.ndarray] = {}
     groups: dict[int, np.ndarray] = {}
     by_split: dict[int, Cell] = {}
-    samples = [Sample(metric, groups, by_split) for metric in metrics]
+    samples = [Sample(metric, rows, groups, by_split) for metric in metrics]
     for cell, outcome in cells:
         by_split.setdefault(cell.split, cell)
         if outcome.status != "ok":
             continue
         predictions = predictions_of(cell.key)
+        rows.setdefault(cell.split, predictions.rows)
         groups.setdefault(cell.split, predictions.groups)
         for sample in samples:
             score = outcome.scores.get(sample.metric.name)

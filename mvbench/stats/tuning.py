@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from mvbench.stats.inference import ROUND_OFF
 from mvbench.store.records import Cell, Outcome
 
 _FEWEST_CELLS = 3
@@ -30,6 +31,7 @@ class Choices:
 
     @property
     def cells(self) -> int:
+        """The number of cells that tuned the parameter."""
         return sum(count for _, count in self.counts)
 
 
@@ -46,6 +48,7 @@ class TuningTally:
         self._tallies: dict[tuple[str, str, str], _Tally] = {}
 
     def add(self, cell: Cell, outcome: Outcome) -> None:
+        """Count the cell's choice of each parameter that had more than one value to choose from."""
         for name, value in outcome.params.items():
             if any(trial.params.get(name) != value for trial in outcome.trials):
                 tally = self._tallies.setdefault((cell.dataset, cell.learner, name), _Tally())
@@ -54,6 +57,7 @@ class TuningTally:
                     tally.edges[edge] += 1
 
     def choices(self) -> Iterator[Choices]:
+        """The choices, in the order of the cells."""
         for names, tally in self._tallies.items():
             counts, cells = tuple(tally.values.most_common()), tally.values.total()
             often = [(edge, n) for edge, n in tally.edges.items() if n > cells / 2]
@@ -64,15 +68,16 @@ class TuningTally:
 def _edge(outcome: Outcome, name: str) -> Edge | None:
     """The end of a numeric axis that won outright. A tie gives no reason to widen the grid."""
     value = outcome.params[name]
-    axis = [trial.params.get(name) for trial in outcome.trials]
+    axis: list[Any] = [trial.params.get(name) for trial in outcome.trials]
     if not _is_scale(axis) or value == 0:
         return None
-    [score, *_] = [trial.score for trial in outcome.trials if trial.params == outcome.params]
-    rivals = [trial.score for trial in outcome.trials if trial.params[name] != value]
-    if score is None or any(each is not None and abs(each - score) < 1e-12 for each in rivals):
+    scores = [trial.score for trial in outcome.trials if trial.params == outcome.params]
+    if not scores or (score := scores[0]) is None:
         return None
-    ends: dict[Any, Edge] = {min(axis): "lowest", max(axis): "highest"}  # type: ignore[type-var]
-    return ends.get(value)
+    rivals = (trial.score for trial in outcome.trials if trial.params[name] != value)
+    if any(each is not None and abs(each - score) <= ROUND_OFF for each in rivals):
+        return None
+    return "lowest" if value == min(axis) else "highest" if value == max(axis) else None
 
 
 def _is_scale(axis: Iterable[Any]) -> bool:
