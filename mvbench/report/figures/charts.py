@@ -1,0 +1,102 @@
+"""What each kind of figure shows, as plain data. Scores and differences are in percent."""
+
+from dataclasses import dataclass
+
+from mvbench.report.figures.looks import Look
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A learner's score at each size of its panel, with NaN where there is none."""
+
+    look: Look
+    means: tuple[float, ...]
+    stds: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class CurvePanel:
+    """A data set's curves. `sizes` are the ascending places of the `ticks` on the axis."""
+
+    title: str
+    size_label: str
+    sizes: tuple[float, ...]
+    ticks: tuple[str, ...]
+    curves: tuple[Curve, ...]
+
+
+@dataclass(frozen=True)
+class CurveChart:
+    """Scores against the training size."""
+
+    score_label: str
+    legend: tuple[Look, ...]
+    panels: tuple[CurvePanel, ...]
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A learner minus the reference. `low` and `high` are NaN if the pair was not tested."""
+
+    learner: str
+    value: float
+    low: float
+    high: float
+    significant: bool
+
+
+@dataclass(frozen=True)
+class DifferencePanel:
+    """One contest's differences from the learner called `reference`."""
+
+    title: str
+    reference: str
+    differences: tuple[Difference, ...]
+
+
+@dataclass(frozen=True)
+class DifferenceChart:
+    """Differences with their intervals. Every panel has the same `rows`."""
+
+    label: str
+    higher_is_better: bool
+    rows: tuple[Look, ...]
+    panels: tuple[DifferencePanel, ...]
+
+
+@dataclass(frozen=True)
+class RankChart:
+    """Mean ranks, best first, and the groups of learners that no test told apart."""
+
+    title: str
+    ranks: tuple[tuple[Look, float], ...]
+    cliques: tuple[tuple[str, ...], ...]
+
+
+@dataclass(frozen=True)
+class Timing:
+    """A learner's mean fit time and mean score."""
+
+    look: Look
+    seconds: float
+    score: float
+
+
+@dataclass(frozen=True)
+class TimePanel:
+    """A data set's timings, all of them above zero."""
+
+    title: str
+    timings: tuple[Timing, ...]
+
+
+@dataclass(frozen=True)
+class TimeChart:
+    """Scores against the fit time."""
+
+    score_label: str
+    legend: tuple[Look, ...]
+    panels: tuple[TimePanel, ...]
+
+
+Chart = CurveChart | DifferenceChart | RankChart | TimeChart

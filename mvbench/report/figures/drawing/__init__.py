@@ -1,0 +1,66 @@
+"""Charts as matplotlib figures and as files. Nothing here uses pyplot or the user's settings."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import matplotlib.style
+from matplotlib.figure import Figure
+
+from mvbench.report.figures import charts
+from mvbench.report.figures.drawing.curves import draw_curves
+from mvbench.report.figures.drawing.differences import draw_differences
+from mvbench.report.figures.drawing.lettering import SIZE, families_for
+from mvbench.report.figures.drawing.ranks import draw_ranks
+from mvbench.report.figures.drawing.times import draw_times
+
+_STYLE = {
+    "axes.axisbelow": True,
+    "axes.edgecolor": "0.3",
+    "axes.formatter.useoffset": False,
+    "axes.linewidth": 0.6,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": SIZE,
+    # A fixed place spares matplotlib from measuring every axis to find one.
+    "axes.titley": 1.0,
+    "axes.titlepad": 5,
+    "font.size": SIZE,
+    "grid.color": "0.9",
+    "grid.linewidth": 0.5,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 4.5,
+    # Publishers refuse the default, Type 3.
+    "pdf.fonttype": 42,
+    # Hinted text is wider than it measures, and would differ between the formats.
+    "text.hinting": "no_hinting",
+    "text.parse_math": False,
+    "xtick.major.size": 2.5,
+    "xtick.major.width": 0.6,
+    "ytick.major.size": 2.5,
+    "ytick.major.width": 0.6,
+}
+
+
+@contextmanager
+def drawn(chart: charts.Chart) -> Iterator[Figure]:
+    """The chart's figure. Use it within the block, since matplotlib reads its settings late."""
+    with matplotlib.style.context(["default", _STYLE, {"font.family": families_for(repr(chart))}]):
+        match chart:
+            case charts.CurveChart():
+                yield draw_curves(chart)
+            case charts.DifferenceChart():
+                yield draw_differences(chart)
+            case charts.RankChart():
+                yield draw_ranks(chart)
+            case charts.TimeChart():
+                yield draw_times(chart)
+
+
+def render(chart: charts.Chart) -> dict[str, bytes]:
+    """The chart as "pdf" and "png", from one layout and with no date inside."""
+    pdf, png = io.BytesIO(), io.BytesIO()
+    with drawn(chart) as figure:
+        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+        figure.savefig(png, format="png", dpi=150)
+    return {"pdf": pdf.getvalue(), "png": png.getvalue()}

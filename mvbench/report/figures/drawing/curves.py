@@ -1,0 +1,51 @@
+"""Learning curves with bands."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from mvbench.report.figures.charts import CurveChart, CurvePanel
+from mvbench.report.figures.drawing.layout import inches_across, marker_of, score_grid
+from mvbench.report.figures.drawing.lettering import width, wrapped
+
+
+def draw_curves(chart: CurveChart) -> Figure:
+    """A panel a data set, and a line a learner."""
+    titles = [panel.title for panel in chart.panels]
+    figure, grid = score_grid(titles, chart.score_label, chart.legend, lines=True)
+    for axes, panel in zip(grid, chart.panels, strict=True):
+        # Many bands would add up to a dark patch that hides the lines.
+        alpha = min(0.15, 0.7 / len(panel.curves))
+        for curve in panel.curves:
+            look, means, stds = curve.look, np.array(curve.means), np.array(curve.stds)
+            if np.isfinite(stds).any():
+                axes.fill_between(
+                    panel.sizes, means - stds, means + stds, color=look.colour, alpha=alpha, lw=0
+                )
+            axes.plot(panel.sizes, means, ls=look.line, label=look.name, **marker_of(look))
+        _size_axis(axes, panel)
+    return figure
+
+
+def _size_axis(axes: Axes, panel: CurvePanel) -> None:
+    """Mark the sizes, on a log scale if they multiply, and label those that have room."""
+    places, label = np.array(panel.sizes), panel.size_label
+    if len(places) > 2 and places[0] > 0 and places[-1] >= 8 * places[0]:
+        logs = np.log(places)
+        if np.diff(logs).min() / np.ptp(logs) > np.diff(places).min() / np.ptp(places):
+            axes.set_xscale("log")
+            axes.minorticks_off()
+            places, label = logs, f"{label}, log"
+    room = inches_across(axes)
+    inches = (places - places[0]) / (np.ptp(places) or 1) * room / 1.1
+    labels, taken = [], -np.inf
+    for centre, tick in zip(inches, panel.ticks, strict=True):
+        text = wrapped(tick, room)
+        fits = centre - width(text) / 2 > taken
+        labels.append(text if fits else "")
+        if fits:
+            taken = centre + width(text) / 2 + 0.04
+    axes.set_xticks(panel.sizes, labels)
+    if width(labels[-1]) > 0.5:
+        axes.get_xticklabels()[-1].set_horizontalalignment("right")
+    axes.set_xlabel(wrapped(label, room + 0.4))

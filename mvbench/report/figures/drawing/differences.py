@@ -1,0 +1,88 @@
+"""Differences from a reference, with their confidence intervals."""
+
+import math
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from mvbench.report.figures.charts import DifferenceChart, DifferencePanel
+from mvbench.report.figures.drawing.layout import (
+    MARGIN,
+    WIDTH,
+    columns_for,
+    marker_of,
+    panel_grid,
+    round_ticks,
+)
+from mvbench.report.figures.drawing.lettering import LINE, height, width, wrapped
+
+
+def draw_differences(chart: DifferenceChart) -> Figure:
+    """A panel a contest, and a row a learner."""
+    names = [wrapped(look.name, 2.0) for look in chart.rows]
+    # The vertical axis is in inches from the top, so a name of two lines gets a taller row.
+    centres, tall = [], 0.03
+    for name in names:
+        centres.append(tall + height([name]) / 2)
+        tall += height([name]) + 0.015
+    tall += 0.03
+    left = MARGIN + max(map(width, names)) + 0.08
+    side = "right of zero is better →" if chart.higher_is_better else "← left of zero is better"
+    label = wrapped(chart.label, WIDTH - left - 0.3)
+    label += f"\nFilled: significant.  Hollow: not significant.  Shaded: {side}"
+    titles = [panel.title for panel in chart.panels]
+    foot = height([label]) + MARGIN
+    figure, grid = panel_grid(titles, left=left, gap=0.3, tall=tall, below=0.28, foot=foot)
+    middle = (left + WIDTH - 0.22) / 2 / WIDTH
+    figure.text(middle, MARGIN / figure.get_figheight(), label, ha="center", va="bottom")
+    columns = columns_for(len(grid))
+    for place, (axes, panel) in enumerate(zip(grid, chart.panels, strict=True)):
+        axes.set_ylim(tall, 0)
+        axes.set_yticks([])
+        axes.spines["left"].set_visible(False)
+        axes.xaxis.set_major_locator(round_ticks(8 if columns == 1 else 4))
+        if place % columns == 0:
+            beside = axes.get_yaxis_transform()
+            for name, y in zip(names, centres, strict=True):
+                axes.annotate(
+                    name,
+                    (0, y),
+                    (-0.4 * LINE * 72, 0),
+                    xycoords=beside,
+                    textcoords="offset points",
+                    ha="right",
+                    va="center",
+                )
+        _draw_panel(axes, chart, panel, centres)
+    return figure
+
+
+def _draw_panel(
+    axes: Axes, chart: DifferenceChart, panel: DifferencePanel, centres: list[float]
+) -> None:
+    ends = [x for d in panel.differences for x in (0, d.value, d.low, d.high) if math.isfinite(x)]
+    pad = 0.1 * (max(ends) - min(ends)) or 1
+    left, right = min(ends) - pad, max(ends) + pad
+    axes.set_xlim(left, right)
+    axes.axvspan(0, right if chart.higher_is_better else left, color="0.94", lw=0, zorder=0)
+    axes.hlines(centres, left, right, color="0.87", lw=0.4, zorder=0.5)
+    axes.axvline(0, color="0.3", lw=0.7, zorder=1)
+    differences = {difference.learner: difference for difference in panel.differences}
+    for look, y in zip(chart.rows, centres, strict=True):
+        if found := differences.get(look.name):
+            if not math.isnan(found.low):
+                span = [max(found.low, left), min(found.high, right)]
+                axes.plot(span, [y, y], color=look.colour, solid_capstyle="butt")
+            face = look.colour if found.significant else "white"
+            axes.plot(found.value, y, mfc=face, label=look.name, **marker_of(look))
+        else:
+            # On the wider side, clear of the line at zero.
+            on_left = -left > right
+            axes.text(
+                left + pad / 4 if on_left else right - pad / 4,
+                y,
+                "best" if look.name == panel.reference else "no result",
+                color="0.4",
+                ha="left" if on_left else "right",
+                va="center",
+            )

@@ -1,0 +1,123 @@
+"""Panels and legends, placed in inches from measured text.
+
+Matplotlib's layout engines would draw every figure several more times, for each format.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from mvbench.report.figures.drawing.lettering import LINE, height, width, wrapped
+from mvbench.report.figures.looks import Look
+
+WIDTH = 7.0
+MARGIN = 0.08
+
+
+def marker_of(look: Look) -> dict[str, Any]:
+    """The arguments that draw a learner's marker. Thin shapes are enlarged to look as big."""
+    size = {"*": 7, "P": 5.5, "X": 5.5, "D": 4}.get(look.marker, 4.5)
+    return {"color": look.colour, "marker": look.marker, "markersize": size, "mew": 0.8}
+
+
+def round_ticks(most: int) -> MaxNLocator:
+    """A locator of a few round numbers."""
+    return MaxNLocator(most, steps=[1, 2, 5, 10])
+
+
+def columns_for(panels: int) -> int:
+    """Three panels abreast at most, and four as a square."""
+    return 2 if panels == 4 else min(panels, 3)
+
+
+def panel_grid(
+    titles: Sequence[str],
+    *,
+    left: float,
+    gap: float,
+    tall: float,
+    below: float,
+    head: float = 0,
+    foot: float = 0,
+) -> tuple[Figure, list[Axes]]:
+    """A figure with a titled panel for each title, each `tall` high with `below` free under it.
+
+    `left` and `gap` are the room before the first column and between columns. `head` and `foot`
+    are kept free at the top and bottom of the figure.
+    """
+    columns = columns_for(len(titles))
+    wide = (WIDTH - left - 0.22 - gap * (columns - 1)) / columns
+    titles = [wrapped(title, wide) for title in titles]
+    top, corners = MARGIN + head, []
+    for start in range(0, len(titles), columns):
+        row = titles[start : start + columns]
+        top += height(row) + 0.08 + tall
+        corners += [(left + column * (wide + gap), top) for column in range(len(row))]
+        top += below
+    total = top + foot
+    figure = Figure(figsize=(WIDTH, total))
+    panels = []
+    for title, (x, y) in zip(titles, corners, strict=True):
+        axes = figure.add_axes((x / WIDTH, 1 - y / total, wide / WIDTH, tall / total))
+        axes.set_title(title)
+        panels.append(axes)
+    return figure, panels
+
+
+def score_grid(
+    titles: Sequence[str], score_label: str, legend: Sequence[Look], *, lines: bool
+) -> tuple[Figure, list[Axes]]:
+    """Panels with the score up the side, under a legend with or without `lines`."""
+    columns = columns_for(len(titles))
+    tall = {1: 2.6, 2: 1.9, 3: 1.35}[columns]
+    score_label = wrapped(score_label, tall)
+    names = [wrapped(look.name, 2.8) for look in legend]
+    handle = 3 if lines else 1
+    entry = max(map(width, names)) + (handle + 1.8) * LINE / 1.25
+    legend_rows = math.ceil(len(names) / max(1, int(WIDTH / entry)))
+    legend_columns = math.ceil(len(names) / legend_rows)
+    # Matplotlib fills the columns in turn, and gives the first ones an entry more.
+    per_column, extra = divmod(len(names), legend_columns)
+    starts = [c * per_column + min(c, extra) for c in range(legend_columns + 1)]
+    head = max(
+        sum(height([name]) + 0.04 for name in names[starts[c] : starts[c + 1]])
+        for c in range(legend_columns)
+    )
+    left = MARGIN + height([score_label]) + 0.48
+    figure, panels = panel_grid(titles, left=left, gap=0.5, tall=tall, below=0.48, head=head + 0.1)
+    handles = [
+        Line2D([], [], linestyle=look.line if lines else "none", **marker_of(look))
+        for look in legend
+    ]
+    box = figure.legend(
+        handles,
+        # Some releases drop a label that starts with an underscore, so the names go in later.
+        ["name"] * len(names),
+        loc="upper center",
+        ncols=legend_columns,
+        frameon=False,
+        borderpad=0,
+        borderaxespad=0.7,
+        columnspacing=1.2,
+        handlelength=handle,
+        handletextpad=0.5,
+        labelspacing=0.4,
+    )
+    for text, name in zip(box.get_texts(), names, strict=True):
+        text.set_text(name)
+    for place, axes in enumerate(panels):
+        axes.yaxis.set_major_locator(round_ticks(5))
+        axes.grid(axis="y")
+        if place % columns == 0:
+            axes.set_ylabel(score_label)
+    return figure, panels
+
+
+def inches_across(axes: Axes) -> float:
+    """The width of a panel."""
+    return axes.get_position().width * WIDTH

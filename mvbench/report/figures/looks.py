@@ -1,0 +1,33 @@
+"""How a learner is told from the others, in every figure."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+# Okabe and Ito's palette, without the yellow, which is too faint on white.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+# All can be hollow. Their count shares no factor with the colours', so 70 pairs are distinct.
+_MARKERS = "os^Dv<>PX*"
+_LINES = ("-", "--", ":", "-.")
+
+
+@dataclass(frozen=True)
+class Look:
+    """A learner's name, colour, marker and line style."""
+
+    name: str
+    colour: str
+    marker: str
+    line: str
+
+
+def looks_of(learners: Iterable[str]) -> dict[str, Look]:
+    """A look for each learner, by its place in the list."""
+    return {
+        name: Look(
+            name,
+            _COLOURS[place % len(_COLOURS)],
+            _MARKERS[place % len(_MARKERS)],
+            _LINES[place // len(_COLOURS) % len(_LINES)],
+        )
+        for place, name in enumerate(learners)
+    }

@@ -1,0 +1,202 @@
+"""Which figures a study gets, and what goes into each."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+from mvbench.report import wording
+from mvbench.report.figures import charts
+from mvbench.report.figures.looks import Look, looks_of
+from mvbench.report.figures.plan import FigurePlan
+from mvbench.report.findings import Contest, Findings
+from mvbench.stats.across import Ranking
+from mvbench.store.records import MetricRecord
+
+_Panel = TypeVar("_Panel")
+_Looks = dict[str, Look]
+_Contests = dict[str, list[Contest]]
+
+# What fits on a page, three panels abreast: panels with two axes, and lines of an interval plot.
+_PANELS = 12
+_LINES = 54
+
+
+def plan_figures(findings: Findings) -> list[FigurePlan]:
+    """The figures that have something to show, for the study's first metric."""
+    metric = findings.study.metrics[0]
+    looks = looks_of(learner.name for learner in findings.study.learners)
+    contests = {
+        dataset.record.name: dataset.by(metric)
+        for dataset in findings.datasets
+        if any(contest.summaries for contest in dataset.by(metric))
+    }
+    return [
+        *_learning_curves(contests, metric, looks),
+        *_differences(contests, metric, looks, findings.baseline, findings.study.alpha),
+        *_critical_differences(findings, metric, looks),
+        *_times(contests, metric, looks),
+    ]
+
+
+def ranking_figure(ranking: Ranking, name: str, title: str) -> FigurePlan:
+    """The critical-difference diagram of a ranking that comes from no study."""
+    stem = re.sub(r"[^A-Za-z0-9_]+", "-", name).strip("-")[:80] or "critical-difference"
+    return _rank_plan(ranking, stem, title, looks_of(sorted(ranking.mean_ranks)))
+
+
+def _learning_curves(
+    contests: _Contests, metric: MetricRecord, looks: _Looks
+) -> Iterator[FigurePlan]:
+    panels = [
+        _curve_panel(dataset, sized, looks)
+        for dataset, sized in contests.items()
+        if sum(bool(contest.summaries) for contest in sized) > 1
+    ]
+    caption = (
+        f"Mean {metric.name} against the training size. A band is one standard deviation over "
+        "the splits on either side, not a confidence interval."
+    )
+    for name, page in _pages("learning-curves", panels, _PANELS):
+        drawn = {curve.look for panel in page for curve in panel.curves}
+        legend = tuple(look for look in looks.values() if look in drawn)
+        yield FigurePlan(name, caption, charts.CurveChart(_score_label(metric), legend, page))
+
+
+def _curve_panel(dataset: str, contests: list[Contest], looks: _Looks) -> charts.CurvePanel:
+    unit, sizes, ticks, ordered = _size_axis(contests)
+    curves = []
+    for name, look in looks.items():
+        summaries = [contest.summaries.get(name) for contest in ordered]
+        if any(summaries):
+            means = tuple(100 * s.mean if s else math.nan for s in summaries)
+            stds = tuple(100 * s.std if s else math.nan for s in summaries)
+            curves.append(charts.Curve(look, means, stds))
+    label = f"Training size ({unit})" if unit else "Training size"
+    return charts.CurvePanel(dataset, label, sizes, ticks, tuple(curves))
+
+
+def _size_axis(
+    contests: list[Contest],
+) -> tuple[str, tuple[float, ...], tuple[str, ...], list[Contest]]:
+    """The sizes' unit, places and labels, and the contests in that order.
+
+    Sizes in different units cannot share a scale, so they are evenly spaced in the suite's order.
+    """
+    texts = tuple(wording.train_size(contest.train_size) for contest in contests)
+    parts = [found for text in texts if (found := re.fullmatch(r"(\d+\.?\d*) ?(%| \D+|)", text))]
+    units = {part[2].strip() or "rows" for part in parts}
+    if len(parts) < len(texts) or len(units) > 1:
+        return "", tuple(map(float, range(len(texts)))), texts, contests
+    sizes = [float(part[1]) for part in parts]
+    order = sorted(range(len(sizes)), key=sizes.__getitem__)
+    ticks = tuple(parts[place][1] for place in order)
+    return units.pop(), tuple(sorted(sizes)), ticks, [contests[place] for place in order]
+
+
+def _differences(
+    contests: _Contests, metric: MetricRecord, looks: _Looks, baseline: str | None, alpha: float
+) -> Iterator[FigurePlan]:
+    panels, tests = [], set()
+    for dataset, sized in contests.items():
+        for contest in _size_axis(sized)[-1]:
+            reference = baseline or contest.best
+            if reference and (differences := tuple(_differences_from(reference, contest))):
+                title = _title(dataset, contest, sized)
+                panels.append(charts.DifferencePanel(title, reference, differences))
+                tests |= {comparison.test for comparison in contest.comparisons}
+    against = baseline or "the best of its panel"
+    better = "right" if metric.higher_is_better else "left"
+    caption = (
+        f"Each learner's {metric.name} minus that of {against}, with the {100 * (1 - alpha):g}% "
+        f"confidence interval of the {' or '.join(sorted(tests))} test; the shaded side, to the "
+        f"{better}, is better. A filled marker is significant after Holm's adjustment. The "
+        "intervals are not adjusted, so that of a hollow marker can miss zero."
+    )
+    label = f"Difference in {metric.name} from {against} (percentage points)"
+    drawn = {difference.learner for panel in panels for difference in panel.differences}
+    drawn |= {panel.reference for panel in panels}
+    rows = tuple(look for name, look in looks.items() if name in drawn and name != baseline)
+    # A panel's title and axis take the room of four lines.
+    for name, page in _pages("differences", panels, 3 * max(1, _LINES // (len(rows) + 4))):
+        chart = charts.DifferenceChart(label, metric.higher_is_better, rows, page)
+        yield FigurePlan(name, caption, chart)
+
+
+def _differences_from(reference: str, contest: Contest) -> Iterator[charts.Difference]:
+    for pair in contest.comparisons:
+        significant = pair.verdict in ("better", "worse")
+        value, low, high = 100 * pair.difference, 100 * pair.low, 100 * pair.high
+        if pair.b == reference:
+            yield charts.Difference(pair.a, value, low, high, significant)
+        elif pair.a == reference:
+            yield charts.Difference(pair.b, -value, -high, -low, significant)
+
+
+def _critical_differences(
+    findings: Findings, metric: MetricRecord, looks: _Looks
+) -> Iterator[FigurePlan]:
+    standings = [
+        standing
+        for standing in findings.rankings
+        if standing.metric == metric and len(standing.ranking.mean_ranks) > 1
+    ]
+    for name, (standing,) in _pages("critical-difference", standings, 1):
+        title = f"Mean rank by {metric.name}"
+        if len(standings) > 1 or any(len(each.by(metric)) > 1 for each in findings.datasets):
+            title += f", training size {wording.train_size(standing.train_size)}"
+        yield _rank_plan(standing.ranking, name, title, looks)
+
+
+def _rank_plan(ranking: Ranking, name: str, title: str, looks: _Looks) -> FigurePlan:
+    caption = (
+        f"Mean ranks over {wording.counted(len(ranking.datasets), 'data set')}; 1 is the best. "
+        "A bar joins learners that Wilcoxon's test with Holm's adjustment does not tell apart at "
+        f"the {100 * ranking.alpha:g}% level, which does not show that they are equal."
+    )
+    ranks = tuple((looks[learner], rank) for learner, rank in ranking.mean_ranks.items())
+    cliques = tuple(tuple(clique) for clique in ranking.cliques if len(clique) > 1)
+    return FigurePlan(name, caption, charts.RankChart(title, ranks, cliques))
+
+
+def _times(contests: _Contests, metric: MetricRecord, looks: _Looks) -> Iterator[FigurePlan]:
+    panels, untimed = [], False
+    for dataset, sized in contests.items():
+        contest = next(each for each in reversed(_size_axis(sized)[-1]) if each.summaries)
+        timings = tuple(
+            charts.Timing(looks[name], seconds, 100 * summary.mean)
+            for name, summary in contest.summaries.items()
+            if (seconds := contest.fit_seconds.get(name, 0)) > 0
+        )
+        if len(timings) > 1:
+            panels.append(charts.TimePanel(_title(dataset, contest, sized), timings))
+            untimed |= len(timings) < len(contest.summaries)
+    caption = (
+        f"Mean {metric.name} against the fit time of a split, tuning included, on a log scale. "
+        f"The {'upper' if metric.higher_is_better else 'lower'} left is best."
+    )
+    if untimed:
+        caption += " A learner with no measurable fit time is left out."
+    for name, page in _pages("accuracy-vs-time", panels, _PANELS):
+        drawn = {timing.look for panel in page for timing in panel.timings}
+        legend = tuple(look for look in looks.values() if look in drawn)
+        yield FigurePlan(name, caption, charts.TimeChart(_score_label(metric), legend, page))
+
+
+def _pages(
+    name: str, panels: Sequence[_Panel], most: int
+) -> Iterator[tuple[str, tuple[_Panel, ...]]]:
+    """The panels of each figure, under names that are numbered if there are several."""
+    for number, start in enumerate(range(0, len(panels), most), 1):
+        stem = f"{name}-{number}" if len(panels) > most else name
+        yield stem, tuple(panels[start : start + most])
+
+
+def _title(dataset: str, contest: Contest, sized: list[Contest]) -> str:
+    if len(sized) == 1:
+        return dataset
+    return f"{dataset}, training size {wording.train_size(contest.train_size)}"
+
+
+def _score_label(metric: MetricRecord) -> str:
+    return f"{metric.name} (%)" + ("" if metric.higher_is_better else ", lower is better")
