@@ -116,6 +116,50 @@ def show(
 
 
 @app.command()
+def inspect(
+    target: Annotated[str, Argument(metavar="DATASET", help="A data set's name.")],
+) -> None:
+    """Show a data set's views, shapes and classes, and audit it."""
+    from mvbench.api import load_dataset
+    from mvbench.cli import inspecting
+
+    inspecting.describe(target, load_dataset(target))
+
+
+@app.command()
+def compare(
+    scores: Annotated[
+        Path,
+        Argument(
+            metavar="SCORES.csv",
+            help="Wide (a row a data set, a column a learner) or long (dataset, learner, score).",
+        ),
+    ],
+    lower_is_better: Annotated[
+        bool | None,
+        Option(
+            "--lower-is-better/--higher-is-better",
+            help="The scores' direction. Default: higher, unless they are named as errors.",
+        ),
+    ] = None,
+    metric: Annotated[
+        str | None, Option(metavar="NAME", help="Which scores, if a long table has several.")
+    ] = None,
+    baseline: Annotated[
+        str | None, Option(metavar="NAME", help="Test against this learner. Default: all pairs.")
+    ] = None,
+    alpha: Annotated[float, Option(help="The significance level.")] = 0.05,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Also write the tables and the diagram here.")
+    ] = None,
+) -> None:
+    """Rank learners across data sets, from a table of scores made elsewhere."""
+    from mvbench.cli import comparing
+
+    comparing.compare(scores, metric, lower_is_better, baseline=baseline, alpha=alpha, out=out)
+
+
+@app.command()
 def fetch(
     target: Annotated[
         str, Argument(metavar="SUITE|DATASET", help="A suite, or a data set's name.")

@@ -7,9 +7,9 @@ import warnings
 from dataclasses import dataclass
 
 import numpy as np
-import psutil
 
 from mvbench.data.dataset import Dataset
+from mvbench.data.limits import check_memory
 from mvbench.data.rows import Rows
 from mvbench.data.views import Views
 from mvbench.errors import InputError, Unsuitable
@@ -19,8 +19,6 @@ from mvbench.protocol.fitting import grid_for, pick_views, split_grid
 from mvbench.protocol.partition import Partition, tuning_folds
 from mvbench.protocol.pipeline import FittedPipeline, running
 from mvbench.suite.binding import BoundDataset, BoundLearner, BoundSuite
-
-_DENSE_SHARE_OF_MEMORY = 0.25
 
 
 @dataclass
@@ -122,10 +120,7 @@ class Rehearsal:
             raise Unsuitable(f"'{spec.name}' takes two classes, and the data has {classes}.")
         if views.is_sparse and spec.sparse is False:
             raise Unsuitable(f"'{spec.name}' does not take sparse views.")
-        dense_bytes = 8 * len(self.dataset) * views.shape[1]
-        too_large = dense_bytes > _DENSE_SHARE_OF_MEMORY * psutil.virtual_memory().total
-        if views.is_sparse and spec.sparse is None and too_large:
-            raise Unsuitable(
-                f"'{spec.name}' does not say that it takes sparse views, and a dense copy would "
-                f"take {dense_bytes / 1e9:.1f} GB."
-            )
+        if views.is_sparse and spec.sparse is None:
+            remedy = f"'{spec.name}' gets one because its spec does not say `sparse=True`."
+            copies = 2 * 8 * len(self.dataset) * views.shape[1]  # Each fit copies it again.
+            check_memory(copies, "a dense copy of the sparse views", remedy)

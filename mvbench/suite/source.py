@@ -1,6 +1,5 @@
 """Reading a suite's YAML, and remembering the line that each value came from."""
 
-import codecs
 import contextlib
 import re
 from collections.abc import Iterator, Mapping
@@ -10,12 +9,13 @@ from typing import Any, ClassVar
 
 import yaml
 
+from mvbench.data.text import open_text
 from mvbench.errors import InputError, ParameterError
 
 Where = tuple[str | int, ...]
 """A place in a suite: the keys and list positions that lead to it."""
 
-MAX_BYTES = 2_000_000
+MAX_CHARACTERS = 2_000_000
 MAX_DEPTH = 40
 MAX_VALUES = 200_000
 
@@ -99,18 +99,12 @@ def read_yaml(path: Path) -> tuple[Any, Source]:
 
 
 def _read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise SuiteError(f"{path}: cannot be read: {error.strerror}.") from None
-    if len(content) > MAX_BYTES:
-        raise SuiteError(f"{path}: larger than {MAX_BYTES:,} bytes. Is this a suite file?")
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return content.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("cp1252", errors="replace")
+    with open_text(path) as file:
+        text = file.read(MAX_CHARACTERS + 1)
+    if len(text) > MAX_CHARACTERS:
+        raise SuiteError(f"{path}: over {MAX_CHARACTERS:,} characters. Is this a suite file?")
+    # Text pasted from a web page brings its no-break spaces, and often its code fence.
+    return re.sub(r"(?m)^```\w*(?=\s*$)", "", text.replace("\N{NO-BREAK SPACE}", " "))
 
 
 def _syntax_message(path: Path, text: str, error: yaml.MarkedYAMLError) -> str:
