@@ -21,8 +21,8 @@ _Splits = Sequence[int]
 
 ASSUMPTIONS = {
     "two-way": (
-        "Allows for the noise of both the splits and the test rows; with about 35 training rows "
-        "it raises up to twice as many false alarms as it should."
+        "Allows for the noise of both the splits and the test rows; with only a few dozen "
+        "training rows it can raise too many false alarms."
     ),
     "paired-t": (
         "Assumes that splits are independent; they share rows, so over repeated splits it raises "
