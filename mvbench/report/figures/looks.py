@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
+
+Line = Literal["-", "--", ":", "-."]
 
 # Okabe and Ito's palette, without the yellow, which is too faint on white.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 # All can be hollow. Their count shares no factor with the colours', so 70 pairs are distinct.
 _MARKERS = "os^Dv<>PX*"
-_LINES = ("-", "--", ":", "-.")
+_LINES: tuple[Line, ...] = ("-", "--", ":", "-.")
 
 
 @dataclass(frozen=True)
@@ -17,7 +20,7 @@ class Look:
     name: str
     colour: str
     marker: str
-    line: str
+    line: Line
 
 
 def looks_of(learners: Iterable[str]) -> dict[str, Look]:

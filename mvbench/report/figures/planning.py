@@ -11,14 +11,13 @@ from mvbench.report.figures.looks import Look, looks_of
 from mvbench.report.figures.plan import FigurePlan
 from mvbench.report.findings import Contest, Findings
 from mvbench.stats.across import Ranking
-from mvbench.store.records import MetricRecord
+from mvbench.store.records import DatasetRecord, MetricRecord
 
 _Panel = TypeVar("_Panel")
 _Looks = dict[str, Look]
 _Contests = dict[str, list[Contest]]
 
-# What fits on a page, three panels abreast: panels with two axes, and lines of an interval plot.
-_PANELS = 12
+# The lines of an interval plot that fit on a page.
 _LINES = 54
 
 
@@ -27,7 +26,7 @@ def plan_figures(findings: Findings) -> list[FigurePlan]:
     metric = findings.study.metrics[0]
     looks = looks_of(learner.name for learner in findings.study.learners)
     contests = {
-        dataset.record.name: dataset.by(metric)
+        _heading(dataset.record): dataset.by(metric)
         for dataset in findings.datasets
         if any(contest.summaries for contest in dataset.by(metric))
     }
@@ -57,7 +56,7 @@ def _learning_curves(
         f"Mean {metric.name} against the training size. A band is one standard deviation over "
         "the splits on either side, not a confidence interval."
     )
-    for name, page in _pages("learning-curves", panels, _PANELS):
+    for name, page in _pages("learning-curves", panels, _panels_a_page(looks)):
         drawn = {curve.look for panel in page for curve in panel.curves}
         legend = tuple(look for look in looks.values() if look in drawn)
         yield FigurePlan(name, caption, charts.CurveChart(_score_label(metric), legend, page))
@@ -149,10 +148,19 @@ def _critical_differences(
 
 
 def _rank_plan(ranking: Ranking, name: str, title: str, looks: _Looks) -> FigurePlan:
+    joined = "A bar joins learners that Wilcoxon's test does not tell apart"
+    if len(ranking.pairs) < math.comb(len(ranking.mean_ranks), 2):
+        baseline = ranking.pairs[0].b
+        # Without this, the lack of a bar between two others would read as a difference.
+        title += f" (tested against {baseline} only)"
+        joined = (
+            f"Learners are tested against {baseline} alone, and a bar joins it to its neighbours "
+            "that Wilcoxon's test does not tell from it"
+        )
     caption = (
         f"Mean ranks over {wording.counted(len(ranking.datasets), 'data set')}; 1 is the best. "
-        "A bar joins learners that Wilcoxon's test with Holm's adjustment does not tell apart at "
-        f"the {100 * ranking.alpha:g}% level, which does not show that they are equal."
+        f"{joined} (at the {100 * ranking.alpha:g}% level, after Holm's adjustment). That does "
+        "not show that they are equal."
     )
     ranks = tuple((looks[learner], rank) for learner, rank in ranking.mean_ranks.items())
     cliques = tuple(tuple(clique) for clique in ranking.cliques if len(clique) > 1)
@@ -177,10 +185,15 @@ def _times(contests: _Contests, metric: MetricRecord, looks: _Looks) -> Iterator
     )
     if untimed:
         caption += " A learner with no measurable fit time is left out."
-    for name, page in _pages("accuracy-vs-time", panels, _PANELS):
+    for name, page in _pages("accuracy-vs-time", panels, _panels_a_page(looks)):
         drawn = {timing.look for panel in page for timing in panel.timings}
         legend = tuple(look for look in looks.values() if look in drawn)
         yield FigurePlan(name, caption, charts.TimeChart(_score_label(metric), legend, page))
+
+
+def _panels_a_page(looks: _Looks) -> int:
+    """Four rows of three, less a row for a long legend."""
+    return 12 if len(looks) <= 8 else 9
 
 
 def _pages(
@@ -190,6 +203,11 @@ def _pages(
     for number, start in enumerate(range(0, len(panels), most), 1):
         stem = f"{name}-{number}" if len(panels) > most else name
         yield stem, tuple(panels[start : start + most])
+
+
+def _heading(record: DatasetRecord) -> str:
+    """A figure is copied into papers without the report's warnings, so it carries this one."""
+    return f"{record.name} (label leak)" if record.audit and record.audit.leaks else record.name
 
 
 def _title(dataset: str, contest: Contest, sized: list[Contest]) -> str:

@@ -15,7 +15,7 @@ def draw_curves(chart: CurveChart) -> Figure:
     figure, grid = score_grid(titles, chart.score_label, chart.legend, lines=True)
     for axes, panel in zip(grid, chart.panels, strict=True):
         # Many bands would add up to a dark patch that hides the lines.
-        alpha = min(0.15, 0.7 / len(panel.curves))
+        alpha = min(0.15, max(0.05, 0.7 / len(panel.curves)))
         for curve in panel.curves:
             look, means, stds = curve.look, np.array(curve.means), np.array(curve.stds)
             if np.isfinite(stds).any():
@@ -41,11 +41,13 @@ def _size_axis(axes: Axes, panel: CurvePanel) -> None:
     labels, taken = [], -np.inf
     for centre, tick in zip(inches, panel.ticks, strict=True):
         text = wrapped(tick, room)
-        fits = centre - width(text) / 2 > taken
+        # A wide label at the end is moved left, to stay within the figure.
+        shifted = centre == inches[-1] and width(text) / 2 > 0.2 + room / 22
+        fits = centre - width(text) / (1 if shifted else 2) > taken
         labels.append(text if fits else "")
         if fits:
             taken = centre + width(text) / 2 + 0.04
     axes.set_xticks(panel.sizes, labels)
-    if width(labels[-1]) > 0.5:
+    if shifted:
         axes.get_xticklabels()[-1].set_horizontalalignment("right")
     axes.set_xlabel(wrapped(label, room + 0.4))

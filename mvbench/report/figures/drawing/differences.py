@@ -10,6 +10,7 @@ from mvbench.report.figures.drawing.layout import (
     MARGIN,
     WIDTH,
     columns_for,
+    inches_across,
     marker_of,
     panel_grid,
     round_ticks,
@@ -21,15 +22,16 @@ def draw_differences(chart: DifferenceChart) -> Figure:
     """A panel a contest, and a row a learner."""
     names = [wrapped(look.name, 2.0) for look in chart.rows]
     # The vertical axis is in inches from the top, so a name of two lines gets a taller row.
+    spacing = 0.07 if len(names) <= 6 else 0.015
     centres, tall = [], 0.03
     for name in names:
-        centres.append(tall + height([name]) / 2)
-        tall += height([name]) + 0.015
+        centres.append(tall + (height([name]) + spacing) / 2)
+        tall += height([name]) + spacing
     tall += 0.03
     left = MARGIN + max(map(width, names)) + 0.08
-    side = "right of zero is better →" if chart.higher_is_better else "← left of zero is better"
+    side = "better →" if chart.higher_is_better else "← better"
     label = wrapped(chart.label, WIDTH - left - 0.3)
-    label += f"\nFilled: significant.  Hollow: not significant.  Shaded: {side}"
+    label += f"\nFilled: significant.  Hollow: not significant.  Shaded side: {side}"
     titles = [panel.title for panel in chart.panels]
     foot = height([label]) + MARGIN
     figure, grid = panel_grid(titles, left=left, gap=0.3, tall=tall, below=0.28, foot=foot)
@@ -40,7 +42,7 @@ def draw_differences(chart: DifferenceChart) -> Figure:
         axes.set_ylim(tall, 0)
         axes.set_yticks([])
         axes.spines["left"].set_visible(False)
-        axes.xaxis.set_major_locator(round_ticks(8 if columns == 1 else 4))
+        axes.xaxis.set_major_locator(round_ticks(min(8, int(inches_across(axes) / 0.36))))
         if place % columns == 0:
             beside = axes.get_yaxis_transform()
             for name, y in zip(names, centres, strict=True):
@@ -65,9 +67,10 @@ def _draw_panel(
     left, right = min(ends) - pad, max(ends) + pad
     axes.set_xlim(left, right)
     axes.axvspan(0, right if chart.higher_is_better else left, color="0.94", lw=0, zorder=0)
-    axes.hlines(centres, left, right, color="0.87", lw=0.4, zorder=0.5)
     axes.axvline(0, color="0.3", lw=0.7, zorder=1)
     differences = {difference.learner: difference for difference in panel.differences}
+    guides = [y for look, y in zip(chart.rows, centres, strict=True) if look.name in differences]
+    axes.hlines(guides, left, right, color="0.87", lw=0.4, zorder=0.5)
     for look, y in zip(chart.rows, centres, strict=True):
         if found := differences.get(look.name):
             if not math.isnan(found.low):
@@ -79,10 +82,10 @@ def _draw_panel(
             # On the wider side, clear of the line at zero.
             on_left = -left > right
             axes.text(
-                left + pad / 4 if on_left else right - pad / 4,
+                -pad / 4 if on_left else pad / 4,
                 y,
                 "best" if look.name == panel.reference else "no result",
                 color="0.4",
-                ha="left" if on_left else "right",
+                ha="right" if on_left else "left",
                 va="center",
             )

@@ -3,16 +3,16 @@
 Matplotlib's layout engines would draw every figure several more times, for each format.
 """
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from mvbench.report.figures.drawing.lettering import LINE, height, width, wrapped
+from mvbench.report.figures.drawing.lettering import SIZE, height, width, wrapped
 from mvbench.report.figures.looks import Look
 
 WIDTH = 7.0
@@ -76,18 +76,10 @@ def score_grid(
     columns = columns_for(len(titles))
     tall = {1: 2.6, 2: 1.9, 3: 1.35}[columns]
     score_label = wrapped(score_label, tall)
-    names = [wrapped(look.name, 2.8) for look in legend]
+    names = [wrapped(look.name, 2.0) for look in legend]
     handle = 3 if lines else 1
-    entry = max(map(width, names)) + (handle + 1.8) * LINE / 1.25
-    legend_rows = math.ceil(len(names) / max(1, int(WIDTH / entry)))
-    legend_columns = math.ceil(len(names) / legend_rows)
-    # Matplotlib fills the columns in turn, and gives the first ones an entry more.
-    per_column, extra = divmod(len(names), legend_columns)
-    starts = [c * per_column + min(c, extra) for c in range(legend_columns + 1)]
-    head = max(
-        sum(height([name]) + 0.04 for name in names[starts[c] : starts[c + 1]])
-        for c in range(legend_columns)
-    )
+    stacks = _legend_columns(names, (handle + 1.8) * SIZE / 72)
+    head = max(sum(height([name]) + 0.025 for name in stack) for stack in stacks)
     left = MARGIN + height([score_label]) + 0.48
     figure, panels = panel_grid(titles, left=left, gap=0.5, tall=tall, below=0.48, head=head + 0.1)
     handles = [
@@ -99,7 +91,7 @@ def score_grid(
         # Some releases drop a label that starts with an underscore, so the names go in later.
         ["name"] * len(names),
         loc="upper center",
-        ncols=legend_columns,
+        ncols=len(stacks),
         frameon=False,
         borderpad=0,
         borderaxespad=0.7,
@@ -111,11 +103,21 @@ def score_grid(
     for text, name in zip(box.get_texts(), names, strict=True):
         text.set_text(name)
     for place, axes in enumerate(panels):
-        axes.yaxis.set_major_locator(round_ticks(5))
+        axes.yaxis.set_major_locator(round_ticks(6))
         axes.grid(axis="y")
         if place % columns == 0:
             axes.set_ylabel(score_label)
     return figure, panels
+
+
+def _legend_columns(names: list[str], beside: float) -> list[list[str]]:
+    """The names in the fewest rows that fit, shared among columns as matplotlib does it."""
+    for rows in range(1, len(names) + 1):
+        places = np.array_split(range(len(names)), -(-len(names) // rows))
+        stacks = [[names[place] for place in column] for column in places]
+        if sum(max(map(width, stack)) + beside for stack in stacks) < WIDTH - 2 * MARGIN:
+            break
+    return stacks
 
 
 def inches_across(axes: Axes) -> float:

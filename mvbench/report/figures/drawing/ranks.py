@@ -15,8 +15,11 @@ def draw_ranks(chart: RankChart) -> Figure:
     half = math.ceil(count / 2)
     names = [wrapped(f"{look.name} ({rank:.2f})", 1.9) for look, rank in chart.ranks]
     title = wrapped(chart.title, WIDTH - 2 * MARGIN)
-    side = MARGIN + max(1.0, *map(width, names)) + 0.3
-    per_inch = (count - 1) / (WIDTH - 2 * side)
+    left, right = (
+        MARGIN + max(0.7, *map(width, side)) + 0.3 for side in (names[:half], names[half:])
+    )
+    wide = WIDTH - left - right
+    per_inch = (count - 1) / wide
 
     # Depths are in inches below the axis. The outermost rank is named first, so no lines cross.
     bars = [0.14 + 0.09 * place for place in range(len(chart.cliques))]
@@ -31,7 +34,7 @@ def draw_ranks(chart: RankChart) -> Figure:
 
     figure = Figure(figsize=(WIDTH, total))
     figure.text(0.5, 1 - MARGIN / total, title, ha="center", va="top")
-    axes = figure.add_axes((side / WIDTH, MARGIN / total, 1 - 2 * side / WIDTH, tall / total))
+    axes = figure.add_axes((left / WIDTH, MARGIN / total, wide / WIDTH, tall / total))
     axes.set(xlim=(1, count), ylim=(tall, 0), yticks=[])
     axes.set_xticks(range(1, count + 1, math.ceil(0.2 * per_inch)))
     axes.xaxis.tick_top()
