@@ -114,7 +114,7 @@ class Run:
                 execute(self.agenda, self.folder, resources, on_cell)
             except KeyboardInterrupt:
                 with contextlib.suppress(InputError):  # Too early for there to be a store.
-                    rebuild_report(self.folder)
+                    write_report(Results.read(self.folder), figures=False)
                 raise
             return rebuild_report(self.folder)
 

@@ -44,7 +44,7 @@ def show_results(results: Results) -> None:
     print(terminal.render(results.findings), end="\n\n", flush=True)
     tell(*results.findings.alerts)
     tell_how_to_get(results.findings.study.datasets)
-    tell(f"Report: {results.folder / 'report.md'}")
+    tell(f"Report: {results.folder / 'report.html'}")
 
 
 def _tell_tracebacks(outcomes: list[Outcome]) -> None:

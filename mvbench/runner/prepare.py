@@ -17,6 +17,7 @@ from mvbench.learning.estimators import derive_seed
 from mvbench.parameters import signature_of
 from mvbench.protocol.partition import Partition, partition
 from mvbench.protocol.pipeline import running
+from mvbench.runner.keys import dataset_key
 from mvbench.suite.binding import BoundDataset, BoundSuite
 
 MAX_CELLS = 2_000_000
@@ -45,6 +46,8 @@ def load(suite: BoundSuite, entry: BoundDataset) -> Dataset:
         dataset = entry.spec.make(**params)
         if not isinstance(dataset, Dataset):
             raise TypeError(f"expected a Dataset, not {type(dataset).__name__}")
+        if not dataset.checksums:  # Statistics tell variants of one data set by their checksums.
+            dataset = replace(dataset, checksums={"content": dataset_key(dataset)})
         if entry.sample is None or entry.sample >= len(dataset):
             return dataset
         rng = np.random.default_rng(derive_seed(seed, "sample"))

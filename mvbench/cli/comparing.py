@@ -1,0 +1,71 @@
+"""`mvbench compare`."""
+
+import re
+from dataclasses import asdict
+from pathlib import Path
+
+import pandas as pd
+
+from mvbench.data.score_table import read_scores
+from mvbench.errors import InputError, suggest
+from mvbench.report import csv_text, markdown, terminal
+from mvbench.report.blocks import Block, Bullets, Heading, Paragraph
+from mvbench.report.figures import ranking_figure
+from mvbench.report.rankings import ranking_blocks
+from mvbench.stats.across import Ranking, rank_learners
+
+_LOWER_IS_BETTER = re.compile(r"error|loss|\b(err|r?mse|mae|brier|seconds|time)\b", re.IGNORECASE)
+
+
+def compare(
+    path: Path,
+    metric: str | None,
+    lower_is_better: bool | None,
+    *,
+    baseline: str | None,
+    alpha: float,
+    out: Path | None,
+) -> None:
+    """Print the statistics across the data sets of a table of scores."""
+    if not 0 < alpha < 1:
+        raise InputError(f"--alpha must lie between 0 and 1, not {alpha:g}.")
+    table = read_scores(path, metric)
+    learners = {name for row in table.scores.values() for name in row}
+    if baseline is not None and baseline not in learners:
+        raise InputError(f"{path} has no learner '{baseline}'. {suggest(baseline, learners)}")
+    if lower_is_better is None:
+        lower_is_better = bool(_LOWER_IS_BETTER.search(table.metric.replace("_", " ")))
+    ranking = rank_learners(
+        table.scores, higher_is_better=not lower_is_better, alpha=alpha, baseline=baseline
+    )
+    if ranking is None:
+        raise InputError(
+            f"{path}: a comparison needs two learners with scores on the same two data sets or "
+            f"more. Learners found: {len(learners)}. Data sets found: {len(table.scores)}."
+        )
+    better, other = ("Lower", "higher") if lower_is_better else ("Higher", "lower")
+    blocks: list[Block] = [
+        Heading(path.name, level=1),
+        Paragraph(
+            f"{better} {table.metric or 'score'} is better. If not, use --{other}-is-better."
+        ),
+        *([Bullets(table.notes)] if table.notes else []),
+        *ranking_blocks(ranking),
+    ]
+    print(terminal.render_blocks(blocks))
+    if out is not None:
+        _write(out, ranking, blocks)
+
+
+def _write(folder: Path, ranking: Ranking, blocks: list[Block]) -> None:
+    ranks = pd.DataFrame(ranking.mean_ranks.items(), columns=["learner", "mean_rank"])
+    texts = {
+        "comparison.md": markdown.render_blocks(blocks),
+        "comparison-ranks.csv": csv_text.render(ranks),
+        "comparison-pairs.csv": csv_text.render(pd.DataFrame(map(asdict, ranking.pairs))),
+    }
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in texts.items():
+        (folder / name).write_bytes(text.encode())
+    for suffix, content in ranking_figure(ranking, "comparison", "Mean rank").render().items():
+        (folder / f"comparison.{suffix}").write_bytes(content)

@@ -1,0 +1,35 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+WIDE = pd.DataFrame(
+    np.random.default_rng(0).normal([0.8, 0.9, 0.7], 0.02, size=(9, 3)),
+    index=pd.Index([f"set {n}" for n in range(9)], name="dataset"),
+    columns=["=1+1", "MED", "kNN"],
+)
+
+
+def test_compare_matches_scipy_and_writes_its_files(cli, tmp_path):
+    WIDE.to_csv(tmp_path / "wide.csv")
+    run = cli("compare", "wide.csv", "--baseline", "kNN", "--out", "out")
+    assert run.status == 0
+    assert "MED is better" in run.out
+    pairs = pd.read_csv(tmp_path / "out/comparison-pairs.csv").set_index("a")
+    assert pairs.p["MED"] == pytest.approx(stats.wilcoxon(WIDE["MED"], WIDE["kNN"]).pvalue)
+    assert set(pairs.index) == {"MED", "'=1+1"}
+    assert (tmp_path / "out/comparison.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_scores_named_as_errors_turn_the_verdicts_round(cli, tmp_path):
+    long = WIDE.reset_index().melt("dataset", var_name="method", value_name="test_error")
+    long.to_csv(tmp_path / "long.csv", index=False)
+    assert "MED is worse" in cli("compare", "long.csv", "--baseline", "kNN").out
+    assert "MED is better" in cli("compare", "long.csv", "--baseline=kNN", "--higher-is-better").out
+
+
+def test_too_small_a_table_is_refused(cli, tmp_path):
+    WIDE[:1].to_csv(tmp_path / "one.csv")
+    run = cli("compare", "one.csv")
+    assert run.status == 2
+    assert "two data sets" in run.err
