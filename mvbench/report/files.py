@@ -1,35 +1,65 @@
-"""The files of a report."""
+"""The files of a report. The manifest records them, so that the next report knows its own."""
 
+import contextlib
+import hashlib
 import json
 import os
-import re
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
 
-import pandas as pd
-
-from mvbench.report import markdown
+from mvbench.report import bibtex, csv_text, html, latex, markdown
+from mvbench.report.blocks import Figure
+from mvbench.report.figures import FigurePlan, plan_figures
+from mvbench.report.references import citations
 from mvbench.report.results import Results
 
-_FORMULA = re.compile(r"\s*[-=+@]|[\t\r]")
+_MANIFEST = "manifest.json"
+_FIGURES = "figures"
+OUTPUT_NAMES = (
+    *("results.csv", "summary.csv", "tests.csv", "ranks.csv", "across.csv"),
+    *("report.md", "report.html", "table.tex", "references.bib", _FIGURES, _MANIFEST),
+)
 
 
-def _csv(frame: pd.DataFrame) -> str:
-    safe = frame.copy()
-    for name in frame.select_dtypes(exclude="number"):
-        safe[name] = frame[name].map({text: _as_text(text) for text in frame[name].unique()})
-    header = [_as_text(name) for name in frame.columns]
-    return safe.to_csv(index=False, header=header, lineterminator="\n")
+def write_report(results: Results, *, figures: bool = True) -> None:
+    """Write every output into the results' folder. Each file is replaced whole or not at all.
+
+    A figure is drawn only if its content has changed. Without `figures`, it is left out instead.
+    """
+    earlier = _Earlier.read(results.folder)
+    files: dict[str, bytes] = {}
+    plans = []
+    for plan in plan_figures(results.findings):
+        if drawn := earlier.figure(plan) or (plan.render() if figures else None):
+            plans.append(plan)
+            files |= {_figure_file(plan, suffix): content for suffix, content in drawn.items()}
+    pngs = {plan.name: files[_figure_file(plan, "png")] for plan in plans}
+    shown = [Figure(plan.name, plan.caption) for plan in plans]
+    files |= {name: text.encode() for name, text in _texts(results, shown, pngs).items()}
+
+    for name, content in files.items():
+        _replace(results.folder / name, content)
+    earlier.remove_all_but(files)
+    manifest = _manifest(results, files, {plan.name: plan.key for plan in plans})
+    _replace(results.folder / _MANIFEST, manifest.encode())
 
 
-def _as_text(text: str) -> str:
-    """A leading apostrophe stops a spreadsheet from reading the text as a formula."""
-    # Before Python 3.13 a bare carriage return is written unquoted, and would start a new row.
-    lines = text.replace("\r\n", "\n").replace("\r", "\n")
-    return f"'{lines}" if _FORMULA.match(text) else lines
+def _texts(results: Results, figures: list[Figure], pngs: dict[str, bytes]) -> dict[str, str]:
+    findings = results.findings
+    frames = {"results": results.scores, "summary": results.summary, "tests": results.tests}
+    if findings.rankings:
+        frames |= {"ranks": results.ranks, "across": results.across}
+    return {
+        **{f"{name}.csv": csv_text.render(frame) for name, frame in frames.items()},
+        "report.md": markdown.render(findings, figures),
+        "report.html": html.render(findings, figures, pngs),
+        "table.tex": latex.render(findings),
+        "references.bib": bibtex.render(citations(findings)),
+    }
 
 
-def _manifest(results: Results) -> str:
+def _manifest(results: Results, files: Mapping[str, bytes], figures: dict[str, str]) -> str:
     study = results.findings.study
     manifest = {
         "name": study.name,
@@ -38,30 +68,69 @@ def _manifest(results: Results) -> str:
         "checksums": {dataset.name: dataset.checksums for dataset in study.datasets},
         "environment": study.environment,
         "cells": results.counts,
+        "files": {name: _digest(content) for name, content in files.items()},
+        "figures": figures,
     }
     return json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"
 
 
-_OUTPUTS: dict[str, Callable[[Results], str]] = {
-    "results.csv": lambda results: _csv(results.scores),
-    "summary.csv": lambda results: _csv(results.summary),
-    "tests.csv": lambda results: _csv(results.tests),
-    "report.md": lambda results: markdown.render(results.findings),
-    "manifest.json": _manifest,
-}
-OUTPUT_NAMES = tuple(_OUTPUTS)
+@dataclass(frozen=True)
+class _Earlier:
+    """What the last report wrote into a folder: each file's digest, and each figure's key."""
+
+    folder: Path
+    digests: dict[str, str]
+    keys: dict[str, str]
+
+    @classmethod
+    def read(cls, folder: Path) -> "_Earlier":
+        try:
+            manifest = json.loads((folder / _MANIFEST).read_bytes())
+            digests = {n: d for n, d in dict(manifest["files"]).items() if _is_output(n)}
+            return cls(folder, digests, dict(manifest["figures"]))
+        except (OSError, ValueError, KeyError, TypeError):
+            return cls(folder, {}, {})
+
+    def figure(self, plan: FigurePlan) -> dict[str, bytes] | None:
+        """The figure's files by suffix, if they are there and show what the plan would draw."""
+        if self.keys.get(plan.name) != plan.key:
+            return None
+        drawn = {suffix: self._untouched(_figure_file(plan, suffix)) for suffix in ("pdf", "png")}
+        return drawn if all(drawn.values()) else None
+
+    def remove_all_but(self, kept: Mapping[str, bytes]) -> None:
+        """A file that has changed since it was written is someone's work, and stays."""
+        for name in self.digests.keys() - kept.keys():
+            if self._untouched(name):
+                (self.folder / name).unlink()
+                with contextlib.suppress(OSError):  # It goes only once it is empty.
+                    (self.folder / _FIGURES).rmdir()
+
+    def _untouched(self, name: str) -> bytes:
+        try:
+            content = (self.folder / name).read_bytes()
+        except OSError:
+            return b""
+        return content if _digest(content) == self.digests.get(name) else b""
 
 
-def write_report(results: Results) -> None:
-    """Write every output into the results' folder. Each file is replaced whole or not at all."""
-    for name, render in _OUTPUTS.items():
-        _replace(results.folder / name, render(results))
+def _is_output(name: str) -> bool:
+    return name in OUTPUT_NAMES or PurePosixPath(name).parts[:-1] == (_FIGURES,)
 
 
-def _replace(path: Path, text: str) -> None:
+def _figure_file(plan: FigurePlan, suffix: str) -> str:
+    return f"{_FIGURES}/{plan.name}.{suffix}"
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _replace(path: Path, content: bytes) -> None:
+    path.parent.mkdir(exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
-        draft.write_bytes(text.encode())
+        draft.write_bytes(content)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -1,63 +1,21 @@
-"""A data set's findings as tables of plain text, which each format lays out and escapes."""
+"""Comparisons of learners as tables."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from mvbench.report import wording
-from mvbench.report.findings import Contest, DatasetFindings, Findings
+from mvbench.report.blocks import Table
+from mvbench.report.findings import Contest, Findings
 from mvbench.stats.comparisons import Comparison
 from mvbench.store.records import MetricRecord
 
-TRANSDUCTIVE_MARK = "†"
-_VERDICTS = {
+VERDICTS = {
     "better": "{a} is better",
     "worse": "{a} is worse",
     "not significant": "no significant difference",
     "untested": "too little data to test",
 }
 _SHORT_VERDICTS = {"not significant": "n.s."}
-
-
-@dataclass(frozen=True)
-class Table:
-    """`align` has `<` or `>` for each column. The first column says what a row is about."""
-
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    align: str
-    caption: str = ""
-
-
-def score_tables(findings: Findings, dataset: DatasetFindings) -> list[Table]:
-    """Mean ± std: one table for a single training size, or else a table a metric."""
-    metrics = findings.study.metrics
-    labels = {
-        learner.name: learner.name + TRANSDUCTIVE_MARK * learner.transductive
-        for learner in findings.study.learners
-    }
-    published = [
-        wording.percent(*dataset.published[name]) if name in dataset.published else wording.MISSING
-        for name in labels
-    ]
-    if len(dataset.by(metrics[0])) == 1:
-        columns = [["learner", *labels.values()]]
-        for contest in dataset.contests:
-            columns.append([_title(contest.metric), *(_score(contest, name) for name in labels)])
-        if dataset.published:
-            columns.insert(2, ["published", *published])
-        header, *body = zip(*columns, strict=True)
-        return [Table(header, body, "<".ljust(len(header), ">"))]
-    tables = []
-    for metric in metrics:
-        rows = [
-            [wording.train_size(contest.train_size), *(_score(contest, name) for name in labels)]
-            for contest in dataset.by(metric)
-        ]
-        if dataset.published and metric == metrics[0]:
-            rows.append(["published", *published])
-        align = "<" + ">" * len(labels)
-        tables.append(Table(["training", *labels.values()], rows, align, _title(metric)))
-    return tables
 
 
 def comparison_table(findings: Findings, contests: Sequence[Contest]) -> Table:
@@ -71,7 +29,7 @@ def comparison_table(findings: Findings, contests: Sequence[Contest]) -> Table:
             wording.points(c.difference),
             wording.interval(c.low, c.high),
             wording.p_value(c.p_adjusted),
-            _VERDICTS[c.verdict].format(a=c.a) + _fewer(c.splits, contest),
+            VERDICTS[c.verdict].format(a=c.a) + fewer_splits(c.splits, contest),
         ]
         for contest in contests
         for c in contest.comparisons
@@ -95,23 +53,18 @@ def comparison_grid(contests: Sequence[Contest]) -> Table:
     return Table(["training", *pairs], rows if pairs else [], "<" * (1 + len(pairs)), caption)
 
 
-def _title(metric: MetricRecord) -> str:
+def metric_title(metric: MetricRecord) -> str:
+    """The name, with the direction if it is not the usual one."""
     return metric.name if metric.higher_is_better else f"{metric.name} (lower is better)"
 
 
 def _caption(contests: Sequence[Contest]) -> str:
     tests = list(dict.fromkeys(c.test for contest in contests for c in contest.comparisons))
-    return f"Differences in {_title(contests[0].metric)}, by the {wording.listed(tests)} test"
+    return f"Differences in {metric_title(contests[0].metric)}, by the {wording.listed(tests)} test"
 
 
-def _score(contest: Contest, learner: str) -> str:
-    summary = contest.summaries.get(learner)
-    if summary is None:
-        return contest.gaps.get(learner, wording.MISSING)
-    return wording.percent(100 * summary.mean, 100 * summary.std) + _fewer(summary.n, contest)
-
-
-def _fewer(splits: int, contest: Contest) -> str:
+def fewer_splits(splits: int, contest: Contest) -> str:
+    """A remark to append to a figure that rests on fewer splits than were planned."""
     return f" ({splits} of {contest.splits} splits)" if splits < contest.splits else ""
 
 
@@ -120,6 +73,6 @@ def _pair(comparison: Comparison) -> str:
 
 
 def _entry(c: Comparison, contest: Contest) -> str:
-    bounds = "" if c.verdict == "untested" else f" ({wording.interval(c.low, c.high)})"
+    bounds = "" if math.isnan(c.low) else f" ({wording.interval(c.low, c.high)})"
     verdict = _SHORT_VERDICTS.get(c.verdict, c.verdict)
-    return f"{wording.points(c.difference)}{bounds} {verdict}{_fewer(c.splits, contest)}"
+    return f"{wording.points(c.difference)}{bounds} {verdict}{fewer_splits(c.splits, contest)}"

@@ -1,25 +1,43 @@
 """The findings as plain text for standard output."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 from rich.cells import cell_len, chop_cells
 
+from mvbench.report.blocks import (
+    BEST_MARK,
+    TIED_MARK,
+    Block,
+    Bullets,
+    Entry,
+    Heading,
+    Paragraph,
+    Table,
+    Verbatim,
+    panels,
+    unfolded,
+)
 from mvbench.report.findings import Findings
-from mvbench.report.outline import Block, Bullets, Heading, Paragraph, Verbatim, outline
-from mvbench.report.tables import Table
+from mvbench.report.outline import brief_outline
 from mvbench.report.wording import one_line
 
 WIDTH = 100
 _GAP = "  "
 _WIDEST_COLUMN = 48
 _NARROWEST_WRAP = 26
+_MARKS = {"best": BEST_MARK, "tied": TIED_MARK}
 
 
 def render(findings: Findings) -> str:
     """The brief report, at most 100 columns wide, with no colour and no final line break."""
-    blocks = (_lines(block) for block in outline(findings, brief=True))
-    return "\n\n".join("\n".join(line.rstrip() for line in lines) for lines in blocks)
+    return render_blocks(brief_outline(findings))
+
+
+def render_blocks(blocks: Iterable[Block]) -> str:
+    """Any blocks but figures, at most 100 columns wide, with no final line break."""
+    texts = ("\n".join(line.rstrip() for line in _lines(block)) for block in unfolded(blocks))
+    return "\n\n".join(filter(None, texts))
 
 
 def _lines(block: Block) -> Iterator[str]:
@@ -27,7 +45,7 @@ def _lines(block: Block) -> Iterator[str]:
         case Heading(text, level):
             lines = _wrap(text, WIDTH)
             yield from lines
-            yield ("=" if level == 1 else "-") * max(map(cell_len, lines))
+            yield "=-."[level - 1] * max(map(cell_len, lines))
         case Paragraph(text) | Verbatim(text):
             yield from _wrap(text, WIDTH)
         case Bullets(items):
@@ -40,7 +58,8 @@ def _lines(block: Block) -> Iterator[str]:
 
 def _wrap(text: str, width: int) -> list[str]:
     """Lines of at most `width` columns. textwrap would count a wide character as one column."""
-    text = one_line(text)
+    if not text.isprintable():
+        text = one_line(text)
     if cell_len(text) <= width:
         return [text]
     lines: list[str] = []
@@ -49,15 +68,15 @@ def _wrap(text: str, width: int) -> list[str]:
             lines[-1] += f" {word}"
         else:
             lines += chop_cells(word, width)
-    return lines
+    return lines or [""]
 
 
 def _table(table: Table) -> Iterator[str]:
     if table.caption:
         yield from _wrap(f"{table.caption}:", WIDTH)
-    rows = [table.header, *table.rows]
+    rows = _rows(table)
     widths = _widths(rows, table.align)
-    for number, panel in enumerate(_panels(widths)):
+    for number, panel in enumerate(panels([w + len(_GAP) for w in widths], WIDTH + len(_GAP))):
         if number:
             yield ""
         for row in rows:
@@ -80,15 +99,16 @@ def _widths(rows: Sequence[Sequence[str]], align: str) -> list[int]:
     return [min(width, _WIDEST_COLUMN) for width in natural]
 
 
-def _panels(widths: Sequence[int]) -> Iterator[list[int]]:
-    """Runs of columns that fit the screen, each led by the first column."""
-    panel = [0]
-    for column in range(1, len(widths)):
-        if sum(widths[c] + len(_GAP) for c in panel) + widths[column] > WIDTH:
-            yield panel
-            panel = [0]
-        panel.append(column)
-    yield panel
+def _rows(table: Table) -> list[list[str]]:
+    """The header and the rows, with a mark or a space after each entry of a marked column."""
+    marked = table.marked_columns
+    return [
+        [
+            one_line(entry.text) + (_MARKS.get(entry.style, " ") if column in marked else "")
+            for column, entry in enumerate(row)
+        ]
+        for row in [list(map(Entry, table.header)), *table.entries]
+    ]
 
 
 def _pad(text: str, width: int, align: str) -> str:

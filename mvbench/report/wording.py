@@ -29,6 +29,19 @@ def p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
+def p_equation(p: float) -> str:
+    """`p = 0.012`, or `p < 0.001`."""
+    text = p_value(p)
+    return f"p {text}" if text.startswith("<") else f"p = {text}"
+
+
+def seconds(duration: float) -> str:
+    """Seconds to about three figures, with no exponent."""
+    if duration < 0.001:
+        return "< 0.001"
+    return f"{duration:,.{min(3, max(0, 2 - math.floor(math.log10(duration))))}f}"
+
+
 def train_size(size: str) -> str:
     """A share of the rows as a percentage. Any other training size stays as it was given."""
     try:

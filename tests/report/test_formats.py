@@ -1,15 +1,16 @@
 import html
-import json
 import re
-from pathlib import Path
 
-import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
-from mvbench.report import markdown, terminal
-from mvbench.report.files import OUTPUT_NAMES, write_report
+from mvbench.data.audit import Audit
+from mvbench.report import html as page
+from mvbench.report import latex, markdown, terminal
+from mvbench.report.rankings import ranking_blocks
+from mvbench.report.verdicts import sentences
+from mvbench.stats.across import rank_learners
 from mvbench.store.records import DatasetRecord, LearnerRecord, Published
 
 
@@ -24,9 +25,10 @@ def test_reports_give_scores_published_figures_verdicts_and_notes(results_of, re
         published=Published("Table 1", {"toy": {"base": (89.85, 2.04)}}),
         notes=("Of the suite.",),
     )
-    text = re.sub(r"[ |]+", " ", render(results.findings))
+    text = re.sub(r"[ |*≈]+", " ", render(results.findings))
     for expected in (
-        "base 100.00 ± 0.00 89.85 ± 2.04",
+        "100.00 ± 0.00 100.00 ± 0.00",
+        "published - - 89.85 ± 2.04",
         "< 0.001 weak is worse",
         "0.00 to 0.00 1.000 no significant difference",
         *("twin†", "Table 1", "Of the data.", "Of the suite."),
@@ -39,9 +41,11 @@ def test_reports_give_scores_published_figures_verdicts_and_notes(results_of, re
 )
 def test_names_stay_text_in_markdown(results_of, name):
     results = results_of({name: 0.7, "b": 0.8}, notes=(name,))
-    page = MarkdownIt().enable(["table", "strikethrough"]).render(markdown.render(results.findings))
-    assert f"<td>{html.escape(name)}</td>" in page
-    assert f"<li>{html.escape(name)}</li>" in page
+    shown = (
+        MarkdownIt().enable(["table", "strikethrough"]).render(markdown.render(results.findings))
+    )
+    assert f">{html.escape(name)}</th>" in shown
+    assert f"<li>{html.escape(name)}</li>" in shown
 
 
 @pytest.mark.parametrize("sizes", [("0.1",), ("0.1", "0.2")])
@@ -54,34 +58,67 @@ def test_the_terminal_fits_100_columns(results_of, stem, sizes):
     assert all(f"{100 * mean:.2f} ±" in text for mean in results.summary["mean"])
 
 
-def test_files_have_the_documented_columns_and_no_formula(results_of):
-    results = results_of({"=1+1": 0.5, "b": 0.9})
-    write_report(results)
-    folder = results.folder
-    assert {path.name for path in folder.iterdir()} == {*OUTPUT_NAMES, "results.db"}
-    headers = [(folder / name).read_text("utf-8").split("\n")[0] for name in OUTPUT_NAMES[:3]]
-    assert headers == [
-        "dataset,learner,train_size,split,status,reason,accuracy,params,fit_seconds,warnings",
-        "dataset,learner,train_size,metric,mean,std,n",
-        "dataset,train_size,metric,a,b,test,difference,low,high,p,p_adjusted",
+def every_format(findings):
+    return [
+        *(terminal.render(findings), markdown.render(findings), latex.render(findings)),
+        *(page.render(findings, [], {}), page.fragment(findings)),
     ]
-    tests = pd.read_csv(folder / "tests.csv")
-    assert (tests.a[0], results.tests.a[0]) == ("'=1+1", "=1+1")
-    assert tests.difference[0] == pytest.approx(-0.4, abs=0.05)
-    manifest = json.loads((folder / "manifest.json").read_text("utf-8"))
-    assert (manifest["seed"], manifest["checksums"]) == (7, {"toy": {"toy.mat": "abc"}})
 
 
-def test_a_write_that_fails_leaves_the_old_files_whole(results_of, monkeypatch):
-    results = results_of({"only": 0.5})
-    write_report(results)
-    before = {path: path.read_bytes() for path in results.folder.iterdir()}
+def audited(*leaks):
+    return tuple(DatasetRecord(n, n, audit=Audit(leaks * (n == "b"), (), 0.5, 0)) for n in "abc")
 
-    def fill_the_disk(path, content):
-        path.write_text("half")
-        raise OSError("no space left")
 
-    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
-    with pytest.raises(OSError, match="no space"):
-        write_report(results)
-    assert {path: path.read_bytes() for path in results.folder.iterdir()} == before
+def test_clean_data_never_gets_the_word_leak(results_of):
+    findings = results_of({"x": 0.6, "y": 0.8}, datasets=audited()).findings
+    assert not any("leak" in text.lower() for text in every_format(findings))
+
+
+def test_a_leak_comes_before_any_score_and_gives_no_finding(results_of):
+    findings = results_of({"x": 0.6, "y": 0.8}, datasets=audited("it is a column")).findings
+    for text in every_format(findings):
+        assert text.index("Label leak in b") < re.search(r"\d\d\.\d\d", text).start()
+    assert [line[:5] for line in sentences(findings) if line[:3] == "On "] == ["On a,", "On c,"]
+
+
+@pytest.mark.parametrize("baseline", [None, "good"])
+def test_a_finding_turns_the_tested_difference_and_its_interval_round(results_of, baseline):
+    results = results_of({"poor": 0.6, "good": 0.8}, baseline=baseline)
+    [test] = results.tests.itertuples()
+    gain, low, high = (f"{-100 * each:+.2f}" for each in (test.difference, test.high, test.low))
+    [finding] = sentences(results.findings)
+    assert f"It is better than poor ({gain}, interval {low} to {high})." in finding
+
+
+def test_a_higher_mean_alone_is_not_called_better(results_of):
+    findings = results_of({"x": 0.8, "y": 0.801}).findings
+    [finding] = sentences(findings)
+    assert "does not differ significantly" in finding and "better" not in finding
+    assert re.search(r"\d\d ≈ \|", markdown.render(findings))
+
+
+def test_many_data_sets_are_tallied(results_of):
+    datasets = tuple(DatasetRecord(f"d{i}", f"d{i}") for i in range(8))
+    results = results_of({"x": 0.9, "y": 0.5}, datasets=datasets, baseline="y", splits=3)
+    found = sentences(results.findings)
+    assert len(found) == 3
+    assert "x is significantly better than y on 8 of 8 data sets" in found[-1]
+
+
+def test_a_ranking_can_be_shown_without_a_study():
+    scores = {f"d{i}": {"x": 2.0 + i, "y": 1.0, "z": -i} for i in range(8)}
+    blocks = ranking_blocks(rank_learners(scores, higher_is_better=True))
+    for text in (terminal.render_blocks(blocks), markdown.render_blocks(blocks)):
+        assert "x vs y 8/0/0 +4.5 0.023 x is better" in re.sub(r"[ |]+", " ", text)
+
+
+def test_the_protocol_is_put_into_words(results_of):
+    protocol = {
+        "split": {"use": "random", "params": {"train": [{"per_class": 5}, 0.2], "repeats": 4}},
+        "tune": {"use": "cv", "params": {"folds": 3}},
+        "unlabeled": 0.5,
+        "max_unlabeled": 200,
+    }
+    findings = results_of({"x": 0.5}, suite={"seed": 7, "protocol": protocol}).findings
+    for words in ("5 rows a class and 20% of the rows", "3-fold", "50% of the held", "200 at most"):
+        assert words in markdown.render(findings)

@@ -1,0 +1,113 @@
+"""The pieces that a report is made of. They hold plain text, which each format escapes."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+BEST_MARK = "*"
+TIED_MARK = "≈"
+TRANSDUCTIVE_MARK = "†"
+
+
+@dataclass(frozen=True)
+class Heading:
+    """A title: level 1 for the report, 2 for a section and 3 for a part of one."""
+
+    text: str
+    level: int = 2
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """Running text. A `strong` one must not be overlooked."""
+
+    text: str
+    strong: bool = False
+
+
+@dataclass(frozen=True)
+class Bullets:
+    """A list of sentences."""
+
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Verbatim:
+    """Lines to be shown as they are, such as a traceback."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An entry of a table: the `best` score, one `tied` with it, or an `aside` from elsewhere."""
+
+    text: str
+    style: Literal["", "best", "tied", "aside"] = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    """`align` has `<` or `>` for each column. The first column says what a row is about."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[str | Entry]]
+    align: str
+    caption: str = ""
+
+    @property
+    def entries(self) -> list[list[Entry]]:
+        """The rows, with plain text wrapped as entries."""
+        return [[Entry(e) if isinstance(e, str) else e for e in row] for row in self.rows]
+
+    @property
+    def marked_columns(self) -> set[int]:
+        """The columns that need room for a mark, so that their digits line up."""
+        return {
+            column
+            for row in self.entries
+            for column, entry in enumerate(row)
+            if entry.style in ("best", "tied")
+        }
+
+
+@dataclass(frozen=True)
+class Figure:
+    """The picture `figures/<name>.png`."""
+
+    name: str
+    caption: str
+
+
+@dataclass(frozen=True)
+class Fold:
+    """A titled part of a section, which a page may show `closed` until it is asked for."""
+
+    title: str
+    blocks: Sequence["Block"]
+    closed: bool = True
+
+
+Block = Heading | Paragraph | Bullets | Verbatim | Table | Figure | Fold
+
+
+def unfolded(blocks: Iterable[Block]) -> Iterator[Block]:
+    """The blocks with each fold opened under a heading, for formats that cannot fold."""
+    for block in blocks:
+        if isinstance(block, Fold):
+            yield Heading(block.title, level=3)
+            yield from unfolded(block.blocks)
+        else:
+            yield block
+
+
+def panels(widths: Sequence[float], room: float) -> Iterator[list[int]]:
+    """Runs of columns that fit the room, each led by the first column."""
+    panel = [0]
+    for column in range(1, len(widths)):
+        if len(panel) > 1 and sum(widths[c] for c in panel) + widths[column] > room:
+            yield panel
+            panel = [0]
+        panel.append(column)
+    yield panel

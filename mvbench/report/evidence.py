@@ -1,0 +1,98 @@
+"""The section on the tests within each data set, and how to read them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from mvbench.report import wording
+from mvbench.report.blocks import Block, Bullets, Fold, Heading, Paragraph
+from mvbench.report.findings import Contest, DatasetFindings, Findings
+from mvbench.report.tables import comparison_grid, comparison_table
+from mvbench.stats.comparisons import ASSUMPTIONS, Comparison
+
+_ROWS_ON_SHOW = 40
+
+
+def evidence_blocks(findings: Findings, *, brief: bool = False) -> Iterator[Block]:
+    """A fold a data set. A `brief` account has the first metric alone, and only if it is short."""
+    if not (comparisons := comparisons_in(findings)):
+        if findings.baseline and any(_lacks_baseline(findings, d) for d in findings.datasets):
+            yield _no_baseline(findings)
+        return
+    yield Heading("Tests within each data set")
+    lead = findings.study.metrics[0]
+    rows = sum(len(c.comparisons + c.further) for d in findings.datasets for c in d.by(lead))
+    if brief and rows > _ROWS_ON_SHOW:
+        yield Paragraph(f"report.html and tests.csv have all {len(comparisons):,} comparisons.")
+        return
+    for dataset in findings.datasets:
+        if blocks := list(_dataset(findings, dataset, brief)):
+            yield Fold(dataset.record.name, blocks, closed=rows > _ROWS_ON_SHOW)
+    legend = Bullets(list(_legend(findings, comparisons)))
+    yield legend if brief else Fold("How to read the tests", [legend], closed=False)
+
+
+def comparisons_in(findings: Findings) -> list[Comparison]:
+    """Every comparison within a data set, by any test."""
+    return [c for contest in _contests(findings) for c in contest.comparisons + contest.further]
+
+
+def _contests(findings: Findings) -> list[Contest]:
+    return [contest for dataset in findings.datasets for contest in dataset.contests]
+
+
+def _dataset(findings: Findings, dataset: DatasetFindings, brief: bool) -> Iterator[Block]:
+    lead, *others = findings.study.metrics
+    for metric in [lead] if brief else [lead, *others]:
+        for contests in _by_test(dataset.by(metric)):
+            if metric == lead:
+                yield comparison_table(findings, contests)
+            else:
+                yield comparison_grid(contests)
+    if _lacks_baseline(findings, dataset):
+        yield _no_baseline(findings)
+
+
+def _by_test(contests: Sequence[Contest]) -> Iterator[list[Contest]]:
+    """The contests with their default comparisons, then again with each further test's."""
+    if any(contest.comparisons for contest in contests):
+        yield list(contests)
+    further = defaultdict(list)
+    for contest in contests:
+        for test in dict.fromkeys(c.test for c in contest.further):
+            own = tuple(c for c in contest.further if c.test == test)
+            further[test].append(replace(contest, comparisons=own))
+    yield from further.values()
+
+
+def _lacks_baseline(findings: Findings, dataset: DatasetFindings) -> bool:
+    return any(findings.baseline in each.gaps and each.summaries for each in dataset.contests)
+
+
+def _no_baseline(findings: Findings) -> Paragraph:
+    return Paragraph(f"Where the baseline, {findings.baseline}, has no score, there is no test.")
+
+
+def _legend(findings: Findings, comparisons: Sequence[Comparison]) -> Iterator[str]:
+    study = findings.study
+    if study.baseline is not None and findings.baseline is None:
+        yield f"The baseline, {study.baseline}, is not in this run, so all pairs are compared."
+    yield (
+        "A difference is the first learner minus the second, in percentage points, with its "
+        f"{100 * (1 - study.alpha):g}% confidence interval. Verdicts are about the first learner, "
+        f"at alpha {study.alpha:g}, with p Holm-adjusted within a data set, training size, metric "
+        "and test. Intervals are not adjusted, so one may exclude zero without being significant."
+    )
+    if any(c.verdict == "not significant" for c in comparisons):
+        yield (
+            "No significant difference (n.s.) does not mean equal: the interval shows how large "
+            "the difference may be."
+        )
+    tests = dict.fromkeys(c.test for c in comparisons)
+    yield from (f"{test}: {ASSUMPTIONS[test]}" for test in tests)
+    if further := sorted({c.test for each in _contests(findings) for c in each.further}):
+        yield f"The findings and the table's marks do not rest on {wording.listed(further)}."
+    if any(c.splits < each.splits for each in _contests(findings) for c in each.comparisons):
+        yield "Where splits are missing, a pair is compared only on those that both finished."
+    if any(c.difference and c.low == c.high for c in comparisons):
+        yield "A difference that never varied has an interval of no width, and the sign test's p."

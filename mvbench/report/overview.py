@@ -1,0 +1,116 @@
+"""Tables of every learner on every data set: the scores, and the time that fitting took."""
+
+from collections.abc import Iterator, Sequence
+
+from mvbench.report import wording
+from mvbench.report.blocks import (
+    BEST_MARK,
+    TIED_MARK,
+    TRANSDUCTIVE_MARK,
+    Block,
+    Entry,
+    Fold,
+    Paragraph,
+    Table,
+)
+from mvbench.report.findings import Contest, DatasetFindings, Findings
+from mvbench.report.tables import fewer_splits, metric_title
+from mvbench.store.records import MetricRecord
+
+_LEARNERS_ABREAST = 5
+
+
+def overview_blocks(findings: Findings, *, plain: bool = False) -> Iterator[Block]:
+    """A table a metric. `plain` is for text with no bold, and puts the first metric last."""
+    lead, *others = findings.study.metrics
+    for metric in [*others, lead] if plain else [lead, *others]:
+        table = overview_table(findings, metric)
+        if not table.rows:
+            continue
+        notes = overview_notes(findings, metric, BEST_MARK if plain else "Bold")
+        if metric != lead:
+            yield table if plain else Fold(metric.name, [table])
+        else:
+            yield table
+            if notes:
+                yield Paragraph(" ".join(notes))
+
+
+def overview_table(findings: Findings, metric: MetricRecord) -> Table:
+    """Mean ± std on each data set at each training size, with any published figures next."""
+    learners = [learner.name for learner in findings.study.learners]
+    lines: list[list[Entry]] = []
+    for dataset in findings.datasets:
+        contests = dataset.by(metric)
+        for contest in contests:
+            scores = [_score(contest, name) for name in learners]
+            lines.append([Entry(place(dataset, contest)), *scores])
+        if contests and dataset.published and metric == findings.study.metrics[0]:
+            figures = [dataset.published.get(name) for name in learners]
+            texts = [wording.percent(*each) if each else wording.MISSING for each in figures]
+            lines.append([Entry(text, "aside") for text in ("published", *texts)])
+    caption = f"Test {metric_title(metric)} in percent, mean ± standard deviation over splits"
+    return _oriented(findings, lines, caption)
+
+
+def overview_notes(findings: Findings, metric: MetricRecord, best_mark: str) -> list[str]:
+    """Sentences on the marks that the metric's table uses."""
+    study = findings.study
+    contests = [contest for dataset in findings.datasets for contest in dataset.by(metric)]
+    notes = []
+    if any(len(contest.summaries) > 1 for contest in contests):
+        tests = wording.listed(sorted({c.test for each in contests for c in each.comparisons}))
+        notes.append(
+            f"{best_mark} marks the best mean, and {TIED_MARK} those not significantly worse "
+            f"({tests or 'default'} test, Holm-adjusted, alpha {study.alpha:g})."
+        )
+    if any(c.verdict == "untested" for contest in contests for c in contest.comparisons):
+        notes.append("A score with too little data for a test has no mark.")
+    if any(learner.transductive for learner in study.learners):
+        notes.append(
+            f"{TRANSDUCTIVE_MARK} marks a transductive learner, which saw the features of the "
+            "test rows in training, without their labels."
+        )
+    published = any(dataset.published for dataset in findings.datasets)
+    if study.published and published and metric == study.metrics[0]:
+        notes.append(f"Published figures: {study.published.source.rstrip('.')}.")
+    return notes
+
+
+def timing_table(findings: Findings) -> Table:
+    """The mean fit time of a cell."""
+    lines = []
+    for dataset in findings.datasets:
+        for contest in dataset.by(findings.study.metrics[0]):
+            times = [contest.fit_seconds.get(learner.name) for learner in findings.study.learners]
+            texts = [wording.MISSING if time is None else wording.seconds(time) for time in times]
+            if contest.fit_seconds:
+                lines.append([Entry(text) for text in (place(dataset, contest), *texts)])
+    return _oriented(findings, lines, "Mean seconds of fitting for one split, tuning included")
+
+
+def place(dataset: DatasetFindings, contest: Contest) -> str:
+    """The data set's name, and the training size if it has several."""
+    if len(dataset.by(contest.metric)) == 1:
+        return dataset.record.name
+    return f"{dataset.record.name} at {wording.train_size(contest.train_size)}"
+
+
+def _oriented(findings: Findings, lines: Sequence[Sequence[Entry]], caption: str) -> Table:
+    """A column a learner, unless they are many and the table is narrower the other way round."""
+    labels = [each.name + TRANSDUCTIVE_MARK * each.transductive for each in findings.study.learners]
+    if not lines or len(labels) <= max(_LEARNERS_ABREAST, len(lines)):
+        return Table(["data set", *labels], lines, "<" + ">" * len(labels), caption)
+    titles, *rows = zip(*lines, strict=True)
+    body = [[Entry(label), *row] for label, row in zip(labels, rows, strict=True)]
+    return Table(["learner", *(t.text for t in titles)], body, "<" + ">" * len(lines), caption)
+
+
+def _score(contest: Contest, learner: str) -> Entry:
+    summary = contest.summaries.get(learner)
+    if summary is None:
+        return Entry(contest.gaps.get(learner, wording.MISSING))
+    text = wording.percent(100 * summary.mean, 100 * summary.std) + fewer_splits(summary.n, contest)
+    if learner == contest.best and len(contest.summaries) > 1:
+        return Entry(text, "best")
+    return Entry(text, "tied" if learner in contest.tied else "")

@@ -1,0 +1,122 @@
+"""The findings in a few plain sentences, which claim no more than the default test shows."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from mvbench.report import wording
+from mvbench.report.findings import Contest, DatasetFindings, Findings
+from mvbench.report.overview import place
+from mvbench.report.rankings import ranking_sentence
+from mvbench.report.wording import counted, listed
+from mvbench.stats.comparisons import Comparison
+from mvbench.stats.inference import Verdict
+
+_CONTESTS_TOLD = 6
+_RIVALS_TOLD = 3
+_LEARNERS_TALLIED = 4
+_OPPOSITES: dict[Verdict, Verdict] = {"better": "worse", "worse": "better"}
+
+
+def sentences(findings: Findings) -> list[str]:
+    """The first metric's findings: by data set if there are few, and as a tally otherwise."""
+    metric = findings.study.metrics[0]
+    void = [d.record.name for d in findings.datasets if d.record.audit and d.record.audit.leaks]
+    scored = [
+        (dataset, contests)
+        for dataset in findings.datasets
+        if dataset.record.name not in void
+        and (contests := [contest for contest in dataset.by(metric) if contest.summaries])
+    ]
+    # A learning curve is told by its two ends.
+    ends = [(d, c) for d, each in scored for c in (each[0], *each[1:][-1:])]
+    contests = [contest for _, each in scored for contest in each]
+    told = ends if len(ends) <= _CONTESTS_TOLD else []
+    found = [_contest(findings, dataset, contest) for dataset, contest in told]
+    if len(told) < len(contests):
+        unit = (
+            "data sets" if len(contests) == len(scored) else "pairs of data set and training size"
+        )
+        found += _tally(findings.baseline, contests, unit)
+    if standings := [standing for standing in findings.rankings if standing.metric == metric]:
+        curves = len(standings) > 1 or len(contests) > len(scored)
+        scope = f" at {wording.train_size(standings[-1].train_size)}" * curves
+        found.insert(len(told), ranking_sentence(standings[-1].ranking, scope))
+    if void:
+        found.append(f"No finding is drawn from {listed(void)}, because of the label leak.")
+    if missing := [d.record.name for d in findings.datasets if d.record.unavailable]:
+        found.append(f"Skipped, because the data could not be had: {listed(missing, 6)}.")
+    return found or ["No learner has a score."]
+
+
+def _contest(findings: Findings, dataset: DatasetFindings, contest: Contest) -> str:
+    best, name = contest.best or "", contest.metric.name
+    score = f"{wording.percent(100 * contest.summaries[best].mean)}%"
+    opening = f"On {place(dataset, contest)}, "
+    if len(contest.summaries) == 1:
+        return f"{opening}only {best} has a score: a mean {name} of {score}."
+    opening += f"{best} has the best mean {name} ({score})."
+    subject = findings.baseline or best
+    groups: dict[str, list[Comparison]] = defaultdict(list)
+    for c in contest.comparisons:
+        if subject in (c.a, c.b):
+            turned = c if c.a == subject else _turned(c)
+            groups[turned.verdict].append(turned)
+    phrases = {
+        "better": "is better than",
+        "worse": "is worse than",
+        "not significant": "does not differ significantly from",
+        "untested": "has too little data for a test against",
+    }
+    clauses = [f"{words} {_rivals(groups[key])}" for key, words in phrases.items() if groups[key]]
+    if not clauses:
+        return opening
+    return f"{opening} {'It' if subject == best else subject} {'; it '.join(clauses)}."
+
+
+def _turned(c: Comparison) -> Comparison:
+    verdict = _OPPOSITES.get(c.verdict, c.verdict)
+    return replace(
+        c, a=c.b, b=c.a, difference=-c.difference, low=-c.high, high=-c.low, verdict=verdict
+    )
+
+
+def _rivals(comparisons: Sequence[Comparison]) -> str:
+    """The closest rivals, each with its difference and interval, and a count of the others."""
+    names = [
+        c.b
+        if c.verdict == "untested"
+        else f"{c.b} ({wording.points(c.difference)}, interval {wording.interval(c.low, c.high)})"
+        for c in sorted(comparisons, key=lambda c: abs(c.difference))
+    ]
+    return listed(names, _RIVALS_TOLD - 1)
+
+
+def _tally(baseline: str | None, contests: Sequence[Contest], unit: str) -> Iterator[str]:
+    contests = [contest for contest in contests if len(contest.summaries) > 1]
+    best = Counter(contest.best or "" for contest in contests)
+    tied = Counter(name for contest in contests for name in contest.tied)
+    leaders = sorted(best, key=lambda name: (-best[name], -tied[name]))[:_LEARNERS_TALLIED]
+    if leaders:
+        counts = [f"{name} on {best[name]} ({best[name] + tied[name]})" for name in leaders]
+        yield (
+            f"Of {len(contests)} {unit}, the best mean goes to {listed(counts)}. The counts in "
+            "brackets include those where it is not significantly worse than the best."
+        )
+    else:
+        yield "No data set has scores of two learners, so nothing is compared."
+    if baseline is None:
+        return
+    verdicts: dict[str, Counter[str]] = defaultdict(Counter)
+    for contest in contests:
+        for c in contest.comparisons:
+            verdicts[c.a][c.verdict] += 1
+    rivals = sorted(verdicts, key=lambda name: verdicts[name]["worse"] - verdicts[name]["better"])
+    for name in rivals[:_LEARNERS_TALLIED]:
+        count = verdicts[name]
+        yield (
+            f"{name} is significantly better than {baseline} on {count['better']} of "
+            f"{count.total()} {unit}, and significantly worse on {count['worse']}."
+        )
+    if others := rivals[_LEARNERS_TALLIED:]:
+        yield f"{counted(len(others), 'other learner')} had no better record against {baseline}."

@@ -1,0 +1,101 @@
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from mvbench.report.figures import FigurePlan
+from mvbench.report.files import OUTPUT_NAMES, write_report
+from mvbench.store.records import DatasetRecord
+
+ACROSS = {"ranks.csv", "across.csv"}
+SKILLS = {"x": 0.5, "y": 0.9}
+TWO = (DatasetRecord("a", "a"), DatasetRecord("b", "b"))
+
+
+@pytest.fixture(autouse=True)
+def drawn(monkeypatch):
+    """The names of the figures that were drawn. Drawing is slow, and has tests of its own."""
+    names = []
+
+    def render(plan):
+        names.append(plan.name)
+        return {"pdf": b"pdf" + plan.key.encode(), "png": b"png" + plan.key.encode()}
+
+    monkeypatch.setattr(FigurePlan, "render", render)
+    return names
+
+
+def test_files_have_the_documented_columns_and_no_formula(results_of):
+    results = results_of({"=1+1": 0.5, "b": 0.9})
+    write_report(results)
+    folder = results.folder
+    assert {path.name for path in folder.iterdir()} == {*OUTPUT_NAMES, "results.db"} - ACROSS
+    headers = [(folder / name).read_text("utf-8").split("\n")[0] for name in OUTPUT_NAMES[:3]]
+    assert headers == [
+        "dataset,learner,train_size,split,status,reason,accuracy,params,fit_seconds,warnings",
+        "dataset,learner,train_size,metric,mean,std,n",
+        "dataset,train_size,metric,a,b,test,difference,low,high,p,p_adjusted",
+    ]
+    tests = pd.read_csv(folder / "tests.csv")
+    assert (tests.a[0], results.tests.a[0]) == ("'=1+1", "=1+1")
+    assert tests.difference[0] == pytest.approx(-0.4, abs=0.05)
+    manifest = json.loads((folder / "manifest.json").read_text("utf-8"))
+    assert (manifest["seed"], manifest["checksums"]) == (7, {"toy": {"toy.mat": "abc"}})
+
+
+def test_a_write_that_fails_leaves_the_old_files_whole(results_of, monkeypatch):
+    results = results_of({"only": 0.5})
+    write_report(results)
+    before = {path: path.read_bytes() for path in results.folder.rglob("*.*")}
+
+    def fill_the_disk(path, content):
+        path.write_text("half")
+        raise OSError("no space left")
+
+    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
+    with pytest.raises(OSError, match="no space"):
+        write_report(results)
+    assert {path: path.read_bytes() for path in results.folder.rglob("*.*")} == before
+
+
+def test_only_a_figure_that_changed_or_is_damaged_is_drawn_again(results_of, drawn):
+    results = results_of(SKILLS)
+    write_report(results)
+    assert "differences" in drawn
+    drawn.clear()
+    write_report(results)
+    assert not drawn
+    (results.folder / "figures/differences.png").write_bytes(b"damaged")
+    write_report(results)
+    assert drawn == ["differences"]
+    write_report(results_of(SKILLS, splits=3))
+    assert drawn.count("differences") == 2
+
+
+def test_a_report_without_figures_shows_no_stale_one(results_of, drawn):
+    write_report(results_of(SKILLS))
+    drawn.clear()
+    results = results_of(SKILLS, splits=3)
+    write_report(results, figures=False)
+    assert not drawn and not (results.folder / "figures").exists()
+    assert "figures/" not in (results.folder / "report.md").read_text("utf-8")
+
+
+def test_stale_files_go_but_the_users_stay(results_of, tmp_path):
+    write_report(results_of(SKILLS, datasets=TWO))
+    assert "(figures/critical-difference.png)" in (tmp_path / "report.md").read_text("utf-8")
+    users = [tmp_path / name for name in ("figures/mine.png", "across.csv")]
+    for path in users:
+        path.write_text("mine")
+    write_report(results_of(SKILLS))
+    assert not [*tmp_path.glob("ranks.csv"), *tmp_path.glob("figures/critical-*")]
+    assert [path.read_text() for path in users] == ["mine", "mine"]
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"files": 3}'])
+def test_a_damaged_manifest_is_replaced(results_of, tmp_path, text):
+    results = results_of(SKILLS)
+    (tmp_path / "manifest.json").write_text(text)
+    write_report(results)
+    assert "report.md" in json.loads((tmp_path / "manifest.json").read_bytes())["files"]

@@ -1,0 +1,43 @@
+import shutil
+
+import pytest
+
+from mvbench.report.files import write_report
+from mvbench.store.records import DatasetRecord
+
+NAME = "a_b & 50% <i>x</i>|y"
+
+
+@pytest.fixture
+def tab():
+    api = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not installed")
+    with api.sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        yield browser.new_page(viewport={"width": 375, "height": 700}, offline=True)
+        browser.close()
+
+
+def test_the_page_stands_alone_keeps_names_as_text_and_fits_a_phone(results_of, tab, tmp_path):
+    skills = {NAME: 0.9, "=1+1": 0.9, "long" * 20: 0.5, '"><b>学习': 0.6}
+    datasets = (DatasetRecord("<u>toy</u>", "toy"),)
+    write_report(results_of(skills, datasets=datasets, splits=3, notes=("note" * 50,)))
+    alone = tmp_path / "elsewhere" / "report.html"
+    alone.parent.mkdir()
+    shutil.copy(tmp_path / "report.html", alone)
+    requests = []
+    tab.on("request", lambda request: requests.append(request.url))
+    tab.goto(alone.as_uri())
+    tab.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+
+    assert [url for url in requests if not url.startswith("data:")] == [alone.as_uri()]
+    assert tab.locator("script, i, b, u").count() == 0
+    assert tab.locator("h2").all_inner_texts()[:2] == ["Findings", "Scores"]
+    table = tab.locator("table").first
+    assert table.locator("thead th").all_inner_texts() == ["data set", *skills]
+    assert (table.locator("td.best").count(), table.locator("td.tied").count()) == (1, 1)
+    widths = tab.evaluate("[...document.images].map(image => image.naturalWidth)")
+    assert len(widths) == len(list(tmp_path.glob("figures/*.png"))) > 0 and all(widths)
+    assert table.bounding_box()["width"] > 375
+    assert tab.evaluate("document.documentElement.scrollWidth") <= 375
