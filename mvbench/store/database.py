@@ -1,7 +1,7 @@
 """The SQLite file. Nothing else in mvbench touches SQLite."""
 
 import contextlib
-import io
+import functools
 import math
 import sqlite3
 import zlib
@@ -34,7 +34,7 @@ CREATE TABLE predictions (key TEXT PRIMARY KEY, arrays BLOB NOT NULL);
 COMMIT;
 """
 _STUDY, _OUTCOME = TypeAdapter(Study), TypeAdapter(Outcome)
-_HEADER = TypeAdapter(tuple[str, str, tuple[int, ...]])
+_HEADER = TypeAdapter(list[tuple[str, str, tuple[int, ...]]])
 _ROW_ARRAYS = ("rows", "ids", "groups", "classes", "labels", "predicted", "scores")
 
 
@@ -147,24 +147,32 @@ class Store:
 
 
 def _pack(predictions: Predictions) -> bytes:
-    """Arrays, compressed, each after a line that gives its name, type and shape as JSON."""
+    """Compressed: a line of JSON with each array's name, type and shape, and then their bytes."""
     arrays = {name: getattr(predictions, name) for name in _ROW_ARRAYS}
     arrays |= {f"metric:{name}": values for name, values in predictions.row_values.items()}
-    parts = []
-    for name, array in arrays.items():
-        if array is not None:
-            parts += [_HEADER.dump_json((name, array.dtype.str, array.shape)), b"\n"]
-            parts.append(array.tobytes())
-    return zlib.compress(b"".join(parts), 1)
+    arrays = {name: array for name, array in arrays.items() if array is not None}
+    header = _HEADER.dump_json([(name, a.dtype.str, a.shape) for name, a in arrays.items()])
+    return zlib.compress(b"".join([header, b"\n", *(a.tobytes() for a in arrays.values())]), 1)
 
 
 def _unpack(blob: bytes) -> Predictions:
-    stream, arrays = io.BytesIO(zlib.decompress(blob)), {}
-    while line := stream.readline():
-        name, dtype, shape = _HEADER.validate_json(line)
-        content = stream.read(np.dtype(dtype).itemsize * math.prod(shape))
-        arrays[name] = np.frombuffer(content, dtype).reshape(shape)
+    header, _, content = zlib.decompress(blob).partition(b"\n")
+    arrays = {
+        name: np.ndarray(shape, dtype, content, offset)
+        for name, dtype, shape, offset in _layout(header)
+    }
     scores = arrays.pop("scores", None)
     rows = {name: arrays.pop(name) for name in _ROW_ARRAYS if name != "scores"}
     row_values = {name.removeprefix("metric:"): values for name, values in arrays.items()}
     return Predictions(**rows, scores=scores, row_values=row_values)
+
+
+@functools.lru_cache(maxsize=256)  # The cells of one data set mostly share their header.
+def _layout(header: bytes) -> list[tuple[str, np.dtype, tuple[int, ...], int]]:
+    layout, offset = [], 0
+    for name, code, shape in _HEADER.validate_json(header):
+        if (dtype := np.dtype(code)).hasobject:
+            raise StoreError(f"the store is damaged: '{name}' is not an array of plain values")
+        layout.append((name, dtype, shape, offset))
+        offset += dtype.itemsize * math.prod(shape)
+    return layout
