@@ -13,8 +13,10 @@ from mvbench.report.tex_text import escape
 
 # Lengths are in ems of \footnotesize. The article class, which is narrow, has 40.5 to a line.
 _ROOM = 40.0
-_GAP = 1.0
-_WIDEST_COLUMN = 12.0
+_GAP = 0.7
+_MARK = 0.5
+_BOLD = 1.15
+_WIDEST_COLUMN = 14.0
 _MOST_LINES = 36
 # LaTeX can hold back only so many floats.
 _FLOATS_AT_ONCE = 16
@@ -29,8 +31,8 @@ def render(findings: Findings) -> str:
         if not table.rows:
             continue
         label = re.sub(r"[^a-z0-9]+", "-", f"{findings.study.name} {metric.name}".lower())
-        notes = [*overview_notes(findings, metric, "Bold"), *findings.leaks, findings.partial]
-        caption = escape(" ".join([f"{table.caption}.", *notes]))
+        notes = overview_notes(findings, metric, "Bold")
+        caption = escape(" ".join([*findings.leaks, findings.partial, f"{table.caption}.", *notes]))
         for number, tabular in enumerate(_tabulars(table)):
             if number:
                 title = rf"\caption{{Table~\ref{{tab:{label}}}, continued.}}"
@@ -52,7 +54,7 @@ def _tabulars(table: Table) -> Iterator[list[str]]:
     header, marked = list(map(Entry, table.header)), table.marked_columns
     rows = table.entries
     widths = [
-        min(_WIDEST_COLUMN, max(_width(entry.text) for entry in column)) + _GAP + (at in marked)
+        max(map(_entry_width, column)) + _GAP + _MARK * (at in marked)
         for at, column in enumerate(zip(header, *rows, strict=True))
     ]
     for panel in panels(widths, _ROOM):
@@ -92,17 +94,25 @@ def _lines(text: str) -> list[str]:
     return list(text) or [""]
 
 
+def _entry_width(entry: Entry) -> float:
+    return max(map(_width, _lines(entry.text))) * (_BOLD if entry.style == "best" else 1)
+
+
 def _width(text: str) -> float:
-    """An estimate that errs on the wide side."""
-    return sum(map(_character_width, text))
+    """An estimate for Computer Modern, which is wider than most."""
+    return sum(map(_character_width, text.replace(" ± ", "±")))
 
 
 @cache
 def _character_width(character: str) -> float:
     if "U+" in escape(character):
         return 5.0
-    if character in " .,:;()-il":
-        return 0.33
-    if character in "MWmw%&@#":
-        return 1.0
-    return 0.58 if character.isdigit() or character.islower() else 0.8
+    if character in ".,:;il":
+        return 0.28
+    if character in " ()-fjrst":
+        return 0.39
+    if character.isdigit() or character in "acegoz":
+        return 0.5
+    if character in "MW±":
+        return 1.1
+    return 0.56 if character.islower() and character not in "mw" else 0.83

@@ -1,7 +1,9 @@
 """The protocol in words: how rows were split, parameters chosen and learners set up."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import Any
 
 from mvbench.report import wording
@@ -122,12 +124,16 @@ def _settings(params: Mapping[str, Any]) -> str:
     return "; ".join(f"{name} = {_value(value)}" for name, value in params.items())
 
 
+def _is_geometric(values: list[Any]) -> bool:
+    if not all(isinstance(value, int | float) and value > 0 for value in values):
+        return False
+    return all(math.isclose(b / a, values[1] / values[0]) for a, b in pairwise(values))
+
+
 def _value(value: Any) -> str:
     match value:
-        case {"log2": [low, high]}:
-            return f"2^{low} to 2^{high}"
-        case {"log10": [low, high]}:
-            return f"10^{low} to 10^{high}"
+        case [first, second, _, _, *_, last] if _is_geometric(value):
+            return f"[{first:g}, {second:g}, ..., {last:g}] ({len(value)} values)"
         case list():
             return f"[{', '.join(map(_value, value))}]"
         case float():

@@ -8,7 +8,8 @@ from mvbench.report.wording import one_line
 # Braces are spelt out because BibTeX counts escaped ones too. `[` and `*` are wrapped because a
 # table's `\\` would take them as its arguments.
 _COMMANDS = {
-    **{c: f"\\{c}" for c in "&%$#_"},
+    **{c: f"\\{c}" for c in "&%$#"},
+    "_": r"\texttt{\char95}",  # The usual command draws a rule, which cannot be copied as text.
     **{c: f"{{{c}}}" for c in "[]*"},
     **{"\\": r"{\textbackslash}", "{": r"{\textbraceleft}", "}": r"{\textbraceright}"},
     **{"<": r"{\textless}", ">": r"{\textgreater}", "|": r"{\textbar}", "`": r"{\`{}}"},
@@ -55,7 +56,8 @@ def _known(character: str) -> str | None:
         letter = name.split()[-1].lower().replace("lamda", "lambda")
         letter = letter.title() if character.isupper() else letter
         return _LATIN_TWINS.get(letter, f"$\\{letter}$")
-    base, *rest = parts = unicodedata.normalize("NFKD", character)
+    parts = unicodedata.normalize("NFKD", character)
+    base, rest = parts[0], parts[1:]
     if parts == character:
         return None
     if rest and all(mark in _ACCENTS for mark in rest):

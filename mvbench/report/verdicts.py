@@ -96,27 +96,36 @@ def _tally(baseline: str | None, contests: Sequence[Contest], unit: str) -> Iter
     contests = [contest for contest in contests if len(contest.summaries) > 1]
     best = Counter(contest.best or "" for contest in contests)
     tied = Counter(name for contest in contests for name in contest.tied)
-    leaders = sorted(best, key=lambda name: (-best[name], -tied[name]))[:_LEARNERS_TALLIED]
-    if leaders:
-        counts = [f"{name} on {best[name]} ({best[name] + tied[name]})" for name in leaders]
-        yield (
-            f"Of {len(contests)} {unit}, the best mean goes to {listed(counts)}. The counts in "
-            "brackets include those where it is not significantly worse than the best."
-        )
-    else:
+    leaders = sorted(best, key=lambda name: (-best[name], -tied[name]))
+    if not leaders:
         yield "No data set has scores of two learners, so nothing is compared."
-    if baseline is None:
         return
+    counts = [
+        f"{name} on {best[name]}"
+        + f" (and it is not significantly worse than the best on {tied[name]} more)"
+        * bool(tied[name] and name == leaders[0])
+        for name in leaders
+    ]
+    yield f"Of {len(contests)} {unit}, the best mean goes to {listed(counts, _RIVALS_TOLD)}."
+    if baseline is not None:
+        yield from _against(baseline, contests, unit)
+
+
+def _against(baseline: str, contests: Sequence[Contest], unit: str) -> Iterator[str]:
+    """The records of the baseline's strongest rivals."""
     verdicts: dict[str, Counter[str]] = defaultdict(Counter)
+    differences = defaultdict(list)
     for contest in contests:
         for c in contest.comparisons:
             verdicts[c.a][c.verdict] += 1
+            differences[c.a].append(c.difference)
     rivals = sorted(verdicts, key=lambda name: verdicts[name]["worse"] - verdicts[name]["better"])
     for name in rivals[:_LEARNERS_TALLIED]:
-        count = verdicts[name]
+        count, gaps = verdicts[name], differences[name]
         yield (
             f"{name} is significantly better than {baseline} on {count['better']} of "
-            f"{count.total()} {unit}, and significantly worse on {count['worse']}."
+            f"{count.total()} {unit}, and significantly worse on {count['worse']}. "
+            f"The differences run from {wording.interval(min(gaps), max(gaps))}."
         )
     if others := rivals[_LEARNERS_TALLIED:]:
         yield f"{counted(len(others), 'other learner')} had no better record against {baseline}."

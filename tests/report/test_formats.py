@@ -1,5 +1,6 @@
 import html
 import re
+from dataclasses import replace
 
 import pytest
 from markdown_it import MarkdownIt
@@ -8,10 +9,12 @@ from rich.cells import cell_len
 from mvbench.data.audit import Audit
 from mvbench.report import html as page
 from mvbench.report import latex, markdown, terminal
+from mvbench.report.figures import plan_figures
 from mvbench.report.rankings import ranking_blocks
 from mvbench.report.verdicts import sentences
 from mvbench.stats.across import rank_learners
-from mvbench.store.records import DatasetRecord, LearnerRecord, Published
+from mvbench.stats.comparisons import ASSUMPTIONS
+from mvbench.store.records import DatasetRecord, LearnerRecord, Published, Trial
 
 
 @pytest.mark.parametrize("render", [terminal.render, markdown.render])
@@ -122,3 +125,30 @@ def test_the_protocol_is_put_into_words(results_of):
     findings = results_of({"x": 0.5}, suite={"seed": 7, "protocol": protocol}).findings
     for words in ("5 rows a class and 20% of the rows", "3-fold", "50% of the held", "200 at most"):
         assert words in markdown.render(findings)
+
+
+def test_further_tests_come_with_their_assumptions_and_sources(results_of):
+    asked = ("paired-t", "nadeau-bengio", "wilcoxon", "mcnemar")
+    results = results_of({"x": 0.6, "y": 0.8}, sizes=("0.1", "0.5"), tests=asked)
+    report = markdown.render(results.findings)
+    for test in ("two-way", *asked):
+        assert f"by the {test} test:" in report and f"For the {test} test" in report
+        assert ASSUMPTIONS[test] in report
+    assert not re.search(r"\bnan\b", report)
+
+
+def test_the_diagram_and_the_text_beside_it_agree(results_of):
+    datasets = tuple(DatasetRecord(f"d{i}", f"d{i}") for i in range(9))
+    findings = results_of({"x": 0.8, "y": 0.8, "z": 0.5}, datasets=datasets, splits=2).findings
+    [chart] = [p.chart for p in plan_figures(findings) if p.name == "critical-difference"]
+    report = markdown.render(findings).partition("## Across")[2].partition("## Tests")[0]
+    ties = re.findall(r"(\w) vs (\w) .* no significant difference", report)
+    assert ties and tuple(ties) == chart.cliques
+
+
+def test_tuning_shows_its_choices_and_a_narrow_grid(results_of):
+    trials = tuple(Trial({"c": c}, c / 10) for c in (0.5, 1, 2))
+    results = results_of({"x": 0.6}, change=lambda cell, ok: replace(ok, trials=trials))
+    report = markdown.render(results.findings)
+    assert "x chose its highest c on toy (5 of 5 cells)." in report
+    assert "| toy | c | 2 (5) |" in report

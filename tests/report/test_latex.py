@@ -6,7 +6,7 @@ import pytest
 from mvbench.report import bibtex, latex
 from mvbench.report.references import citations
 from mvbench.specs import Citation
-from mvbench.store.records import DatasetRecord, LearnerRecord
+from mvbench.store.records import DatasetRecord, LearnerRecord, Published
 
 PAPER = r"""\documentclass{article}\usepackage{booktabs}
 \begin{document}\input{table}\nocite{*}\bibliographystyle{plain}\bibliography{references}
@@ -52,8 +52,8 @@ def test_any_name_compiles_and_stays_text(results_of, typeset):
     learners = tuple(LearnerRecord(n, n, citation=c) for n, c in zip(NAMES, sources, strict=False))
     log, text = typeset(results_of(dict.fromkeys(NAMES, 0.8), learners=learners).findings)
     assert "Missing character" not in log
-    for part in ("b & 50% <i>x</i>|y", "=1+1", "[x]", "λ", "[U+5B66]", "a--b", "A 50% {SVM"):
-        assert part in text
+    for part in (*NAMES[:3], "λ", "[U+5B66]", "a--b", SOURCE.title, "example.org/a_b#c"):
+        assert part.replace(" ", "") in "".join(text.split())
     assert text.count("Plain & 100% {text") == 1
 
 
@@ -67,6 +67,14 @@ def test_large_tables_fit_the_page_and_lose_no_score(results_of, typeset, datase
     log, text = typeset(results.findings)
     assert "Overfull" not in log and "too large" not in log
     assert text.count("±") == len(results.summary) + 1
+
+
+def test_four_learners_with_published_figures_stay_in_one_table(results_of, typeset):
+    published = Published("Table 1", {"ionosphere-authors": {"SVM-2K": (88.88, 14.54)}})
+    datasets = (DatasetRecord("ionosphere-authors", "x"),)
+    skills = dict.fromkeys(["MED1", "MED2", "SVM-2K", "MVMED"], 0.8)
+    log, text = typeset(results_of(skills, datasets=datasets, published=published).findings)
+    assert "Overfull" not in log and "continued" not in text and "14.54" in text
 
 
 def test_sources_are_merged_and_keys_are_distinct(results_of):
