@@ -1,8 +1,14 @@
 from .api import Results, load_dataset, load_results, make_learner, run
 from .data.dataset import Dataset
 from .data.labels import number_by_appearance
+from .data.limits import check_memory
+from .data.paths import locate
 from .data.remote import RemoteFile, sha256_of
 from .data.rows import Rows, Split
+from .data.tables.numbers import MISSING
+from .data.tables.reading import read_table
+from .data.tables.table import Table, folded
+from .data.text import open_text
 from .data.views import Matrix, Views, as_views
 from .errors import DataUnavailable, InputError, ParameterError, Unsuitable, suggest
 from .hookspecs import hookimpl
@@ -32,6 +38,7 @@ from .specs import Citation, DatasetSpec, LearnerSpec, MetricSpec, SplitterSpec,
 __all__ = [
     "BOOLEAN",
     "ESTIMATOR",
+    "MISSING",
     "TEXT",
     "Allowed",
     "Citation",
@@ -56,6 +63,7 @@ __all__ = [
     "Seed",
     "Split",
     "SplitterSpec",
+    "Table",
     "Training",
     "Unsuitable",
     "ViewFunction",
@@ -63,21 +71,26 @@ __all__ = [
     "Views",
     "ViewwiseClassifier",
     "as_views",
+    "check_memory",
     "check_parameters",
     "derive_seed",
+    "folded",
     "for_each_view",
     "hookimpl",
     "integer",
     "list_of",
     "load_dataset",
     "load_results",
+    "locate",
     "make_estimator",
     "make_learner",
     "neighbor_laplacian",
     "number",
     "number_by_appearance",
     "one_of",
+    "open_text",
     "per_view",
+    "read_table",
     "run",
     "sha256_of",
     "squared_norms",

@@ -29,7 +29,8 @@ class Citation:
     def __str__(self) -> str:
         *others, last = [author.split(",")[0] for author in self.authors]
         names = f"{', '.join(others)} & {last}" if others else last
-        return f"{names} ({self.year}). {self.title}. {self.venue}".rstrip(". ") + "."
+        parts = filter(None, [f"{names} ({self.year})", self.title, self.venue])
+        return " ".join(part if part.endswith((".", "?", "!")) else f"{part}." for part in parts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +66,8 @@ class DatasetSpec(Spec):
     """A function from parameters to a Dataset.
 
     `files` are the downloads that it reads, so that `mvbench fetch` can get them ahead of time.
-    `paths` names the parameters that hold file paths, which in a suite are relative to it.
+    A parameter that is a path goes through `mvbench.locate`, to be relative to the suite.
+    `mvbench inspect FILE` hands the file, as `path`, to the spec that has `any_file`.
     """
 
     kind = "data set"
@@ -73,7 +75,7 @@ class DatasetSpec(Spec):
     make: Callable[..., Dataset]
     _: KW_ONLY
     files: Sequence[RemoteFile] = ()
-    paths: Sequence[str] = ()
+    any_file: bool = False
 
 
 @dataclass(frozen=True, eq=False)

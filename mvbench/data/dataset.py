@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,9 @@ class Dataset:
     unlabeled : further rows, without labels, that semi-supervised learners may see.
     notes : sentences for the reader of a report, such as how a file was read.
     checksums : the SHA-256 of each source file, by name.
+    gaps : for each view with missing or infinite values, a message that locates them in the
+        source and gives the remedy. A run stops with it if they would reach a learner.
+    reading : what the loader found out for itself, as the parameters that would have told it.
     """
 
     views: Views
@@ -34,6 +38,8 @@ class Dataset:
     unlabeled: Views | None = None
     notes: tuple[str, ...] = ()
     checksums: Mapping[str, str] = field(default_factory=dict)
+    gaps: Mapping[str, str] = field(default_factory=dict)
+    reading: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         views = as_views(self.views)
@@ -66,6 +72,14 @@ class Dataset:
     def row_ids(self) -> np.ndarray:
         """`ids`, or the rows' positions where there are none."""
         return np.arange(len(self)) if self.ids is None else self.ids
+
+    def check_finite(self, views: Views) -> None:
+        """Raise an InputError if `views`, made from all of these rows, are not finite."""
+        try:
+            views.check_finite(self.ids if len(views) == len(self) else None)
+        except InputError as error:
+            own = [self.gaps[name] for name in views.names if name in self.gaps]
+            raise InputError([*own, *self.gaps.values(), str(error)][0]) from None
 
     def subset(self, rows: np.ndarray) -> "Dataset":
         """The chosen rows, which keep their ids."""

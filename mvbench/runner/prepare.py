@@ -3,14 +3,13 @@
 import collections
 import contextlib
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePath
-from typing import Any
 
 import numpy as np
 
 from mvbench.data.dataset import Dataset
+from mvbench.data.paths import relative_to
 from mvbench.data.rows import Rows, Split
 from mvbench.errors import InputError
 from mvbench.learning.estimators import derive_seed
@@ -35,14 +34,11 @@ class NumberedSplit:
 def load(suite: BoundSuite, entry: BoundDataset) -> Dataset:
     """The data set, cut to its `sample`."""
     seed = suite.written.seed
-    params = {
-        name: _beside(suite.source.folder, value) if name in entry.spec.paths else value
-        for name, value in entry.params.items()
-    }
+    params = dict(entry.params)
     random_state = signature_of(entry.spec.make).parameters.get("random_state")
     if random_state and params.get("random_state", random_state.default) is None:
         params["random_state"] = derive_seed(seed, "data")
-    with running(entry), contextlib.redirect_stdout(sys.stderr):
+    with running(entry), relative_to(suite.source.folder), contextlib.redirect_stdout(sys.stderr):
         dataset = entry.spec.make(**params)
         if not isinstance(dataset, Dataset):
             raise TypeError(f"expected a Dataset, not {type(dataset).__name__}")
@@ -54,15 +50,6 @@ def load(suite: BoundSuite, entry: BoundDataset) -> Dataset:
         sample = dataset.subset(np.flatnonzero(Rows.of(dataset).take(entry.sample, rng)))
     note = f"A stratified sample of {len(sample):,} of its {len(dataset):,} rows."
     return replace(sample, notes=(*sample.notes, note))
-
-
-def _beside(folder: Path, value: Any) -> Any:
-    """Paths, alone or in a list or dict, made relative to `folder`."""
-    if isinstance(value, Mapping):
-        return {key: _beside(folder, item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_beside(folder, item) for item in value]
-    return folder / Path(value).expanduser() if isinstance(value, str | PurePath) else value
 
 
 def split(suite: BoundSuite, dataset: Dataset) -> list[NumberedSplit]:

@@ -97,18 +97,20 @@ class Rehearsal:
     @functools.cached_property
     def _doubtful(self) -> Views | None:
         """All rows after the generators, if the data has non-finite values that they may mend."""
+        own, spare = self.dataset.views, self.dataset.unlabeled
+        rows = own if spare is None else own.followed_by(spare)
         try:
-            self.dataset.views.check_finite()
+            rows.check_finite()
         except InputError:
             try:
-                return self.pipeline.transform(self.dataset.views[:])
+                return self.pipeline.transform(rows[:])
             except Exception:
-                self._check_finite(self.dataset.views)
+                self._check_finite(rows)
         return None
 
     def _check_finite(self, views: Views) -> None:
         with self.suite.source.blame(*self.entry.where):
-            views.check_finite(self.dataset.ids)
+            self.dataset.check_finite(views)
 
     def _check_abilities(self, learner: BoundLearner, views: Views) -> None:
         spec, given = learner.spec, views.n_views

@@ -1,0 +1,23 @@
+"""Paths that a suite gives, which are relative to the suite's file."""
+
+import contextlib
+from collections.abc import Iterator
+from contextvars import ContextVar
+from pathlib import Path
+
+_folder: ContextVar[Path] = ContextVar("folder")
+
+
+@contextlib.contextmanager
+def relative_to(folder: Path) -> Iterator[None]:
+    """Within this block, `locate` starts from `folder`."""
+    token = _folder.set(folder)
+    try:
+        yield
+    finally:
+        _folder.reset(token)
+
+
+def locate(path: str | Path) -> Path:
+    """A path among a data set's parameters: beside the suite in a run, and as given otherwise."""
+    return _folder.get(Path()) / Path(path).expanduser()
