@@ -1,4 +1,4 @@
-from .api import Results, load_dataset, load_results, make_learner, run
+from .api import Results, check_learner, load_dataset, load_results, make_learner, run
 from .data.dataset import Dataset
 from .data.labels import number_by_appearance
 from .data.limits import check_memory
@@ -71,6 +71,7 @@ __all__ = [
     "Views",
     "ViewwiseClassifier",
     "as_views",
+    "check_learner",
     "check_memory",
     "check_parameters",
     "derive_seed",

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from mvbench.conformance.battery import CheckResult, run_battery
 from mvbench.data.dataset import Dataset
 from mvbench.errors import InputError
 from mvbench.parameters import check_parameters
@@ -20,6 +21,7 @@ from mvbench.runner.plan import Selection
 from mvbench.specs import DatasetSpec, LearnerSpec
 from mvbench.store.records import Outcome
 from mvbench.suite.binding import BoundSuite, load_suite
+from mvbench.suite.objects import spec_of
 
 
 def load_dataset(name: str, /, **params: Any) -> Dataset:
@@ -34,6 +36,17 @@ def make_learner(name: str, /, **params: Any) -> Any:
     spec = Registry().get(LearnerSpec, name)
     check_parameters(spec.make, params)
     return spec.make(**params)
+
+
+def check_learner(
+    learner: Any, plugins: Iterable[str | Path] = (), *, timeout: float = 60
+) -> list[CheckResult]:
+    """Run the conformance checks on a learner: a name, a LearnerSpec, a class or an estimator.
+
+    `plugins` are single-file plugins to load first, and `timeout` limits each check, in seconds.
+    """
+    registry = Registry(map(Path, plugins))
+    return list(run_battery(spec_of(LearnerSpec, learner, registry), registry.files, timeout))
 
 
 def run(
@@ -51,7 +64,8 @@ def run(
 
     Parameters
     ----------
-    suite : a path, the name of a shipped suite, or a dict with a suite file's keys.
+    suite : a path, the name of a shipped suite, or a dict with a suite file's keys. In a
+        dict, an estimator or a Dataset may stand wherever a name does.
     out : the output folder. Default: `reports/<suite name>`.
     jobs : the number of worker processes. Default: one a core.
     timeout : the most seconds that a cell may take.

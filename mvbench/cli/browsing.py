@@ -57,7 +57,8 @@ def show(registry: Registry, name: str) -> None:
 
 
 def _page(registry: Registry, spec: Spec) -> str:
-    parts = [f"{spec.name} ({spec.kind}, from {registry.owner(spec).name})"]
+    owner = registry.owner(spec)
+    parts = [f"{spec.name} ({spec.kind}, from {owner and owner.name})"]
     parts.append(profiles.description(spec))
     if rows := profiles.parameter_rows(spec):
         defaults = [(f"{name}: {default}", allowed) for name, default, allowed in rows]

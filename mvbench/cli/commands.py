@@ -117,13 +117,17 @@ def show(
 
 @app.command()
 def inspect(
-    target: Annotated[str, Argument(metavar="DATASET", help="A data set's name.")],
+    target: Annotated[str, Argument(metavar="FILE|DATASET", help="A file, or a data set's name.")],
+    param: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=VALUE", help="A parameter of the data set, as in a suite. Repeatable."),
+    ] = None,
+    plugin: Plugins = None,
 ) -> None:
-    """Show a data set's views, shapes and classes, and audit it."""
-    from mvbench.api import load_dataset
-    from mvbench.cli import inspecting
+    """Show how data is read, audit it, and print its suite entry."""
+    from mvbench.cli import browsing, inspecting
 
-    inspecting.describe(target, load_dataset(target))
+    inspecting.inspect(browsing.registry_with(plugin), target, param or [])
 
 
 @app.command()
@@ -169,3 +173,38 @@ def fetch(
     from mvbench.cli import fetching
 
     raise typer.Exit(0 if fetching.fetch(target) else 1)
+
+
+@app.command("new-plugin")
+def new_plugin(
+    name: Annotated[str, Argument(help="The name of the new learner, and of its folder.")],
+    out: Annotated[Path, Option(metavar="DIR", help="Where to put the folder.")] = Path(),
+) -> None:
+    """Write an installable plugin package, with a working learner and its test."""
+    from mvbench.cli.scaffold import write_plugin
+
+    write_plugin(name, out)
+
+
+@app.command()
+def check(
+    learner: Annotated[str, Argument(help="A learner's name.")],
+    plugin: Plugins = None,
+    timeout: Annotated[
+        float, Option(metavar="SECONDS", min=0.001, help="The time limit of each check.")
+    ] = 60,
+) -> None:
+    """Run the conformance checks on a learner, and explain each failure."""
+    from mvbench.cli import browsing, checking
+
+    raise typer.Exit(0 if checking.check(browsing.registry_with(plugin), learner, timeout) else 1)
+
+
+@app.command()
+def schema() -> None:
+    """Print the JSON Schema of suite files, for editors."""
+    import json
+
+    from mvbench.suite.json_schema import suite_schema
+
+    print(json.dumps(suite_schema(), indent=2))

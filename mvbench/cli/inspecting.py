@@ -1,19 +1,69 @@
 """What `mvbench inspect` prints."""
 
 import textwrap
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+import yaml
 from scipy import sparse
 from tabulate import tabulate
 
 from mvbench.cli.messages import tell
 from mvbench.data.audit import audit
 from mvbench.data.dataset import Dataset
+from mvbench.errors import InputError, suggest
+from mvbench.parameters import check_parameters
+from mvbench.registry.catalogue import Registry
+from mvbench.registry.faults import Fault
+from mvbench.runner.plain import as_plain
+from mvbench.specs import DatasetSpec
+from mvbench.suite.source import parse_yaml
 
 _MOST_CLASSES = 30
 
 
-def describe(name: str, data: Dataset) -> None:
+def inspect(registry: Registry, target: str, settings: list[str]) -> None:
+    """Load a file or a named data set, and print what it holds and how a suite names it."""
+    params = dict(map(_setting, settings))
+    specs = {spec.name: spec for spec in registry.all(DatasetSpec)}
+    readers = [spec for spec in specs.values() if spec.any_file]
+    path = Path(target).expanduser()
+    entry: dict[str, Any]
+    if readers and (path.is_file() or (path.exists() and target not in specs)):
+        spec, params = readers[0], {"path": path.as_posix()} | params
+        entry = {"name": path.name.partition(".")[0] or path.name}
+    elif target in specs:
+        spec, entry = specs[target], {}
+    else:
+        raise InputError(f"{target}: no such file or data set. {suggest(target, specs)}")
+    check_parameters(spec.make, params)
+    try:
+        data = spec.make(**params)
+    except InputError as error:
+        how = "\nTo give a key here, add --param KEY=VALUE." * (spec.any_file and "'" in str(error))
+        raise InputError(f"{error}{how}") from None
+    except Exception as error:
+        owner = registry.owner(spec)
+        tell(str(Fault.of(error, owner.name if owner else "")))
+        raise SystemExit(1) from None
+    _describe(target, data)
+    entry |= {"use": spec.name, "params": as_plain({**params, **data.reading})}
+    relative = " Paths in it are relative to the suite's file." * spec.any_file
+    print(f"\nThe entry for a suite.{relative}\n\ndatasets:")
+    written = [entry if entry["params"] else spec.name]
+    text = yaml.safe_dump(written, sort_keys=False, default_flow_style=None, allow_unicode=True)
+    print(textwrap.indent(text, "  "), end="")
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    key, equals, value = text.partition("=")
+    if not equals or not value.strip():
+        raise InputError(f"--param takes KEY=VALUE, such as label=class, not '{text}'.")
+    return key.strip(), parse_yaml(value, Path(f"--param {key}"))[0]
+
+
+def _describe(name: str, data: Dataset) -> None:
     """Print a data set's views, classes and audit. A leak goes to standard error too."""
     classes, counts = np.unique(data.labels, return_counts=True)
     facts = [f"{len(data):,} rows", f"{len(classes)} classes"]
@@ -32,7 +82,9 @@ def describe(name: str, data: Dataset) -> None:
     rest = f", ... (the smallest has {counts.min()})" if sizes[_MOST_CLASSES:] else ""
     print(textwrap.fill(f"Classes: {', '.join(sizes[:_MOST_CLASSES])}{rest}", 100), end="\n\n")
     found = audit(data)
-    for sentence in filter(None, [found.leak_warning(name), *data.notes, *found.remarks()]):
+    for sentence in filter(
+        None, [found.leak_warning(name), *data.notes, *data.gaps.values(), *found.remarks()]
+    ):
         print(textwrap.fill(sentence, 100, initial_indent="- ", subsequent_indent="  "))
     if found.leaks:
         tell(f"Warning: {name} has a label leak.")

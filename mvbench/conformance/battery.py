@@ -1,13 +1,19 @@
 """Running the checks, and saying what a failure means."""
 
+import contextlib
 import inspect
 import warnings
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
+
+import cloudpickle
 
 from mvbench.conformance import interface, robustness
 from mvbench.conformance.subject import NotApplicable, Subject, Violation
 from mvbench.registry.faults import Fault
+from mvbench.registry.files import PluginFile, unpickle_with
+from mvbench.runner.process import Process, ProcessEnded
 from mvbench.specs import LearnerSpec
 
 CHECKS = {
@@ -50,3 +56,34 @@ def run_check(spec: LearnerSpec, name: str) -> CheckResult:
     except (Exception, SystemExit) as error:
         return CheckResult(name, "failed", f"it raised {Fault.of(error)}")
     return CheckResult(name, "passed")
+
+
+def run_battery(
+    spec: LearnerSpec, plugins: Sequence[PluginFile], timeout: float
+) -> Iterator[CheckResult]:
+    """Run every check in another process, so that a hang or a crash is one failed check.
+
+    After two of those the rest are skipped, since each would take as long to say the same.
+    """
+    pickled, deaths = cloudpickle.dumps(spec), 0
+    with contextlib.closing(Process()) as process:
+        for name in CHECKS:
+            if deaths == 2:
+                yield CheckResult(name, "skipped", "the learner hangs or crashes")
+                continue
+            try:
+                process.call(_warm_up, plugins, pickled)
+                yield process.call(_check_pickled, plugins, pickled, name, timeout=timeout)
+            except ProcessEnded as ended:
+                deaths += 1
+                yield CheckResult(name, "failed", f"{ended}.")
+
+
+def _warm_up(plugins: Sequence[PluginFile], pickled: bytes) -> None:
+    with contextlib.suppress(Exception):  # The checks will meet the same fault, and explain it.
+        if warm_up := unpickle_with(plugins, pickled).warm_up:
+            warm_up()
+
+
+def _check_pickled(plugins: Sequence[PluginFile], pickled: bytes, name: str) -> CheckResult:
+    return run_check(unpickle_with(plugins, pickled), name)

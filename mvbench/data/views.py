@@ -98,6 +98,10 @@ class Views:
         edges = None if self.edges is None else _edges_among(self.edges, chosen, len(self))
         return Views([array[chosen] for array in self.arrays], self.names, edges, self.columns)
 
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        """All views side by side, so that a plain scikit-learn classifier takes Views too."""
+        return np.array(self.densified().concatenated(), dtype=dtype, copy=copy)
+
     def __repr__(self) -> str:
         views = ", ".join(
             f"{name}: {array.shape[1]}{' sparse' if sparse.issparse(array) else ''}"

@@ -119,9 +119,9 @@ class Registry:
         hint = suggest(name, [each.name for each in self.all(kind)])
         raise InputError("\n".join([f"no {kind.kind} named '{name}'. {hint}", *self.warnings]))
 
-    def owner(self, spec: Spec) -> Plugin:
-        """The plugin that offered a spec."""
-        return self._owners[spec]
+    def owner(self, spec: Spec) -> Plugin | None:
+        """The plugin that offered a spec, if one did."""
+        return self._owners.get(spec)
 
     @property
     def warnings(self) -> list[str]:

@@ -2,10 +2,13 @@
 
 import hashlib
 import importlib
+import pickle
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 _PREFIX = "_mvbench_file_"
 _BEFORE = "__modules_before__"
@@ -41,6 +44,14 @@ class PluginFile:
         finally:
             sys.dont_write_bytecode = wrote_bytecode
         return module
+
+
+def unpickle_with(plugins: Iterable[PluginFile], pickled: bytes) -> Any:
+    """In a worker: restore what the run's own process pickled, which may refer to plugin files."""
+    for plugin in plugins:
+        if plugin.module not in sys.modules:
+            plugin.load()
+    return pickle.loads(pickled)
 
 
 def forget_plugin_files() -> None:

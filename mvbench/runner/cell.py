@@ -47,7 +47,7 @@ def outcome_of(error: BaseException) -> Outcome:
     if isinstance(error, Unsuitable):
         return Outcome("skipped", str(error))
     part = part_at_fault(error)
-    fault = Fault.of(error, part.plugin.name if part else "")
+    fault = Fault.of(error, part.plugin.name if part and part.plugin else "")
     return Outcome("failed", fault.reason, traceback=fault.traceback)
 
 

@@ -12,9 +12,9 @@ import loky
 
 from mvbench.parameters import check_parameters, integer, number, one_of
 from mvbench.runner.agenda import Agenda
-from mvbench.runner.child import Task
 from mvbench.runner.folder import LOG_NAME, scratch
 from mvbench.runner.pool import run_locally
+from mvbench.runner.worker import Task
 from mvbench.store.database import Store
 from mvbench.store.records import Outcome
 
@@ -43,7 +43,7 @@ def execute(
             finished = run_locally(
                 _pack(agenda, shared),
                 shared,
-                plan.suite.registry.files,
+                tuple(plan.suite.registry.files),
                 jobs=resources.jobs or loky.cpu_count(),
                 timeout=resources.timeout,
                 log=folder.resolve() / LOG_NAME,

@@ -3,12 +3,14 @@
 import functools
 import hashlib
 import json
+import pickletools
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-import joblib
+import cloudpickle
 import numpy as np
 from scipy import sparse
 
@@ -22,6 +24,8 @@ from mvbench.suite.binding import Bound
 
 _CORE = Path(__file__).parents[1]
 _COMPUTING = ("data/*.py", "learning/*.py", "protocol/*.py", "runner/cell.py", "suite/grid.py")
+# cloudpickle tags each class that it carries by value with a random UUID.
+_CLASS_ID = re.compile(rb"\x8c [0-9a-f]{12}4[0-9a-f]{3}[89ab][0-9a-f]{15}")
 _IMPORT_PATH = re.compile(r"[A-Za-z_]\w*([.:][A-Za-z_]\w*)+")
 
 
@@ -35,7 +39,7 @@ def digest(*parts: Any) -> str:
         elif isinstance(part, bytes):
             total.update(hashlib.sha256(part).digest())
         else:
-            total.update(json.dumps(as_plain(part, joblib.hash), sort_keys=True).encode() + b"\n")
+            total.update(json.dumps(as_plain(part, _object_key), sort_keys=True).encode() + b"\n")
     return total.hexdigest()[:32]
 
 
@@ -83,24 +87,35 @@ class RecipeKeys:
         )
 
     def _part(self, part: Bound[Any], grid: Any = None, default_grid: Any = None) -> str:
-        modules = {part.plugin.module, *modules_named_in([part.spec.make, part.params, grid])}
-        fixed_default = None if callable(default_grid) or grid is not None else default_grid
-        code = sorted(self._code(module.partition(".")[0]) for module in modules)
-        return digest(part.spec.name, part.params, grid, fixed_default, code)
+        """A plugin's spec counts by name and source. An object counts by its pickle too."""
+        default = (
+            default_grid if grid is None and not (part.plugin and callable(default_grid)) else None
+        )
+        given = [part.spec.name if part.plugin else part.spec, part.params, grid, default]
+        modules = set(modules_behind(given))
+        if part.plugin:
+            modules |= {part.plugin.module, *modules_behind(part.spec.make)}
+        return digest(given, sorted(map(self._code, {m.partition(".")[0] for m in modules})))
 
 
-def modules_named_in(value: Any) -> Iterator[str]:
-    """The modules behind the classes, objects and import paths among some parameter values."""
+def modules_behind(value: Any) -> Iterator[str]:
+    """The modules that some values need: by import path, or to be unpickled."""
     if isinstance(value, str):
         if _IMPORT_PATH.fullmatch(value):
             yield value.replace(":", ".")
     elif isinstance(value, dict | list | tuple):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from modules_named_in(item)
-    elif isinstance(value, functools.partial):
-        yield from modules_named_in([value.func, value.args, value.keywords])
-    elif module := getattr(value, "__module__", None):
-        yield module
+            yield from modules_behind(item)
+    elif not isinstance(value, int | float | np.generic | None):
+        for _, word, _ in pickletools.genops(cloudpickle.dumps(value)):
+            # What a script or a notebook defines is in the pickle itself.
+            if isinstance(word, str) and word != "__main__":
+                yield from [word] if word in sys.modules else modules_behind(word)
+
+
+def _object_key(value: Any) -> str:
+    """Covers an object's state, and the code of classes and functions that no module holds."""
+    return digest(_CLASS_ID.sub(b"", cloudpickle.dumps(value)))
 
 
 def _code_key(module: str) -> str:

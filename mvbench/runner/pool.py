@@ -2,13 +2,11 @@
 
 import queue
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from pathlib import Path
 
-from mvbench.registry.files import PluginFile
 from mvbench.runner.cell import Result
-from mvbench.runner.child import Task
-from mvbench.runner.worker import Worker
+from mvbench.runner.worker import Plugins, Task, Worker
 
 Finished = Generator[tuple[str, Result], None, None]
 """Each task's key and result as it ends. Closing the generator stops all work."""
@@ -17,7 +15,7 @@ Finished = Generator[tuple[str, Result], None, None]
 def run_locally(
     tasks: dict[str, Task],
     folder: Path,
-    plugins: Sequence[PluginFile],
+    plugins: Plugins,
     *,
     jobs: int,
     timeout: float | None,

@@ -1,94 +1,101 @@
-"""One worker process, seen from outside: it runs a task, or is killed at the time limit."""
+"""A worker: it computes tasks, one at a time, in a process of its own."""
 
-import os
-import re
-import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import Future
+import contextlib
+import functools
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-import loky
+import joblib
+from filelock import FileLock
 
-from mvbench.registry.files import PluginFile
-from mvbench.runner import child
-from mvbench.runner.cell import Result
+from mvbench.data.dataset import Dataset
+from mvbench.protocol.fitting import Recipe
+from mvbench.protocol.partition import Partition
+from mvbench.protocol.pipeline import running
+from mvbench.registry.files import PluginFile, unpickle_with
+from mvbench.runner.cell import Result, outcome_of, run_cell
+from mvbench.runner.process import Process, ProcessEnded
 from mvbench.store.records import Outcome
 
-_ONE_THREAD = dict.fromkeys(
-    (
-        "BLIS_NUM_THREADS",
-        "MKL_NUM_THREADS",
-        "NUMBA_NUM_THREADS",
-        "OMP_NUM_THREADS",
-        "OPENBLAS_NUM_THREADS",
-        "RAYON_NUM_THREADS",
-        "VECLIB_MAXIMUM_THREADS",
-    ),
-    "1",
-)
+Plugins = tuple[PluginFile, ...]
+
+
+@dataclass(frozen=True)
+class Task:
+    """A job as it travels: the name of its data file, and its pickled recipe.
+
+    The recipe stays pickled until the plugin files that it may refer to have been loaded.
+    """
+
+    data: str
+    recipe: bytes
+    rows: Partition
 
 
 class Worker:
-    """A process of its own for one task at a time, so that a crash or a kill costs one cell.
+    """`folder` holds the data files. What plugins print goes to `log`, or to standard error."""
 
-    It is started when first needed, and again after it dies. `folder` holds the data files.
-    """
-
-    def __init__(self, folder: Path, plugins: Sequence[PluginFile], log: Path | None) -> None:
-        self._folder, self._plugins, self._log = folder, plugins, log
-        self._process: loky.ProcessPoolExecutor | None = None
+    def __init__(self, folder: Path, plugins: Plugins, log: Path | None) -> None:
+        self._setting = (folder, plugins)
+        self._process = Process(log)
         self._ready_for: set[bytes] = set()
-        self._lock = threading.Lock()
-        self._closed = False
 
-    def run(self, task: child.Task, timeout: float | None) -> Result:
-        """Compute a task's cell, waiting at most `timeout` seconds once the process is ready."""
+    def run(self, task: Task, timeout: float | None) -> Result:
+        """Compute a task's cell. The time limit starts once imports and compilation are done."""
         try:
             if task.recipe not in self._ready_for:
-                if failure := self._submit(child.warm_up, task).result():
+                if failure := self._process.call(_get_ready, *self._setting, task):
                     return failure, None
                 self._ready_for.add(task.recipe)
-            return self._submit(child.compute, task).result(timeout)
-        except TimeoutError:
-            outcome = Outcome("timeout", f"stopped at the limit of {timeout:g} seconds")
-        except loky.BrokenProcessPool as error:
-            outcome = Outcome("failed", _cause_of_death(error))
-        self._kill()
-        return outcome, None
+            return self._process.call(_compute, *self._setting, task, timeout=timeout)
+        except ProcessEnded as ended:
+            self._ready_for.clear()
+            return Outcome(ended.status, str(ended)), None
 
     def close(self) -> None:
         """End the process for good. Another thread may be waiting in `run`."""
-        self._closed = True
-        self._kill()
-
-    def _submit(self, function: Callable[..., Any], task: child.Task) -> Future[Any]:
-        with self._lock:
-            if self._closed:
-                raise RuntimeError("the worker is closed")
-            if self._process is None:
-                self._process = loky.ProcessPoolExecutor(
-                    max_workers=1,
-                    initializer=child.start,
-                    initargs=(os.getpid(), self._log),
-                    env=_ONE_THREAD,
-                )
-            return self._process.submit(function, self._folder, self._plugins, task)
-
-    def _kill(self) -> None:
-        with self._lock:
-            if self._process is not None:
-                self._process.shutdown(wait=True, kill_workers=True)
-            self._process = None
-            self._ready_for.clear()
+        self._process.close()
 
 
-def _cause_of_death(error: Exception) -> str:
-    found = re.search(r"\{(\w+)\((-?\d+)\)", str(error))
-    if not found:
-        return f"the worker process died: {str(error).splitlines()[0]}"
-    name, code = found[1], int(found[2])
-    if code >= 0:
-        return f"the worker process exited with status {code}"
-    likely = ", most likely for running out of memory" if name == "SIGKILL" else ""
-    return f"the worker process was killed by {name}{likely}"
+# The rest runs inside the worker's process.
+
+
+def _get_ready(folder: Path, plugins: Plugins, task: Task) -> Outcome | None:
+    """Load and compile what a task needs. Gives the cell's outcome if that fails."""
+    try:
+        _dataset(folder / task.data)
+        learner = _recipe(plugins, task.recipe).learner
+        if learner.spec.warm_up:
+            with running(learner):
+                _warm_up(folder, learner.spec.warm_up)
+    except (Exception, SystemExit) as error:
+        return outcome_of(error)
+    return None
+
+
+@functools.cache
+def _warm_up(folder: Path, warm_up: Callable[[], None]) -> None:
+    # One worker compiles; the others wait, and then find its work in the cache.
+    with FileLock(folder / "compiling.lock"):
+        warm_up()
+
+
+def _compute(folder: Path, plugins: Plugins, task: Task) -> Result:
+    try:
+        return run_cell(_recipe(plugins, task.recipe), _dataset(folder / task.data), task.rows)
+    finally:
+        with contextlib.suppress(OSError, ValueError):
+            sys.stdout.flush()
+
+
+@functools.lru_cache(maxsize=64)
+def _dataset(path: Path) -> Dataset:
+    """Mapped read-only, so that all workers share one copy in memory and none can change it."""
+    return joblib.load(path, mmap_mode="r")
+
+
+@functools.lru_cache(maxsize=1024)
+def _recipe(plugins: Plugins, pickled: bytes) -> Recipe:
+    return unpickle_with(plugins, pickled)

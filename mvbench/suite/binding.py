@@ -18,6 +18,7 @@ from mvbench.specs import (
 )
 from mvbench.suite import schema
 from mvbench.suite.grid import Axes, expand_axis, points
+from mvbench.suite.objects import spec_of
 from mvbench.suite.shelf import find_suite
 from mvbench.suite.source import Source, Where, read_yaml
 
@@ -31,11 +32,14 @@ _CELL_COLUMNS = (
 
 @dataclass(frozen=True)
 class Bound(Generic[S]):
-    """A spec with its checked parameters, its label in outputs and its place in the suite."""
+    """A spec with its checked parameters, its label in outputs and its place in the suite.
+
+    `plugin` is None for an object that the suite holds itself.
+    """
 
     spec: S
     params: Mapping[str, Any]
-    plugin: Plugin
+    plugin: Plugin | None
     name: str
     where: Where
 
@@ -134,14 +138,14 @@ class _Binder:
         self, kind: type[S], entry: schema.Reference, where: Where, tuned: Axes | None = None
     ) -> Bound[S]:
         with self.source.blame(*where, "use"):
-            spec = self.registry.get(kind, entry.use)
+            spec = spec_of(kind, entry.use, self.registry)
         tuned = tuned or {}
         first = {name: values[0] for name, values in tuned.items()}
         changes = [{name: value} for name, values in tuned.items() for value in values[1:]]
         with self.source.blame(*where):
             for change in [{}, *changes]:
                 check_parameters(spec.make, entry.params | first | change, spec.supplied)
-        return Bound(spec, entry.params, self.registry.owner(spec), entry.label, where)
+        return Bound(spec, entry.params, self.registry.owner(spec), entry.name or spec.name, where)
 
     def _dataset(self, at: int, entry: schema.DatasetEntry) -> BoundDataset:
         bound = self._bind(DatasetSpec, entry, ("datasets", at))

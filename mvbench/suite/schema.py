@@ -11,6 +11,7 @@ from pydantic import (
     StrictStr,
     ValidationError,
     ValidatorFunctionWrapHandler,
+    WithJsonSchema,
     WrapValidator,
     model_validator,
 )
@@ -39,6 +40,11 @@ def _one_or_more(value: Any) -> Any:
 
 OneOrMore = BeforeValidator(_one_or_more)
 Name = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
+Thing = Annotated[
+    Any,  # In a dict, the thing itself may stand for its name.
+    BeforeValidator(lambda value: str(value) if isinstance(value, int | float) else value),
+    WithJsonSchema({"type": "string", "minLength": 1}),
+]
 Share = Annotated[float, Field(gt=0, lt=1, strict=True)]
 TestName = Literal["two-way", "paired-t", "nadeau-bengio", "wilcoxon", "mcnemar"]
 ViewName = Annotated[
@@ -74,17 +80,13 @@ class Section(BaseModel):
 class Reference(Section):
     """Something that a plugin offers: a bare name, or `use` with `params`."""
 
-    use: Name = Field(description="The name that `mvbench list` shows.")
+    use: Thing = Field(description="The name that `mvbench list` shows.")
     name: Name | None = Field(None, description="The label in outputs. Default: `use`.")
     params: dict[str, Any] = Field({}, description="Parameters, as `mvbench show` lists them.")
 
     @classmethod
     def _spelt_out(cls, data: Any) -> Any:
-        return {"use": data} if isinstance(data, str) else data
-
-    @property
-    def label(self) -> str:
-        return self.name or self.use
+        return data if isinstance(data, dict | list | Reference | None) else {"use": data}
 
 
 class DatasetEntry(Reference):

@@ -82,7 +82,11 @@ _SCALARS: dict[str, Any] = {
 
 def read_yaml(path: Path) -> tuple[Any, Source]:
     """The plain data in a YAML file, and its Source."""
-    text = _read_text(path)
+    return parse_yaml(_read_text(path), path)
+
+
+def parse_yaml(text: str, path: Path) -> tuple[Any, Source]:
+    """The plain data in YAML text, and its Source. Errors name `path`."""
     try:
         root = yaml.compose(text, _Loader)
     except yaml.MarkedYAMLError as error:

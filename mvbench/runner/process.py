@@ -1,0 +1,110 @@
+"""A process of one's own to call functions in, so that a crash or a kill costs one call."""
+
+import contextlib
+import ctypes
+import os
+import re
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import loky
+import psutil
+
+T = TypeVar("T")
+
+_PR_SET_PDEATHSIG = 1
+_ONE_THREAD = dict.fromkeys(
+    (
+        "BLIS_NUM_THREADS",
+        "MKL_NUM_THREADS",
+        "NUMBA_NUM_THREADS",
+        "OMP_NUM_THREADS",
+        "OPENBLAS_NUM_THREADS",
+        "RAYON_NUM_THREADS",
+        "VECLIB_MAXIMUM_THREADS",
+    ),
+    "1",
+)
+
+
+class ProcessEnded(Exception):
+    """The process died during a call, or was killed at the call's time limit."""
+
+    def __init__(self, status: Literal["failed", "timeout"], reason: str) -> None:
+        super().__init__(reason)
+        self.status = status
+
+
+class Process:
+    """Started when needed, and again after it ends. It prints to `log`, or to standard error."""
+
+    def __init__(self, log: Path | None = None) -> None:
+        self._log = log
+        self._pool: loky.ProcessPoolExecutor | None = None
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def call(self, function: Callable[..., T], *arguments: Any, timeout: float | None = None) -> T:
+        with self._lock:
+            if self._closed:
+                raise ProcessEnded("failed", "the run was stopped")
+            if self._pool is None:
+                self._pool = loky.ProcessPoolExecutor(
+                    1, initializer=_start, initargs=(os.getpid(), self._log), env=_ONE_THREAD
+                )
+            pool = self._pool
+        try:
+            return pool.submit(function, *arguments).result(timeout)
+        except TimeoutError:
+            ended = ProcessEnded("timeout", f"stopped at the limit of {timeout:g} seconds")
+        except loky.BrokenProcessPool as error:
+            ended = ProcessEnded("failed", _cause_of_death(error))
+        self._kill()
+        raise ended
+
+    def close(self) -> None:
+        """End the process for good. Another thread may be waiting in `call`."""
+        self._closed = True
+        self._kill()
+
+    def _kill(self) -> None:
+        with self._lock:
+            if self._pool is not None:
+                self._pool.shutdown(wait=True, kill_workers=True)
+            self._pool = None
+
+
+def _cause_of_death(error: Exception) -> str:
+    found = re.search(r"\{(\w+)\((-?\d+)\)", str(error))
+    if not found:
+        return f"the worker process died: {str(error).splitlines()[0]}"
+    name, code = found[1], int(found[2])
+    if code >= 0:
+        return f"the worker process exited with status {code}"
+    likely = ", most likely for running out of memory" if name == "SIGKILL" else ""
+    return f"the worker process was killed by {name}{likely}"
+
+
+def _start(parent: int, log: Path | None) -> None:
+    """In the new process: tie its life to its parent's, and keep its output off the terminal."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    if sys.platform == "linux":
+        # Unlike the watching thread, this also ends compiled code that holds the interpreter.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        with contextlib.suppress(OSError):  # Short of memory, the kernel should take a worker.
+            Path("/proc/self/oom_score_adj").write_text("1000")
+    threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+    output = 2 if log is None else os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666)
+    for stream in (1, 2):
+        os.dup2(output, stream)
+
+
+def _end_with(parent: int) -> None:
+    while psutil.pid_exists(parent) if os.name == "nt" else os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)

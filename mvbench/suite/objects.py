@@ -1,0 +1,55 @@
+"""What a suite may `use`: a name, or in a suite given as a dict, the thing itself."""
+
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from mvbench.data.dataset import Dataset
+from mvbench.errors import InputError
+from mvbench.learning.estimators import make_estimator
+from mvbench.parameters import signature_of
+from mvbench.registry.catalogue import Registry
+from mvbench.specs import DatasetSpec, LearnerSpec, Spec, ViewGeneratorSpec
+
+S = TypeVar("S", bound=Spec)
+
+
+@dataclass(frozen=True, eq=False)
+class _Clones:
+    estimator: Any
+
+    def __call__(self, **params: Any) -> Any:
+        return make_estimator(self.estimator, params)
+
+
+def spec_of(kind: type[S], thing: Any, registry: Registry) -> S:
+    """The spec for a name, a spec, a Dataset or a pair (X, y), an estimator or a function."""
+    if isinstance(thing, str):
+        return registry.get(kind, thing)
+    if isinstance(thing, kind):
+        return thing
+    if kind is DatasetSpec and isinstance(thing, Dataset | tuple):
+        data = thing if isinstance(thing, Dataset) else Dataset(*thing)
+        return kind("data", lambda: data, summary="Data that was passed in memory.")
+    if kind in (LearnerSpec, ViewGeneratorSpec) and hasattr(thing, "fit"):
+        return _estimator_spec(kind, thing, registry)
+    if callable(thing):
+        return kind(getattr(thing, "__name__", type(thing).__name__), thing)
+    pair = " Give features with their labels: Dataset(X, y)." * (kind is DatasetSpec)
+    raise InputError(f"expected the name of a {kind.kind}, not a {type(thing).__name__}.{pair}")
+
+
+def _estimator_spec(kind: type[S], thing: Any, registry: Registry) -> S:
+    """An estimator of a registered class keeps that spec's abilities. An object has no grid."""
+    is_class = isinstance(thing, type)
+    cls = thing if is_class else type(thing)
+    spec = next((each for each in registry.all(kind) if each.make is cls), None)
+    if spec is None:
+        spec = kind(cls.__name__, cls)
+        if isinstance(spec, LearnerSpec):
+            spec = replace(spec, unlabeled="unlabeled" in signature_of(cls.fit).parameters)
+    if is_class:
+        return spec
+    if not hasattr(thing, "get_params"):
+        raise InputError(f"{cls.__name__} cannot be cloned. Derive it from BaseEstimator.")
+    untuned: dict[str, Any] = {"grid": {}} if kind is LearnerSpec else {}
+    return replace(spec, make=_Clones(thing), **untuned)
