@@ -1,0 +1,92 @@
+"""Opening a file: its format is told from its first bytes, and any failure becomes a message."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from mvbench import InputError, Unsuitable
+
+from .mat5 import read_mat5
+from .mat73 import read_mat73
+from .npz import read_npy, read_npz
+from .values import Budget, Damaged
+from .variables import Variables, is_array
+
+SUFFIXES = (".mat", ".npz", ".npy")
+_HDF5 = b"\x89HDF"
+_TEXT_FILES = {
+    b"version https://git-lfs": "a Git LFS pointer, not the data. Fetch it with `git lfs pull`.",
+    (b"<!doctype", b"<html"): "a web page, not the data. Download the raw file.",
+    (b"# created by octave", b"# name:"): "in Octave's text format. Save it with `save -v7`.",
+}
+
+
+def read_variables(path: str | Path) -> Variables:
+    """Everything that the file holds."""
+    path = Path(path)
+    try:
+        with path.open("rb") as stream:
+            start = stream.read(520)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be opened: {error.strerror}.") from None
+    for beginning, what in _TEXT_FILES.items():
+        if start.lstrip().lower().startswith(beginning):  # type: ignore[arg-type]
+            raise InputError(f"{path}: the file is {what}")
+    read_numpy = read_npz if start[:2] == b"PK" else read_npy if start[1:6] == b"NUMPY" else None
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            values = read_numpy(path) if read_numpy else _read_mat(path, start)
+    except Unsuitable as error:
+        raise Unsuitable(f"{path}: {error}") from None
+    except Exception as error:  # Given bad bytes, the libraries raise errors of every kind.
+        cause = str(error).rstrip(".") or type(error).__name__
+        raise InputError(
+            f"{path}: the file is damaged ({cause}). Download it or save it again."
+        ) from None
+    return Variables(path, values, first_row=0 if read_numpy else 1)
+
+
+def read_array(path: str | Path, variable: str | None = None) -> Any:
+    """The file's one matrix or vector, or the one named `variable`, as it is stored."""
+    variables = read_variables(path)
+    if variable is not None:
+        return variables.array(variable, "variable")
+    arrays = [each for each in variables.leaves.values() if is_array(each)]
+    found = [each for each in arrays if max(each.shape, default=0) > 1 and 0 not in each.shape]
+    if len(found) == 1:
+        return found[0]
+    if not found:
+        raise variables.error("it holds no matrix or vector.")
+    raise variables.error(f"it holds {len(found)} arrays. Name the variable to read.")
+
+
+def _read_mat(path: Path, start: bytes) -> dict[str, Any]:
+    if _HDF5 in (start[:4], start[512:516]):
+        return read_mat73(path)
+    if 0 in start[:4] and path.suffix.lower() == ".mat":
+        return _read_mat4(path)
+    if order := {b"\x00\x01IM": "<", b"\x01\x00MI": ">"}.get(start[124:128]):
+        if variables := read_mat5(path, order):
+            return variables
+        raise Damaged("it ends before its first variable")
+    raise Damaged("it does not begin as a MAT, NPZ or NPY file does" if start else "it is empty")
+
+
+def _read_mat4(path: Path) -> dict[str, Any]:
+    from scipy.io import loadmat
+
+    budget = Budget()
+    budget.spend(path.stat().st_size)
+    variables = {}
+    for name, value in loadmat(path, appendmat=False).items():
+        if sparse.issparse(value):
+            budget.spend(8 * sum(value.shape))
+            value = sparse.csc_array(value)
+        elif value.dtype.kind == "U":
+            value = np.char.rstrip(value)
+        variables[name] = value
+    return variables

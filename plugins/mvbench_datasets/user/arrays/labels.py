@@ -1,0 +1,146 @@
+"""Labels in the forms that people save, and finding them among a file's variables."""
+
+import re
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from mvbench import InputError, number_by_appearance
+
+from .values import Unreadable
+from .variables import Variables, as_vector, is_matrix, is_numeric, is_vector, short_name
+
+_LABEL_NAME = re.compile(
+    r"^ys?(_|\d|$|tr|te|all)|^(gt|lab|lbl)s?(_|\d|$)|gnd|truth|label|class|target"
+)
+_BOOKKEEPING = re.compile(
+    r"(is|has|train(ing)?|test(ing)?|val(id(ation)?)?|tr|te|cv|sets?|samples?|rows?|(un)?labell?ed"
+    r"|folds?|splits?|groups?|ids?|inds?|edges?|order|missing)+"
+    r"|.*(idx|index|indices|mask|perm)s?(train|test|val)?"
+)
+
+
+def as_label_vector(array: Any) -> tuple[np.ndarray, np.ndarray]:
+    """A label for each row, and the mask of the rows that have one.
+
+    `array` is a row, a column, or a one-hot matrix, whose classes are numbered from 0. NaN, empty
+    text and a one-hot row without a 1 are no label.
+    """
+    array = array if sparse.issparse(array) else np.asarray(array)
+    if is_matrix(array):
+        if (decoded := _from_one_hot(array)) is None:
+            raise InputError(
+                f"a matrix of {array.shape[0]} × {array.shape[1]} that is not one-hot cannot be "
+                "the labels. Each example needs one class."
+            )
+        return decoded
+    if not is_vector(array) or array.dtype.kind not in "biufUS":
+        raise InputError(
+            f"labels must be a vector of real numbers or text, not {array.dtype} of shape "
+            f"{array.shape}."
+        )
+    values = as_vector(array)
+    if values.dtype.kind in "US":
+        text = np.char.strip(values.astype(str))
+        return text, text != ""
+    labeled = values == values
+    known = values[labeled]
+    if values.dtype.kind == "f" and not ((known == known.round()) & (abs(known) < 2.0**53)).all():
+        return values.astype(np.float64), labeled
+    return np.where(labeled, values, 0).astype(np.int64), labeled
+
+
+def labels_in(value: Any) -> tuple[np.ndarray, np.ndarray] | None:
+    """What `as_label_vector` gives, or None if `value` does not have the form of labels."""
+    try:
+        return None if isinstance(value, Unreadable) else as_label_vector(value)
+    except InputError:
+        return None
+
+
+def same_classes(first: tuple[np.ndarray, np.ndarray], second: tuple[Any, Any]) -> bool:
+    """Whether two labellings group the rows that both label alike, whatever the classes' names."""
+    if len(first[0]) != len(second[0]) or not (both := first[1] & second[1]).any():
+        return False
+    codes = [number_by_appearance(labels[both])[1] for labels, _ in (first, second)]
+    return bool(codes[0].any()) and np.array_equal(*codes)
+
+
+def is_bookkeeping(name: str) -> bool:
+    """Whether `name` is of the kind that indices, masks and folds are given."""
+    return bool(_BOOKKEEPING.fullmatch(re.sub(r"[^a-z]", "", short_name(name).lower())))
+
+
+def find_label(variables: Variables, taken: set[str], views: list[str]) -> str:
+    """The name of the labels, among the variables that are not `taken`.
+
+    If `views` are known, the labels must be as long as one of them.
+    """
+    leaves = variables.leaves
+    found = {
+        name: labels
+        for name, value in leaves.items()
+        if name not in taken and not is_bookkeeping(name) and (labels := labels_in(value))
+        if len(np.unique(labels[0])) < len(labels[0]) or _has_fractions(labels[0])
+    }
+    shapes = {name: value.shape for name, value in leaves.items() if is_numeric(value)}
+    matrices = views or [
+        name for name in shapes if len(shapes[name]) > 2 or is_matrix(leaves[name])
+    ]
+    fitting = [
+        name
+        for name, (labels, _) in found.items()
+        if any(len(labels) in shapes.get(other, ()) for other in matrices if other != name)
+    ]
+    named = [name for name in found if _is_label_name(name)]
+    for name, value in leaves.items():
+        if not named and isinstance(value, Unreadable) and _is_label_name(name):
+            variables.readable(name)
+    unnamed = [
+        name
+        for name in fitting
+        if not _has_fractions(found[name][0]) and len(np.unique(found[name][0])) > 1
+        if is_vector(leaves[name]) or not name.endswith("]")
+    ]
+    choices = [name for name in named if name in fitting] or named or unnamed
+    if not choices:
+        raise variables.error(
+            "no variable looks like labels, with one class for each example. Name it with `label`."
+        )
+    # A vector keeps the classes' names, which a one-hot copy has lost.
+    best = max(choices, key=lambda name: (is_vector(leaves[name]), found[name][1].sum()))
+    if any(name != best and not same_classes(found[best], found[name]) for name in choices):
+        raise variables.error(
+            f"the labels could be any of {variables.listing(choices)}. Name them with `label`."
+        )
+    if _has_fractions(found[best][0]):
+        raise variables.error(
+            f"'{best}' holds fractions, not classes. Name the labels with `label`."
+        )
+    return best
+
+
+def _is_label_name(name: str) -> bool:
+    return bool(_LABEL_NAME.search(short_name(name).lower()))
+
+
+def _has_fractions(labels: np.ndarray) -> bool:
+    return labels.dtype.kind == "f"
+
+
+def _from_one_hot(matrix: Any) -> tuple[np.ndarray, np.ndarray] | None:
+    tall = matrix if matrix.shape[0] >= matrix.shape[1] else matrix.T
+    values = tall.data if sparse.issparse(tall) else tall
+    on = values == 1
+    if not 0 < on.sum() <= tall.shape[0]:
+        return None
+    if not any((on | (values == off) | (values != values)).all() for off in (0, -1)):
+        return None
+    rows, classes = (tall == 1).nonzero()
+    counts = np.bincount(rows, minlength=tall.shape[0])
+    if counts.max() > 1:
+        return None
+    labels = np.zeros(len(counts), dtype=np.int64)
+    labels[rows] = classes
+    return labels, counts == 1
