@@ -1,0 +1,106 @@
+"""`mvbench new-plugin`: writes a package with a working learner, for its author to change."""
+
+import re
+import shlex
+from importlib.util import find_spec
+from pathlib import Path
+
+import jinja2
+
+from mvbench.cli.messages import tell
+from mvbench.errors import InputError
+from mvbench.registry.catalogue import Registry
+from mvbench.specs import LearnerSpec
+
+MAX_NAME_LENGTH = 40
+_WORD = "[A-Za-z0-9]+"
+
+
+def write_plugin(name: str, parent: Path) -> None:
+    """Write the package of the learner `name` to `parent / name`, and say what to do next."""
+    words = _words_of(name)
+    # With the prefix, no name is a keyword or hides a library.
+    module = "_".join(["mvbench", *words])
+    _check_unclaimed(name, module)
+    folder = parent.expanduser() / name
+    try:
+        _write_new(folder, _files(name, module, words))
+    except OSError as error:
+        raise InputError(
+            f"{folder}: cannot be written ({error.strerror}). Choose another folder with --out."
+        ) from None
+    tell(
+        f"Wrote the plugin '{name}' to {folder}. Its learner is in {module}/__init__.py.\n"
+        "Next, in the environment that has mvbench:\n\n"
+        f"    cd {shlex.quote(str(folder))}\n"
+        "    pip install -e .\n"
+        f"    mvbench check {name}\n"
+        "    mvbench run suite.yaml"
+    )
+
+
+def _words_of(name: str) -> list[str]:
+    words = re.findall(_WORD, name.lower())
+    if len(name) > MAX_NAME_LENGTH:
+        raise InputError(
+            f"the plugin's name has {len(name)} characters. Keep it to {MAX_NAME_LENGTH}."
+        )
+    if not re.fullmatch(f"{_WORD}(?:[-_]{_WORD})*", name):
+        remedy = f"Use a name such as '{'-'.join(words) or 'my-method'}'"
+        if "/" in name or "\\" in name:
+            remedy += ", and give the folder that it goes in with --out"
+        raise InputError(
+            f"{name!r} cannot name a plugin: a name is words of ASCII letters and digits, "
+            f"joined by '-' or '_'. {remedy}."
+        )
+    return words
+
+
+def _check_unclaimed(name: str, module: str) -> None:
+    for spec in Registry().all(LearnerSpec):
+        if spec.name.casefold() == name.casefold():
+            raise InputError(
+                f"mvbench already has a learner named '{spec.name}'. "
+                f"Choose another name, such as 'my-{name}'."
+            )
+    if find_spec(module):
+        raise InputError(
+            f"the plugin's module would be {module}, and one of that name is installed. "
+            f"Choose another name, such as 'my-{name}'."
+        )
+
+
+def _files(name: str, module: str, words: list[str]) -> dict[str, str]:
+    """The text of each file, by its path in the package."""
+    title = "".join(word.capitalize() for word in words)
+    names = {
+        "name": name,
+        "module": module,
+        "distribution": module.replace("_", "-"),
+        "class_name": f"Classifier{title}" if title[0].isdigit() else f"{title}Classifier",
+    }
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__name__),
+        undefined=jinja2.StrictUndefined,
+        keep_trailing_newline=True,
+    )
+    sources = {
+        "README.md": "README.md.jinja",
+        "pyproject.toml": "pyproject.toml.jinja",
+        "suite.yaml": "suite.yaml.jinja",
+        f"{module}/__init__.py": "learner.py.jinja",
+        "tests/test_conformance.py": "conformance.py.jinja",
+    }
+    return {path: templates.get_template(each).render(names) for path, each in sources.items()}
+
+
+def _write_new(folder: Path, files: dict[str, str]) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(
+            f"{folder} already exists, and is not an empty folder. Choose another name, or "
+            "another folder with --out."
+        )
+    for path, text in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        with (folder / path).open("x", encoding="utf-8") as file:
+            file.write(text)
