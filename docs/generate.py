@@ -1,10 +1,12 @@
-"""Fills the manual's reference tables from the registry and the suite schema.
+"""Fills the manual's reference tables from the registry and the suite's models.
 
     python docs/generate.py
 
-A table stands between `<!-- generated: NAME -->` and `<!-- end -->`. A test fails if one is stale.
+A table stands between `<!-- generated: NAME -->` and `<!-- end -->`. This also writes
+suite.schema.json. A test fails if any of them is stale.
 """
 
+import json
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
@@ -18,9 +20,11 @@ from mvbench.registry import profiles
 from mvbench.registry.catalogue import Registry
 from mvbench.specs import Spec
 from mvbench.suite import schema
+from mvbench.suite.json_schema import suite_schema
 from mvbench.suite.shelf import shipped_suites, summary_of
 
 DOCS = Path(__file__).parent
+SCHEMA = DOCS / "suite.schema.json"
 BLOCK = re.compile(r"(<!-- generated: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
@@ -133,11 +137,13 @@ TABLES: dict[str, Callable[[], str]] = {
 
 
 def refreshed(page: Path) -> str:
-    """The page's text with every generated table up to date."""
+    """The file's text with all that is generated up to date."""
+    if page.name == SCHEMA.name:
+        return json.dumps(suite_schema(), indent=2) + "\n"
     text = page.read_text(encoding="utf-8")
     return BLOCK.sub(lambda found: found[1] + TABLES[found[2]]() + found[3], text)
 
 
 if __name__ == "__main__":
-    for page in DOCS.glob("*.md"):
+    for page in [*DOCS.glob("*.md"), SCHEMA]:
         page.write_text(refreshed(page), encoding="utf-8")
