@@ -4,6 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from mvbench import LearnerSpec
+from mvbench.registry.catalogue import Registry
+
 ROOT = Path(__file__).parents[2]
 MODULES = [
     ".".join(path.relative_to(top).with_suffix("").parts).removesuffix(".__init__")
@@ -18,3 +21,8 @@ def test_the_examples_in_docstrings_hold(module):
     failed, attempted = doctest.testmod(importlib.import_module(module), verbose=False)
     assert attempted
     assert not failed
+
+
+def test_every_learner_has_an_example():
+    lacking = [spec.name for spec in Registry().all(LearnerSpec) if ">>>" not in spec.make.__doc__]
+    assert lacking == []

@@ -1,6 +1,5 @@
 """The margin learners behave as scikit-learn classifiers, also on awkward input."""
 
-import doctest
 import pickle
 import subprocess
 import sys
@@ -148,11 +147,6 @@ def test_every_grid_point_is_checked(blobs):
         MVMED().fit_grid(*blobs(), [{"c": 2}, {"c": -1}])
     with pytest.raises(ValueError, match="Invalid parameter 'see'"):
         MVMED().fit_grid(*blobs(), [{"see": 2}])
-
-
-def test_docstring_examples_run(learner):
-    failed, attempted = doctest.testmod(sys.modules[learner.__module__])
-    assert attempted and not failed
 
 
 @pytest.mark.parametrize("n_views", [2, 3, 6])

@@ -1,4 +1,3 @@
-import doctest
 import pickle
 
 import cvxpy as cp
@@ -165,13 +164,6 @@ def test_a_cubic_kernel_on_large_values_ends_with_a_warning():
     X, y = data(shift=0, widths=(2, 1), n=60)
     with pytest.warns(ConvergenceWarning):
         s.SVM(kernel="poly").fit([A + 1e4 for A in X], y)
-
-
-@each_spec
-def test_the_docstring_example_runs(spec):
-    [test, *_] = doctest.DocTestFinder(recurse=False).find(spec.make)
-    result = doctest.DocTestRunner().run(test)
-    assert result.attempted and not result.failed
 
 
 @pytest.mark.parametrize(
