@@ -1,4 +1,5 @@
 from .api import Results, check_learner, load_dataset, load_results, make_learner, run
+from .data.columns import CATEGORICAL, COLUMNS, NAME_OR_POSITION, select_columns
 from .data.dataset import Dataset
 from .data.labels import number_by_appearance
 from .data.limits import check_memory
@@ -37,8 +38,11 @@ from .specs import Citation, DatasetSpec, LearnerSpec, MetricSpec, SplitterSpec,
 
 __all__ = [
     "BOOLEAN",
+    "CATEGORICAL",
+    "COLUMNS",
     "ESTIMATOR",
     "MISSING",
+    "NAME_OR_POSITION",
     "TEXT",
     "Allowed",
     "Citation",
@@ -93,6 +97,7 @@ __all__ = [
     "per_view",
     "read_table",
     "run",
+    "select_columns",
     "sha256_of",
     "squared_norms",
     "suggest",

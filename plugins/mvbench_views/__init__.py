@@ -4,6 +4,7 @@ from mvbench import ViewGeneratorSpec, hookimpl
 from mvbench_views.columns import Columns
 from mvbench_views.natural import Natural
 from mvbench_views.noise import Noise
+from mvbench_views.one_hot import OneHot
 from mvbench_views.pca_split import PCASplit
 from mvbench_views.random_feature import RandomFeature
 from mvbench_views.random_maps import RandomFourier, RandomProjection
@@ -13,6 +14,7 @@ __all__ = [
     "Columns",
     "Natural",
     "Noise",
+    "OneHot",
     "PCASplit",
     "RandomFeature",
     "RandomFourier",
@@ -30,6 +32,7 @@ def mvbench_view_generators() -> list[ViewGeneratorSpec]:
         ViewGeneratorSpec("random-feature", RandomFeature),
         ViewGeneratorSpec("columns", Columns),
         ViewGeneratorSpec("transform", Transform),
+        ViewGeneratorSpec("one-hot", OneHot),
         ViewGeneratorSpec("random-projection", RandomProjection),
         ViewGeneratorSpec("random-fourier", RandomFourier),
         ViewGeneratorSpec("noise", Noise),

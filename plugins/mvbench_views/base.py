@@ -6,17 +6,12 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from mvbench import (
-    TEXT,
-    Allowed,
     InputError,
     ParameterError,
     Views,
     as_views,
     check_parameters,
-    integer,
 )
-
-NAME_OR_POSITION = Allowed("a name or a 0-based position", (TEXT | integer()).test)
 
 
 class ViewGenerator(TransformerMixin, BaseEstimator):

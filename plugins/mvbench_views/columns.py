@@ -1,26 +1,30 @@
 """The `columns` view generator."""
 
-import fnmatch
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
 
-from mvbench import Allowed, ParameterError, Views, list_of, suggest
-from mvbench_views.base import NAME_OR_POSITION, ViewGenerator, concatenated_columns, position_of
-
-_SELECTION = NAME_OR_POSITION | list_of(NAME_OR_POSITION)
+from mvbench import (
+    COLUMNS,
+    NAME_OR_POSITION,
+    Allowed,
+    InputError,
+    ParameterError,
+    Views,
+    select_columns,
+)
+from mvbench_views.base import ViewGenerator, concatenated_columns, position_of
 
 
 def _is_entry(entry: Any) -> bool:
     if not isinstance(entry, Mapping):
-        return _SELECTION.test(entry)
+        return COLUMNS.test(entry)
     return (
         set(entry) == {"from", "columns"}
         and NAME_OR_POSITION.test(entry["from"])
-        and _SELECTION.test(entry["columns"])
+        and COLUMNS.test(entry["columns"])
     )
 
 
@@ -44,8 +48,8 @@ class Columns(ViewGenerator):
     ----------
     views : for each new view's name, its columns: a 0-based position, a range such as "0-16"
         (both ends included), a name, a pattern such as "url*", or a list of these. Text that is a
-        column's name is taken as that name. Positions count through all input views side by
-        side, or through one with `{from: VIEW, columns: ...}`.
+        column's name is taken as that name, whatever its case and spacing. Positions count through
+        all input views side by side, or through one with `{from: VIEW, columns: ...}`.
 
     Examples
     --------
@@ -64,15 +68,14 @@ class Columns(ViewGenerator):
                 at = position_of(X, entry["from"], "views")
                 source, start, entry = X.select([at]), sum(X.widths[:at]), entry["columns"]
             names = concatenated_columns(source) or ()
-            chosen = dict.fromkeys(
-                start + position
-                for selector in ([entry] if NAME_OR_POSITION.test(entry) else entry)
-                for position in _positions(selector, names, source.shape[1], name)
-            )
+            try:
+                chosen = start + select_columns(entry, names, source.shape[1])[0]
+            except InputError as error:
+                raise ParameterError("views", f"view '{name}': {error}") from None
             # Only the views drawn on are joined, so a sparse one beside them changes nothing.
-            used = np.unique(owners[list(chosen)])
+            used = np.unique(owners[chosen])
             among_used = np.cumsum(np.isin(owners, used)) - 1
-            self.picks_[name] = (used.tolist(), among_used[list(chosen)])
+            self.picks_[name] = (used.tolist(), among_used[chosen])
 
     def _transform(self, X: Views) -> Views:
         arrays, columns = {}, []
@@ -82,29 +85,3 @@ class Columns(ViewGenerator):
             arrays[name] = source.concatenated()[:, positions]
             columns.append([names[at] for at in positions] if names else None)
         return Views(arrays, edges=X.edges, columns=columns)
-
-
-def _positions(selector: int | str, names: Sequence[str], width: int, view: str) -> Sequence[int]:
-    """The columns that one selector picks for the new `view`."""
-    if named := [at for at, name in enumerate(names) if name == selector]:
-        return named
-    text = str(selector)
-    if ends := re.fullmatch(r"\s*(\d+)\s*(?:-\s*(\d+)\s*)?", text):
-        first, last = int(ends[1]), int(ends[2] or ends[1])
-        if first <= last < width:
-            return range(first, last + 1)
-        problem = (
-            f"the range '{text}' runs backwards. Write '{last}-{first}'."
-            if first > last
-            else f"no column at position {last}. The positions are 0 to {width - 1}."
-        )
-    elif not names:
-        problem = (
-            f"cannot find '{text}', because the columns have no names. "
-            f"Choose them by position, as in '0-{width - 1}'."
-        )
-    elif matched := [at for at, name in enumerate(names) if fnmatch.fnmatchcase(name, text)]:
-        return matched
-    else:
-        problem = f"no column matches '{text}'. {suggest(text, names)}"
-    raise ParameterError("views", f"view '{view}': {problem}")

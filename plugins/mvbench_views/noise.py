@@ -7,8 +7,18 @@ from typing import Annotated
 import numpy as np
 from scipy import sparse
 
-from mvbench import TEXT, Count, Matrix, NonNegative, ParameterError, Seed, Views, one_of
-from mvbench_views.base import NAME_OR_POSITION, ViewGenerator, position_of
+from mvbench import (
+    NAME_OR_POSITION,
+    TEXT,
+    Count,
+    Matrix,
+    NonNegative,
+    ParameterError,
+    Seed,
+    Views,
+    one_of,
+)
+from mvbench_views.base import ViewGenerator, position_of
 
 
 @dataclass(kw_only=True, repr=False, eq=False)

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from mvbench import (
     ESTIMATOR,
+    NAME_OR_POSITION,
     Flag,
     InputError,
     Matrix,
@@ -23,7 +24,7 @@ from mvbench import (
     make_estimator,
     one_of,
 )
-from mvbench_views.base import NAME_OR_POSITION, ViewGenerator, position_of
+from mvbench_views.base import ViewGenerator, position_of
 
 
 class Transform(ViewGenerator):

@@ -1,0 +1,82 @@
+"""Cells that name things (classes, groups, identifiers), under the spellings that people mix."""
+
+import decimal
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from mvbench import InputError, folded
+
+# "none" and "-" are missing among numbers, but make good names for a class.
+_ABSENT = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null", "<na>"})
+_DASHES = frozenset({"-", "--", "."})
+_NUMBER = re.compile(r"[-+]?(\d{1,40}([.,]\d{0,40})?|\.\d{1,40})(e[-+]?\d{1,2})?")
+_MANY_CLASSES = 20
+
+
+def canonical(text: str) -> str:
+    """One spelling for all that differ in case, spacing, Unicode form, or as 1 does from 1.0."""
+    plain = folded(text).replace("\u2212", "-") or text.strip()
+    if not _NUMBER.fullmatch(plain):
+        return plain
+    digits = f"{decimal.Decimal(plain.replace(',', '.')):f}"
+    digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
+    return "0" if digits == "-0" else digits
+
+
+@dataclass(frozen=True)
+class Categories:
+    """A column's distinct things. `codes` has each row's position in `values`, or -1 for none.
+
+    `merged` lists the spellings of each thing that has several.
+    """
+
+    values: np.ndarray
+    codes: np.ndarray
+    merged: list[list[str]]
+
+    @classmethod
+    def of(cls, cells: np.ndarray) -> "Categories":
+        """Read the cells. Each thing keeps its commonest spelling; numbers become numbers."""
+        texts = list(map(str, cells.tolist()))
+        spellings: dict[str, list[str]] = {}
+        for text, _ in Counter(texts).most_common():
+            if (key := canonical(text)) not in _ABSENT:
+                spellings.setdefault(key, []).append(text)
+        keys = sorted(spellings)
+        numbers = [key for key in keys if _NUMBER.fullmatch(key) and len(key) < 19]
+        if len(numbers) > 1 and set(keys) - set(numbers) <= _DASHES:
+            keys = sorted(numbers, key=float)
+            kind = float if any("." in key for key in keys) else int
+            values = np.array(list(map(kind, keys)))
+        else:
+            values = np.array([spellings[key][0] for key in keys], dtype=str)
+        code = {text: at for at, key in enumerate(keys) for text in spellings[key]}
+        codes = np.array([code.get(text, -1) for text in texts], dtype=int)
+        return cls(values, codes, [spellings[key] for key in keys if spellings[key][1:]])
+
+    @property
+    def present(self) -> np.ndarray:
+        """A mask of the rows that have a value."""
+        return self.codes >= 0
+
+    def check_classes(self, where: str) -> None:
+        """Raise unless these are classes, as opposed to measurements or identifiers."""
+        count, rows = len(self.values), int(self.present.sum())
+        if not rows:
+            raise InputError(f"{where} holds no labels. Name the label's column with 'label'.")
+        many, sparse = count > _MANY_CLASSES, 2 * count > rows
+        measured = self.values.dtype.kind == "f" or (
+            many and 2 * sum(map(_is_fraction, self.values.tolist())) > count
+        )
+        if (many or sparse) if measured else (many and sparse):
+            raise InputError(
+                f"{where} has {count} different values in {rows} rows, so it is continuous or an "
+                "identifier, not a class. Name another column with 'label', or bin the values."
+            )
+
+
+def _is_fraction(value: object) -> bool:
+    return bool(re.fullmatch(r"[-+]?\d*[.,]\d+(e[-+]?\d+)?", str(value)))

@@ -1,0 +1,1 @@
+"""Files of every format as rows and columns. `opening.open_source` is the way in."""

@@ -1,0 +1,170 @@
+"""`Source`: the rows and columns of one file, whether it stores text or a matrix."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from mvbench import InputError, Matrix, ParameterError, Table, folded, select_columns
+
+_TEXT = np.dtypes.StringDType()
+
+
+class Source(ABC):
+    """A file's columns. `names` is empty without a header, and `lines` numbers rows as it does.
+
+    `label` is the column in which the format keeps the label, if it has such a rule. `taken`
+    gathers the columns that are no features, each with the parameter that claimed it.
+    """
+
+    def __init__(self, name: str, names: Sequence[str], width: int, lines: np.ndarray) -> None:
+        self.name, self.names, self.width, self.lines = name, tuple(names), width, lines
+        self.notes: list[str] = []
+        self.label: int | None = None
+        self.taken: dict[int, str] = {}
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @abstractmethod
+    def text(self, column: int) -> np.ndarray:
+        """A column's cells as they were written."""
+
+    @abstractmethod
+    def numbers(self, column: int) -> tuple[np.ndarray, np.ndarray]:
+        """A column as floats, and a mask of its cells that are text. Those and gaps are NaN."""
+
+    @abstractmethod
+    def written(self) -> Iterable[int]:
+        """The columns that may hold text."""
+
+    @abstractmethod
+    def matrix(self, columns: np.ndarray, given: Mapping[int, np.ndarray]) -> Matrix:
+        """These columns as a matrix, with the `given` values in place of some."""
+
+    def free(self) -> list[int]:
+        """The unclaimed columns that could be a label or an identifier."""
+        ends = {0, self.width - 1}
+        return [at for at in sorted({*self.written(), *ends}) if at not in self.taken]
+
+    def heading(self, column: int) -> str:
+        """A column's heading, folded, or "" if it has none."""
+        return folded(self.names[column]) if self.names else ""
+
+    def title(self, column: int) -> str:
+        """A column for a message: its heading, or its position."""
+        named = self.heading(column)
+        return f"column '{self.names[column]}'" if named else f"column {column} (counting from 0)"
+
+    def place(self, row: int, column: int) -> str:
+        """A cell for a message."""
+        return f"{self.name}, row {self.lines[row]}, {self.title(column)}"
+
+    def key(self, column: int) -> str | int:
+        """What a suite would write to choose this column alone."""
+        unique = self.heading(column) and self.names.count(self.names[column]) == 1
+        return self.names[column] if unique else int(column)
+
+    def select(self, selection: Any, parameter: str) -> tuple[np.ndarray, set[int]]:
+        """As `select_columns`, with `parameter` to blame."""
+        try:
+            return select_columns(selection, self.names, self.width)
+        except InputError as error:
+            raise ParameterError(parameter, f"{parameter}: in {self.name}, {error}") from None
+
+    def has(self, selector: Any) -> bool:
+        """Whether a column answers to this."""
+        try:
+            self.select(selector, "")
+        except ParameterError:
+            return False
+        return True
+
+    def claim(self, selector: Any, parameter: str) -> int:
+        """The one column that `parameter` names, which is then no feature."""
+        found = self.select(selector, parameter)[0].tolist()
+        if len(found) > 1:
+            raise ParameterError(
+                parameter,
+                f"{parameter}: '{selector}' matches {len(found)} columns of {self.name}. Choose "
+                f"one by its position: {', '.join(map(str, found[:10]))}.",
+            )
+        self.taken[found[0]] = parameter
+        return int(found[0])
+
+
+class TableSource(Source):
+    """A table of text cells."""
+
+    def __init__(self, table: Table) -> None:
+        super().__init__(table.source, table.names or (), table.width, table.lines)
+        self.notes += table.notes
+        self._table = table
+        self._numbers: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+
+    def text(self, column: int) -> np.ndarray:
+        return self._table.cells[:, column]
+
+    def numbers(self, column: int) -> tuple[np.ndarray, np.ndarray]:
+        if column not in self._numbers:
+            self._numbers[column] = self._table.numbers(column)
+        return self._numbers[column]
+
+    def written(self) -> Iterable[int]:
+        return range(self.width)
+
+    def matrix(self, columns: np.ndarray, given: Mapping[int, np.ndarray]) -> Matrix:
+        return np.column_stack(
+            [given[at] if at in given else self.numbers(at)[0] for at in columns.tolist()]
+        )
+
+
+class MatrixSource(Source):
+    """A dense or sparse matrix. In a column that has `levels`, a value is a position among them."""
+
+    def __init__(
+        self,
+        name: str,
+        matrix: Matrix,
+        lines: np.ndarray | None = None,
+        names: Sequence[str] = (),
+        levels: Mapping[int, Sequence[str]] | None = None,
+    ) -> None:
+        lines = np.arange(1, matrix.shape[0] + 1) if lines is None else lines
+        super().__init__(name, names, matrix.shape[1], lines)
+        self._matrix = sparse.csc_array(matrix) if sparse.issparse(matrix) else matrix
+        self._levels = levels or {}
+
+    def _stored(self, column: int) -> np.ndarray:
+        values = self._matrix[:, [column]]
+        return np.asarray(values.toarray() if sparse.issparse(values) else values, float)[:, 0]
+
+    def text(self, column: int) -> np.ndarray:
+        values = self._stored(column)
+        if column not in self._levels:
+            return values.astype(_TEXT)
+        words = np.array([*self._levels[column], "?"], dtype=_TEXT)
+        return np.asarray(words[np.nan_to_num(values, nan=-1).astype(int)])
+
+    def numbers(self, column: int) -> tuple[np.ndarray, np.ndarray]:
+        if column not in self._levels:
+            return self._stored(column), np.zeros(len(self), dtype=bool)
+        return Table(self.name, None, self.text(column)[:, None], self.lines).numbers(0)
+
+    def written(self) -> Iterable[int]:
+        return self._levels
+
+    def matrix(self, columns: np.ndarray, given: Mapping[int, np.ndarray]) -> Matrix:
+        special = np.isin(columns, [*given, *self._levels])
+        block = self._matrix[:, columns[~special]]
+        if special.any():
+            form = sparse.csc_array if sparse.issparse(block) else np.asarray
+            others = [
+                form((given[at] if at in given else self.numbers(at)[0])[:, None])
+                for at in columns[special].tolist()
+            ]
+            stack = sparse.hstack if sparse.issparse(block) else np.hstack
+            block = stack([block, *others])[:, np.argsort(np.argsort(special, kind="stable"))]
+        return sparse.csr_array(block) if sparse.issparse(block) else block

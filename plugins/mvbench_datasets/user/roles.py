@@ -1,0 +1,137 @@
+"""Telling from its heading and values whether a column is the label, a copy or an identifier."""
+
+import json
+import re
+
+import numpy as np
+
+from mvbench import InputError
+from mvbench_datasets.user.categories import Categories
+from mvbench_datasets.user.formats.source import Source
+
+_LABEL = re.compile(r"(class|true|target)? ?(labels?|class(es)?|targets?)|gt|gnd|(ground ?)?truth")
+_LIKELY_LABEL = re.compile(r"y|category|species|outcome|diagnosis|class ?(name|id)")
+_IDENTIFIER = re.compile(
+    r"(.*[ .-])?(id|uuid|identifier)|id[ .-].*|unnamed: \d+(\.\d+)?|row[ .]?names?"
+    r"|(sample|subject|patient|row|record|user|doc|image|case|item)id"
+)
+_LIKELY_IDENTIFIER = re.compile(
+    r"|#|x|\.\.\.1|index|idx|level 0|key|n[or]\.?|(file ?)?name|file|path|url"
+    r"|(row|sample|subject|patient|record|case|serial|instance)( ?(name|code|number|n[or]\.?))?"
+)
+_SAMPLE_ROWS = 500
+_FEWEST_ROWS = 8  # In fewer, a real feature too often counts up or follows the label.
+
+
+def find_label(source: Source) -> tuple[int, str]:
+    """The label's column, and the reason to think so."""
+    if source.label is not None and not source.names:
+        return source.label, "the format keeps it there"
+    headings = [source.heading(at) for at in range(len(source.names))]
+    unclaimed = [(at, text) for at, text in enumerate(headings) if at not in source.taken]
+    fitting = [at for at, text in unclaimed if _LABEL.fullmatch(text)]
+    if not fitting and source.label is not None and source.label not in source.taken:
+        return source.label, "it is the last attribute"
+    fitting = fitting or [
+        at for at, text in unclaimed if _LIKELY_LABEL.fullmatch(text) and _repeats(source, at, 0.5)
+    ]
+    reason = "its heading says so"
+    if not fitting:
+        free = [at for at in source.free() if not identifier_kind(source, at)]
+        if len(free) == 1 and source.width <= 3:
+            return free[0], "no other column can be"
+        share = max(10, len(source) ** 0.5) / len(source)
+        fitting = [at for at in free if _repeats(source, at, min(0.5, share))]
+        reason = "no other column can be"
+        last = source.width - 1
+        if not source.names and last in free and _repeats(source, last, 0.5):
+            first_in_values = len(set(source.text(last).tolist())) <= 0.25 * len(source)
+            if last in fitting or not fitting or first_in_values:
+                return last, "it is the last, and there is no header"
+    if fitting:
+        codes = Categories.of(source.text(fitting[0])).codes
+        if all(_recodes(source.text(at), codes) for at in fitting[1:]):
+            return fitting[0], reason
+    listed = fitting or list(range(min(source.width, 31)))
+    shown = ", ".join(repr(source.key(at)) for at in listed[:30]) + ", ..." * (len(listed) > 30)
+    problem = "several columns could be the label" if fitting else "no column looks like a label"
+    raise InputError(
+        f"{source.name}: {problem}{':' if fitting else ' among'} {shown}. Name it, as in "
+        f"label: {json.dumps(source.key(listed[-1]), ensure_ascii=False)}, or give its file as "
+        "'labels'."
+    )
+
+
+def _repeats(source: Source, column: int, share: float) -> bool:
+    """Whether the column has words, or whole numbers of at most this share of distinct values."""
+    values, is_text = source.numbers(column)
+    if not _is_whole(values):
+        return False
+    count = len(Categories.of(source.text(column)).values)
+    return 2 <= count <= max(2, len(source) * (0.5 if is_text.any() else share))
+
+
+def _is_whole(values: np.ndarray) -> bool:
+    return bool((np.isnan(values) | (values == np.round(values))).all())
+
+
+def identifier_kind(source: Source, column: int) -> str:
+    """What kind of identifier the column is, or "" if it is none."""
+    values, is_text = source.numbers(column)
+    if not _is_whole(values):
+        return ""
+    heading, rows = source.heading(column), len(source)
+    if source.names and (
+        _IDENTIFIER.fullmatch(heading) or re.search("[a-z]I[Dd]$", source.names[column])
+    ):
+        return "an index" if heading.startswith("unnamed") else "an identifier, by its heading"
+    cells = source.text(column)
+    if source.names and not heading and column == 0 and not is_text.any():
+        return "an index"  # After pandas.concat its numbers repeat.
+    if any(len(set(part.tolist())) < len(part) for part in (cells[:_SAMPLE_ROWS], cells)):
+        return ""
+    counted = rows >= _FEWEST_ROWS and np.ptp(values) == rows - 1
+    if counted:
+        return "a running number"
+    if source.names and heading != "x" and _LIKELY_IDENTIFIER.fullmatch(heading):
+        return "an identifier, by its heading"
+    if column == 0 and rows >= _FEWEST_ROWS and is_text.all():
+        return "an identifier: each row has its own"
+    if column == 0 and rows >= 3 * _FEWEST_ROWS and (np.diff(values) > 0).all():
+        return "a running number"
+    if column == 0 and rows >= 10 * _FEWEST_ROWS and not source.names and values.min() >= 1000:
+        return "an identifier: each row has its own"
+    return ""
+
+
+def copies_of_label(source: Source, codes: np.ndarray) -> list[int]:
+    """The columns that recode the label, alone or as its one-hot encoding."""
+    classes = int(codes.max()) + 1
+    rows = np.flatnonzero(codes >= 0)
+    if len(rows) < max(_FEWEST_ROWS, 2 * classes):
+        return []
+    copies, indicators = [], {}
+    for at in source.free():
+        cells = source.text(at)
+        if len(set(cells[rows[:_SAMPLE_ROWS]].tolist())) > 4 * classes:
+            continue
+        if _recodes(cells, codes):
+            copies.append(at)
+            continue
+        values = source.numbers(at)[0][rows]
+        marked = codes[rows[values.argmax()]]
+        if (values == (codes[rows] == marked)).all():
+            indicators[at] = marked
+    # One class may be left out as the reference. A lone indicator may well be a real feature.
+    return copies + (list(indicators) if len(set(indicators.values())) >= classes - 1 else [])
+
+
+def _recodes(cells: np.ndarray, codes: np.ndarray) -> bool:
+    """Whether the cells and the codes determine each other, wherever both are there."""
+    for rows in (slice(None, None, 1 + len(codes) // _SAMPLE_ROWS), slice(None)):
+        own, other = Categories.of(cells[rows]).codes, codes[rows]
+        both = (own >= 0) & (other >= 0)
+        pairs = len(np.unique(own[both] * (codes.max() + 1) + other[both]))
+        if not pairs == len(np.unique(own[both])) == len(np.unique(other[both])):
+            return False
+    return bool(pairs > 1 and 2 * both.sum() > (codes >= 0).sum())
