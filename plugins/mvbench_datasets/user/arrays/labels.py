@@ -64,7 +64,7 @@ def same_classes(first: tuple[np.ndarray, np.ndarray], second: tuple[Any, Any]) 
     if len(first[0]) != len(second[0]) or not (both := first[1] & second[1]).any():
         return False
     codes = [number_by_appearance(labels[both])[1] for labels, _ in (first, second)]
-    return bool(codes[0].any()) and np.array_equal(*codes)
+    return bool(codes[0].any()) and np.array_equal(codes[0], codes[1])
 
 
 def is_bookkeeping(name: str) -> bool:
@@ -93,10 +93,14 @@ def find_label(variables: Variables, taken: set[str], views: list[str]) -> str:
         for name, (labels, _) in found.items()
         if any(len(labels) in shapes.get(other, ()) for other in matrices if other != name)
     ]
-    named = [name for name in found if _is_label_name(name)]
+    named = [name for name in found if is_label_name(name)]
     for name, value in leaves.items():
-        if not named and isinstance(value, Unreadable) and _is_label_name(name):
+        if not named and isinstance(value, Unreadable) and is_label_name(name):
             variables.readable(name)
+        if not named and is_matrix(value) and is_label_name(name) and name not in {*taken, *views}:
+            raise variables.error(
+                f"'{name}' is not one class for each example. Name the labels with `label`."
+            )
     unnamed = [
         name
         for name in fitting
@@ -121,7 +125,8 @@ def find_label(variables: Variables, taken: set[str], views: list[str]) -> str:
     return best
 
 
-def _is_label_name(name: str) -> bool:
+def is_label_name(name: str) -> bool:
+    """Whether `name` is of the kind that labels are given."""
     return bool(_LABEL_NAME.search(short_name(name).lower()))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .labels import is_bookkeeping, labels_in, same_classes
+from .labels import is_bookkeeping, is_label_name, labels_in, same_classes
 from .values import Unreadable
 from .variables import Variables, as_vector, is_matrix, is_numeric, is_vector, short_name
 
@@ -51,7 +51,18 @@ class ViewFinder:
                 for other in self.variables.under(_family(name), "views")
             )
             return None if is_member or _VIEW_NAME.fullmatch(short_name(name)) else "a vector"
-        return None if value.ndim == 2 else "not a matrix"
+        if value.ndim != 2:
+            return "not a matrix"
+        return "further labels" if self._holds_labels(name, value) else None
+
+    def _holds_labels(self, name: str, matrix: Any) -> bool:
+        """Whether a matrix has several labels an example, or a copy of them in every column."""
+        # `Y` is also a usual name for the second of two views.
+        if is_label_name(name) and _is_whole(matrix) and abs(matrix).max() <= 1:
+            return True
+        tall = matrix if matrix.shape[0] == self.rows else matrix.T
+        columns = (labels_in(tall[:, [position]]) for position in range(tall.shape[1]))
+        return all(column and same_classes(column, self.labels) for column in columns)
 
     def find(self) -> str | list[str]:
         """The value of `views` for the file's one reading."""
