@@ -154,7 +154,7 @@ class Join:
         self.orders = {each: np.arange(len(each)) for each in by_position} | self.orders
 
     def _column(self, key: str, side: Mapping[str, Source]) -> tuple[Source, int]:
-        """Where `label`, `groups` or `folds` is. Other files' columns of that name are claimed."""
+        """Where `label`, `groups` or `folds` is. Its namesakes are no features either."""
         if source := side.get(key):
             free = source.free()
             free = [at for at in free if len(free) == 1 or not identifier_kind(source, at)] or free[
@@ -164,13 +164,12 @@ class Join:
                 raise ParameterError(key, f"{source.name} must have one column of {key}.")
             return source, free[0]
         selector = self.given[key]
-        among = [side["labels"]] * ("labels" in side) if "labels" in side else []
-        among += self.sources.values()
-        among = (
-            among[:1] if isinstance(selector, int) or ("labels" in side and key == "label") else among
-        )
-        holders = [each for each in among if each.has(selector)] or among[:1]
-        return holders[0], [each.claim(selector, key) for each in holders][0]
+        among = [*self.sources.values()]
+        if "labels" in side:
+            among = [side["labels"]] if key == "label" else [side["labels"], *among]
+        holders = [each for each in among if isinstance(selector, str) and each.has(selector)]
+        claimed = [(each, each.claim(selector, key)) for each in holders or among[:1]]
+        return claimed[0]
 
     def _cells(self, source: Source, column: int) -> np.ndarray:
         order = self.orders[source]
