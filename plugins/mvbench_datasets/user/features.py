@@ -50,7 +50,7 @@ class Features:
                     f"{source.name}: view '{name}' has no column besides labels, identifiers and "
                     "ignored ones. Name its columns one by one in 'views', or check the separator."
                 )
-        unused = np.setdiff1d(np.arange(source.width), [*self._used(), *source.taken])
+        unused = np.setdiff1d(np.arange(source.width), np.append(self._used(), list(source.taken)))
         source.notes += [
             f"Left out {source.title(at)}: it is {doubts[at]}. To keep it, name it in 'views'."
             for at in sorted(doubts)
@@ -120,11 +120,16 @@ class Features:
         self.source.notes.append(f"Missing or infinite values in view '{view}': {len(values):,}.")
         if np.isinf(values[first]):
             return f"{place}: the value is infinite. Correct it, or empty the cell and impute it."
-        steps = ", ".join([ONE_HOT] * bool(self.categorical) + [IMPUTE])
-        return (
-            f"{place}: the value is missing ({len(values):,} in view '{view}'). To fill the gaps "
-            f"from the training rows, add this to the data set, beside 'params': views: [{steps}]"
-        )
+        remedy = imputation(*[ONE_HOT] * bool(self.categorical))
+        return f"{place}: the value is missing ({len(values):,} in view '{view}'). {remedy}"
+
+
+def imputation(*before: str) -> str:
+    """The advice for missing values, with any generators that must come first."""
+    return (
+        "To fill the gaps from the training rows, add this to the data set, beside 'params': "
+        f"views: [{', '.join([*before, IMPUTE])}]"
+    )
 
 
 def text_remedy(ignore: Any, categorical: Any) -> str:

@@ -252,9 +252,9 @@ class Join:
         for key in ("ignore", "categorical"):
             listed = self._listed(key, [each for each in self.orders if each.taken])
             value = {
-                name: [source.key(at) for at in sorted(columns)]
+                name: [source.key(at) for at in sorted(both)]
                 for name, source in self.sources.items()
-                if (columns := listed[source] | set(text.get(name, ())))
+                if (both := listed[source] | set(text.get(name, ())))
             }
             remedies.append(value[ONLY_VIEW] if "path" in self.given else value)
         name, columns = next(iter(text.items()))

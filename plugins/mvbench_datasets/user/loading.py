@@ -1,7 +1,7 @@
 """The `file` data set: its parameters, and the step from all rows to labelled and unlabelled."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -16,11 +16,14 @@ from mvbench import (
     Allowed,
     Dataset,
     DatasetSpec,
+    InputError,
     ParameterError,
+    Views,
     list_of,
     one_of,
 )
 from mvbench_datasets.user import arrays
+from mvbench_datasets.user.features import imputation
 from mvbench_datasets.user.formats.opening import Files, holds_arrays
 from mvbench_datasets.user.joining import Join
 
@@ -49,7 +52,8 @@ def _by_view(item: Allowed) -> Allowed:
 
 
 _VIEWS = _by_view(COLUMNS | _FILE) | list_of(TEXT | _PATH) | TEXT | _UNSET
-_LISTED = COLUMNS | _by_view(COLUMNS) | _UNSET
+_EMPTY = Allowed("[]", lambda value: isinstance(value, list) and not value)
+_LISTED = COLUMNS | _by_view(COLUMNS) | _EMPTY | _UNSET
 
 
 def load_file(
@@ -97,9 +101,8 @@ def load_file(
             )
         keys = {key: given[key] for key in _ARRAY_KEYS if key in given}
         bundle = arrays.read_bundle(files.find(path), **keys)
-        return _dataset(
-            replace(bundle, reading={**given, **bundle.reading, "path": path}), files, {}
-        )
+        bundle = replace(bundle, reading={**given, **bundle.reading, "path": path})
+        return _dataset(bundle, files, dict(_gaps_in(bundle.views, Path(path).name)))
     _check_layout(path, views)
     if path is None and not isinstance(views, Mapping):
         given["views"] = {Path(each).name.partition(".")[0]: each for each in views}
@@ -107,6 +110,14 @@ def load_file(
             raise ParameterError("views", "two files share a name. Write views: {NAME: FILE, ...}.")
     join = Join(given, files)
     return _dataset(join.bundle(), files, join.gaps)
+
+
+def _gaps_in(views: Views, name: str) -> Iterator[tuple[str, str]]:
+    for view in views.names:
+        try:
+            views.select([view]).check_finite()
+        except InputError as error:
+            yield view, f"{name}: {error} {imputation() * ('(NaN)' in str(error))}".rstrip()
 
 
 def _check_layout(path: Any, views: Any) -> None:

@@ -35,7 +35,7 @@ class Identifiers:
         if (rows < 0).any() and not self._loose:
             for row, key in enumerate(map(canonical, self.texts)):
                 self._loose[key] = -1 if key in self._loose else row
-        for at in np.flatnonzero(rows < 0):
+        for at in np.flatnonzero(rows < 0).tolist():
             rows[at] = self._loose.get(canonical(ids[at]), -1)
         return rows
 

@@ -16,7 +16,7 @@ _IDENTIFIER = re.compile(
     r"|(sample|subject|patient|row|record|user|doc|image|case|item)id"
 )
 _LIKELY_IDENTIFIER = re.compile(
-    r"|#|x|\.\.\.1|index|idx|level 0|key|n[or]\.?|(file ?)?name|file|path|url"
+    r"|#|\.\.\.1|index|idx|level 0|key|n[or]\.?|(file ?)?name|file|path|url"
     r"|(row|sample|subject|patient|record|case|serial|instance)( ?(name|code|number|n[or]\.?))?"
 )
 _SAMPLE_ROWS = 500
@@ -45,9 +45,10 @@ def find_label(source: Source) -> tuple[int, str]:
         reason = "no other column can be"
         last = source.width - 1
         if not source.names and last in free and _repeats(source, last, 0.5):
-            first_in_values = len(set(source.text(last).tolist())) <= 0.25 * len(source)
-            if last in fitting or not fitting or first_in_values:
-                return last, "it is the last, and there is no header"
+            few = len(set(source.text(last).tolist())) <= 0.25 * len(source)
+            if last in fitting or not fitting or few:
+                rival = ". The first could be too: for that, set label: 0" * (0 in fitting[:last])
+                return last, f"it is the last, and there is no header{rival}"
     if fitting:
         codes = Categories.of(source.text(fitting[0])).codes
         if all(_recodes(source.text(at), codes) for at in fitting[1:]):
@@ -90,10 +91,9 @@ def identifier_kind(source: Source, column: int) -> str:
         return "an index"  # After pandas.concat its numbers repeat.
     if any(len(set(part.tolist())) < len(part) for part in (cells[:_SAMPLE_ROWS], cells)):
         return ""
-    counted = rows >= _FEWEST_ROWS and np.ptp(values) == rows - 1
-    if counted:
+    if rows >= _FEWEST_ROWS and np.ptp(values) == rows - 1:
         return "a running number"
-    if source.names and heading != "x" and _LIKELY_IDENTIFIER.fullmatch(heading):
+    if source.names and _LIKELY_IDENTIFIER.fullmatch(heading):
         return "an identifier, by its heading"
     if column == 0 and rows >= _FEWEST_ROWS and is_text.all():
         return "an identifier: each row has its own"

@@ -201,3 +201,18 @@ def test_ionosphere_reads_as_uci_describes_it(real_data):
         pytest.skip("ionosphere.data is not at hand")
     data = mvbench.load_dataset("file", path=path)
     assert (data.views.shape, (data.labels == "g").sum()) == ((351, 34), 225)
+
+
+def test_gaps_in_an_array_file_come_with_the_remedy(tmp_path):
+    X, y = sample()
+    X[3, 1] = np.nan
+    np.savez(tmp_path / "t.npz", X=X, y=y)
+    [message] = load_file(path=tmp_path / "t.npz").gaps.values()
+    assert re.search("t.npz.*row 3, column 1.*SimpleImputer", message)
+
+
+def test_a_first_column_that_could_be_the_label_is_pointed_out(tmp_path):
+    table = frame().assign(a1=np.arange(40) % 2)
+    data = load_file(path=saved(table, tmp_path / "t.data", header=False))
+    assert data.reading["label"] == 4
+    assert "set label: 0" in data.notes[0]
