@@ -97,7 +97,7 @@ class LearnerSpec(Spec):
     multiclass : whether it takes more than two classes.
     sparse : True if it takes sparse views and False if it declines them. Left unsaid, it is
         handed dense copies.
-    missing : whether it takes NaN among the features.
+    missing : whether it takes NaN among the features, or a function that says so of a learner.
     unlabeled : whether it is semi-supervised, with `fit(X, y, unlabeled=Views)`.
     edges : whether it reads `Views.edges`.
     warm_up : compiles or loads what fitting needs. Each worker calls it once, one worker at a
@@ -113,7 +113,7 @@ class LearnerSpec(Spec):
     max_views: int | None = None
     multiclass: bool = True
     sparse: bool | None = None
-    missing: bool = False
+    missing: bool | Callable[[Any], bool] = False
     unlabeled: bool = False
     edges: bool = False
     warm_up: Callable[[], None] | None = None

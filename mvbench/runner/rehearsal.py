@@ -47,6 +47,7 @@ class Rehearsal:
             changes = [{name: value} for name, values in axes.items() for value in values[1:]]
             for change in [{}, *changes]:
                 model = build_seeded(learner.spec, {**learner.params, **first, **change}, 0)
+                self._check_gaps(learner, model)
                 if hasattr(model, "check_views"):
                     model.check_views(views)
             fits, settings = split_grid(learner, axes)
@@ -87,12 +88,9 @@ class Rehearsal:
     def _views_for(self, learner: BoundLearner) -> Views:
         made = self.pipeline.train
         try:
-            views = pick_views(learner, made)
+            return pick_views(learner, made)
         except InputError as error:
             raise Unsuitable(str(error)) from None
-        if not learner.spec.missing and self._doubtful is not None:
-            self._check_finite(pick_views(learner, self._doubtful))
-        return views
 
     @functools.cached_property
     def _doubtful(self) -> Views | None:
@@ -107,6 +105,11 @@ class Rehearsal:
             except Exception:
                 self._check_finite(rows)
         return None
+
+    def _check_gaps(self, learner: BoundLearner, model: object) -> None:
+        missing = learner.spec.missing
+        if self._doubtful is not None and not (missing(model) if callable(missing) else missing):
+            self._check_finite(pick_views(learner, self._doubtful))
 
     def _check_finite(self, views: Views) -> None:
         with self.suite.source.blame(*self.entry.where):

@@ -86,3 +86,12 @@ def test_adding_and_reordering_entries_changes_no_other_result(toys, compute):
     more = scores([{"name": "first", "use": "blobs"}, mixed], ["knn", "wrapper"], [0.3, 0.5])
     assert len(few) == 2
     assert few.items() <= more.items()
+
+
+def test_missing_values_reach_only_a_wrapped_estimator_that_takes_them(one_cell):
+    def wrapping(path):
+        return one_cell({"use": "sklearn", "params": {"estimator": path}, "grid": {}}, flaw="nan")
+
+    assert wrapping("sklearn.tree.DecisionTreeClassifier").status == "ok"
+    with pytest.raises(InputError, match="row 7, column 2"):
+        wrapping("sklearn.naive_bayes.GaussianNB")

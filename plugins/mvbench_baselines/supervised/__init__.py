@@ -121,7 +121,7 @@ SPECS: list[LearnerSpec] = [
         "sklearn",
         SklearnClassifier,
         sparse=True,
-        missing=True,
+        missing=SklearnClassifier.takes_nan,
         citation=Citation(
             ["Pedregosa, Fabian", "Varoquaux, Gaël", "Gramfort, Alexandre", "others"],
             2011,

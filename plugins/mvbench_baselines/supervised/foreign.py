@@ -166,6 +166,10 @@ class SklearnClassifier(Baseline):
         """A column for each of `classes_`."""
         return self._answers("predict_proba", X)
 
+    def takes_nan(self) -> bool:
+        """Whether the wrapped estimator takes missing values."""
+        return _allows_nan(self._build())
+
     def _build(self) -> Any:
         params = dict(self._params)
         plain = {name: value for name, value in params.items() if "__" not in name}
