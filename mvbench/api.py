@@ -55,6 +55,7 @@ def run(
     *,
     jobs: int | None = None,
     timeout: float | None = None,
+    scheduler: str | None = None,
     datasets: str | Iterable[str] = (),
     learners: str | Iterable[str] = (),
     fresh: bool = False,
@@ -69,6 +70,7 @@ def run(
     out : the output folder. Default: `reports/<suite name>`.
     jobs : the number of worker processes. Default: one a core.
     timeout : the most seconds that a cell may take.
+    scheduler : the address of a Dask scheduler, to run the cells on its cluster.
     datasets, learners : run only those with these names. Default: all.
     fresh : compute every cell again.
     offline : download nothing.
@@ -76,7 +78,7 @@ def run(
     Raises InputError for a mistake in the suite or its data. A cell that fails raises nothing:
     it gives a warning, and its status and reason are in `Results.scores`.
     """
-    resources = Resources(jobs, timeout)
+    resources = Resources(jobs, timeout, scheduler)
     bound = load_suite(suite)
     for message in bound.warnings:
         warnings.warn(message, stacklevel=2)

@@ -50,6 +50,10 @@ def run(
     timeout: Annotated[
         float | None, Option(metavar="SECONDS", help="Stop any cell that takes longer.")
     ] = None,
+    scheduler: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="Run the cells on this Dask scheduler's cluster."),
+    ] = None,
     dataset: Annotated[
         list[str] | None, Option(metavar="NAME", help="Run only this data set. Repeatable.")
     ] = None,
@@ -71,7 +75,7 @@ def run(
     from mvbench.runner.plan import Selection
     from mvbench.suite.binding import load_suite
 
-    resources = Resources(jobs, timeout)
+    resources = Resources(jobs, timeout, scheduler)
     bound = load_suite(suite)
     tell(*bound.warnings)
     selection = Selection(dataset or (), learner or ())

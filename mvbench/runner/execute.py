@@ -1,7 +1,9 @@
 """Carrying out an agenda: computing its cells and storing each as it ends."""
 
 import contextlib
-from collections.abc import Callable
+import functools
+import importlib.util
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -10,10 +12,12 @@ import cloudpickle
 import joblib
 import loky
 
-from mvbench.parameters import check_parameters, integer, number, one_of
+from mvbench.errors import InputError
+from mvbench.parameters import TEXT, check_parameters, integer, number, one_of
 from mvbench.runner.agenda import Agenda
 from mvbench.runner.folder import LOG_NAME, scratch
-from mvbench.runner.pool import run_locally
+from mvbench.runner.keys import RecipeKeys
+from mvbench.runner.pool import Finished, run_locally
 from mvbench.runner.worker import Task
 from mvbench.store.database import Store
 from mvbench.store.records import Outcome
@@ -21,13 +25,19 @@ from mvbench.store.records import Outcome
 
 @dataclass(frozen=True)
 class Resources:
-    """Where cells run, and for how long at most. `jobs` defaults to the number of cores."""
+    """Where cells run, and for how long at most.
+
+    `scheduler` is a Dask scheduler's address. Without one, `jobs` defaults to the number of cores.
+    """
 
     jobs: Annotated[int | None, integer(at_least=1) | one_of(None)] = None
     timeout: Annotated[float | None, number(above=0) | one_of(None)] = None
+    scheduler: Annotated[str | None, TEXT | one_of(None)] = None
 
     def __post_init__(self) -> None:
         check_parameters(Resources, vars(self))
+        if self.scheduler is not None and not importlib.util.find_spec("distributed"):
+            raise InputError("a scheduler needs Dask: pip install 'dask[distributed]'")
 
 
 def execute(
@@ -35,23 +45,28 @@ def execute(
 ) -> None:
     """Fill the store in `folder`, which the caller has claimed."""
     plan = agenda.plan
-    with Store(folder, create=True) as store:
+    with _executor(resources, folder) as run_tasks, Store(folder, create=True) as store:
         store.begin(plan.study(agenda.cells), agenda.cells, forget=agenda.to_run)
         for key, outcome in plan.settled.items():
             store.put(key, outcome)
         with scratch(folder) as shared:
-            finished = run_locally(
-                _pack(agenda, shared),
-                shared,
-                tuple(plan.suite.registry.files),
-                jobs=resources.jobs or loky.cpu_count(),
-                timeout=resources.timeout,
-                log=folder.resolve() / LOG_NAME,
-            )
+            finished = run_tasks(_pack(agenda, shared), shared, tuple(plan.suite.registry.files))
             with contextlib.closing(finished):
                 for key, (outcome, predictions) in finished:
                     store.put(key, outcome, predictions)
                     on_cell(outcome)
+
+
+@contextlib.contextmanager
+def _executor(resources: Resources, folder: Path) -> Iterator[Callable[..., Finished]]:
+    if resources.scheduler is None:
+        jobs, log = resources.jobs or loky.cpu_count(), folder.resolve() / LOG_NAME
+        yield functools.partial(run_locally, jobs=jobs, timeout=resources.timeout, log=log)
+    else:
+        from mvbench.runner import cluster  # Dask is optional.
+
+        with cluster.connect(resources.scheduler) as client:
+            yield functools.partial(cluster.run_on_cluster, client, timeout=resources.timeout)
 
 
 def _pack(agenda: Agenda, folder: Path) -> dict[str, Task]:
@@ -59,6 +74,9 @@ def _pack(agenda: Agenda, folder: Path) -> dict[str, Task]:
     jobs = agenda.to_run.values()
     for data in {job.data for job in jobs}:
         joblib.dump(agenda.plan.datasets[data], folder / data)
-    recipes = {id(job.recipe): job.recipe for job in jobs}
-    pickled = {identity: cloudpickle.dumps(recipe) for identity, recipe in recipes.items()}
-    return {job.key: Task(job.data, pickled[id(job.recipe)], job.rows) for job in jobs}
+    keys = RecipeKeys()
+    packed = {
+        identity: (cloudpickle.dumps(recipe), keys.code_of(recipe))
+        for identity, recipe in {id(job.recipe): job.recipe for job in jobs}.items()
+    }
+    return {job.key: Task(job.data, *packed[id(job.recipe)], job.rows) for job in jobs}

@@ -20,10 +20,13 @@ from mvbench.protocol.fitting import Recipe
 from mvbench.protocol.partition import Partition
 from mvbench.runner.plain import as_plain
 from mvbench.runner.sources import footprint, library_versions
-from mvbench.suite.binding import Bound
+from mvbench.suite.binding import Bound, BoundLearner
 
 _CORE = Path(__file__).parents[1]
-_COMPUTING = ("data/*.py", "learning/*.py", "protocol/*.py", "runner/cell.py", "suite/grid.py")
+_COMPUTING = (
+    *("parameters.py", "data/*.py", "learning/*.py", "protocol/*.py"),
+    *("runner/cell.py", "suite/grid.py", "suite/objects.py"),
+)
 # cloudpickle tags each class that it carries by value with a random UUID.
 _CLASS_ID = re.compile(rb"\x8c [0-9a-f]{12}4[0-9a-f]{3}[89ab][0-9a-f]{15}")
 _IMPORT_PATH = re.compile(r"[A-Za-z_]\w*([.:][A-Za-z_]\w*)+")
@@ -69,33 +72,39 @@ class RecipeKeys:
     """Keys for recipes. Source files are read once for each RecipeKeys, so make one a run."""
 
     def __init__(self) -> None:
-        files = [file for pattern in _COMPUTING for file in _CORE.glob(pattern)]
-        self._core = digest(_files_key(files), library_versions())
-        self._code = functools.cache(_code_key)
+        self.code_key = functools.cache(_code_key)
 
     def __call__(self, recipe: Recipe) -> str:
-        learner = recipe.learner
-        metrics = [(metric.name, self._part(metric)) for metric in recipe.metrics]
+        metrics = [(metric.name, digest(_given(metric))) for metric in recipe.metrics]
         return digest(
-            self._core,
-            self._part(learner, learner.grid, learner.spec.grid),
-            learner.views,
-            [self._part(step) for step in recipe.pipeline],
+            sorted(self.code_of(recipe).values()),
+            _given(recipe.learner),
+            recipe.learner.views,
+            [_given(step) for step in recipe.pipeline],
             vars(recipe.tuning),
             metrics[0],
             sorted(metrics),
         )
 
-    def _part(self, part: Bound[Any], grid: Any = None, default_grid: Any = None) -> str:
-        """A plugin's spec counts by name and source. An object counts by its pickle too."""
-        default = (
-            default_grid if grid is None and not (part.plugin and callable(default_grid)) else None
-        )
-        given = [part.spec.name if part.plugin else part.spec, part.params, grid, default]
-        modules = set(modules_behind(given))
-        if part.plugin:
-            modules |= {part.plugin.module, *modules_behind(part.spec.make)}
-        return digest(given, sorted(map(self._code, {m.partition(".")[0] for m in modules})))
+    def code_of(self, recipe: Recipe) -> dict[str, str]:
+        """For each top-level module that a recipe runs, a digest of its code and its imports."""
+        modules = {"mvbench"}
+        for part in (recipe.learner, *recipe.pipeline, *recipe.metrics):
+            modules |= set(modules_behind(_given(part)))
+            if part.plugin:
+                modules |= {part.plugin.module, *modules_behind(part.spec.make)}
+        tops = {module.partition(".")[0] for module in modules}
+        return {module: key for module in tops if (key := self.code_key(module))}
+
+
+def _given(part: Bound[Any]) -> list[Any]:
+    """What a suite says of a part. A plugin's spec counts by name, and an object as itself."""
+    given = [part.spec.name if part.plugin else part.spec, part.params]
+    if isinstance(part, BoundLearner):
+        # A default grid that is a function is covered by its plugin's source.
+        default = None if callable(part.spec.grid) else part.spec.grid
+        given += [part.grid, default if part.grid is None else None]
+    return given
 
 
 def modules_behind(value: Any) -> Iterator[str]:
@@ -119,7 +128,13 @@ def _object_key(value: Any) -> str:
 
 
 def _code_key(module: str) -> str:
+    """Empty for a name that is no module, or that the core's key already covers."""
+    if module == "mvbench":
+        files = [file for pattern in _COMPUTING for file in _CORE.glob(pattern)]
+        return digest(_files_key(files), library_versions())
     found = footprint([module])
+    if not found.files and not found.versions:
+        return ""
     return digest(_files_key(found.files.values()), found.versions)
 
 

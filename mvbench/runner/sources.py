@@ -5,7 +5,7 @@ import functools
 import importlib.metadata
 import importlib.util
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -33,7 +33,7 @@ class Footprint:
 def footprint(modules: Iterable[str]) -> Footprint:
     """The source of these modules' packages, and of all that it imports, however indirectly.
 
-    An imported package that was installed as a library counts by its version instead.
+    An installed package counts by its version instead, if it is only imported or is compiled.
     """
     found = Footprint()
     roots = {module.partition(".")[0] for module in modules}
@@ -44,14 +44,14 @@ def footprint(modules: Iterable[str]) -> Footprint:
         seen.add(name)
         places = _places(name)
         installed = any({"site-packages", "dist-packages"} & set(each.parts) for each in places)
-        if installed and (versions := _versions(name)):
+        by_version = installed and (name not in roots or any(map(_is_compiled, places)))
+        if by_version and (versions := _versions(name)):
             found.versions |= versions
-            if name not in roots:
-                continue
+            continue
         for place in places:
             for file in sorted(place.rglob("*.py")) if place.is_dir() else [place]:
                 found.files[file.relative_to(place.parent).as_posix()] = file
-                waiting += _imports(file)
+                waiting += _imports(file.read_bytes())
     return found
 
 
@@ -70,16 +70,19 @@ def _places(name: str) -> list[Path]:
     return [Path(place) for place in places if place and Path(place).exists()]
 
 
-def _imports(file: Path) -> Iterator[str]:
+def _is_compiled(place: Path) -> bool:
+    return any(file.suffix in (".so", ".pyd", ".dll", ".dylib") for file in place.rglob("*"))
+
+
+@functools.lru_cache(maxsize=4096)
+def _imports(source: bytes) -> set[str]:
     try:
-        tree = ast.parse(file.read_bytes())
-    except (SyntaxError, ValueError, OSError):
-        return
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module.partition(".")[0]
+        nodes = list(ast.walk(ast.parse(source)))
+    except (SyntaxError, ValueError):
+        return set()
+    names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    names += [n.module for n in nodes if isinstance(n, ast.ImportFrom) and n.module and not n.level]
+    return {name.partition(".")[0] for name in names}
 
 
 def _versions(name: str) -> dict[str, str]:
@@ -92,6 +95,7 @@ def _versions(name: str) -> dict[str, str]:
 _distributions = functools.cache(importlib.metadata.packages_distributions)
 
 
+@functools.cache
 def library_versions() -> dict[str, str]:
     """The versions of the numerical libraries that are installed."""
     return {

@@ -16,6 +16,7 @@ from mvbench.protocol.partition import Partition
 from mvbench.protocol.pipeline import running
 from mvbench.registry.files import PluginFile, unpickle_with
 from mvbench.runner.cell import Result, outcome_of, run_cell
+from mvbench.runner.keys import RecipeKeys
 from mvbench.runner.process import Process, ProcessEnded
 from mvbench.store.records import Outcome
 
@@ -27,10 +28,12 @@ class Task:
     """A job as it travels: the name of its data file, and its pickled recipe.
 
     The recipe stays pickled until the plugin files that it may refer to have been loaded.
+    `code` has the digests of the modules that the cell's key vouches for.
     """
 
     data: str
     recipe: bytes
+    code: dict[str, str]
     rows: Partition
 
 
@@ -61,18 +64,32 @@ class Worker:
 
 # The rest runs inside the worker's process.
 
+_code_here = RecipeKeys()
+
 
 def _get_ready(folder: Path, plugins: Plugins, task: Task) -> Outcome | None:
     """Load and compile what a task needs. Gives the cell's outcome if that fails."""
     try:
         _dataset(folder / task.data)
         learner = _recipe(plugins, task.recipe).learner
+        for module, key in task.code.items():
+            if _code_here.code_key(module) != key:
+                return _other_code(module, plugins)
         if learner.spec.warm_up:
             with running(learner):
                 _warm_up(folder, learner.spec.warm_up)
     except (Exception, SystemExit) as error:
         return outcome_of(error)
     return None
+
+
+def _other_code(module: str, plugins: Plugins) -> Outcome:
+    name = next((plugin.path.name for plugin in plugins if plugin.module == module), module)
+    return Outcome(
+        "failed",
+        f"the worker has another version of '{name}', or of a library that it uses, than the run "
+        "began with. Edit no code during a run, and install the same versions on every machine.",
+    )
 
 
 @functools.cache
