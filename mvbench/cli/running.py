@@ -1,5 +1,6 @@
 """What `mvbench run` and `mvbench report` print."""
 
+import warnings
 from collections import Counter
 
 from tabulate import tabulate
@@ -28,7 +29,8 @@ def carry_out(run: Run, resources: Resources) -> Counter[str]:
         advance(outcome)
 
     try:
-        with progress(len(agenda.to_run)) as advance:
+        with progress(len(agenda.to_run)) as advance, warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
             results = run.start(resources, on_cell)
     except KeyboardInterrupt:
         tell(f"Interrupted. {run.folder} has a partial report; the same command goes on from here.")

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import logging
 import multiprocessing
 import shutil
 import socket
@@ -40,8 +41,12 @@ def connect(address: str) -> Iterator[Client]:
     try:
         yield client
     finally:
+        # A client that has lost its scheduler logs a traceback on closing, which adds nothing.
+        logger = logging.getLogger("distributed.client")
+        was_disabled, logger.disabled = logger.disabled, True
         with contextlib.suppress(OSError):
             client.close(timeout=2)
+        logger.disabled = was_disabled
 
 
 def run_on_cluster(
