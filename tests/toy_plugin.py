@@ -2,8 +2,11 @@
 
 import ctypes
 import os
+import subprocess
+import sys
 import time
 import warnings
+from pathlib import Path
 
 import numpy as np
 from scipy import sparse
@@ -91,7 +94,10 @@ class Rogue(Neighbours):
             os.kill(os.getpid(), 9)
         if self.act == "memory":
             np.empty(2**50, dtype=np.uint8)
-        if self.act == "spin":
+        if self.act == "spawn":
+            subprocess.Popen([sys.executable, "-c", "import time; time.sleep(120)"])
+            Path("spawned").touch()
+        if self.act in ("spin", "spawn"):
             sum(range(10**18))  # One call into C that never lets the interpreter run.
         if self.act == "print":
             print("chatter from Python")
@@ -107,6 +113,10 @@ class Rogue(Neighbours):
         predicted = super().predict(X)
         if self.act == "scribble":
             X.arrays[1][:] = 0
+        if self.act == "log":
+            rows = np.rint(X.arrays[0][:, 0] * 1000).astype(int)
+            with Path("computed.log").open("a") as log:
+                log.write(f"k{self.k} {sorted(rows.tolist())}\n")
         return predicted + 7 if self.act == "invent" else predicted
 
 

@@ -1,6 +1,7 @@
 """The `mvbench` command. Tables go to standard output, and all else to standard error."""
 
 import io
+import signal
 import sys
 
 from mvbench.errors import InputError, StoreError
@@ -8,13 +9,17 @@ from mvbench.errors import InputError, StoreError
 
 def main() -> None:
     """Run the command line, and turn what is not a bug into a message and an exit status."""
-    from mvbench.cli.commands import app
-
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # A narrow encoding must not lose a whole table.
+    # Batch systems and `timeout` stop a job with SIGTERM, which deserves Ctrl-C's orderly end.
+    on_terminate = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
+        from mvbench.cli.commands import app
+
         app(prog_name="mvbench")
+    except KeyboardInterrupt:
+        sys.exit(130)
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(2)
@@ -25,3 +30,5 @@ def main() -> None:
             file=sys.stderr,
         )
         sys.exit(1)
+    finally:
+        signal.signal(signal.SIGTERM, on_terminate)

@@ -20,11 +20,17 @@ class Agenda:
     cells: list[Cell]
     selected: list[Cell]
     to_run: dict[str, Job]
+    selection: Selection
+    fresh: bool
 
     @property
     def reused(self) -> int:
         """How many selected cells the store already holds."""
         return sum(c.key in self.plan.jobs and c.key not in self.to_run for c in self.selected)
+
+    def brought_up_to_date(self, folder: Path) -> "Agenda":
+        """The same plan against the store as it is now: another run may have added to it."""
+        return _agenda(self.plan, _stored(folder)[0], self.selection, fresh=self.fresh)
 
 
 def make_agenda(
@@ -35,14 +41,22 @@ def make_agenda(
     Cells outside the selection are not run, but stay in the report if their result is stored.
     """
     selection.check(suite)
-    statuses: dict[str, str] = {}
-    earlier: set[str] = set()
-    if (folder / FILE_NAME).is_file():
-        with Store(folder) as store:
-            statuses, study = store.statuses(), store.study()
-        earlier = {record.name for record in study.datasets if record.rows} if study else set()
+    statuses, earlier = _stored(folder)
     names = [each.name for each in suite.datasets if selection.has_dataset(each.name)]
     plan = make_plan(suite, {*names, *earlier}, offline=offline)
+    return _agenda(plan, statuses, selection, fresh=fresh)
+
+
+def _stored(folder: Path) -> tuple[dict[str, str], set[str]]:
+    """Each stored outcome's status, and the names of the data sets in the last report."""
+    if not (folder / FILE_NAME).is_file():
+        return {}, set()
+    with Store(folder) as store:
+        statuses, study = store.statuses(), store.study()
+    return statuses, {record.name for record in study.datasets if record.rows} if study else set()
+
+
+def _agenda(plan: Plan, statuses: dict[str, str], selection: Selection, *, fresh: bool) -> Agenda:
     selected = [cell for cell in plan.cells if cell in selection]
     # Split by split, so that a partial report and the time left both speak for the whole.
     to_run = {
@@ -51,4 +65,4 @@ def make_agenda(
         if cell.key in plan.jobs and (fresh or statuses.get(cell.key) != "ok")
     }
     cells = [cell for cell in plan.cells if cell in selection or cell.key in statuses]
-    return Agenda(plan, cells, selected, to_run)
+    return Agenda(plan, cells, selected, to_run, selection, fresh)

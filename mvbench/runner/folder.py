@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import psutil
 from filelock import FileLock, Timeout
 
 from mvbench.errors import InputError
@@ -14,6 +15,8 @@ from mvbench.store.database import FILE_NAME
 LOG_NAME = "plugins.log"
 _LOCK_NAME = ".mvbench.lock"
 _SCRATCH_NAME = ".mvbench-scratch"
+# A report's file is written under such a name, with its writer's process id, and then renamed.
+_DRAFT = re.compile(r"\..+\.(?:bib|csv|html|json|md|pdf|png|tex)\.(\d{1,9})\.tmp")
 
 
 def default_folder(suite_name: str) -> Path:
@@ -48,9 +51,18 @@ def claim(folder: Path) -> Iterator[None]:
     except OSError as error:
         raise InputError(f"cannot write to {folder}: {error.strerror}.") from None
     try:
+        if (folder / FILE_NAME).exists():
+            _clear_drafts(folder)
         yield
     finally:
         lock.release()
+
+
+def _clear_drafts(folder: Path) -> None:
+    """Remove what a process that was killed while it wrote a report left half-written."""
+    for path in (*folder.glob(".*.tmp"), *folder.glob("figures/.*.tmp")):
+        if (draft := _DRAFT.fullmatch(path.name)) and not psutil.pid_exists(int(draft[1])):
+            path.unlink(missing_ok=True)
 
 
 @contextlib.contextmanager

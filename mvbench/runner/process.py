@@ -5,10 +5,12 @@ import ctypes
 import os
 import re
 import signal
+import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from multiprocessing import resource_tracker
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -59,7 +61,9 @@ class Process:
                 )
             pool = self._pool
         try:
-            return pool.submit(function, *arguments).result(timeout)
+            with self._lock, _interrupts_held():  # The first call starts the process.
+                future = pool.submit(function, *arguments)
+            return future.result(timeout)
         except TimeoutError:
             ended = ProcessEnded("timeout", f"stopped at the limit of {timeout:g} seconds")
         except loky.BrokenProcessPool as error:
@@ -77,6 +81,20 @@ class Process:
             if self._pool is not None:
                 self._pool.shutdown(wait=True, kill_workers=True)
             self._pool = None
+
+
+@contextlib.contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A process started in here does not see Ctrl-C while it imports, before it can ignore it."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # Starting it later would lift the block.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _cause_of_death(error: Exception) -> str:
@@ -102,6 +120,24 @@ def _start(parent: int, log: Path | None) -> None:
     output = 2 if log is None else os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666)
     for stream in (1, 2):
         os.dup2(output, stream)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # A prompt must fail, and not wait for ever.
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+        _take_descendants_along()
+
+
+def _take_descendants_along() -> None:
+    """Have the processes that plugins start killed when this one ends, however it ends.
+
+    They share a new process group with a shell, which kills the group once its input closes.
+    """
+    os.setpgid(0, 0)
+    with contextlib.suppress(FileNotFoundError):  # Some containers have no shell.
+        guard = subprocess.Popen(
+            ["/bin/sh", "-c", "trap '' HUP; read line; kill -s KILL 0"], stdin=subprocess.PIPE
+        )
+        # A forked child must not hold the input open. The hook also keeps `guard` alive.
+        os.register_at_fork(after_in_child=lambda: guard.stdin and guard.stdin.close())
 
 
 def _end_with(parent: int) -> None:

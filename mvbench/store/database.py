@@ -67,7 +67,10 @@ class Store:
             raise
         except sqlite3.DatabaseError as error:
             raise InputError(f"{self.path} is damaged or not a store ({error}).") from None
-        if tables == 0 and self._writing:
+        if (application, version, tables) == (0, 0, 0):  # New, or its run died before it began.
+            if not self._writing:
+                self._db.close()
+                self._db = sqlite3.connect(":memory:")
             self._db.executescript(_SCHEMA)
         elif application != _APPLICATION_ID:
             raise InputError(f"{self.path} holds no results of mvbench. It was left untouched.")
@@ -97,7 +100,10 @@ class Store:
         try:
             yield
         except sqlite3.Error as error:
-            raise StoreError(f"{self.path}: {error}") from error
+            # SQLite reports a quota, and some full disks, as a plain I/O error.
+            unwritten = getattr(error, "sqlite_errorname", "").startswith("SQLITE_IOERR")
+            hint = ". Is the disk full, or a quota used up?" if unwritten else ""
+            raise StoreError(f"{self.path}: {error}{hint}") from error
 
     def begin(self, study: Study, cells: Iterable[Cell], forget: Iterable[str] = ()) -> None:
         """Make this the current study, and drop the outcomes whose keys are in `forget`."""

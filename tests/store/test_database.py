@@ -49,3 +49,10 @@ def test_a_file_that_is_not_ours_to_read_is_refused_untouched(tmp_path, create, 
     with pytest.raises(InputError, match=message):
         Store(tmp_path, create=create)
     assert path.read_bytes() == before
+
+
+def test_the_empty_file_of_a_run_killed_at_once_reads_as_an_empty_store(tmp_path):
+    (tmp_path / "results.db").touch()
+    with Store(tmp_path) as store:
+        assert (store.study(), store.statuses()) == (None, {})
+    assert (tmp_path / "results.db").read_bytes() == b""
