@@ -126,8 +126,11 @@ class Run:
     ) -> Results:
         """Compute the cells and write the report, which is a partial one after Ctrl-C."""
         with claim(self.folder):
+            agenda = self.agenda.brought_up_to_date(self.folder)
+            for _ in self.agenda.to_run.keys() - agenda.to_run.keys():
+                on_cell(Outcome("ok"))  # Another run finished it since this one was planned.
             try:
-                execute(self.agenda, self.folder, resources, on_cell)
+                execute(agenda, self.folder, resources, on_cell)
             except KeyboardInterrupt:
                 with contextlib.suppress(InputError):  # Too early for there to be a store.
                     write_report(Results.read(self.folder), figures=False)

@@ -33,7 +33,9 @@ def carry_out(run: Run, resources: Resources) -> Counter[str]:
             warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
             results = run.start(resources, on_cell)
     except KeyboardInterrupt:
-        tell(f"Interrupted. {run.folder} has a partial report; the same command goes on from here.")
+        tell(
+            f"Interrupted. Finished cells are in {run.folder}; the same command goes on from there."
+        )
         raise
     _tell_tracebacks(list(tracebacks.values()))
     show_results(results)
