@@ -20,7 +20,7 @@ import numpy as np
 
 import mvbench
 
-STUDY_SPLITS = 18
+STUDY_SPLITS = 28  # About a minute on two cores.
 GRID = [0.01, 0.1, 1.0, 10.0]
 TRIVIAL_LEARNERS, TINY_DATASETS, FEW_SPLITS = 20, 5, 100
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")

@@ -1,5 +1,6 @@
 """The `mvbench` command. Tables go to standard output, and all else to standard error."""
 
+import gc
 import io
 import signal
 import sys
@@ -12,6 +13,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # A narrow encoding must not lose a whole table.
+    gc.set_threshold(50_000)  # At the default, the collector takes a sixth of start-up.
     # Batch systems and `timeout` stop a job with SIGTERM, which deserves Ctrl-C's orderly end.
     on_terminate = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -2,6 +2,8 @@
 
 import contextlib
 import ctypes
+import gc
+import importlib
 import os
 import re
 import signal
@@ -124,6 +126,11 @@ def _start(parent: int, log: Path | None) -> None:
     if sys.platform != "win32":
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
         _take_descendants_along()
+    # Every call needs scikit-learn, and the collector would take a sixth of its import's time.
+    gc.disable()
+    importlib.import_module("sklearn.base")
+    gc.freeze()
+    gc.enable()
 
 
 def _take_descendants_along() -> None:
