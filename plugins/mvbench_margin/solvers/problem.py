@@ -110,6 +110,11 @@ class Loss(NamedTuple):
         carried[self.start[:-1]] += (self.weight - other.weight)[:, None]
         return carried
 
+    def heaviest(self) -> float:
+        """About the most that a shortfall of 1 can cost."""
+        each = self.softness[self.start[1:] - 1]
+        return max(1 / q if q else weight for weight, q in zip(self.weight, each, strict=True))
+
     def key(self) -> tuple[tuple[float, ...], ...]:
         """Equal for equal losses. Among those of one form, it sorts the lighter weights first."""
         form = (self.start, self.own, self.rival, self.barrier, self.at_least, [self.biased])

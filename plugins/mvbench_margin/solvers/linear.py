@@ -1,0 +1,57 @@
+"""Which solver gets a large problem whose views are all linear. None forms a Gram matrix."""
+
+import numpy as np
+from scipy import sparse
+
+from mvbench_margin.solvers.certificate import certify
+from mvbench_margin.solvers.grams import Grams, LinearGram
+from mvbench_margin.solvers.problem import Loss, Solution
+from mvbench_margin.solvers.smoothing import solve_by_smoothing
+from mvbench_margin.solvers.sparse_ascent import solve_by_sparse_ascent
+
+_MIN_ROWS = 300  # with fewer, Gram matrices are cheap, and all classes and grid points share them
+_MAX_RANK = 6000  # beyond it a matrix of second derivatives takes too long to factorise
+_TALL, _MIN_ENTRIES = 4, 200_000  # rows a feature, and rows times features, that suit smoothing
+_MIN_PASSES, _MAX_PASSES = 64, 4000
+
+
+def solve_large_linear(
+    grams: Grams, y: np.ndarray, loss: Loss, tol: float, start: np.ndarray | None
+) -> Solution | None:
+    """Solve from the features, or return None if the general solvers should take over.
+
+    Coordinate ascent goes first if its passes are cheap, and then smoothing if the data is tall.
+    """
+    features = [gram.features for gram in grams.views if isinstance(gram, LinearGram)]
+    if len(features) < len(grams.views) or len(y) < _MIN_ROWS:
+        return None
+    columns = sum(X.shape[1] for X in features)
+    entries = sum(X.nnz if sparse.issparse(X) else X.size for X in features)
+    last_resort = grams.rank_bound > _MAX_RANK
+    passes = _pass_allowance(grams.rank_bound, len(y), entries, len(loss.own) * len(y))
+    if last_resort or passes >= _MIN_PASSES:
+        passes = _MAX_PASSES if last_resort else min(passes, _MAX_PASSES)
+        solution = solve_by_sparse_ascent(grams, features, y, loss, tol, passes, start)
+        if last_resort or solution.duality_gap <= tol:
+            return solution
+    if len(y) >= _TALL * columns and len(y) * columns >= _MIN_ENTRIES:
+        solution = certify(grams, y, loss, solve_by_smoothing(features, y, loss, tol), tol)
+        if solution.duality_gap <= tol:
+            return solution
+    return None
+
+
+def _pass_allowance(rank: int, rows: int, entries: int, variables: int) -> int:
+    """How many passes of coordinate ascent take a quarter of the interior point's time.
+
+    The costs are rough microseconds, fixed so that no result depends on a clock.
+    """
+    interior_point = rank**2 * (rows + rank / 3) / 2000
+    return int(interior_point / 4 / (entries / 500 + variables / 50))
+
+
+def compile_linear_solvers(loss: Loss) -> None:
+    """Compile both solvers, or load them from numba's cache, on a problem too small for `auto`."""
+    features, y = [np.eye(2)] * loss.n_views, np.array([1.0, -1.0])
+    solve_by_sparse_ascent(Grams(list(map(LinearGram, features))), features, y, loss, 0.1, 1, None)
+    solve_by_smoothing(features, y, loss, 0.1)
