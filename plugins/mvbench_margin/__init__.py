@@ -20,6 +20,9 @@ _NIPS = "Advances in Neural Information Processing Systems"
 
 def warm_up() -> None:
     """Compile the solvers, or load them from numba's cache, by solving a tiny problem with each."""
+    from mvbench_margin.solvers.linear import compile_linear_solvers  # numba is slow to import
+
+    compile_linear_solvers()
     views = np.random.default_rng(0).normal(size=(2, 12, 3))
     for solver in ("smo", "interior-point"):
         for learner in (SVM2K, PSVM2V):

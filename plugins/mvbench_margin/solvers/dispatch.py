@@ -5,6 +5,7 @@ import numpy as np
 from mvbench_margin.solvers.certificate import certify
 from mvbench_margin.solvers.grams import Grams
 from mvbench_margin.solvers.interior_point import solve_by_interior_point
+from mvbench_margin.solvers.linear import solve_large_linear
 from mvbench_margin.solvers.problem import Loss, Solution
 from mvbench_margin.solvers.reference import solve_by_cvxopt, solve_by_cvxpy
 from mvbench_margin.solvers.smo import solve_by_smo
@@ -36,10 +37,12 @@ def solve(
     if solver in _SECOND_ORDER:
         candidate = _SECOND_ORDER[solver](grams, y, loss, tol * _OVERSHOOT)
         return certify(grams, y, loss, candidate, tol)
+    if solver == "auto" and (solution := solve_large_linear(grams, y, loss, tol, start)):
+        return solution
     most_steps = _MAX_SMO_STEPS_A_VARIABLE * len(loss.own) * len(y)
     if solver == "smo" or grams.rank_bound > _MAX_RANK:
         return solve_by_smo(grams, y, loss, tol, most_steps, start)
-    if max(gram.spread for gram in grams.views) * _heaviest(loss) > _STIFF:
+    if max(gram.spread for gram in grams.views) * loss.heaviest() > _STIFF:
         return solve(grams, y, loss, "interior-point", tol)
     tried = []
     # Only the interior point leaves every multiplier positive: SMO gave up on a lighter problem.
@@ -49,12 +52,6 @@ def solve(
     if not tried or tried[0].duality_gap > tol:
         tried.append(solve(grams, y, loss, "interior-point", tol))
     return min(tried, key=lambda solution: solution.duality_gap)
-
-
-def _heaviest(loss: Loss) -> float:
-    """About the most that a shortfall of 1 can cost."""
-    each = loss.softness[loss.start[1:] - 1]
-    return max(1 / q if q else weight for weight, q in zip(loss.weight, each, strict=True))
 
 
 def _smo_allowance(rank: int, rows: int, variables: int, hard: bool) -> int:

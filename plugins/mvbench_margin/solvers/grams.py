@@ -9,6 +9,8 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg.lapack import dpstrf
 
+MANY_ROWS = 300  # with fewer, a Gram matrix is cheap, and all classes and grid points share it
+
 
 class Gram:
     """A positive semidefinite matrix K, given in full."""
@@ -75,11 +77,15 @@ class LinearGram(Gram):
 
 
 def weighted_sum(grams: Sequence[Gram], weights: Sequence[float]) -> Gram:
-    """sum_v weights_v K_v, kept as features if every K_v is and they are few."""
+    """sum_v weights_v K_v, kept as features if every K_v is, unless K is small and no larger."""
     terms = [(weight, gram) for weight, gram in zip(weights, grams, strict=True) if weight > 0]
     parts = [w**0.5 * gram.features for w, gram in terms if isinstance(gram, LinearGram)]
-    if len(parts) == len(terms) and sum(part.shape[1] for part in parts) < parts[0].shape[0]:
-        return LinearGram(np.hstack([_dense(part) for part in parts]))
+    if len(parts) == len(terms):
+        rows, columns = parts[0].shape[0], sum(part.shape[1] for part in parts)
+        if rows >= MANY_ROWS and any(map(sparse.issparse, parts)):
+            return LinearGram(sparse.hstack(list(map(sparse.csr_array, parts)), format="csr"))
+        if rows >= MANY_ROWS or columns < rows:
+            return LinearGram(np.hstack([_dense(part) for part in parts]))
     return Gram(np.sum([weight * gram.matrix for weight, gram in terms], axis=0))
 
 

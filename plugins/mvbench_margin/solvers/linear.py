@@ -3,13 +3,11 @@
 import numpy as np
 from scipy import sparse
 
-from mvbench_margin.solvers.certificate import certify
-from mvbench_margin.solvers.grams import Grams, LinearGram
-from mvbench_margin.solvers.problem import Loss, Solution
+from mvbench_margin.solvers.grams import MANY_ROWS, Grams, LinearGram
+from mvbench_margin.solvers.problem import Demand, Loss, Penalty, Solution
 from mvbench_margin.solvers.smoothing import solve_by_smoothing
 from mvbench_margin.solvers.sparse_ascent import solve_by_sparse_ascent
 
-_MIN_ROWS = 300  # with fewer, Gram matrices are cheap, and all classes and grid points share them
 _MAX_RANK = 6000  # beyond it a matrix of second derivatives takes too long to factorise
 _TALL, _MIN_ENTRIES = 4, 200_000  # rows a feature, and rows times features, that suit smoothing
 _MIN_PASSES, _MAX_PASSES = 64, 4000
@@ -23,7 +21,7 @@ def solve_large_linear(
     Coordinate ascent goes first if its passes are cheap, and then smoothing if the data is tall.
     """
     features = [gram.features for gram in grams.views if isinstance(gram, LinearGram)]
-    if len(features) < len(grams.views) or len(y) < _MIN_ROWS:
+    if len(features) < len(grams.views) or len(y) < MANY_ROWS:
         return None
     columns = sum(X.shape[1] for X in features)
     entries = sum(X.nnz if sparse.issparse(X) else X.size for X in features)
@@ -35,7 +33,7 @@ def solve_large_linear(
         if last_resort or solution.duality_gap <= tol:
             return solution
     if len(y) >= _TALL * columns and len(y) * columns >= _MIN_ENTRIES:
-        solution = certify(grams, y, loss, solve_by_smoothing(features, y, loss, tol), tol)
+        solution = solve_by_smoothing(grams, features, y, loss, tol)
         if solution.duality_gap <= tol:
             return solution
     return None
@@ -50,8 +48,10 @@ def _pass_allowance(rank: int, rows: int, entries: int, variables: int) -> int:
     return int(interior_point / 4 / (entries / 500 + variables / 50))
 
 
-def compile_linear_solvers(loss: Loss) -> None:
+def compile_linear_solvers() -> None:
     """Compile both solvers, or load them from numba's cache, on a problem too small for `auto`."""
-    features, y = [np.eye(2)] * loss.n_views, np.array([1.0, -1.0])
-    solve_by_sparse_ascent(Grams(list(map(LinearGram, features))), features, y, loss, 0.1, 1, None)
-    solve_by_smoothing(features, y, loss, 0.1)
+    loss = Loss.of([Penalty(1.0, [Demand(0, at_least=1)])], 1)
+    features, y = [np.eye(2)], np.array([1.0, -1.0])
+    grams = Grams([LinearGram(features[0])])
+    solve_by_sparse_ascent(grams, features, y, loss, 0.1, 1, None)
+    solve_by_smoothing(grams, features, y, loss, 0.1)

@@ -15,9 +15,11 @@ from typing import Any
 import numpy as np
 from scipy import linalg
 
+from mvbench_margin.solvers.certificate import certify
 from mvbench_margin.solvers.design import Design
+from mvbench_margin.solvers.grams import Grams
 from mvbench_margin.solvers.objective import dual_reward, expansion, primal_loss, shortfalls
-from mvbench_margin.solvers.problem import Candidate, Loss
+from mvbench_margin.solvers.problem import Candidate, Loss, Solution
 from mvbench_margin.solvers.proximal import respond, stiffness
 
 _MAX_STEPS = 120
@@ -27,7 +29,9 @@ _SMOOTH_ENOUGH = 0.7  # the smoothing's share of the gap allowed
 _LEVEL, _MAX_TRIALS = 0.2, 20  # a line search ends where the slope has fallen to this share
 
 
-def solve_by_smoothing(features: list[Any], y: np.ndarray, loss: Loss, tol: float) -> Candidate:
+def solve_by_smoothing(
+    grams: Grams, features: list[Any], y: np.ndarray, loss: Loss, tol: float
+) -> Solution:
     """Iterate to a relative gap of `tol`, or until the steps run out."""
     design = Design(features, loss.biased)
     x, f = np.zeros(design.first[-1]), np.zeros((loss.n_views + 1, len(y)))
@@ -36,6 +40,11 @@ def solve_by_smoothing(features: list[Any], y: np.ndarray, loss: Loss, tol: floa
     # Kinks start a whole margin wide, or wider if the loss would swamp the norm.
     q, steps = max(1 / loss.heaviest(), design.typical_square() / 10), 0
     respond(loss, s, centre, q, a, give)
+
+    def certified() -> Solution:
+        bias, g = np.append(x[design.biases], 0.0), design.express(x, expansion(loss, y, a))
+        return certify(grams, y, loss, Candidate(a.copy(), bias, coefficients=g), tol)
+
     for _ in range(_MAX_STEPS):
         g, w = expansion(loss, y, a), design.ridge * x
         gradient = w - design.project(g)
@@ -44,8 +53,9 @@ def solve_by_smoothing(features: list[Any], y: np.ndarray, loss: Loss, tol: floa
         # The gap is the smoothing's error plus |w - X'g|^2 / 2, once sum_t g_vt = 0.
         error = charge - dual_reward(loss, a) + np.vdot(g, f)
         imbalance = np.abs(gradient[design.biases]) @ (1 + np.abs(x[design.biases]))
-        if not error + gradient @ gradient / 2 + imbalance > allowed:
-            break
+        near = error + gradient @ gradient / 2 + imbalance <= allowed
+        if near and (solution := certified()).duality_gap <= tol:
+            return solution
         try:
             factor = linalg.cho_factor(_hessian(design, loss, give), lower=True, overwrite_a=True)
         except (linalg.LinAlgError, ValueError):
@@ -70,8 +80,7 @@ def solve_by_smoothing(features: list[Any], y: np.ndarray, loss: Loss, tol: floa
         ):
             centre, q, steps = a.copy(), q / _SHRINK[min(steps, len(_SHRINK)) - 1], 0
             respond(loss, s, centre, q, a, give)
-    g = design.express(x, expansion(loss, y, a))
-    return Candidate(a, np.append(x[design.biases], 0.0), coefficients=g)
+    return certified()
 
 
 def _hessian(design: Design, loss: Loss, give: np.ndarray) -> np.ndarray:
