@@ -63,6 +63,12 @@ def test_tall_data_converges_with_bad_scales_and_repeated_columns(blobs, model, 
     assert clone(model).fit(arrays, y).duality_gap_ <= 1e-4
 
 
+@pytest.mark.parametrize("model", [MVMED(), SVM2K(), PSVM2V(d=0.1)])
+def test_conjugate_gradients_match_the_interior_point(model, monkeypatch):
+    monkeypatch.setattr("mvbench_margin.solvers.design._FEW_SPARSE", 0)
+    assert_matches_interior_point(model, *words(2000, (50, 60)), monkeypatch)
+
+
 def test_a_sparse_grid_matches_single_fits(monkeypatch):
     X, y = words(400, (500, 700))
     forbid_general_solvers(monkeypatch)
@@ -71,8 +77,9 @@ def test_a_sparse_grid_matches_single_fits(monkeypatch):
         assert model.dual_objective_ == pytest.approx(alone.dual_objective_, rel=1e-4)
 
 
-def test_a_wide_problem_that_runs_out_of_passes_warns(monkeypatch):
-    monkeypatch.setattr("mvbench_margin.solvers.linear._MAX_PASSES", 1)
+def test_a_wide_problem_that_runs_out_of_steps_warns(monkeypatch):
+    monkeypatch.setattr("mvbench_margin.solvers.linear._MAX_PASSES", 64)
+    monkeypatch.setattr("mvbench_margin.solvers.linear._LAST_STEPS", 1)
     forbid_general_solvers(monkeypatch)
     with pytest.warns(ConvergenceWarning, match="duality gap"):
         MVMED(c=1000).fit(*words(8000, (4000, 4000)))

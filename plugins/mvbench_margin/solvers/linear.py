@@ -9,8 +9,9 @@ from mvbench_margin.solvers.smoothing import solve_by_smoothing
 from mvbench_margin.solvers.sparse_ascent import solve_by_sparse_ascent
 
 _MAX_RANK = 6000  # beyond it a matrix of second derivatives takes too long to factorise
-_TALL, _MIN_ENTRIES = 4, 200_000  # rows a feature, and rows times features, that suit smoothing
-_MIN_PASSES, _MAX_PASSES = 64, 4000
+_TALL, _MIN_ENTRIES = 2, 200_000  # rows a feature, and rows times features, that suit smoothing
+_MIN_PASSES, _TALL_PASSES, _MAX_PASSES = 64, 160, 2000  # of coordinate ascent
+_STEPS, _LAST_STEPS = 120, 300  # of Newton's method, with and without a solver to fall back on
 
 
 def solve_large_linear(
@@ -18,7 +19,8 @@ def solve_large_linear(
 ) -> Solution | None:
     """Solve from the features, or return None if the general solvers should take over.
 
-    Coordinate ascent goes first if its passes are cheap, and then smoothing if the data is tall.
+    Coordinate ascent goes first if its passes are cheap, and then smoothing if the data is tall
+    or too large for the interior point.
     """
     features = [gram.features for gram in grams.views if isinstance(gram, LinearGram)]
     if len(features) < len(grams.views) or len(y) < MANY_ROWS:
@@ -26,17 +28,17 @@ def solve_large_linear(
     columns = sum(X.shape[1] for X in features)
     entries = sum(X.nnz if sparse.issparse(X) else X.size for X in features)
     last_resort = grams.rank_bound > _MAX_RANK
+    tall = len(y) >= _TALL * columns and len(y) * columns >= _MIN_ENTRIES
     passes = _pass_allowance(grams.rank_bound, len(y), entries, len(loss.own) * len(y))
-    if last_resort or passes >= _MIN_PASSES:
-        passes = _MAX_PASSES if last_resort else min(passes, _MAX_PASSES)
-        solution = solve_by_sparse_ascent(grams, features, y, loss, tol, passes, start)
-        if last_resort or solution.duality_gap <= tol:
-            return solution
-    if len(y) >= _TALL * columns and len(y) * columns >= _MIN_ENTRIES:
-        solution = solve_by_smoothing(grams, features, y, loss, tol)
-        if solution.duality_gap <= tol:
-            return solution
-    return None
+    passes = min(passes, _TALL_PASSES if tall else _MAX_PASSES)
+    tried = []
+    if passes >= _MIN_PASSES:
+        tried.append(solve_by_sparse_ascent(grams, features, y, loss, tol, passes, start))
+    if (tall or last_resort) and not (tried and tried[0].duality_gap <= tol):
+        steps = _LAST_STEPS if last_resort else _STEPS
+        tried.append(solve_by_smoothing(grams, features, y, loss, tol, steps))
+    fit = [solution for solution in tried if last_resort or solution.duality_gap <= tol]
+    return min(fit, key=lambda solution: solution.duality_gap, default=None)
 
 
 def _pass_allowance(rank: int, rows: int, entries: int, variables: int) -> int:
@@ -54,4 +56,4 @@ def compile_linear_solvers() -> None:
     features, y = [np.eye(2)], np.array([1.0, -1.0])
     grams = Grams([LinearGram(features[0])])
     solve_by_sparse_ascent(grams, features, y, loss, 0.1, 1, None)
-    solve_by_smoothing(grams, features, y, loss, 0.1)
+    solve_by_smoothing(grams, features, y, loss, 0.1, 1)

@@ -1,4 +1,4 @@
-"""Newton's method on a smoothed primal, for linear views with many more rows than features.
+"""Newton's method on a smoothed primal, for linear views with more rows than features.
 
 Charging q/2 |a - centre|^2 in the dual rounds off the loss's kinks. Each row then has one best
 a(x) for the weights and biases x (`proximal`), and the primal has
@@ -10,19 +10,18 @@ Near each minimum, a becomes the centre and q shrinks: the method of multipliers
 the smoother their sum, so the number of steps does not grow with them.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import linalg
 
 from mvbench_margin.solvers.certificate import certify
-from mvbench_margin.solvers.design import Design
+from mvbench_margin.solvers.design import Design, design_for
 from mvbench_margin.solvers.grams import Grams
 from mvbench_margin.solvers.objective import dual_reward, expansion, primal_loss, shortfalls
 from mvbench_margin.solvers.problem import Candidate, Loss, Solution
 from mvbench_margin.solvers.proximal import respond, stiffness
 
-_MAX_STEPS = 120
 _SHRINK = (10.0, 5.0, 3.0, 3.0, 2.0, 1.0)  # of q, by the steps that the last minimum took
 _SETTLED = 0.3  # Newton may promise this share of the smoothing's error when the centre moves
 _SMOOTH_ENOUGH = 0.7  # the smoothing's share of the gap allowed
@@ -30,22 +29,17 @@ _LEVEL, _MAX_TRIALS = 0.2, 20  # a line search ends where the slope has fallen t
 
 
 def solve_by_smoothing(
-    grams: Grams, features: list[Any], y: np.ndarray, loss: Loss, tol: float
+    grams: Grams, features: list[Any], y: np.ndarray, loss: Loss, tol: float, max_steps: int
 ) -> Solution:
     """Iterate to a relative gap of `tol`, or until the steps run out."""
-    design = Design(features, loss.biased)
+    design = design_for(features, loss.biased)
     x, f = np.zeros(design.first[-1]), np.zeros((loss.n_views + 1, len(y)))
     centre, s = loss.origin(len(y)), shortfalls(loss, y, f)
     a, give = np.empty(s.shape), np.empty(s.shape)
     # Kinks start a whole margin wide, or wider if the loss would swamp the norm.
     q, steps = max(1 / loss.heaviest(), design.typical_square() / 10), 0
     respond(loss, s, centre, q, a, give)
-
-    def certified() -> Solution:
-        bias, g = np.append(x[design.biases], 0.0), design.express(x, expansion(loss, y, a))
-        return certify(grams, y, loss, Candidate(a.copy(), bias, coefficients=g), tol)
-
-    for _ in range(_MAX_STEPS):
+    for _ in range(max_steps):
         g, w = expansion(loss, y, a), design.ridge * x
         gradient = w - design.project(g)
         charge = primal_loss(loss, s)
@@ -54,13 +48,12 @@ def solve_by_smoothing(
         error = charge - dual_reward(loss, a) + np.vdot(g, f)
         imbalance = np.abs(gradient[design.biases]) @ (1 + np.abs(x[design.biases]))
         near = error + gradient @ gradient / 2 + imbalance <= allowed
-        if near and (solution := certified()).duality_gap <= tol:
+        if near and (solution := _certify(grams, design, y, loss, a, x, tol)).duality_gap <= tol:
             return solution
         try:
-            factor = linalg.cho_factor(_hessian(design, loss, give), lower=True, overwrite_a=True)
-        except (linalg.LinAlgError, ValueError):
+            dx = -design.solve(partial(stiffness, loss, give), gradient)
+        except (np.linalg.LinAlgError, ValueError):  # round-off has won
             break
-        dx = -linalg.cho_solve(factor, gradient, check_finite=False)
         df, promise = design.scores(dx), -gradient @ dx
         ds = shortfalls(loss._replace(at_least=0 * loss.at_least), y, df)
 
@@ -80,16 +73,23 @@ def solve_by_smoothing(
         ):
             centre, q, steps = a.copy(), q / _SHRINK[min(steps, len(_SHRINK)) - 1], 0
             respond(loss, s, centre, q, a, give)
-    return certified()
+    return _certify(grams, design, y, loss, a, x, tol)
 
 
-def _hessian(design: Design, loss: Loss, give: np.ndarray) -> np.ndarray:
-    """The lower triangle of I + X'SX."""
-    matrix, first = np.diag(design.ridge).T, design.first
-    for v in range(loss.n_views):
-        for o in range(v + 1):
-            block = design.product(v, o, stiffness(loss, give, v, o))
-            matrix[first[v] : first[v + 1], first[o] : first[o + 1]] += block
-    # The nudge keeps the matrix positive definite through round-off, and when no row holds a bias.
-    matrix[np.diag_indices_from(matrix)] += 1e-12 * matrix.diagonal() + 1e-6
-    return matrix
+def _certify(
+    grams: Grams,
+    design: Design,
+    y: np.ndarray,
+    loss: Loss,
+    a: np.ndarray,
+    x: np.ndarray,
+    tol: float,
+) -> Solution:
+    """The model x, written with a's own g, or with the least g if X'g loses too many digits."""
+    bias, g = np.append(x[design.biases], 0.0), design.express(x, expansion(loss, y, a))
+    own = certify(grams, y, loss, Candidate(a.copy(), bias, coefficients=g), tol)
+    if own.duality_gap <= tol:
+        return own
+    g = design.express(x, design.express(x, 0 * g))  # the second time mends the first's round-off
+    least = certify(grams, y, loss, Candidate(a.copy(), bias, coefficients=g), tol)
+    return min(own, least, key=lambda solution: solution.duality_gap)
