@@ -10,6 +10,7 @@ from mvbench_margin.lap_mvmed import LapMVMED
 from mvbench_margin.med import MED, MVMED
 from mvbench_margin.psvm_2v import PSVM2V
 from mvbench_margin.smvmed import SMVMED
+from mvbench_margin.solvers import MANY_ROWS
 from mvbench_margin.svm_2k import SVM2K
 
 __all__ = ["AMVMED", "MED", "MVMED", "PSVM2V", "SMVMED", "SVM2K", "LapMVMED"]
@@ -27,6 +28,8 @@ def warm_up() -> None:
     for solver in ("smo", "interior-point"):
         for learner in (SVM2K, PSVM2V):
             learner(solver=solver).fit(views, np.arange(12) % 2)
+    views = np.random.default_rng(0).normal(size=(2, MANY_ROWS, 3))
+    SVM2K(kernel=["rbf", "poly"], c=0.01, d=0, solver="smo").fit(views, np.arange(MANY_ROWS) % 2)
 
 
 def _viewwise(

@@ -39,6 +39,7 @@ class AMVMED(EntropicClassifier, ViewwiseClassifier):
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value a view.
     tol : the largest relative duality gap that counts as converged.
     solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.
+    cache_size : the megabytes of kernel rows that SMO may keep, over all views.
 
     References
     ----------

@@ -40,6 +40,7 @@ class MarginClassifier(KernelMixin, MultiViewClassifier):
 
     tol: Positive = 1e-4
     solver: Solver = "auto"
+    cache_size: Positive = 500.0
 
     _biased: ClassVar[bool] = True
 
@@ -81,7 +82,12 @@ class MarginClassifier(KernelMixin, MultiViewClassifier):
 
     def _spaces(self, kernels: Sequence[Kernel], training: Training) -> list[Space]:
         """Where each function lives, and so what |w_v| means."""
-        return list(map(KernelSpace, kernels, self._arrays(training.views)))
+        pairs = zip(kernels, self._arrays(training.views), strict=True)
+        return [KernelSpace(*pair, self._cache_bytes(len(kernels))) for pair in pairs]
+
+    def _cache_bytes(self, n_views: int) -> float:
+        """One view's share of the kernel cache."""
+        return self.cache_size * 2**20 / n_views
 
     def _grams(self, spaces: list[Space]) -> Grams:
         """The Gram matrices that the solver sees."""
@@ -126,7 +132,8 @@ class MarginClassifier(KernelMixin, MultiViewClassifier):
         arrays = self._arrays(training.views)
         groups: dict[tuple[tuple[Kernel, ...], Hashable], list[Self]] = {}
         for model in models:
-            key = tuple(model._kernels(arrays)), model._space_settings(len(arrays))
+            settings = model._space_settings(len(arrays)), model.cache_size
+            key = tuple(model._kernels(arrays)), settings
             groups.setdefault(key, []).append(model)
         signs = training.signs
         for (kernels, _), group in groups.items():

@@ -45,6 +45,7 @@ class MED(EntropicClassifier):
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC.
     tol : the largest relative duality gap that counts as converged.
     solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.
+    cache_size : the megabytes of kernel rows that SMO may keep, over all views.
 
     References
     ----------
@@ -87,6 +88,7 @@ class MVMED(EntropicClassifier, ViewwiseClassifier):
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value a view.
     tol : the largest relative duality gap that counts as converged.
     solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.
+    cache_size : the megabytes of kernel rows that SMO may keep, over all views.
 
     References
     ----------

@@ -42,6 +42,7 @@ class PSVM2V(MarginClassifier, ViewwiseClassifier):
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value a view.
     tol : the largest relative duality gap that counts as converged.
     solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.
+    cache_size : the megabytes of kernel rows that SMO may keep, over all views.
 
     References
     ----------
@@ -72,7 +73,8 @@ class PSVM2V(MarginClassifier, ViewwiseClassifier):
         return tuple(self._ridges(n_views))
 
     def _spaces(self, kernels: Sequence[Kernel], training: Training) -> list[Space]:
-        return list(map(AffineSpace, kernels, training.views.arrays, self._ridges(len(kernels))))
+        views = zip(kernels, training.views.arrays, self._ridges(len(kernels)), strict=True)
+        return [AffineSpace(*view, self._cache_bytes(len(kernels))) for view in views]
 
     def _penalties(self, n_views: int) -> list[Penalty]:
         views = range(n_views)

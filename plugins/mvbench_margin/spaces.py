@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from mvbench import InputError, Kernel, Matrix, ViewFunction, neighbor_laplacian
-from mvbench_margin.solvers import Gram, LinearGram
+from mvbench_margin.solvers import MANY_ROWS, Gram, LinearGram
 
 
 class Space(Protocol):
@@ -22,9 +22,9 @@ class Space(Protocol):
 class KernelSpace:
     """The kernel's own space, with the norm |w|^2."""
 
-    def __init__(self, kernel: Kernel, rows: Matrix) -> None:
+    def __init__(self, kernel: Kernel, rows: Matrix, cache_bytes: float) -> None:
         self._kernel, self._rows = kernel, rows
-        self.gram = _gram(kernel, rows)
+        self.gram = _gram(kernel, rows, cache_bytes)
 
     def function(self, g: np.ndarray, bias: np.ndarray) -> ViewFunction:
         """sum_t g_t k(x_t, .) + bias."""
@@ -34,15 +34,14 @@ class KernelSpace:
 class AffineSpace:
     """The kernel's space once a constant feature 1 is appended, with the norm ridge |w|^2."""
 
-    def __init__(self, kernel: Kernel, rows: Matrix, ridge: float) -> None:
+    def __init__(self, kernel: Kernel, rows: Matrix, ridge: float, cache_bytes: float) -> None:
         if kernel.name == "poly":
             kernel = replace(kernel, coef0=kernel.coef0 + kernel.gamma)
         self._kernel, self._rows, self._ridge = kernel, rows, ridge
         if kernel.name == "linear":
-            stack = sparse.hstack if sparse.issparse(rows) else np.hstack
-            self.gram = _gram(kernel, stack([rows, np.ones((rows.shape[0], 1))]) / ridge**0.5)
-        else:
-            self.gram = Gram(_gram(kernel, rows).matrix / ridge)
+            parts = [rows, np.ones((rows.shape[0], 1))]
+            rows = sparse.hstack(parts, "csr") if sparse.issparse(rows) else np.hstack(parts)
+        self.gram = _gram(kernel, rows, cache_bytes, ridge)
 
     def function(self, g: np.ndarray, bias: np.ndarray) -> ViewFunction:
         """Under a linear kernel, the constant feature's weight joins the bias."""
@@ -63,7 +62,7 @@ class SmoothSpace:
         self, kernel: Kernel, rows: Matrix, n_labeled: int, smoothness: float, neighbors: int
     ) -> None:
         self._kernel, self._rows = kernel, rows
-        plain = _gram(kernel, rows)
+        plain = _gram(kernel, rows, cache_bytes=0)
         laplacian = smoothness * neighbor_laplacian(rows, neighbors)
         n_rows, width = rows.shape
         self._primal = kernel.name == "linear" and width < n_rows
@@ -94,6 +93,15 @@ class SmoothSpace:
         return ViewFunction.of(self._kernel, self._rows, self._map @ g, bias)
 
 
-def _gram(kernel: Kernel, rows: Matrix) -> Gram:
+def _gram(kernel: Kernel, rows: Matrix, cache_bytes: float, ridge: float = 1.0) -> Gram:
+    """The kernel's Gram matrix, divided by `ridge`."""
+    if kernel.name == "linear":
+        rows = rows if ridge == 1 else rows / ridge**0.5
+        kernel.check_range(rows)
+        return LinearGram(rows)
     kernel.check_range(rows)
-    return LinearGram(rows) if kernel.name == "linear" else Gram(kernel(rows))
+    if rows.shape[0] < MANY_ROWS:
+        return Gram(kernel(rows) / ridge)
+    from mvbench_margin.solvers.row_cache import KernelGram  # numba is slow to import
+
+    return KernelGram(kernel, rows, cache_bytes, 1 / ridge)

@@ -3,7 +3,17 @@
 `dispatch.solve` is the way in. It is not imported here, because it loads numba.
 """
 
-from mvbench_margin.solvers.grams import Gram, Grams, LinearGram, weighted_sum
+from mvbench_margin.solvers.grams import MANY_ROWS, Gram, Grams, LinearGram, weighted_sum
 from mvbench_margin.solvers.problem import Demand, Loss, Penalty, Solution
 
-__all__ = ["Demand", "Gram", "Grams", "LinearGram", "Loss", "Penalty", "Solution", "weighted_sum"]
+__all__ = [
+    "MANY_ROWS",
+    "Demand",
+    "Gram",
+    "Grams",
+    "LinearGram",
+    "Loss",
+    "Penalty",
+    "Solution",
+    "weighted_sum",
+]

@@ -29,7 +29,7 @@ def ascend_by_rows(
 
     Return the biases, which are zero, and the steps left.
     """
-    moved = True
+    moved, change = True, np.zeros(len(f))
     while moved and steps > 0:
         moved = False
         for t in range(len(y)):
@@ -42,8 +42,13 @@ def ascend_by_rows(
                     if s < least and a[j, t] > 0:
                         source, least = j, s
                 if most - least > threshold:
-                    _shift(kernels, y, loss, a, f, t, source, target, most - least)
+                    _shift(kernels, y, loss, a, f, change, t, source, target, most - least)
                     moved = True
+            for v in range(loss.n_views):  # the other rows catch up once for all the penalties
+                if change[v] != 0:
+                    own_score = f[v, t]
+                    add_scaled(f[v], change[v], kernels[v, t])
+                    f[v, t], change[v] = own_score, 0.0
         steps = max(steps - max(1, len(y) // _ROWS_A_STEP), 0)
     return np.zeros(len(f)), steps
 
@@ -55,12 +60,16 @@ def _shift(
     loss: Loss,
     a: np.ndarray,
     f: np.ndarray,
+    change: np.ndarray,
     t: int,
     source: int,
     target: int,
     slope: float,
 ) -> None:
-    """Move slope / curvature from `source` to `target` in row t, room permitting."""
+    """Move slope / curvature from `source` to `target` in row t, room permitting.
+
+    Only that row's scores follow. `change` gathers what is added to g_vt.
+    """
     curvature = _FLAT
     for v in range(loss.n_views):
         curvature += (sign(loss, target, v) - sign(loss, source, v)) ** 2 * kernels[v, t, t]
@@ -68,6 +77,6 @@ def _shift(
     a[source, t] -= amount
     a[target, t] += amount
     for v in range(loss.n_views):
-        change = sign(loss, target, v) - sign(loss, source, v)
-        if change != 0:
-            add_scaled(f[v], y[t] * change * amount, kernels[v, t])
+        added = y[t] * amount * (sign(loss, target, v) - sign(loss, source, v))
+        change[v] += added
+        f[v, t] += added * kernels[v, t, t]

@@ -3,7 +3,8 @@
 import numpy as np
 
 from mvbench_margin.solvers.certificate import certify
-from mvbench_margin.solvers.grams import Grams
+from mvbench_margin.solvers.decomposition import solve_by_decomposition
+from mvbench_margin.solvers.grams import MANY_ROWS, Grams
 from mvbench_margin.solvers.interior_point import solve_by_interior_point
 from mvbench_margin.solvers.linear import solve_large_linear
 from mvbench_margin.solvers.problem import Loss, Solution
@@ -41,17 +42,25 @@ def solve(
         return solution
     most_steps = _MAX_SMO_STEPS_A_VARIABLE * len(loss.own) * len(y)
     if solver == "smo" or grams.rank_bound > _MAX_RANK:
-        return solve_by_smo(grams, y, loss, tol, most_steps, start)
+        return _first_order(grams, y, loss, tol, most_steps, start)
     if max(gram.spread for gram in grams.views) * loss.heaviest() > _STIFF:
         return solve(grams, y, loss, "interior-point", tol)
     tried = []
     # Only the interior point leaves every multiplier positive: SMO gave up on a lighter problem.
     hard = start is not None and bool(start.all())
     if steps := _smo_allowance(grams.rank_bound, len(y), len(loss.own) * len(y), hard):
-        tried.append(solve_by_smo(grams, y, loss, tol, min(steps, most_steps), start))
+        tried.append(_first_order(grams, y, loss, tol, min(steps, most_steps), start))
     if not tried or tried[0].duality_gap > tol:
         tried.append(solve(grams, y, loss, "interior-point", tol))
     return min(tried, key=lambda solution: solution.duality_gap)
+
+
+def _first_order(
+    grams: Grams, y: np.ndarray, loss: Loss, tol: float, steps: int, start: np.ndarray | None
+) -> Solution:
+    """SMO on all the rows at once if they are few, else on working sets."""
+    method = solve_by_smo if len(y) < MANY_ROWS else solve_by_decomposition
+    return method(grams, y, loss, tol, steps, start)
 
 
 def _smo_allowance(rank: int, rows: int, variables: int, hard: bool) -> int:

@@ -37,6 +37,10 @@ class Gram:
         """K @ vector."""
         return self.matrix @ vector
 
+    def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """K[rows][:, columns]."""
+        return self.matrix[np.ix_(rows, columns)]
+
     def factor(self) -> np.ndarray:
         """Z of shape (rank, rows) with K = Z'Z, by Cholesky's method with pivoting."""
         upper, pivots, rank, _ = dpstrf(self.matrix)
@@ -70,10 +74,35 @@ class LinearGram(Gram):
         """K @ vector, without K."""
         return self.features @ (self._transposed @ vector)
 
+    def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """K[rows][:, columns], without K."""
+        return _dense(self.features[rows] @ self.features[columns].T)
+
     def factor(self) -> np.ndarray:
         """X' itself, unless X is wider than it is tall."""
         rows, columns = self.features.shape
         return _dense(self._transposed) if columns < rows else super().factor()
+
+
+class _SumGram(Gram):
+    """K = sum_v weight_v K_v, formed only on demand."""
+
+    def __init__(self, terms: Sequence[tuple[float, Gram]], n_rows: int) -> None:
+        self._terms, self._n_rows = terms, n_rows
+
+    @cached_property
+    def matrix(self) -> np.ndarray:
+        return self.block(np.arange(self._n_rows), np.arange(self._n_rows))
+
+    @property
+    def rank_bound(self) -> int:
+        return self._n_rows
+
+    def times(self, vector: np.ndarray) -> np.ndarray:
+        return np.sum([weight * gram.times(vector) for weight, gram in self._terms], axis=0)
+
+    def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        return np.sum([weight * gram.block(rows, columns) for weight, gram in self._terms], axis=0)
 
 
 def weighted_sum(grams: Sequence[Gram], weights: Sequence[float]) -> Gram:
@@ -86,6 +115,9 @@ def weighted_sum(grams: Sequence[Gram], weights: Sequence[float]) -> Gram:
             return LinearGram(sparse.hstack(list(map(sparse.csr_array, parts)), format="csr"))
         if rows >= MANY_ROWS or columns < rows:
             return LinearGram(np.hstack([_dense(part) for part in parts]))
+    n_rows = parts[0].shape[0] if parts else terms[0][1].rank_bound
+    if n_rows >= MANY_ROWS:
+        return _SumGram(terms, n_rows)
     return Gram(np.sum([weight * gram.matrix for weight, gram in terms], axis=0))
 
 

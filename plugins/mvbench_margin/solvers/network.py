@@ -29,6 +29,29 @@ def moves(loss: Loss) -> np.ndarray:
 
 
 @compiled
+def moves_and_swaps(loss: Loss) -> np.ndarray:
+    """`moves`, then the shifts between two views' multipliers within an entropic penalty.
+
+    A swap is two moves, but it leaves the slack alone, and so escapes the logarithm's curvature.
+    """
+    plain = moves(loss)
+    table, count = np.zeros((len(plain) + len(loss.own) ** 2, 4), np.int64), len(plain)
+    for k in range(count):
+        for column in range(4):
+            table[k, column] = plain[k, column]
+    for penalty in range(len(loss.weight)):
+        slack, end = loss.start[penalty], loss.start[penalty + 1]
+        for j in range(slack + 1, end):
+            for k in range(slack + 1, end):
+                apart = loss.own[j] != loss.own[k] and loss.rival[j] == loss.rival[k]
+                if apart and loss.barrier[slack] > 0:
+                    table[count, 0], table[count, 1] = j, k
+                    table[count, 2], table[count, 3] = loss.own[j], loss.own[k]
+                    count += 1
+    return table[:count]
+
+
+@compiled
 def move_slopes(
     loss: Loss, move: np.ndarray, y: np.ndarray, a: np.ndarray, f: np.ndarray, out: np.ndarray
 ) -> None:

@@ -13,12 +13,15 @@ from mvbench_margin.solvers.certificate import certify
 from mvbench_margin.solvers.compiler import compiled
 from mvbench_margin.solvers.coordinate import ascend_by_rows
 from mvbench_margin.solvers.grams import Grams
-from mvbench_margin.solvers.network import middle_potentials, move_slopes, moves
+from mvbench_margin.solvers.network import middle_potentials, move_slopes, moves_and_swaps
 from mvbench_margin.solvers.objective import expansion
 from mvbench_margin.solvers.problem import Candidate, Loss, Solution
 
 _FLAT = 1e-12  # stands in for the zero curvature between duplicate rows
+_CRUMB = 1e-12  # what round-off leaves of an emptied variable would pin the biases
 _ROUNDS = 12
+_NO_KEY, _MAGNITUDE = -(2**63), 2**63 - 1
+_ROW_BITS = 2**16 - 1  # more than `MANY_ROWS`, or any working set, needs
 
 
 def solve_by_smo(
@@ -26,7 +29,7 @@ def solve_by_smo(
 ) -> Solution:
     """Tighten the bound on the cycles' slopes until the gap is within `tol` or `steps` run out."""
     a = loss.origin(len(y)) if start is None else start.copy()
-    ascend = _ascend if loss.biased else ascend_by_rows
+    ascend = ascend_by_cycles if loss.biased else ascend_by_rows
     for tightening in range(_ROUNDS):
         threshold = tol / 4**tightening
         f = grams.scores(expansion(loss, y, a))
@@ -38,7 +41,7 @@ def solve_by_smo(
 
 
 @compiled
-def _ascend(
+def ascend_by_cycles(
     kernels: np.ndarray,
     y: np.ndarray,
     loss: Loss,
@@ -51,7 +54,7 @@ def _ascend(
 
     Return the biases and the steps left.
     """
-    table, nodes = moves(loss), len(f)
+    table, nodes = moves_and_swaps(loss), len(f)
     slopes, diagonal = np.zeros((len(table), len(y))), np.zeros(f.shape)
     for v in range(loss.n_views):
         for t in range(len(y)):
@@ -66,10 +69,17 @@ def _ascend(
         _rechoose_last(kernels, diagonal, y, loss, table, a, slopes, cycle, move, row)
         _step(kernels, loss, table, a, f, slopes, cycle, move, row)
         steps -= 1
-    for p in range(nodes):
-        for q in range(nodes):
+    return level_biases(arcs)[1], steps
+
+
+@compiled
+def level_biases(arcs: np.ndarray) -> tuple[float, np.ndarray]:
+    """The steepest cycle's mean slope, and biases that leave no arc steeper. Overwrites `arcs`."""
+    _, mean_slope = _steepest_cycle(arcs)
+    for p in range(len(arcs)):
+        for q in range(len(arcs)):
             arcs[p, q] -= mean_slope
-    return middle_potentials(arcs), steps
+    return mean_slope, middle_potentials(arcs)
 
 
 @compiled
@@ -80,14 +90,27 @@ def _steepest_arcs(
     arcs = np.full((nodes, nodes), -np.inf)
     move, row = np.zeros((nodes, nodes), np.int64), np.zeros((nodes, nodes), np.int64)
     for k in range(len(table)):
-        for label in (1.0, -1.0):
-            p, q = (table[k, 2], table[k, 3]) if label > 0 else (table[k, 3], table[k, 2])
-            best = arcs[p, q]
-            for t in range(len(y)):
-                if (slopes[k, t] > best) & (y[t] == label):
-                    best, move[p, q], row[p, q] = slopes[k, t], k, t
-            arcs[p, q] = best
+        p, q, along = table[k, 2], table[k, 3], slopes[k]
+        forward, backward = _argmax_by_label(along, y)
+        if y[forward] > 0 and along[forward] > arcs[p, q]:
+            arcs[p, q], move[p, q], row[p, q] = along[forward], k, forward
+        if y[backward] < 0 and along[backward] > arcs[q, p]:
+            arcs[q, p], move[q, p], row[q, p] = along[backward], k, backward
     return arcs, move, row
+
+
+@compiled
+def _argmax_by_label(values: np.ndarray, y: np.ndarray) -> tuple[int, int]:
+    """The rows of the greatest value where y = +1 and where y = -1, or 0 if there is none.
+
+    Integers that sort as the values do, with the row in their low bits, let the search vectorise.
+    """
+    bits, plus, minus = values.view(np.int64), _NO_KEY, _NO_KEY
+    for t in range(len(y)):
+        key = ((bits[t] ^ ((bits[t] >> 63) & _MAGNITUDE)) & ~_ROW_BITS) | t
+        plus = max(plus, key if y[t] > 0 else _NO_KEY)
+        minus = max(minus, _NO_KEY if y[t] > 0 else key)
+    return plus & _ROW_BITS, minus & _ROW_BITS
 
 
 @compiled
@@ -152,7 +175,7 @@ def _rechoose_last(
         other_curvature += _barrier_rate(loss, table, a, k, t) ** 2 + _softness(loss, table, k)
         if i > 0:
             other_curvature += _distance(kernels, cycle[i], row[cycle[i - 1], cycle[i]], t)
-    curvature = np.full(len(y), other_curvature)
+    curvature, gain = np.full(len(y), other_curvature), np.empty(len(y))
     for v, i in ((p, into_p), (q, out_of_q)):
         if v != loss.n_views:
             for t in range(len(y)):
@@ -162,15 +185,16 @@ def _rechoose_last(
         forward = table[k, 2] == p and table[k, 3] == q
         if not forward and not (table[k, 2] == q and table[k, 3] == p):
             continue
-        label, slack = 1.0 if forward else -1.0, min(table[k, 0], table[k, 1])
+        slack = min(table[k, 0], table[k, 1])
         barrier, softness = loss.barrier[slack], _softness(loss, table, k)
         for t in range(len(y)):
             slope = other_slopes + slopes[k, t]
-            if (slope * abs(slope) > best * curvature[t]) & (y[t] == label):
-                bend = curvature[t] + (barrier / a[slack, t] ** 2 if barrier > 0 else 0.0)
-                bend += softness
-                if slope * slope > best * bend:
-                    best, move[p, q], row[p, q] = slope * slope / bend, k, t
+            square = a[slack, t] ** 2 if barrier > 0 else 1.0  # the logarithm adds 1 / square
+            gain[t] = slope * abs(slope) * square / ((curvature[t] + softness) * square + barrier)
+        plus, minus = _argmax_by_label(gain, y)
+        t = plus if forward else minus
+        if (y[t] > 0) == forward and gain[t] > best:
+            best, move[p, q], row[p, q] = gain[t], k, t
 
 
 @compiled
@@ -203,7 +227,8 @@ def _step(
     for i in range(len(cycle) - 1):
         v = cycle[i]
         k, t = move[v, cycle[i + 1]], row[v, cycle[i + 1]]
-        a[table[k, 0], t] = max(a[table[k, 0], t] - amount, 0.0)
+        left = a[table[k, 0], t] - amount
+        a[table[k, 0], t] = left if left > _CRUMB * amount else 0.0
         a[table[k, 1], t] += amount
         if v != loss.n_views:
             for other in range(f.shape[1]):
