@@ -10,7 +10,7 @@ from mvbench_margin.solvers.sparse_ascent import solve_by_sparse_ascent
 
 _MAX_RANK = 6000  # beyond it a matrix of second derivatives takes too long to factorise
 _TALL, _MIN_ENTRIES = 2, 200_000  # rows a feature, and rows times features, that suit smoothing
-_MIN_PASSES, _TALL_PASSES, _MAX_PASSES = 64, 160, 2000  # of coordinate ascent
+_MIN_PASSES, _TALL_PASSES, _MAX_PASSES = 64, 160, 4000  # of coordinate ascent
 _STEPS, _LAST_STEPS = 120, 300  # of Newton's method, with and without a solver to fall back on
 
 
@@ -34,7 +34,9 @@ def solve_large_linear(
     tried = []
     if passes >= _MIN_PASSES:
         tried.append(solve_by_sparse_ascent(grams, features, y, loss, tol, passes, start))
-    if (tall or last_resort) and not (tried and tried[0].duality_gap <= tol):
+    # Sparse rows make Newton's steps so cheap that they are worth trying on squarer data.
+    thin = len(y) >= columns and passes >= _MIN_PASSES and all(map(sparse.issparse, features))
+    if (tall or thin or last_resort) and not (tried and tried[0].duality_gap <= tol):
         steps = _LAST_STEPS if last_resort else _STEPS
         tried.append(solve_by_smoothing(grams, features, y, loss, tol, steps))
     fit = [solution for solution in tried if last_resort or solution.duality_gap <= tol]
