@@ -88,3 +88,9 @@ def test_warm_starts_match_cold_fits_in_whatever_order(blobs, learner):
 def test_the_cache_size_must_be_positive(blobs):
     with pytest.raises(ParameterError, match="cache_size"):
         MVMED(cache_size=0).fit(*blobs())
+
+
+def test_a_stiff_kernel_of_low_rank_converges_without_its_matrix(blobs, monkeypatch):
+    monkeypatch.setattr(KernelGram, "matrix", property(lambda _: pytest.fail("formed K")))
+    X, y = blobs(rows=500, widths=(1, 1))
+    assert MVMED(kernel="rbf", c=2**15).fit(X, y).duality_gap_ <= 1e-4

@@ -9,6 +9,7 @@ from mvbench_margin.solvers.interior_point import solve_by_interior_point
 from mvbench_margin.solvers.linear import solve_large_linear
 from mvbench_margin.solvers.problem import Loss, Solution
 from mvbench_margin.solvers.reference import solve_by_cvxopt, solve_by_cvxpy
+from mvbench_margin.solvers.row_cache import KernelGram
 from mvbench_margin.solvers.smo import solve_by_smo
 
 _SECOND_ORDER = {
@@ -20,6 +21,7 @@ _SECOND_ORDER = {
 _OVERSHOOT = 1e-2
 _MAX_RANK = 6000  # beyond it the interior point's matrices take gigabytes
 _MAX_SMO_STEPS_A_VARIABLE = 500
+_TRIAL = 10  # steps a variable. A well-conditioned kernel needs about three
 _STIFF = 1e4  # on a view of low rank, SMO's steps grow with the loss's weight times the spread
 
 
@@ -41,14 +43,23 @@ def solve(
     if solver == "auto" and (solution := solve_large_linear(grams, y, loss, tol, start)):
         return solution
     most_steps = _MAX_SMO_STEPS_A_VARIABLE * len(loss.own) * len(y)
-    if solver == "smo" or grams.rank_bound > _MAX_RANK:
+    # Only the interior point leaves every multiplier positive: SMO gave up on a lighter problem.
+    hard = start is not None and bool(start.all())
+    rank = grams.rank_bound
+    if solver == "auto" and all(isinstance(gram, KernelGram) for gram in grams.views):
+        # A kernel on which SMO is slow often has a low rank, which suits the interior point.
+        if not hard:
+            solution = _first_order(grams, y, loss, tol, _TRIAL * len(loss.own) * len(y), start)
+            if solution.duality_gap <= tol:
+                return solution
+            start = solution.multipliers
+        rank = sum(gram.probed_rank for gram in grams.views)
+    if solver == "smo" or rank > _MAX_RANK:
         return _first_order(grams, y, loss, tol, most_steps, start)
     if max(gram.spread for gram in grams.views) * loss.heaviest() > _STIFF:
         return solve(grams, y, loss, "interior-point", tol)
     tried = []
-    # Only the interior point leaves every multiplier positive: SMO gave up on a lighter problem.
-    hard = start is not None and bool(start.all())
-    if steps := _smo_allowance(grams.rank_bound, len(y), len(loss.own) * len(y), hard):
+    if steps := _smo_allowance(rank, len(y), len(loss.own) * len(y), hard):
         tried.append(_first_order(grams, y, loss, tol, min(steps, most_steps), start))
     if not tried or tried[0].duality_gap > tol:
         tried.append(solve(grams, y, loss, "interior-point", tol))

@@ -29,6 +29,11 @@ class Gram:
         return len(self._matrix)
 
     @property
+    def probed_rank(self) -> int:
+        """A bound on the rank of K that may cost some work, and be far lower."""
+        return self.rank_bound
+
+    @property
     def spread(self) -> float:
         """The rows' total variance if they are known to span few dimensions, else zero."""
         return 0.0

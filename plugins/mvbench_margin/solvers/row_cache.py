@@ -15,6 +15,7 @@ from mvbench_margin.solvers.compiler import compiled
 from mvbench_margin.solvers.grams import Gram
 
 _BATCH = 64  # rows computed by one matrix product
+_LOW_RANK = 1000
 _SHORT_ROW, _WIDE = 2500, 100
 _TAYLOR = tuple(1 / factorial(k) for k in range(11, -1, -1))
 _LOG_2 = log(2)
@@ -48,6 +49,31 @@ class KernelGram(Gram):
     def rank_bound(self) -> int:
         """The number of rows."""
         return len(self._norms)
+
+    @property
+    def probed_rank(self) -> int:
+        """The numerical rank if it is low, as under an RBF kernel on two or three features."""
+        return self.rank_bound if self._thin_factor is None else len(self._thin_factor)
+
+    def factor(self) -> np.ndarray:
+        """Z of shape (rank, rows) with K = Z'Z, found without K if the rank is low."""
+        return super().factor() if self._thin_factor is None else self._thin_factor
+
+    @cached_property
+    def _thin_factor(self) -> np.ndarray | None:
+        """Cholesky's method with pivoting, given up before its rows outgrow half of the cache."""
+        left = self._scale * self._kernel.diagonal(self._features)
+        floor = len(left) * np.finfo(float).eps * left.max()
+        factor = np.empty((min(_LOW_RANK, len(self._cache) // 2), len(left)))
+        for rank in range(len(factor)):
+            t = int(left.argmax())
+            if left[t] <= floor:
+                return factor[:rank]
+            products = self._features[t : t + 1] @ self._transposed
+            row = self._values(products, self._norms[t : t + 1], self._norms)[0]
+            factor[rank] = (row - factor[:rank, t] @ factor[:rank]) / np.sqrt(left[t])
+            left -= factor[rank] ** 2
+        return None
 
     def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """K[rows][:, columns]."""
