@@ -17,9 +17,7 @@ from mvbench_margin.solvers.objective import dual_reward, expansion, primal_loss
 from mvbench_margin.solvers.problem import Candidate, Loss, Solution
 from mvbench_margin.solvers.smo import ascend_by_cycles, level_biases
 
-_FRESH = 144  # rows that join the working set in a round. It holds about twice as many
-_EASING = 0.3  # a round ends when its slopes are down to this share of the steepest
-_STEPS_A_ROW = 2
+_STEPS_A_ROW = 4
 _MOST_STRETCH = 10
 
 
@@ -64,7 +62,8 @@ def solve_by_decomposition(
     ascend = ascend_by_cycles if loss.biased else ascend_by_rows
     survey = _survey_arcs if loss.biased else _survey_rows
     fresh, aim = np.zeros(0, np.int64), tol
-    working = _WorkingSet(grams, min(len(y), 2 * _FRESH + len(f) ** 2))
+    intake, easing = _round_size(len(y))
+    working = _WorkingSet(grams, min(len(y), 2 * intake + len(f) ** 2))
     while True:
         slopes, leaders, steepest, bias = survey(loss, y, a, f)
         ended = steps <= 0 or not steepest > 0
@@ -73,15 +72,23 @@ def solve_by_decomposition(
             if ended or solution.duality_gap <= tol:
                 return solution
             f, aim = grams.scores(expansion(loss, y, a)), aim / 2  # round-off has built up in f
-        fresh = _steepest_rows(slopes, fresh)
+        fresh = _steepest_rows(slopes, intake, fresh)
         working.admit(np.union1d(fresh, leaders))
         rows, before = working.rows, expansion(loss, y, a)
         part, scores = a.take(rows, axis=1), f.take(rows, axis=1)
         allowed = min(steps, _STEPS_A_ROW * len(rows))
-        _, left = ascend(working.kernels, y[rows], loss, part, scores, _EASING * steepest, allowed)
-        steps -= max(allowed - left, _FRESH)
+        _, left = ascend(working.kernels, y[rows], loss, part, scores, easing * steepest, allowed)
+        steps -= max(allowed - left, intake)
         a[:, rows] = part
         f += grams.scores(expansion(loss, y, a) - before)
+
+
+def _round_size(rows: int) -> tuple[int, float]:
+    """How many rows join the set in a round, and the share of the steepest slope that ends it.
+
+    The longer the kernel's rows, the more it pays to do within a round.
+    """
+    return min(max(rows // 32, 144), 700), 0.3 if rows < 4000 else 0.15 if rows < 10_000 else 0.1
 
 
 def _stretch(
@@ -105,10 +112,10 @@ def _gap(loss: Loss, y: np.ndarray, a: np.ndarray, f: np.ndarray, bias: np.ndarr
     return float((primal - dual_reward(loss, a) + regulariser) / max(1.0, primal))
 
 
-def _steepest_rows(slopes: np.ndarray, kept: np.ndarray) -> np.ndarray:
+def _steepest_rows(slopes: np.ndarray, count: int, kept: np.ndarray) -> np.ndarray:
     """An equal share of the steepest rows from each line of `slopes`, apart from those `kept`."""
     slopes[:, kept] = -np.inf
-    share = _FRESH // len(slopes)
+    share = count // len(slopes)
     return np.argpartition(-slopes, share, axis=1)[:, :share].ravel()
 
 
