@@ -14,6 +14,7 @@ from .data.views import Matrix, Views, as_views
 from .errors import DataUnavailable, InputError, ParameterError, Unsuitable, suggest
 from .hookspecs import hookimpl
 from .learning.base import MultiViewClassifier, Training, ViewwiseClassifier
+from .learning.compiling import compiled
 from .learning.estimators import ESTIMATOR, derive_seed, make_estimator
 from .learning.graphs import neighbor_laplacian
 from .learning.kernels import Kernel, KernelMixin, ViewFunction, squared_norms
@@ -78,6 +79,7 @@ __all__ = [
     "check_learner",
     "check_memory",
     "check_parameters",
+    "compiled",
     "derive_seed",
     "folded",
     "for_each_view",

@@ -6,8 +6,8 @@ variables of one penalty in one row: from the least shortfall that has any, to t
 
 import numpy as np
 
+from mvbench import compiled
 from mvbench_margin.solvers.algebra import add_scaled
-from mvbench_margin.solvers.compiler import compiled
 from mvbench_margin.solvers.objective import sign
 from mvbench_margin.solvers.problem import Loss
 

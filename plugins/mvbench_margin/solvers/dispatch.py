@@ -4,7 +4,7 @@ import numpy as np
 
 from mvbench_margin.solvers.certificate import certify
 from mvbench_margin.solvers.decomposition import solve_by_decomposition
-from mvbench_margin.solvers.grams import MANY_ROWS, Grams
+from mvbench_margin.solvers.grams import MANY_ROWS, MAX_RANK, Grams
 from mvbench_margin.solvers.interior_point import solve_by_interior_point
 from mvbench_margin.solvers.linear import solve_large_linear
 from mvbench_margin.solvers.problem import Loss, Solution
@@ -19,7 +19,6 @@ _SECOND_ORDER = {
 }
 # A step or two more buys these methods decision values that agree to several digits.
 _OVERSHOOT = 1e-2
-_MAX_RANK = 6000  # beyond it the interior point's matrices take gigabytes
 _MAX_SMO_STEPS_A_VARIABLE = 500
 _TRIAL = 10  # steps a variable. A well-conditioned kernel needs about three
 _STIFF = 1e4  # on a view of low rank, SMO's steps grow with the loss's weight times the spread
@@ -41,7 +40,11 @@ def solve(
         candidate = _SECOND_ORDER[solver](grams, y, loss, tol * _OVERSHOOT)
         return certify(grams, y, loss, candidate, tol)
     if solver == "auto" and (solution := solve_large_linear(grams, y, loss, tol, start)):
-        return solution
+        if solution.duality_gap <= tol or grams.rank_bound > MAX_RANK:
+            return solution
+        # Where those solvers crawl, SMO would too.
+        exact = solve(grams, y, loss, "interior-point", tol)
+        return min(solution, exact, key=lambda each: each.duality_gap)
     most_steps = _MAX_SMO_STEPS_A_VARIABLE * len(loss.own) * len(y)
     # Only the interior point leaves every multiplier positive: SMO gave up on a lighter problem.
     hard = start is not None and bool(start.all())
@@ -54,7 +57,7 @@ def solve(
                 return solution
             start = solution.multipliers
         rank = sum(gram.probed_rank for gram in grams.views)
-    if solver == "smo" or rank > _MAX_RANK:
+    if solver == "smo" or rank > MAX_RANK:
         return _first_order(grams, y, loss, tol, most_steps, start)
     if max(gram.spread for gram in grams.views) * loss.heaviest() > _STIFF:
         return solve(grams, y, loss, "interior-point", tol)

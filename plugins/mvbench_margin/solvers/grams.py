@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg.lapack import dpstrf
 
+MAX_RANK = 6000  # beyond it a matrix of second derivatives takes gigabytes, and long to factorise
 MANY_ROWS = 300  # with fewer, a Gram matrix is cheap, and all classes and grid points share it
 
 

@@ -12,8 +12,8 @@ row (the Woodbury identity) leaves one system in x, so a step costs rows * rank^
 
 import numpy as np
 
+from mvbench import compiled
 from mvbench_margin.solvers.algebra import add_scaled, dot, project, view_scores
-from mvbench_margin.solvers.compiler import compiled
 from mvbench_margin.solvers.grams import Grams
 from mvbench_margin.solvers.newton import link_variables, newton_direction, normal_matrix
 from mvbench_margin.solvers.objective import dual_reward, expansion, primal_loss, shortfalls

@@ -3,12 +3,11 @@
 import numpy as np
 from scipy import sparse
 
-from mvbench_margin.solvers.grams import MANY_ROWS, Grams, LinearGram
+from mvbench_margin.solvers.grams import MANY_ROWS, MAX_RANK, Grams, LinearGram
 from mvbench_margin.solvers.problem import Demand, Loss, Penalty, Solution
 from mvbench_margin.solvers.smoothing import solve_by_smoothing
 from mvbench_margin.solvers.sparse_ascent import solve_by_sparse_ascent
 
-_MAX_RANK = 6000  # beyond it a matrix of second derivatives takes too long to factorise
 _TALL, _MIN_ENTRIES = 2, 200_000  # rows a feature, and rows times features, that suit smoothing
 _MIN_PASSES, _TALL_PASSES, _MAX_PASSES = 64, 160, 4000  # of coordinate ascent
 _STEPS, _LAST_STEPS = 120, 300  # of Newton's method, with and without a solver to fall back on
@@ -17,7 +16,7 @@ _STEPS, _LAST_STEPS = 120, 300  # of Newton's method, with and without a solver 
 def solve_large_linear(
     grams: Grams, y: np.ndarray, loss: Loss, tol: float, start: np.ndarray | None
 ) -> Solution | None:
-    """Solve from the features, or return None if the general solvers should take over.
+    """The best answer found from the features, or None if neither solver suits the problem.
 
     Coordinate ascent goes first if its passes are cheap, and then smoothing if the data is tall
     or too large for the interior point.
@@ -27,7 +26,7 @@ def solve_large_linear(
         return None
     columns = sum(X.shape[1] for X in features)
     entries = sum(X.nnz if sparse.issparse(X) else X.size for X in features)
-    last_resort = grams.rank_bound > _MAX_RANK
+    last_resort = grams.rank_bound > MAX_RANK
     tall = len(y) >= _TALL * columns and len(y) * columns >= _MIN_ENTRIES
     passes = _pass_allowance(grams.rank_bound, len(y), entries, len(loss.own) * len(y))
     passes = min(passes, _TALL_PASSES if tall else _MAX_PASSES)
@@ -39,8 +38,7 @@ def solve_large_linear(
     if (tall or thin or last_resort) and not (tried and tried[0].duality_gap <= tol):
         steps = _LAST_STEPS if last_resort else _STEPS
         tried.append(solve_by_smoothing(grams, features, y, loss, tol, steps))
-    fit = [solution for solution in tried if last_resort or solution.duality_gap <= tol]
-    return min(fit, key=lambda solution: solution.duality_gap, default=None)
+    return min(tried, key=lambda solution: solution.duality_gap, default=None)
 
 
 def _pass_allowance(rank: int, rows: int, entries: int, variables: int) -> int:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mvbench_margin.solvers.compiler import compiled
+from mvbench import compiled
 from mvbench_margin.solvers.problem import Loss
 
 

@@ -9,9 +9,8 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-from mvbench import Kernel
+from mvbench import Kernel, compiled
 from mvbench_margin.solvers.algebra import add_scaled
-from mvbench_margin.solvers.compiler import compiled
 from mvbench_margin.solvers.grams import Gram
 
 _BATCH = 64  # rows computed by one matrix product

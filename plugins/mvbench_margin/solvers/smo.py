@@ -9,8 +9,8 @@ Without biases there is no network, and the least step stays within one row (`co
 
 import numpy as np
 
+from mvbench import compiled
 from mvbench_margin.solvers.certificate import certify
-from mvbench_margin.solvers.compiler import compiled
 from mvbench_margin.solvers.coordinate import ascend_by_rows
 from mvbench_margin.solvers.grams import Grams
 from mvbench_margin.solvers.network import middle_potentials, move_slopes, moves_and_swaps

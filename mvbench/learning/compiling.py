@@ -1,0 +1,65 @@
+"""Compiling inner loops with numba, into a cache on disk that is never stale."""
+
+import functools
+import hashlib
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import platformdirs
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def compiled(function: F) -> F:
+    """`numba.njit`, cached on disk also where the package is installed read-only.
+
+    Division follows IEEE, which lets loops vectorise and turns a breakdown into a NaN. Sums may be
+    reordered, but infinities keep their meaning.
+    """
+    import numba
+
+    folder = _cache_folder(Path(function.__code__.co_filename).parent)
+    settings: Any = numba.config
+    before, settings.CACHE_DIR = settings.CACHE_DIR, str(folder or "")
+    try:
+        fast = {"reassoc", "contract"}
+        return numba.njit(cache=bool(folder), error_model="numpy", fastmath=fast)(function)
+    finally:
+        settings.CACHE_DIR = before
+
+
+@functools.cache
+def _cache_folder(source: Path) -> Path | None:
+    """A writable folder named after all the code in `source`.
+
+    numba by itself watches only a function's own file, and would miss a change to one it calls.
+    """
+    code = hashlib.sha256(b"".join(file.read_bytes() for file in sorted(source.glob("*.py"))))
+    for root in _roots(source):
+        folder = root / f"numba-{code.hexdigest()[:16]}"
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+        except OSError:
+            continue
+        return folder
+    return None
+
+
+def _roots(source: Path) -> Iterator[Path]:
+    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+        yield Path(chosen)
+    yield source / "__pycache__"
+    yield platformdirs.user_cache_path("mvbench")
+    if hasattr(os, "getuid"):
+        # Cached code is run, so a shared temporary folder must be this user's alone.
+        private = Path(tempfile.gettempdir()) / f"mvbench-{os.getuid()}"
+        try:
+            private.mkdir(mode=0o700, exist_ok=True)
+        except OSError:
+            return
+        if (facts := private.lstat()).st_uid == os.getuid() and not facts.st_mode & 0o077:
+            yield private
