@@ -3,12 +3,16 @@
 from mvbench import DatasetSpec, hookimpl
 from mvbench_datasets.ads import ADS
 from mvbench_datasets.catalogue import MAT_DATASETS
+from mvbench_datasets.chains import SYNTHETIC_CHAINS
+from mvbench_datasets.ocr import OCR
 from mvbench_datasets.shipped import IONOSPHERE, MFEAT
 from mvbench_datasets.synthetic import SYNTHETIC
+from mvbench_datasets.universities import UNIVERSITIES
 from mvbench_datasets.user.loading import FILE
 
 
 @hookimpl
 def mvbench_datasets() -> list[DatasetSpec]:
     """Offer every named data set, and `file`."""
-    return [IONOSPHERE, MFEAT, ADS, *(dataset.spec() for dataset in MAT_DATASETS), SYNTHETIC, FILE]
+    flat = [IONOSPHERE, MFEAT, ADS, *(dataset.spec() for dataset in MAT_DATASETS), SYNTHETIC]
+    return [*flat, OCR, UNIVERSITIES, SYNTHETIC_CHAINS, FILE]

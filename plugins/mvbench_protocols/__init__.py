@@ -3,13 +3,17 @@
 from mvbench import MetricSpec, SplitterSpec, hookimpl
 from mvbench_protocols import confusion, roc
 from mvbench_protocols.metrics import accuracy, error, right_rows, wrong_rows
-from mvbench_protocols.splitters import kfold_splits, random_splits
+from mvbench_protocols.splitters import given_splits, kfold_splits, random_splits
 
 
 @hookimpl
 def mvbench_splitters() -> list[SplitterSpec]:
     """Offer the built-in splitters."""
-    return [SplitterSpec("random", random_splits), SplitterSpec("kfold", kfold_splits)]
+    return [
+        SplitterSpec("random", random_splits),
+        SplitterSpec("kfold", kfold_splits),
+        SplitterSpec("given", given_splits),
+    ]
 
 
 @hookimpl

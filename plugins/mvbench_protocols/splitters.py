@@ -15,6 +15,7 @@ from mvbench import (
     check_parameters,
     integer,
     number_by_appearance,
+    one_of,
 )
 from mvbench_protocols.sizes import SIZES, as_list, resolve
 
@@ -60,12 +61,40 @@ def kfold_splits(
             f"{units} {'rows' if rows.groups is None else 'groups'} cannot fill {folds} folds. "
             f"Set folds to at most {units}."
         )
-    places = max(2, len(str(folds - 1)))  # Enough that the share never rounds to 1.
-    share = str(round(1 - 1 / int(folds), places))
+    share = _share(int(folds) - 1, int(folds))
     for repeat in range(repeats):
         fold_of = rows.deal(folds, _generator(seed, f"{folds} folds", repeat))
         for fold in range(folds):
             yield _checked_split(rows, fold_of != fold, share)
+
+
+def given_splits(
+    rows: Rows, seed: int, /, *, train_on: Annotated[str, one_of("rest", "one")] = "rest"
+) -> Iterator[Split]:
+    """The data set's own folds: a split for each, in their sorted order.
+
+    Parameters
+    ----------
+    train_on : `rest` tests on each fold in turn; `one` trains on it, and tests on the others.
+    """
+    check_parameters(given_splits, {"train_on": train_on})
+    if rows.folds is None or len(folds := np.unique(rows.folds)) < 2:
+        raise Unsuitable("the data set has no folds of its own. Split it by 'random' or 'kfold'.")
+    share = _share(1 if train_on == "one" else len(folds) - 1, len(folds))
+    units = rows.units
+    for fold in folds:
+        inside = rows.folds == fold
+        if (divided := np.isin(units, units[inside]) & ~inside).any() and rows.groups is not None:
+            raise Unsuitable(
+                f"group '{rows.groups[divided][0]}' has rows in fold '{fold}' and in another. "
+                "Give all rows of a group the same fold."
+            )
+        yield _checked_split(rows, inside == (train_on == "one"), share)
+
+
+def _share(training_folds: int, folds: int) -> str:
+    places = max(2, len(str(folds - 1)))  # Enough that the share never rounds to 0 or 1.
+    return str(round(training_folds / folds, places))
 
 
 def _generator(seed: int, size: str, repeat: int) -> np.random.Generator:
