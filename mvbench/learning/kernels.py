@@ -12,6 +12,7 @@ from mvbench.errors import InputError
 from mvbench.parameters import for_each_view, integer, number, one_of, per_view
 
 _BLOCK_ENTRIES = 4_000_000
+_CACHED_ENTRIES = 32_768
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Kernel:
         if self.name == "poly":
             gram *= self.gamma
             gram += self.coef0
-            gram **= self.degree
+            _raise_in_place(gram, self.degree)
         elif self.name == "rbf":
             gram *= 2
             gram -= squared_norms(A)[:, None]
@@ -124,6 +125,18 @@ def squared_norms(A: Matrix) -> np.ndarray:
     if sparse.issparse(A):
         return np.asarray(A.multiply(A).sum(axis=1)).ravel()
     return np.einsum("ij,ij->i", A, A)
+
+
+def _raise_in_place(gram: np.ndarray, degree: int) -> None:
+    """Square and multiply, a cached piece at a time: `**` calls the slow `pow` above degree 2."""
+    entries = gram.ravel(order="K")
+    for at in range(0, len(entries), _CACHED_ENTRIES):
+        piece = entries[at : at + _CACHED_ENTRIES]
+        base = piece.copy()
+        for bit in f"{degree:b}"[1:]:
+            piece *= piece
+            if bit == "1":
+                piece *= base
 
 
 def _gamma(gamma: float | str, A: Matrix) -> float:
