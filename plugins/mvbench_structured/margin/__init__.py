@@ -1,0 +1,57 @@
+"""Max-margin learners of structures: the multi-class SVM, M3N and MaxEnDNet."""
+
+import numpy as np
+
+from mvbench import Citation, LearnerSpec, Views
+from mvbench_structured.margin.m3n import M3N, MulticlassSVM
+from mvbench_structured.margin.maxendnet import MaxEnDNet, MVMaxEnDNet
+
+__all__ = ["M3N", "SPECS", "MVMaxEnDNet", "MaxEnDNet", "MulticlassSVM"]
+
+_JMLR = "Journal of Machine Learning Research"
+_MAXENDNET = Citation(
+    ["Zhu, Jun", "Xing, Eric P."], 2009, "Maximum entropy discrimination Markov networks", _JMLR
+)
+
+
+def warm_up() -> None:
+    """Compile the solvers, or load them from numba's cache, by solving a tiny problem with each."""
+    chain, cycle = [(0, 1), (1, 2)], [(0, 1), (1, 2), (2, 0)]
+    for kernel, edges in (("linear", chain), ("poly", chain), ("linear", cycle)):
+        X = Views([np.eye(3)], edges=edges)
+        M3N(kernel=kernel).fit(X, np.arange(3)).predict(X)
+
+
+def _spec(name: str, learner: type, citation: Citation, edges: bool = True) -> LearnerSpec:
+    grid = {"c": [0.01, 0.1, 1.0]}
+    return LearnerSpec(
+        name, learner, citation=citation, grid=grid, sparse=True, edges=edges, warm_up=warm_up
+    )
+
+
+SPECS = [
+    _spec(
+        "multiclass-svm",
+        MulticlassSVM,
+        Citation(
+            ["Crammer, Koby", "Singer, Yoram"],
+            2001,
+            "On the algorithmic implementation of multiclass kernel-based vector machines",
+            _JMLR,
+        ),
+        edges=False,
+    ),
+    _spec(
+        "m3n",
+        M3N,
+        Citation(
+            ["Taskar, Ben", "Guestrin, Carlos", "Koller, Daphne"],
+            2003,
+            "Max-margin Markov networks",
+            "Advances in Neural Information Processing Systems",
+            "inproceedings",
+        ),
+    ),
+    _spec("maxendnet", MaxEnDNet, _MAXENDNET),
+    _spec("mv-maxendnet", MVMaxEnDNet, _MAXENDNET),
+]
