@@ -19,6 +19,7 @@ from .polytope import (
 _SWEEPS_A_CHECK = 50
 _MAX_CHECKS = 100
 _GAP_AN_EDGE = 1e-8
+_PENALTY = 0.2
 
 
 def relaxed_scores(node_scores: np.ndarray, transitions: np.ndarray, graph: Graph) -> np.ndarray:
@@ -36,7 +37,7 @@ def relaxed_scores(node_scores: np.ndarray, transitions: np.ndarray, graph: Grap
         scores = np.ascontiguousarray((node_scores - node_scores.max(axis=1)[:, None]) / unit)
         table = np.ascontiguousarray((transitions - transitions.max()) / unit)
         for _ in range(_MAX_CHECKS):
-            _sweeps(marginals, edges, scores, table, 0.2)
+            _sweeps(marginals, edges, scores, table, _PENALTY)
             reached = np.vdot(scores, marginals.nodes)
             reached += np.vdot(table, consistent_tables(marginals, edges).sum(axis=0))
             bound = upper_bounds(scores, table, edges, marginals.messages).sum()

@@ -13,8 +13,8 @@ from .ascent import View, update_nodes, update_shares
 from .polytope import Marginals, consistent_tables, update_messages, update_tables, upper_bounds
 
 _SWEEPS_A_CHECK = 20
-_PENALTY = 0.3
-_STEP = 1.0
+# Of the augmented Lagrangian. The Hamming loss fixes the scale of the scores, so one value serves.
+_PENALTY = 0.5
 
 
 class State(NamedTuple):
@@ -59,11 +59,12 @@ def solve_relaxed(
     edges = np.ascontiguousarray(graph.edges)
     truth = Marginals.at(codes, edges, n_classes)
     state = _first_state(truth, len(graph.starts) - 1, len(views), c, start)
+    graph = graph._replace(edges=edges)
     problems = [
-        _ViewProblem(X, prior, codes, graph._replace(edges=edges), truth, marginals)
-        for X, prior, marginals in zip(
-            views, variances or [None] * len(views), state.marginals, strict=True
+        _ViewProblem(
+            X, variances[v] if variances else None, codes, graph, truth, state.marginals[v]
         )
+        for v, X in enumerate(views)
     ]
     for problem, shares in zip(problems, state.shares.T, strict=True):
         problem.set_weights(c * shares)
@@ -172,7 +173,7 @@ class _ViewProblem:
             _PENALTY * self.degrees,
             self.pull,
         )
-        update_messages(marginals, edges, _STEP * _PENALTY)
+        update_messages(marginals, edges, _PENALTY)
 
     def prior(self) -> float:
         """1/2 sum w^2 / variance, where a variance of zero holds its weight at zero."""
