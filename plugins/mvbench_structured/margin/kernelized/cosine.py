@@ -8,7 +8,7 @@ from scipy import sparse
 from mvbench import Kernel, Matrix
 
 # A dense tile of kernel values stays in the processor's cache from the product to the sum.
-_TILE = 384
+_TILE = 256
 
 
 def normalised(kernel: Kernel, rows: Matrix) -> tuple[Kernel, Matrix]:

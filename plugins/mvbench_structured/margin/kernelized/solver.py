@@ -68,7 +68,7 @@ def solve_kernel(
     elif start.kernel != kernel or not np.array_equal(start.labellings[:, 0], codes):
         raise ValueError("start comes from another kernel or other labels")
 
-    # A larger c keeps the model and puts the new mass on the truth; a smaller one shrinks the model.
+    # A larger c keeps the model and puts the new mass on the truth; a smaller one shrinks it.
     shrink = c / start.c if c < start.c else 1.0
     masses, scores, T = shrink * start.masses, shrink * start.scores, shrink * start.transitions
     masses[:, 0] += max(0.0, c - start.c)

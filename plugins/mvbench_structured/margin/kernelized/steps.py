@@ -2,7 +2,7 @@
 
 Chain e spreads a mass of c over labellings. The one in slot s has the mass `masses[e, s]` and gives
 node i the class `labellings[i, s]`. Slot 0 always holds the true labelling, and any other slot is
-free while its mass is 0. `scores` is (classes, nodes), so that a Gram row adds to contiguous memory.
+free while its mass is 0. `scores` is (classes, nodes), so a Gram row adds to contiguous memory.
 """
 
 import numpy as np
