@@ -90,7 +90,8 @@ class MaxMarginClassifier(MultiViewClassifier):
     def _forget(self) -> None:
         """Remove the results of an earlier fit that this one may not replace."""
         for name in ("weights_", "expansion_", "criterion_", "duality_gap_", "dual_objective_"):
-            vars(self).pop(name, None)
+            if hasattr(self, name):
+                delattr(self, name)
 
     def _keep(self, weights: list[np.ndarray], transitions: list[np.ndarray]) -> None:
         self.weights_: Any = weights[0]

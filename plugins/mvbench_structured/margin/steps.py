@@ -5,7 +5,7 @@ example is a view and a labelling; its value is the labelling's loss-augmented s
 less the score of the truth.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -163,9 +163,9 @@ def expectations(
     """Add the expected f(truth) - f(corner) to the flat `total`; return the expected errors."""
     labels, views, masses, counts = corners
     errors = 0.0
+    zero: Any = np.int64(0)
     for e in range(len(counts)):
         for slot in range(1, counts[e]):
-            zero = np.int64(0)
             n = _difference(problem, labels, e, views[e, slot], zero, slot, places, amounts, zero)
             for q in range(n):
                 total[places[q]] += masses[e, slot] * amounts[q]
@@ -194,14 +194,15 @@ def sweep(
     labels, views, masses, counts = corners
     flat, path = w.reshape(-1), np.empty_like(problem.codes)
     values, memo = np.empty(len(labels)), np.empty((len(problem.transition_rows), w.shape[1]))
-    gap, zero = 0.0, np.int64(0)  # a literal zero would compile `_difference` again
+    gap = 0.0
+    zero: Any = np.int64(0)  # a literal zero would compile `_difference` again
     for e in order:
         if explore:
             renew(problem, corners, w, e, path)
         if counts[e] == 1:
             continue
         _values(problem, corners, w, e, values, memo)
-        best, away, mean = zero, np.int64(-1), 0.0
+        best, away, mean = zero, -1, 0.0
         for slot in range(counts[e]):
             mean += masses[e, slot] * values[slot]
             if values[slot] > values[best]:
