@@ -21,7 +21,10 @@ def compiled(function: F) -> F:
     """
     import numba
 
-    folder = _cache_folder(Path(function.__code__.co_filename).parent)
+    package = Path(function.__code__.co_filename).parent
+    while (package.parent / "__init__.py").is_file():
+        package = package.parent
+    folder = _cache_folder(package)
     settings: Any = numba.config
     before, settings.CACHE_DIR = settings.CACHE_DIR, str(folder or "")
     try:
@@ -37,7 +40,7 @@ def _cache_folder(source: Path) -> Path | None:
 
     numba by itself watches only a function's own file, and would miss a change to one it calls.
     """
-    code = hashlib.sha256(b"".join(file.read_bytes() for file in sorted(source.glob("*.py"))))
+    code = hashlib.sha256(b"".join(file.read_bytes() for file in sorted(source.rglob("*.py"))))
     for root in _roots(source):
         folder = root / f"numba-{code.hexdigest()[:16]}"
         try:

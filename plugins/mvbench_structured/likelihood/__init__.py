@@ -16,7 +16,7 @@ SPECS = [
     LearnerSpec(
         "crf",
         CRF,
-        grid={"c": [0.3, 1.0, 3.0]},
+        grid={"c": [0.1, 0.3, 1.0, 3.0]},
         sparse=True,
         edges=True,
         warm_up=warm_up,

@@ -23,7 +23,7 @@ def warm_up() -> None:
 
 
 def _spec(name: str, learner: type, citation: Citation, edges: bool = True) -> LearnerSpec:
-    grid = {"c": [0.01, 0.1, 1.0]}
+    grid = {"c": [0.03, 0.1, 0.3, 1.0]}
     return LearnerSpec(
         name, learner, citation=citation, grid=grid, sparse=True, edges=edges, warm_up=warm_up
     )
