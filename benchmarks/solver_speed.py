@@ -160,9 +160,9 @@ def plot(path: str) -> None:
         times = [*(ours(overlapping(rows), kernel) for rows in sizes), alone(largest, kernel)[0]]
         axes.loglog([*sizes, largest], times, "o-", color="#0072B2", label="MVMED")
         times = [plain_svms(overlapping(rows), kernel) for rows in sizes]
-        axes.loglog(sizes, times, "s--", color="#D55E00", label=f"{peer} on each view")
-        axes.set(title=f"{title} kernel", xlabel="rows", ylabel="seconds")
-        axes.legend(frameon=False)
+        axes.loglog(sizes, times, "s--", color="#D55E00", label="a plain SVM on each view")
+        axes.set(title=f"{title} kernel, against {peer}", xlabel="rows", ylabel="seconds")
+    figure.legend(handles=axes.lines, loc="outside lower center", ncols=2, frameon=False)
     figure.savefig(path, dpi=130)
 
 

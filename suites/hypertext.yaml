@@ -11,6 +11,6 @@ protocol:
 datasets: [universities]
 learners:
   - {name: SVM, use: multiclass-svm, views: [page], grid: {c: [0.003, 0.01, 0.03, 0.1]}}
-  - {name: RMN, use: crf, views: [page], grid: {c: [0.03, 0.1, 0.3, 1]}}
+  - {name: RMN, use: crf, views: [page], grid: {c: [0.1, 0.3, 1, 3]}}
   - {name: M3N, use: m3n, views: [page], grid: {c: [0.003, 0.01, 0.03, 0.1]}}
 compare: {baseline: SVM}

@@ -8,6 +8,6 @@ datasets:
     sample: 10000
     views: [{use: columns, params: {views: {top: 0-63, bottom: 64-127}}}]
 learners:
-  - {name: concatenated, use: maxendnet, grid: {c: [0.1, 0.3, 1]}}
-  - {name: multi-view, use: mv-maxendnet, grid: {c: [0.1, 0.3, 1]}}
+  - {name: concatenated, use: maxendnet, grid: {c: [0.03, 0.1, 0.3]}}
+  - {name: multi-view, use: mv-maxendnet, grid: {c: [0.3, 1, 3]}}
 compare: {baseline: concatenated}

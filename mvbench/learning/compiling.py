@@ -29,7 +29,8 @@ def compiled(function: F) -> F:
     before, settings.CACHE_DIR = settings.CACHE_DIR, str(folder or "")
     try:
         fast = {"reassoc", "contract"}
-        return numba.njit(cache=bool(folder), error_model="numpy", fastmath=fast)(function)
+        jit: Any = numba.njit(cache=bool(folder), error_model="numpy", fastmath=fast)
+        return jit(function)
     finally:
         settings.CACHE_DIR = before
 

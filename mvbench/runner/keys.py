@@ -89,7 +89,8 @@ class RecipeKeys:
     def code_of(self, recipe: Recipe) -> dict[str, str]:
         """For each top-level module that a recipe runs, a digest of its code and its imports."""
         modules = {"mvbench"}
-        for part in (recipe.learner, *recipe.pipeline, *recipe.metrics):
+        parts: list[Bound[Any]] = [recipe.learner, *recipe.pipeline, *recipe.metrics]
+        for part in parts:
             modules |= set(modules_behind(_given(part)))
             if part.plugin:
                 modules |= {part.plugin.module, *modules_behind(part.spec.make)}
