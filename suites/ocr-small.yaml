@@ -11,7 +11,7 @@ datasets: [{use: ocr, sample: 10000}]
 learners:
   - {name: CRF, use: crf}
   - {name: l1-CRF, use: crf, params: {prior: l1}, grid: {c: [1, 3, 10]}}
-  - {name: M3N, use: m3n, grid: {c: [0.1, 0.3, 1]}}
+  - {name: M3N, use: m3n, grid: {c: [0.03, 0.1, 0.3]}}
   - {name: l1-M3N, use: m3n, params: {prior: l1}, grid: {c: [0.5, 1, 2]}}
   - {name: Laplace, use: maxendnet, params: {prior: laplace, sparsity: 400}, grid: {c: [5, 10, 20]}}
 compare: {baseline: Laplace}
