@@ -8,7 +8,7 @@ paper: .venv/has-mvbench
 	$(BIN)/mvbench run suites/paper.yaml
 
 test: .venv/has-test
-	$(BIN)/pytest -n auto --maxprocesses 4
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .

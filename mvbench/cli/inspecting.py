@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import yaml
 from scipy import sparse
 from tabulate import tabulate
 
@@ -18,7 +17,7 @@ from mvbench.registry.catalogue import Registry
 from mvbench.registry.faults import Fault
 from mvbench.runner.plain import as_plain
 from mvbench.specs import DatasetSpec
-from mvbench.suite.source import parse_yaml
+from mvbench.suite.source import as_yaml, parse_yaml
 
 _MOST_CLASSES = 30
 
@@ -52,7 +51,7 @@ def inspect(registry: Registry, target: str, settings: list[str]) -> None:
     relative = " Paths in it are relative to the suite's file." * spec.any_file
     print(f"\nThe entry for a suite.{relative}\n\ndatasets:")
     written = [entry if entry["params"] else spec.name]
-    text = yaml.safe_dump(written, sort_keys=False, default_flow_style=None, allow_unicode=True)
+    text = as_yaml(written)
     print(textwrap.indent(text, "  "), end="")
 
 

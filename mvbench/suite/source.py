@@ -62,6 +62,10 @@ class _Loader(yaml.SafeLoader):
     yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}  # type: ignore[misc]
 
 
+class _Dumper(yaml.SafeDumper):
+    """Quotes any text that a YAML 1.1 or 1.2 reader would take for something else."""
+
+
 for _tag, _pattern in {
     "null": r"~|null|Null|NULL|",
     "bool": r"true|True|TRUE|false|False|FALSE",
@@ -69,7 +73,10 @@ for _tag, _pattern in {
     "float": r"[-+]?(?:(?:\.[0-9]+|[0-9]+\.?[0-9]*)(?:[eE][-+]?[0-9]+)?|\.inf)",
     "merge": r"<<",
 }.items():
-    _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)
+    for _side in (_Loader, _Dumper):
+        _side.add_implicit_resolver(
+            f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None
+        )
 
 _SCALARS: dict[str, Any] = {
     "null": lambda text: None,
@@ -100,6 +107,13 @@ def parse_yaml(text: str, path: Path) -> tuple[Any, Source]:
         raise SuiteError(f"{path}: the file is empty. A suite needs 'datasets' and 'learners'.")
     reader = _Reader(str(path), path.parent)
     return reader.value(root, ()), reader.source
+
+
+def as_yaml(data: Any) -> str:
+    """Plain data as YAML that `parse_yaml` reads back equal."""
+    return yaml.dump(
+        data, None, _Dumper, default_flow_style=None, allow_unicode=True, sort_keys=False
+    )
 
 
 def _read_text(path: Path) -> str:
