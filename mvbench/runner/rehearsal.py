@@ -19,6 +19,7 @@ from mvbench.protocol.fitting import grid_for, pick_views, split_grid
 from mvbench.protocol.partition import Partition, tuning_folds
 from mvbench.protocol.pipeline import FittedPipeline, running
 from mvbench.suite.binding import BoundDataset, BoundLearner, BoundSuite
+from mvbench.suite.grid import probes
 
 
 @dataclass
@@ -43,10 +44,8 @@ class Rehearsal:
             views = self._views_for(learner)
             self._check_abilities(learner, views)
             axes = grid_for(learner, views)
-            first = {name: values[0] for name, values in axes.items()}
-            changes = [{name: value} for name, values in axes.items() for value in values[1:]]
-            for change in [{}, *changes]:
-                model = build_seeded(learner.spec, {**learner.params, **first, **change}, 0)
+            for point in probes(axes):
+                model = build_seeded(learner.spec, {**learner.params, **point}, 0)
                 self._check_gaps(learner, model)
                 if hasattr(model, "check_views"):
                     model.check_views(views)

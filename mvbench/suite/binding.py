@@ -17,7 +17,7 @@ from mvbench.specs import (
     ViewGeneratorSpec,
 )
 from mvbench.suite import schema
-from mvbench.suite.grid import Axes, expand_axis, points
+from mvbench.suite.grid import Axes, expand_axis, points, probes
 from mvbench.suite.objects import spec_of
 from mvbench.suite.shelf import find_suite
 from mvbench.suite.source import Source, Where, read_yaml
@@ -139,12 +139,9 @@ class _Binder:
     ) -> Bound[S]:
         with self.source.blame(*where, "use"):
             spec = spec_of(kind, entry.use, self.registry)
-        tuned = tuned or {}
-        first = {name: values[0] for name, values in tuned.items()}
-        changes = [{name: value} for name, values in tuned.items() for value in values[1:]]
         with self.source.blame(*where):
-            for change in [{}, *changes]:
-                check_parameters(spec.make, entry.params | first | change, spec.supplied)
+            for point in probes(tuned or {}):
+                check_parameters(spec.make, entry.params | point, spec.supplied)
         return Bound(spec, entry.params, self.registry.owner(spec), entry.name or spec.name, where)
 
     def _dataset(self, at: int, entry: schema.DatasetEntry) -> BoundDataset:

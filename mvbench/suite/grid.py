@@ -51,3 +51,10 @@ def points(axes: Axes) -> list[dict[str, Any]]:
     names = sorted(axes)
     combinations = itertools.product(*(axes[name] for name in names))
     return [dict(zip(names, values, strict=True)) for values in combinations]
+
+
+def probes(axes: Axes) -> list[dict[str, Any]]:
+    """A few points that between them hold every value: the first, then it with one change."""
+    first = {name: values[0] for name, values in axes.items()}
+    changed = [first | {name: value} for name, values in axes.items() for value in values[1:]]
+    return [first, *changed]
