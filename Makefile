@@ -5,13 +5,20 @@ BIN := .venv/bin
 PUBLISHED := study few-labels view-generators noisy-view paper paper-curves co-training \
 	ocr ocr-small ocr-views hypertext
 
-.PHONY: paper test lint publish
+.PHONY: paper test test-lowest lint publish
 
 paper: .venv/has-mvbench
 	$(BIN)/mvbench run suites/paper.yaml
 
 test: .venv/has-test
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+
+# The tests again, on the oldest version of each dependency that pyproject.toml allows.
+test-lowest: | $(BIN)/pip
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-lowest
+	$(BIN)/uv pip install --quiet --python .venv-lowest --resolution lowest-direct --editable '.[test]'
+	.venv-lowest/bin/pytest -n auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .
@@ -35,9 +42,9 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/has-mvbench: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable .
+	$(BIN)/pip install --quiet --prefer-binary --editable .
 	@touch $@
 
 .venv/has-%: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[$*]'
+	$(BIN)/pip install --quiet --prefer-binary --editable '.[$*]'
 	@touch $@ .venv/has-mvbench

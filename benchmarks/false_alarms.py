@@ -1,146 +1,250 @@
-"""How often each test finds a difference that is not there, and one that is.
+"""How often the two-way test finds a difference that is not there, and one that is.
 
-Two least-squares learners each see one of two Gaussian views. For false alarms the views are
-exchangeable, so the learners are equally good; for power the second view is weaker. Every trial
-has fresh features. Trials come in batches that share their labels and splits, for speed: rows are
-exchangeable within a class, so this changes no rate. Exits with 1 if a target is missed.
+False alarms: one learner on the two views of an exact null (exact_null.py). Power: the same trials,
+with the difference moved by 3.5 of its true standard errors. Coverage: how often the interval for
+two different learners holds their mean difference over all trials. It needs the data set `ocr`.
+Exits with 1 if a target is missed.
 """
 
 import argparse
+import itertools
 import sys
-from collections import Counter
-from collections.abc import Callable, Iterator
+import time
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
+import joblib
 import numpy as np
+import pandas as pd
+from exact_null import LEARNERS, WITHOUT_PROBABILITIES, Setting, draw_labels, draw_view
+from scipy import special
 
-from mvbench import Dataset, Rows, Split, Views
+from mvbench import Dataset, MetricSpec, Rows, Split, Views
 from mvbench.protocol.partition import Partition, partition
 from mvbench.stats.comparisons import compare
 from mvbench.stats.samples import Sample
-from mvbench.store.records import Cell, MetricRecord
-from mvbench_protocols.confusion import macro_f1_rows
-from mvbench_protocols.metrics import right_rows
-from mvbench_protocols.roc import roc_auc_rows
+from mvbench.stats.two_way import TwoWay
+from mvbench.store.pools import pools_of
+from mvbench.store.records import Cell, MetricRecord, Predictions
+from mvbench_protocols import mvbench_metrics
 from mvbench_protocols.splitters import kfold_splits, random_splits
 
-SEED, ALPHA, BATCH, COLUMNS = 0, 0.05, 50, 5
-STRONG, WEAK = 1.0, 0.75  # A class's distance from the boundary: at best 84% and 77% accuracy.
-TESTS = ("paired-t", "nadeau-bengio", "two-way")
-
-ROW_VALUES = {
-    "accuracy": lambda labels, scores: right_rows(labels, scores > 0),
-    "macro-f1": lambda labels, scores: macro_f1_rows(labels, (scores > 0).astype(int)),
-    "roc-auc": lambda labels, scores: roc_auc_rows(
-        labels, np.column_stack([-scores, scores]), np.arange(2)
-    ),
-}
+ALPHA, GAP = 0.05, 3.5
+# Trials in a batch share their labels and splits, for speed. Their features are drawn afresh.
+BATCH = 20
+RIVALS = [("1-NN", "ridge"), ("tree", "naive Bayes")]
+SKEWED, THREE, FIVE, TEN = (0.85, 0.15), (1 / 3,) * 3, (0.2,) * 5, (0.1,) * 10
 
 
-@dataclass(frozen=True)
-class Protocol:
-    """A splitter, and whether half of the held-out rows are set aside as if for tuning."""
-
-    name: str
-    splitter: Callable[[Rows, int], Iterator[Split]]
-    half_test: bool = False
+def first_half(rows: Rows, seed: int, repeats: int) -> Iterator[Split]:
+    half = len(rows) // 2
+    return itertools.repeat(Split(np.arange(half), np.arange(half, len(rows))), repeats)
 
 
-PROTOCOLS = (
-    Protocol("10% training, half-test, 10 splits", partial(random_splits, train=0.1), True),
-    Protocol("50% training, 10 splits", partial(random_splits, train=0.5)),
-    Protocol("80% training, 10 splits", partial(random_splits, train=0.8)),
-    Protocol("10-fold", partial(kfold_splits, folds=10)),
-    Protocol("5-fold, 4 repeats", partial(kfold_splits, folds=5, repeats=4)),
+def random(train: float, repeats: int, *data: object, **more: object) -> Setting:
+    name = f"{train:.0%} training, {repeats} splits" + ", half-test" * ("half_test" in more)
+    return Setting(name, partial(random_splits, train=train, repeats=repeats), *data, **more)
+
+
+def kfold(folds: int, repeats: int, *data: object, **more: object) -> Setting:
+    name = f"{folds}-fold" + f", {repeats} repeats" * (repeats > 1)
+    return Setting(name, partial(kfold_splits, folds=folds, repeats=repeats), *data, **more)
+
+
+def cohort(repeats: int, *data: object, **more: object) -> Setting:
+    name = "fixed cohort" + f", {repeats} repeats" * (repeats > 1)
+    return Setting(name, partial(first_half, repeats=repeats), *data, fixed_cohort=True, **more)
+
+
+SETTINGS = (
+    random(0.1, 2, "ocr", 400),
+    random(0.1, 3, "ocr", 400),
+    random(0.1, 4, "ocr", 400),
+    random(0.1, 10, "ocr", 400),
+    random(0.1, 10, "mfeat", 350, FIVE, half_test=True),
+    random(0.1, 50, "ocr", 200, THREE),
+    random(0.2, 3, "mfeat", 200, FIVE),
+    random(0.2, 10, "ocr", 200, FIVE),
+    random(0.2, 5, "ocr", 200, THREE, every_metric=True),
+    random(0.2, 30, "mfeat", 300, TEN),
+    random(0.5, 5, "ocr", 200, TEN),
+    random(0.5, 5, "ocr", 200, SKEWED, every_metric=True),
+    random(0.5, 30, "ocr", 100),
+    random(0.5, 10, "ocr", 200, FIVE, group_size=5),
+    random(0.8, 2, "ocr", 200, FIVE),
+    random(0.8, 10, "mfeat", 200, FIVE),
+    random(0.8, 50, "ocr", 80, THREE),
+    kfold(5, 1, "mfeat", 200, FIVE),
+    kfold(5, 6, "ocr", 100, FIVE),
+    kfold(5, 1, "ocr", 200, group_size=5),
+    kfold(15, 1, "ocr", 80, SKEWED, every_metric=True),
+    cohort(1, "ocr", 300, THREE, every_metric=True),
+    cohort(5, "ocr", 300, FIVE),
 )
-CASES = [(protocol, rows, "accuracy") for protocol in PROTOCOLS for rows in (351, 1051)]
-CASES += [(PROTOCOLS[0], 1051, metric) for metric in ("macro-f1", "roc-auc")]
 
 
 @dataclass(frozen=True)
-class Rates:
-    """The percentage of trials in which each test found a difference, and the mean gap."""
+class Design:
+    """Labels, and their splits as a run would draw and pool them."""
 
-    found: dict[str, float]
-    gap: float
-    train_rows: int
+    rows: Rows
+    parts: list[Partition]
+    pools: list[list[int]]
+
+    @classmethod
+    def draw(cls, setting: Setting, rng: np.random.Generator) -> "Design":
+        rows, seed = draw_labels(setting, rng), int(rng.integers(2**31))
+        data = Dataset(Views([np.zeros((len(rows), 1))]), rows.labels, rows.groups)
+        roles = {"validate": setting.half_test, "unlabeled": "none", "max_unlabeled": None}
+        splits = enumerate(setting.splitter(rows, seed))
+        parts = [partition(data, split, seed + at, **roles) for at, split in splits]
+        classes = np.arange(len(setting.shares))
+        tested = {
+            at: Predictions(*[p.test] * 3, classes, *[rows.labels[p.test]] * 2, None, {})
+            for at, p in enumerate(parts)
+        }
+        return cls(rows, parts, pools_of(tested) or [[at] for at in tested])
+
+    def sample(self, metric: MetricSpec, outputs: dict[str, list[np.ndarray]]) -> Sample:
+        """What the test sees of these learners' outputs in each split."""
+        tested, units = {at: p.test for at, p in enumerate(self.parts)}, self.rows.units
+        cells = {
+            at: Cell("", "", "", at, len(p.train), len(p.test), "")
+            for at, p in enumerate(self.parts)
+        }
+        record = MetricRecord(metric.name, metric.higher_is_better, metric.percent)
+        sample = Sample(record, tested, {at: units[rows] for at, rows in tested.items()}, cells)
+        for pool, (name, by_split) in itertools.product(self.pools, outputs.items()):
+            labels = self.rows.labels[np.concatenate([tested[at] for at in pool])]
+            columns = np.vstack([by_split[at] for at in pool], dtype=float)
+            if metric.supplied == 3:
+                values = metric.row_values(labels, columns, np.arange(columns.shape[1]))
+            else:
+                values = metric.row_values(labels, columns.argmax(axis=1))
+            ends = list(itertools.accumulate(len(tested[at]) for at in pool))
+            for at, start, end in zip(pool, [0, *ends], ends, strict=False):
+                sample.row_values[name][at] = values[start:end]
+                sample.scores[name][at] = values[start:end].sum() / (end - start)
+        return sample
 
 
-def draw_partitions(protocol: Protocol, labels: np.ndarray, seed: int) -> list[Partition]:
-    """The protocol's splits, as a run would draw and divide them."""
-    data = Dataset(Views([np.zeros((len(labels), 1))]), labels)
-    roles = {"validate": protocol.half_test, "unlabeled": "none", "max_unlabeled": None}
-    splits = protocol.splitter(Rows.of(data), seed)
-    return [partition(data, split, seed + at, **roles) for at, split in enumerate(splits)]
-
-
-def score(features: np.ndarray, labels: np.ndarray, parts: list[Partition], metric: str) -> Sample:
-    """Fit least squares on each of `features` (learner x row x column), in every split."""
-    tested = {at: part.test for at, part in enumerate(parts)}
-    cells = {at: Cell("", "", "", at, len(p.train), len(p.test), "") for at, p in enumerate(parts)}
-    sample = Sample(MetricRecord(metric), tested, tested, cells)
-    for at, part in enumerate(parts):
-        X, targets = features.take(part.train, axis=1), 2.0 * labels[part.train, None] - 1
-        weights = np.linalg.solve(X.swapaxes(1, 2) @ X, X.swapaxes(1, 2) @ targets)
-        truth = labels[part.test]
-        for learner, scores in enumerate((features @ weights)[:, part.test, 0]):
-            values = ROW_VALUES[metric](truth, scores)
-            sample.row_values[str(learner)][at] = values
-            sample.scores[str(learner)][at] = float(values.sum()) / len(values)
-    return sample
-
-
-def simulate(case: int, trials: int, second: float) -> Rates:
-    """Run one case, in which the second learner's view has the strength `second`."""
-    protocol, rows, metric = CASES[case]
-    rng = np.random.default_rng([SEED, case, second == STRONG])
-    found, gap = Counter(), 0.0
-    for start in range(0, trials, BATCH):
-        count = min(BATCH, trials - start)
-        labels = rng.integers(2, size=rows)
-        parts = draw_partitions(protocol, labels, int(rng.integers(2**31)))
-        features = np.ones((2 * count, rows, COLUMNS + 1))
-        features[:, :, 1:] = rng.standard_normal((2 * count, rows, COLUMNS))
-        features[:, :, 1] += np.outer([STRONG, second] * count, 2 * labels - 1)
-        sample = score(features, labels, parts, metric)
-        pairs = [(str(2 * trial), str(2 * trial + 1)) for trial in range(count)]
-        for test in TESTS:
-            # Each trial is a study of one pair, for which Holm's adjustment changes nothing.
-            comparisons = compare(sample, pairs, test, ALPHA)
-            found[test] += sum(
-                c.p <= ALPHA and (second == STRONG or c.difference > 0) for c in comparisons
+def run_batch(at: int, batch: int, seed: int) -> list[tuple]:
+    """For each trial, metric and pair of learners: the difference, and what each test needs."""
+    setting, rng = SETTINGS[at], np.random.default_rng([seed, at, batch])
+    # A fixed cohort's verdict is about one training set, which every trial and view shares.
+    once = np.random.default_rng([seed, at])
+    design = Design.draw(setting, once if setting.fixed_cohort else rng)
+    labels, metrics = design.rows.labels, mvbench_metrics()
+    training_view = draw_view(setting, labels, once)
+    one_hot = np.eye(len(setting.shares), dtype=np.float32)[labels]
+    found = []
+    for _ in range(BATCH):
+        outputs: dict[str, list[np.ndarray]] = defaultdict(list)
+        for prime in ("", "'"):
+            X = draw_view(setting, labels, rng)
+            for number, part in enumerate(design.parts):
+                train = (training_view if setting.fixed_cohort else X)[part.train]
+                own_seed = number if setting.fixed_cohort else int(rng.integers(2**31))
+                for name, learner in LEARNERS.items():
+                    columns = learner(train, one_hot[part.train], X[part.test], own_seed)
+                    outputs[name + prime].append(columns)
+        for metric in metrics if setting.every_metric else metrics[:1]:
+            able = LEARNERS.keys() - (
+                WITHOUT_PROBABILITIES if metric.needs_probabilities else set()
             )
-        gap += sum(c.difference for c in comparisons)
-    rates = {test: 100 * found[test] / trials for test in TESTS}
-    return Rates(rates, 100 * gap / trials, len(parts[0].train))
+            sample = design.sample(
+                metric, {k: v for k, v in outputs.items() if k.strip("'") in able}
+            )
+            pairs = [(name, f"{name}'") for name in LEARNERS] + RIVALS
+            groups = list(sample.groups.values())
+            clusters = TwoWay(groups, {k: list(v.values()) for k, v in sample.row_values.items()})
+            sizes = len(groups), len(np.unique(np.concatenate(groups)))
+            for c in compare(sample, pairs, "two-way", ALPHA):
+                figures = c.difference, c.high - c.difference, *clusters.cluster_variances(c.a, c.b)
+                found.append((at, metric.name, c.a, c.b, *figures, *sizes))
+    return found
+
+
+def rates(trials: pd.DataFrame) -> pd.DataFrame:
+    """In percent, for each setting, metric and pair: intervals that miss the truth, and power."""
+    keys = ["setting", "metric", "a", "b"]
+    # The plain two-way test counts a row only where it is tested.
+    variance = np.max([trials.split + trials.row - trials.pair, trials.split, trials.row], axis=0)
+    freedom = trials.splits.where(trials.splits > 1, trials.rows) - 1
+    plain = special.stdtrit(freedom, 1 - ALPHA / 2) * np.sqrt(variance)
+    trials = trials[[*keys, "difference", "corrected"]].assign(
+        plain=plain, null=trials.b.str.endswith("'")
+    )
+    differences = trials.groupby(keys).difference
+    error = trials.difference - differences.transform("mean").where(~trials.null, 0)
+    moved = error + GAP * differences.transform("std")
+    for test in ("corrected", "plain"):
+        trials[f"{test} misses"] = ~(error.abs() <= trials[test] + 1e-12)
+        trials[f"{test} power"] = moved > trials[test]
+    shares = trials.drop(columns=["difference", "corrected", "plain"]).groupby([*keys, "null"])
+    return (100 * shares.mean()).reset_index()
+
+
+def table_row(title: list[str], found: pd.DataFrame) -> str:
+    null, rivals = found[found.null], found[~found.null]
+    figures = []
+    for test in ("corrected", "plain"):
+        alarms, covered = null[f"{test} misses"], 100 - rivals[f"{test} misses"]
+        figures += [
+            f"{alarms.mean():.1f} / {alarms.max():.1f}",
+            f"{null[f'{test} power'].mean():.0f}",
+        ]
+        figures += [f"{covered.min():.1f}"]
+    return f"| {' | '.join([*title, *figures])} |"
+
+
+def describe(setting: Setting) -> list[str]:
+    classes = "85:15" if setting.shares == SKEWED else f"{len(setting.shares)} classes"
+    groups = f" in {setting.rows // setting.group_size} groups" * (setting.group_size > 1)
+    protocol = setting.protocol + ", every metric" * setting.every_metric
+    return [protocol, f"`{setting.source}`, {setting.rows} rows{groups}, {classes}"]
 
 
 def main() -> int:
-    """Print the table, and whether each target is met."""
+    """Print the tables, and whether each target is met."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=2000, help="for false alarms; half for power")
-    trials = parser.parse_args().trials
-    if trials < 2:
-        parser.error("--trials must be at least 2")
-    header = ["protocol", "metric", "rows", "false alarms: paired t", "Nadeau-Bengio", "two-way"]
-    header += ["gap", "power: Nadeau-Bengio", "two-way"]
-    print("|", " | ".join(header), "|\n|" + " --- |" * len(header))
-    many, few, power = [], [], []
-    for case, (protocol, rows, metric) in enumerate(CASES):
-        null, real = simulate(case, trials, STRONG), simulate(case, trials // 2, WEAK)
-        figures = [*null.found.values(), real.gap, *(real.found[test] for test in TESTS[1:])]
-        cells = [protocol.name, metric, f"{rows:,}", *(f"{figure:.1f}" for figure in figures)]
-        print("|", " | ".join(cells), "|", flush=True)
-        (many if null.train_rows >= 100 else few).append(null.found["two-way"])
-        power.append(real.found["two-way"] - real.found["nadeau-bengio"])
+    parser.add_argument("--trials", type=int, default=2000, help="in each setting")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--jobs", type=int, default=-1, help="processes. Default: one per core")
+    parser.add_argument("--csv", help="also write every trial to this file")
+    options, began = parser.parse_args(), time.monotonic()
+    work = itertools.product(range(len(SETTINGS)), range(max(1, options.trials // BATCH)))
+    with joblib.parallel_config("loky", inner_max_num_threads=1):
+        batches = joblib.Parallel(options.jobs)(
+            joblib.delayed(run_batch)(*each, options.seed) for each in work
+        )
+    columns = ["setting", "metric", "a", "b", "difference", "corrected"]
+    columns += ["split", "row", "pair", "splits", "rows"]
+    trials = pd.DataFrame(itertools.chain(*batches), columns=columns)
+    if options.csv:
+        trials.to_csv(options.csv, index=False)
+    found = rates(trials)
+
+    figures = "false alarms | power | coverage | plain: false alarms | power | coverage |"
+    print(f"| protocol | data | {figures}\n|{' --- |' * 8}")
+    for at, setting in enumerate(SETTINGS):
+        print(table_row(describe(setting), found[found.setting == at]))
+    print(table_row([f"**all {found.null.sum()} cases**", ""], found))
+    print(f"\n| metric | {figures}\n|{' --- |' * 7}")
+    for metric in mvbench_metrics():
+        print(table_row([f"`{metric.name}`"], found[found.metric == metric.name]))
+
+    null = found[found.null]
+    worst, mean = null["corrected misses"].max(), null["corrected misses"].mean()
+    lost = (null["plain power"] - null["corrected power"]).mean()
     targets = {
-        f"False alarms at most 6.5% from 100 training rows (worst {max(many):.2f})": max(many)
-        <= 6.5,
-        f"False alarms at most 11% with 35 training rows ({max(few):.2f})": max(few) <= 11,
-        f"Power no lower than Nadeau-Bengio's (least lead {min(power):+.1f})": min(power) >= 0,
+        f"False alarms at most 7% in every case (worst {worst:.2f})": worst <= 7,
+        f"False alarms at most 4% on average ({mean:.2f})": mean <= 4,
+        f"Power within 6 points of the plain test's on average ({-lost:+.1f})": lost <= 6,
     }
-    print()
+    print(f"\n{(time.monotonic() - began) / 60:.0f} minutes")
     for target, met in targets.items():
         print(f"{target}: {'met' if met else 'MISSED'}")
     return 0 if all(targets.values()) else 1

@@ -91,8 +91,8 @@ def dataset_sources() -> str:
 
 def metrics() -> str:
     specs = built_in(MetricSpec)
-    rows = [(f"`{s.name}`", s.summary, profiles.facts(s)["Better"]) for s in specs]
-    return table(["name", "what it is", "better"], rows)
+    rows = [(f"`{s.name}`", s.summary, *profiles.facts(s).values()) for s in specs]
+    return table(["name", "what it is", "better", "needs", "shown"], rows)
 
 
 def keys(model: type[BaseModel], prefix: str = "") -> list[tuple[str, str, str]]:

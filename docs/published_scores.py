@@ -8,6 +8,8 @@ from typing import Any
 import pandas as pd
 
 from mvbench.report import wording
+from mvbench.report.wording import PERCENT
+from mvbench.stats.across import Ranking, rank_learners
 
 PUBLISHED = Path(__file__).parents[1] / "reports" / "published"
 # The learners of the study that see one concatenated view, or none.
@@ -24,65 +26,62 @@ def settings(suite: str) -> dict[str, Any]:
     return json.loads((PUBLISHED / suite / "manifest.json").read_bytes())["suite"]
 
 
-def tests(suite: str) -> pd.DataFrame:
-    """The tests within data sets, with a column that says which are significant."""
-    found = frame(suite, "tests")
-    return found.assign(significant=found.p_adjusted < settings(suite)["compare"]["alpha"])
-
-
-def tally(pair: pd.DataFrame) -> str:
-    """On how many data sets the first learner is significantly better, and on how many worse."""
-    differences = pair.difference[pair.significant]
-    return f"{(differences > 0).sum()} / {(differences < 0).sum()}"
+def ranking(suite: str, size: str | None = None) -> Ranking:
+    """Today's tests across data sets, on the published means."""
+    summary = frame(suite, "summary")
+    summary = summary if size is None else summary[summary.train_size == size]
+    means = summary.pivot(index="dataset", columns="learner", values="mean").to_dict("index")
+    compare = settings(suite)["compare"]
+    return rank_learners(
+        means,
+        higher_is_better=True,
+        alpha=compare["alpha"],
+        baseline=compare["baseline"],
+        controls=["majority"],
+    )
 
 
 def pairs(suite: str, only: Collection[str] = ()) -> Rows:
     """Each learner against its baseline over all data sets, from the largest gain down."""
-    within = tests(suite).groupby("a")
-    across = frame(suite, "across").sort_values("difference", ascending=False, kind="stable")
-    header = ["learner", "against", "mean difference", "wins / ties / losses", "p (Holm)"]
-    rows = [[*header, "sets significantly better / worse"]] + [
+    found = sorted(ranking(suite).pairs, key=lambda pair: -pair.difference)
+    header = ["learner", "against", "mean difference", "95% interval", "wins / ties / losses"]
+    rows = [[*header, "p (Holm)"]] + [
         [
-            f"`{row.a}`",
-            f"`{row.b}`",
-            wording.points(row.difference),
-            f"{row.wins} / {row.ties} / {row.losses}",
-            wording.p_value(row.p_adjusted),
-            tally(within.get_group(row.a)),
+            f"`{pair.a}`",
+            f"`{pair.b}`",
+            PERCENT.difference(pair.difference),
+            PERCENT.interval(pair.low, pair.high),
+            f"{pair.wins} / {pair.ties} / {pair.losses}",
+            wording.p_value(pair.p_adjusted),
         ]
-        for row in across.itertuples()
-        if row.a in only or not only
+        for pair in found
+        if pair.a in only or not only
     ]
-    return rows if across.b.nunique() > 1 else [[row[0], *row[2:]] for row in rows]
+    return rows if len({pair.b for pair in found}) > 1 else [[row[0], *row[2:]] for row in rows]
 
 
 def pairs_by_size(suite: str) -> Rows:
-    """Each learner's mean difference from its baseline, and its tally, at each training size."""
-    found = tests(suite)
-    rows = [["learner", "against", *map(wording.train_size, found.train_size.unique())]]
-    for (a, b), pair in found.groupby(["a", "b"], sort=False):
-        sizes = (sized for _, sized in pair.groupby("train_size", sort=False))
-        cells = [f"{wording.points(sized.difference.mean())} ({tally(sized)})" for sized in sizes]
+    """Each learner's mean difference from its baseline, with its interval, at each training size."""
+    sizes = frame(suite, "summary").train_size.unique()
+    by_size = [{pair.a: pair for pair in ranking(suite, size).pairs} for size in sizes]
+    rows = [["learner", "against", *map(wording.train_size, sizes)]]
+    for a, b in settings(suite)["compare"]["baseline"].items():
+        cells = [
+            f"{PERCENT.difference(pair.difference)} ({PERCENT.interval(pair.low, pair.high)})"
+            for pair in (sized[a] for sized in by_size)
+        ]
         rows.append([f"`{a}`", f"`{b}`", *cells])
     return rows
 
 
 def best_by_dataset() -> Rows:
     """On each data set of the study, the best multi-view learner against the SVM."""
-    means = frame("study", "summary").set_index(["dataset", "learner"])["mean"]
-    found = tests("study").query("a not in @SINGLE_VIEW")
-    rows = [["data set", "`svm`", "best multi-view", "its lead", "95% interval", "significant"]]
-    for best in found.loc[found.groupby("dataset").difference.idxmax()].itertuples():
-        rows.append(
-            [
-                f"`{best.dataset}`",
-                wording.percent(100 * means[best.dataset, "svm"]),
-                f"`{best.a}`",
-                wording.points(best.difference),
-                wording.interval(best.low, best.high),
-                "**yes**" if best.significant else "no",
-            ]
-        )
+    means = frame("study", "summary").pivot(index="dataset", columns="learner", values="mean")
+    rows = [["data set", "`svm`", "best multi-view", "its lead"]]
+    for dataset, row in means.iterrows():
+        best = row.drop(list(SINGLE_VIEW)).idxmax()
+        lead = PERCENT.difference(round(row[best] - row["svm"], 12))
+        rows.append([f"`{dataset}`", PERCENT.score(row["svm"]), f"`{best}`", lead])
     return rows
 
 
@@ -94,9 +93,9 @@ def scores(suite: str) -> Rows:
     papers = (settings(suite)["published"] or {}).get("scores", {})
     rows = [["training size" if by_size else "data set", *learners]]
     for key, found in summary.groupby("train_size" if by_size else "dataset", sort=False):
-        ours = {r.learner: (100 * r.mean, 100 * r.std) for r in found.itertuples()}
+        ours = {r.learner: (r.mean, r.std) for r in found.itertuples()}
         name = wording.train_size(key) if by_size else f"`{key}`"
-        rows.append([name, *(wording.percent(*ours[learner]) for learner in learners)])
+        rows.append([name, *(PERCENT.score(*ours[learner]) for learner in learners)])
         if theirs := papers.get(key):
-            rows.append(["*published*", *(f"*{wording.percent(*theirs[n])}*" for n in learners)])
+            rows.append(["*published*", *(f"*{PERCENT.as_given(*theirs[n])}*" for n in learners)])
     return rows

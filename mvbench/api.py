@@ -3,7 +3,7 @@
 import contextlib
 import warnings
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +14,13 @@ from mvbench.parameters import check_parameters
 from mvbench.registry.catalogue import Registry
 from mvbench.report.files import OUTPUT_NAMES, write_report
 from mvbench.report.results import Results
-from mvbench.runner.agenda import Agenda, make_agenda
+from mvbench.runner.agenda import Agenda, Stored, make_agenda
 from mvbench.runner.execute import Resources, execute
 from mvbench.runner.folder import check_folder, claim, default_folder
 from mvbench.runner.plan import Selection
 from mvbench.specs import DatasetSpec, LearnerSpec
 from mvbench.store.records import Outcome
+from mvbench.store.recovery import rebuild
 from mvbench.suite.binding import BoundSuite, load_suite
 from mvbench.suite.objects import spec_of
 
@@ -83,7 +84,7 @@ def run(
     for message in bound.warnings:
         warnings.warn(message, stacklevel=2)
     selection = Selection(_names(datasets), _names(learners))
-    results = Run.planned(bound, out, selection, fresh=fresh, offline=offline).start(resources)
+    results = Run.planned(bound, out, selection, resources, fresh=fresh, offline=offline).start()
     missing = [each for each in results.findings.study.datasets if each.unavailable]
     skips = [f"'{each.name}' was skipped: {each.unavailable}" for each in missing]
     for message in (*results.findings.alerts, *skips):
@@ -106,6 +107,7 @@ class Run:
 
     agenda: Agenda
     folder: Path
+    resources: Resources
 
     @classmethod
     def planned(
@@ -113,24 +115,32 @@ class Run:
         suite: BoundSuite,
         out: str | Path | None,
         selection: Selection,
+        resources: Resources,
         *,
         fresh: bool,
         offline: bool,
     ) -> "Run":
         folder = default_folder(suite.name) if out is None else Path(out).expanduser()
         check_folder(folder, OUTPUT_NAMES)
-        return cls(make_agenda(suite, folder, selection, fresh=fresh, offline=offline), folder)
+        agenda = make_agenda(
+            suite, folder, selection, fresh=fresh, offline=offline, workers=resources.local_workers
+        )
+        return cls(agenda, folder, resources)
 
-    def start(
-        self, resources: Resources, on_cell: Callable[[Outcome], None] = lambda _: None
-    ) -> Results:
+    def start(self, on_cell: Callable[[Outcome], None] = lambda _: None) -> Results:
         """Compute the cells and write the report, which is a partial one after Ctrl-C."""
         with claim(self.folder):
-            agenda = self.agenda.brought_up_to_date(self.folder)
+            agenda = replace(self.agenda, stored=Stored.read(self.folder))
+            if agenda.stored.damaged:
+                warnings.warn(
+                    f"the store was damaged. Its {len(agenda.stored.statuses):,} sound cells are "
+                    f"kept, and the damaged file is now {rebuild(self.folder)}.",
+                    stacklevel=3,
+                )
             for _ in self.agenda.to_run.keys() - agenda.to_run.keys():
                 on_cell(Outcome("ok"))  # Another run finished it since this one was planned.
             try:
-                execute(agenda, self.folder, resources, on_cell)
+                execute(agenda, self.folder, self.resources, on_cell)
             except KeyboardInterrupt:
                 with contextlib.suppress(InputError):  # Too early for there to be a store.
                     write_report(Results.read(self.folder), figures=False)

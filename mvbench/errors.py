@@ -27,6 +27,10 @@ class DataUnavailable(InputError):
     """A data set's file is not at hand and cannot be downloaded. A run skips the data set."""
 
 
+class DamagedStore(InputError):
+    """Part of the store cannot be read. A run into its folder keeps the rest."""
+
+
 class StoreError(RuntimeError):
     """The store could not be written or read part-way through, as on a full disk."""
 

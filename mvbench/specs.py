@@ -100,6 +100,8 @@ class LearnerSpec(Spec):
     missing : whether it takes NaN among the features, or a function that says so of a learner.
     unlabeled : whether it is semi-supervised, with `fit(X, y, unlabeled=Views)`.
     edges : whether it reads `Views.edges`.
+    control : whether it only marks a floor, and is no rival. Across data sets, its comparisons
+        then stay out of the family that Holm's method adjusts for.
     warm_up : compiles or loads what fitting needs. Each worker calls it once, one worker at a
         time, and it counts towards neither the fit time nor the time-out.
     """
@@ -116,17 +118,23 @@ class LearnerSpec(Spec):
     missing: bool | Callable[[Any], bool] = False
     unlabeled: bool = False
     edges: bool = False
+    control: bool = False
     warm_up: Callable[[], None] | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class SplitterSpec(Spec):
-    """A function `(rows: Rows, seed: int, /, **params)` that yields Splits."""
+    """A function `(rows: Rows, seed: int, /, **params)` that yields Splits.
+
+    `n_splits(**params)` says how many it yields, so that too many are refused at once.
+    """
 
     kind = "splitter"
     supplied = 2
 
     make: Callable[..., Iterable[Split]]
+    _: KW_ONLY
+    n_splits: Callable[..., int] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,10 +143,14 @@ class MetricSpec(Spec):
 
     Attributes
     ----------
-    needs_scores : call it as `(labels, scores, classes)` instead, with a column of scores a class.
-    row_values : a function of the same arguments that shares the metric out among the rows: one
-        value a row, whose mean is the metric and whose spread is the metric's sampling noise
-        (for accuracy, 1 where right and 0 where wrong). The two-way test needs it.
+    needs_scores : call it as `(labels, scores, classes)` instead, with one column per class.
+        Scores rank the rows, and need not be probabilities.
+    needs_probabilities : call it as `(labels, probabilities, classes)`. A learner without
+        probabilities then gets no value.
+    percent : whether reports multiply it by 100.
+    row_values : a function of the same arguments that gives one value per row, whose mean is the
+        metric and whose spread is the metric's sampling noise (for accuracy, 1 where right and 0
+        where wrong). The two-way test needs it.
     """
 
     kind = "metric"
@@ -147,8 +159,10 @@ class MetricSpec(Spec):
     higher_is_better: bool = True
     _: KW_ONLY
     needs_scores: bool = False
+    needs_probabilities: bool = False
+    percent: bool = True
     row_values: Callable[..., np.ndarray] | None = None
 
     @property
     def supplied(self) -> int:  # type: ignore[override]
-        return 3 if self.needs_scores else 2
+        return 3 if self.needs_scores or self.needs_probabilities else 2

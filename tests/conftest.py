@@ -1,6 +1,8 @@
+import functools
 import os
 import sys
 import textwrap
+import warnings
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -86,3 +88,25 @@ def compute():
         return results
 
     return compute
+
+
+@pytest.fixture
+def run_here(monkeypatch, tmp_path):
+    """`mvbench.run` without worker processes or figures, and with its warnings kept quiet."""
+    import mvbench
+    from mvbench import api
+    from mvbench.runner import execute, worker
+
+    def in_this_process(tasks, folder, plugins, **_):
+        for key, task in tasks.items():
+            yield key, worker._compute(folder, plugins, task)
+
+    monkeypatch.setattr(execute, "run_locally", in_this_process)
+    monkeypatch.setattr(api, "write_report", functools.partial(api.write_report, figures=False))
+
+    def run_here(suite, out="out", **options):
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", UserWarning)
+            return mvbench.run(suite, tmp_path / out, **options)
+
+    return run_here

@@ -1,18 +1,29 @@
 """The `mvbench` command. Tables go to standard output, and all else to standard error."""
 
+import codecs
 import gc
 import io
 import signal
 import sys
+from typing import Any
 
 from mvbench.errors import InputError, StoreError
+
+_MARKS_IN_ASCII = {"≈": "~", "†": "^", "±": "+"}
+
+
+def _in_ascii(error: Any) -> tuple[str, int]:
+    """One character for each that the encoding lacks, so that columns stay in line."""
+    lacking = error.object[error.start : error.end]
+    return "".join(_MARKS_IN_ASCII.get(each, "?") for each in lacking), error.end
 
 
 def main() -> None:
     """Run the command line, and turn what is not a bug into a message and an exit status."""
+    codecs.register_error("mvbench", _in_ascii)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # A narrow encoding must not lose a whole table.
+            stream.reconfigure(errors="mvbench")  # A narrow encoding must not lose a whole table.
     gc.set_threshold(50_000)  # At the default, the collector takes a sixth of start-up.
     # Batch systems and `timeout` stop a job with SIGTERM, which deserves Ctrl-C's orderly end.
     on_terminate = signal.signal(signal.SIGTERM, signal.default_int_handler)

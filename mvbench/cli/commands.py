@@ -79,8 +79,8 @@ def run(
     bound = load_suite(suite)
     tell(*bound.warnings)
     selection = Selection(dataset or (), learner or ())
-    planned = Run.planned(bound, out, selection, fresh=fresh, offline=offline)
-    counts = running.preview(planned) if dry_run else running.carry_out(planned, resources)
+    planned = Run.planned(bound, out, selection, resources, fresh=fresh, offline=offline)
+    counts = running.preview(planned) if dry_run else running.carry_out(planned)
     raise typer.Exit(running.exit_status(counts, strict=strict))
 
 

@@ -36,7 +36,11 @@ def compare(
     if lower_is_better is None:
         lower_is_better = bool(_LOWER_IS_BETTER.search(table.metric.replace("_", " ")))
     ranking = rank_learners(
-        table.scores, higher_is_better=not lower_is_better, alpha=alpha, baseline=baseline
+        table.scores,
+        higher_is_better=not lower_is_better,
+        alpha=alpha,
+        baseline=baseline,
+        controls=[name for name in learners if name.casefold() == "majority"],
     )
     if ranking is None:
         raise InputError(

@@ -85,8 +85,8 @@ def _describe(name: str, data: Dataset) -> None:
         None, [found.leak_warning(name), *data.notes, *data.gaps.values(), *found.remarks()]
     ):
         print(textwrap.fill(sentence, 100, initial_indent="- ", subsequent_indent="  "))
-    if found.leaks:
-        tell(f"Warning: {name} has a label leak.")
+    if found.leaks or found.ungrouped:
+        tell(f"Warning: {name} has a {'label' if found.leaks else 'group'} leak.")
 
 
 def _view_row(name: str, array: np.ndarray) -> list[object]:

@@ -10,18 +10,17 @@ from mvbench.cli.messages import tell, tell_how_to_get
 from mvbench.cli.progress import progress
 from mvbench.report import terminal
 from mvbench.report.results import Results
-from mvbench.runner.execute import Resources
 from mvbench.runner.folder import LOG_NAME
 from mvbench.store.records import Outcome
 
 
-def carry_out(run: Run, resources: Resources) -> Counter[str]:
+def carry_out(run: Run) -> Counter[str]:
     """Run with a progress bar and print the findings. Gives the selected cells' statuses."""
     agenda = run.agenda
     total, reused = len(agenda.selected), agenda.reused
     tell(f"{agenda.plan.suite.name}: {total} cells, {reused} reused, {len(agenda.to_run)} to run")
     counts = _settled(run) + Counter(ok=reused)
-    tracebacks = {each.traceback: each for each in agenda.plan.settled.values()}
+    tracebacks = {each.traceback: each for each in agenda.settled.values()}
 
     def on_cell(outcome: Outcome) -> None:
         counts[outcome.status] += 1
@@ -31,7 +30,7 @@ def carry_out(run: Run, resources: Resources) -> Counter[str]:
     try:
         with progress(len(agenda.to_run)) as advance, warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
-            results = run.start(resources, on_cell)
+            results = run.start(on_cell)
     except KeyboardInterrupt:
         tell(
             f"Interrupted. Finished cells are in {run.folder}; the same command goes on from there."
@@ -70,7 +69,7 @@ def preview(run: Run) -> Counter[str]:
     for cell in agenda.selected:
         row = rows.setdefault((cell.dataset, cell.learner), Counter())
         row["cells"] += 1
-        if outcome := plan.settled.get(cell.key):
+        if outcome := agenda.settled.get(cell.key):
             row[outcome.status] += 1
             cause = outcome.status, cell.dataset, outcome.reason
             reasons.setdefault(cause, {})[cell.learner] = None
@@ -85,13 +84,13 @@ def preview(run: Run) -> Counter[str]:
     for (status, dataset, reason), learners in reasons.items():
         print(f"\nWould be {status}: {', '.join(learners)} on {dataset}: {reason}", end="")
     print(flush=True)
-    _tell_tracebacks(list(plan.settled.values()))
+    _tell_tracebacks(list(agenda.settled.values()))
     tell_how_to_get(plan.records)
     return _settled(run) + Counter(ok=total["cached"] + total["to run"])
 
 
 def _settled(run: Run) -> Counter[str]:
-    settled = run.agenda.plan.settled
+    settled = run.agenda.settled
     return Counter(settled[cell.key].status for cell in run.agenda.selected if cell.key in settled)
 
 

@@ -189,7 +189,7 @@ def grid_search(subject: Subject) -> None:
 
 
 def default_grid(subject: Subject) -> None:
-    """The default grid needs at most 16 fits, and its shortcuts give what plain fits give.
+    """The default grid needs at most 16 fits per `scale`, and its shortcuts change no result.
 
     Keep wide grids for suites to ask for. List in `prediction_params` only what `fit` never
     reads. `fit_grid` returns one fitted clone a point, in the order of the grid.
@@ -199,7 +199,7 @@ def default_grid(subject: Subject) -> None:
         problem = subject.problem(views=views)
         axes = _default_axes(subject, problem.X)
         fits = points({name: axes[name] for name in axes if name not in free})
-        if len(fits) > MAX_DEFAULT_FITS:
+        if len(fits) > MAX_DEFAULT_FITS * len(axes.get("scale", [None])):
             raise Violation(f"with {problem.X.n_views} views it needs {len(fits)} fits.")
     if setting := {name: axes[name][-1] for name in axes if name in free}:
         late = subject.fit(problem).set_params(**setting).predict(problem.test[:])

@@ -22,6 +22,7 @@ class Audit:
     `leaks` says, for each, where the label can be read from. `majority` is the largest class's
     share. `repeated` is the share of rows whose features repeat an earlier row's, and `seen` the
     share of test rows whose features also stand in training, or None without splits.
+    `ungrouped` is the data set's own.
     """
 
     leaks: tuple[str, ...]
@@ -29,9 +30,12 @@ class Audit:
     majority: float
     repeated: float
     seen: float | None = None
+    ungrouped: str = ""
 
     def leak_warning(self, name: str) -> str:
         """The warning for a leak in the data set `name`, or nothing if there is none."""
+        if self.ungrouped and not self.leaks:
+            return f"Group leak in {name}: {self.ungrouped}"
         if not self.leaks:
             return ""
         return (
@@ -72,6 +76,7 @@ def audit(dataset: Dataset, splits: Iterable[tuple[np.ndarray, np.ndarray]] = ()
         majority=float(np.unique(dataset.labels, return_counts=True)[1].max() / len(dataset)),
         repeated=1 - len(first) / len(dataset),
         seen=float(np.mean(seen)) if seen else None,
+        ungrouped=dataset.ungrouped,
     )
 
 

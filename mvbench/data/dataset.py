@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from mvbench.data.labels import as_labels, number_by_appearance
+from mvbench.data.layout import Layout
 from mvbench.data.views import Views, as_views
 from mvbench.errors import InputError
 
@@ -29,6 +30,12 @@ class Dataset:
     gaps : for each view with missing or infinite values, a message that locates them in the
         source and gives the remedy. A run stops with it if they would reach a learner.
     reading : what the loader found out for itself, as the parameters that would have told it.
+    unlabeled_groups : each unlabelled row's group, where `groups` are given. A row is withheld
+        along with its group. Any value that `groups` lacks stands for no group.
+    ungrouped : if rows seem to come in groups that `groups` does not give, a message with the
+        evidence and the remedy. Reports treat it as a leak.
+    part : which part of its files this is, such as a sheet, if they may hold unrelated data sets.
+        Data sets with the same files and part count once in a ranking.
     """
 
     views: Views
@@ -41,29 +48,27 @@ class Dataset:
     checksums: Mapping[str, str] = field(default_factory=dict)
     gaps: Mapping[str, str] = field(default_factory=dict)
     reading: Mapping[str, Any] = field(default_factory=dict)
+    unlabeled_groups: np.ndarray | None = None
+    ungrouped: str = ""
+    part: str = ""
 
     def __post_init__(self) -> None:
         views = as_views(self.views)
         object.__setattr__(self, "views", views)
         object.__setattr__(self, "labels", as_labels(self.labels, len(views)))
-        for name in ("groups", "folds", "ids"):
+        if self.unlabeled is not None:
+            unlabeled = Layout.of(views).match(as_views(self.unlabeled), "the labelled rows have")
+            object.__setattr__(self, "unlabeled", unlabeled)
+        for name in ("groups", "folds", "ids", "unlabeled_groups"):
             if getattr(self, name) is None:
                 continue
             values = np.asarray(getattr(self, name))
-            if values.shape != (len(views),):
-                raise InputError(
-                    f"the views have {len(views)} rows but {name} has shape {values.shape}."
-                )
+            rows = len(self.unlabeled or ()) if name == "unlabeled_groups" else len(views)
+            if values.shape != (rows,):
+                raise InputError(f"the views have {rows} rows but {name} has shape {values.shape}.")
             if values.dtype.hasobject:  # Only plain values can be hashed, mapped and stored.
                 values = values.astype(object).astype(str)
             object.__setattr__(self, name, values)
-        if self.unlabeled is not None:
-            object.__setattr__(self, "unlabeled", unlabeled := as_views(self.unlabeled))
-            if unlabeled.widths != views.widths:
-                raise InputError(
-                    f"the unlabelled rows have views of {unlabeled.widths} columns, "
-                    f"the labelled rows of {views.widths}."
-                )
 
     def __len__(self) -> int:
         return len(self.views)
@@ -80,6 +85,13 @@ class Dataset:
     def group_numbers(self) -> np.ndarray:
         """For each row, its group's number by first appearance; without groups, its position."""
         return np.arange(len(self)) if self.groups is None else number_by_appearance(self.groups)[1]
+
+    def unlabeled_apart_from(self, rows: np.ndarray) -> np.ndarray:
+        """A mask of the unlabelled rows that share no group with these labelled ones."""
+        if self.groups is None or self.unlabeled_groups is None:
+            return np.ones(len(self.unlabeled or ()), dtype=bool)
+        withheld = set(self.groups[rows].tolist())
+        return np.array([group not in withheld for group in self.unlabeled_groups.tolist()], bool)
 
     def check_finite(self, views: Views) -> None:
         """Raise an InputError if `views`, made from all of these rows, are not finite."""

@@ -48,6 +48,15 @@ class Rows:
         """For each row, the number of its group; without groups, each row is one."""
         return np.arange(len(self)) if self.groups is None else number_by_appearance(self.groups)[1]
 
+    @property
+    def test_cohort(self) -> np.ndarray | None:
+        """A mask of the fold named `test`, if there is one, and another is named `train`."""
+        if self.folds is None or self.folds.dtype.kind != "U":
+            return None
+        names = np.char.lower(np.char.strip(self.folds))
+        test = np.isin(names, ["test", "testing"])
+        return test if test.any() and np.isin(names, ["train", "training"]).any() else None
+
     def shuffled(self, rng: np.random.Generator) -> np.ndarray:
         """For each row, its group's place in a random order whose every prefix is stratified.
 

@@ -86,6 +86,11 @@ class Views:
         """Whether any view is sparse."""
         return any(map(sparse.issparse, self.arrays))
 
+    @property
+    def is_finite(self) -> bool:
+        """Whether no value is NaN or infinite."""
+        return all(np.isfinite(A.data if sparse.issparse(A) else A).all() for A in self.arrays)
+
     def __getitem__(self, rows: Any) -> "Views":
         """A copy of the chosen rows: a position, slice, mask or list of positions."""
         if isinstance(rows, tuple):  # scikit-learn writes X[rows, ...].

@@ -1,5 +1,6 @@
 """Base classes that hold validation, label encoding and one-vs-rest, so learners need not."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
@@ -8,8 +9,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 
 from mvbench.data.labels import as_labels
+from mvbench.data.layout import Layout
 from mvbench.data.views import Views, as_views
-from mvbench.errors import InputError, Unsuitable
+from mvbench.errors import Unsuitable
 from mvbench.parameters import check_parameters, integer, one_of, signature_of
 
 Rule = Annotated[str | int, one_of("mean") | integer()]
@@ -44,11 +46,16 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
     which returns, for each dict of parameters in `grid`, a clone with those parameters fitted as
     `fit` would have, up to the learner's tolerance and whatever the order of `grid`. The tuner
     uses it when it is there.
+
+    A fit that ends in a model of no use says why in `defect_`. `fit` warns of that, and so does a
+    run if tuning chooses the model.
     """
 
     def fit(self, X: Any, y: Any, unlabeled: Any = None) -> Self:
         """Fit to Views, or a list of matrices. Only semi-supervised learners use `unlabeled`."""
         self._fit(self._prepare(X, y, unlabeled))
+        if defect := getattr(self, "defect_", ""):
+            warnings.warn(defect, stacklevel=2)
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:
@@ -71,6 +78,10 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
         names = signature_of(type(self)).parameters
         check_parameters(type(self), {name: getattr(self, name) for name in names})
 
+    def memory_needed(self, X: Views, n_unlabeled: int) -> float:
+        """About how many bytes a fit on `X` takes beyond the data. A run skips what cannot fit."""
+        return 0.0
+
     def _fit(self, training: Training) -> None:
         """Learn from checked data, without changing it."""
         raise NotImplementedError
@@ -80,28 +91,28 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
         raise NotImplementedError
 
     def _prepare(self, X: Any, y: Any, unlabeled: Any = None) -> Training:
-        """Check the parameters and the data, and set `classes_` and `widths_`."""
+        """Check the parameters and the data, and set `classes_`, `widths_` and `layout_`."""
         views = as_views(X)
         self.check_views(views)
         views.check_finite()
         self.classes_, codes = np.unique(as_labels(y, len(views)), return_inverse=True)
-        self.widths_ = views.widths
+        self.widths_, self.layout_ = views.widths, Layout.of(views)
         if unlabeled is not None:
             unlabeled = self._checked(unlabeled)
         return Training(views, codes, len(self.classes_), unlabeled or None)
 
     def _checked(self, X: Any) -> Views:
-        """`X` as finite Views of the widths seen in training."""
-        if not hasattr(self, "widths_"):
-            raise NotFittedError(f"this {type(self).__name__} is not fitted yet. Call fit first.")
-        views = as_views(X)
-        if views.widths != self.widths_:
-            raise InputError(
-                f"the model was fitted on views of {self.widths_} columns, "
-                f"but these have {views.widths}."
-            )
+        """`X` as finite Views, laid out as in training."""
+        views = self._matched(X)
         views.check_finite()
         return views
+
+    def _matched(self, X: Any) -> Views:
+        if not hasattr(self, "widths_"):
+            raise NotFittedError(f"this {type(self).__name__} is not fitted yet. Call fit first.")
+        # A plugin's own `fit_grid` may hand on the widths alone.
+        layout = getattr(self, "layout_", None) or Layout.unnamed(self.widths_)
+        return layout.match(as_views(X), "the model was fitted on")
 
 
 @dataclass(kw_only=True, repr=False, eq=False)

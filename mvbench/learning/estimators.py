@@ -1,6 +1,8 @@
 """Building the scikit-learn estimators that a suite names by import path, and seeding them."""
 
 import hashlib
+import importlib.util
+import inspect
 import pkgutil
 from collections.abc import Mapping
 from typing import Any
@@ -76,16 +78,30 @@ def _built(value: Any, parameter: str) -> Any:
 
 def _imported(path: str, parameter: str) -> type:
     try:
-        found = pkgutil.resolve_name(path)
+        found = _resolved(path)
     except (ImportError, AttributeError, ValueError) as error:
         module, _, name = path.rpartition(".")
         hint = "Give a class's full path, such as sklearn.svm.SVC."
         if isinstance(error, AttributeError) and (siblings := _estimators_in(module)):
             hint = suggest(name, siblings)
+        elif isinstance(error, ImportError) and not f"{path}.".startswith(f"{error.name}."):
+            hint = "It is there, but something that it imports is not."
         raise ParameterError(parameter, f"cannot import '{path}': {error}. {hint}") from None
     if not (isinstance(found, type) and hasattr(found, "fit")):
         raise ParameterError(parameter, f"'{path}' is not an estimator class: it has no fit.")
     return found
+
+
+def _resolved(path: str) -> Any:
+    try:
+        return pkgutil.resolve_name(path)
+    except AttributeError as error:
+        # `resolve_name` takes a module that fails to import for an attribute. Let it fail again.
+        if inspect.ismodule(error.obj):
+            module = f"{error.obj.__name__}.{error.name}"
+            if hasattr(error.obj, "__path__") and importlib.util.find_spec(module):
+                importlib.import_module(module)
+        raise
 
 
 def _estimators_in(module: str) -> list[str]:

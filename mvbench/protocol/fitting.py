@@ -11,10 +11,10 @@ from mvbench.data.dataset import Dataset
 from mvbench.data.views import Views
 from mvbench.learning.estimators import derive_seed
 from mvbench.protocol.building import build_seeded
-from mvbench.protocol.pipeline import FittedPipeline
+from mvbench.protocol.pipeline import FittedPipeline, Generated
 from mvbench.specs import MetricSpec, ViewGeneratorSpec
 from mvbench.suite.binding import Bound, BoundLearner, Tuning
-from mvbench.suite.grid import Axes, expand_axis, points
+from mvbench.suite.grid import Axes, expand_axis, points, probes
 
 Point = dict[str, Any]
 
@@ -56,6 +56,12 @@ def pick_views(learner: BoundLearner, views: Views) -> Views:
     return views if learner.views is None else views.select(learner.views)
 
 
+def takes_nan(learner: BoundLearner, model: Any) -> bool:
+    """Whether this model of the learner takes missing values."""
+    missing = learner.spec.missing
+    return missing(model) if callable(missing) else missing
+
+
 class Trainer:
     """Training rows made ready for a learner: views generated, picked and, if need be, dense."""
 
@@ -86,8 +92,12 @@ class Trainer:
             views = views.followed_by(self._dataset.unlabeled[rows[~own] - len(self._dataset)])
         return self._fitting(self._pipeline.transform(views))
 
-    def _fitting(self, views: Views) -> Views:
-        views = pick_views(self._learner, views)
+    def _fitting(self, made: Generated) -> Views:
+        views = pick_views(self._learner, made.views)
+        if made.spoilt_by:
+            models = map(self._build, probes(grid_for(self._learner, views)))
+            if not all(takes_nan(self._learner, model) for model in models):
+                made.blame(views)
         return views if self._learner.spec.sparse else views.densified()
 
     def fit(self, grid: Sequence[Point]) -> Iterator[Any]:

@@ -55,7 +55,9 @@ def partition(
     validation = set_aside(0.5) if validate else nothing
     pool = {"validation": validation, "test": test}.get(str(unlabeled), spare)
     if dataset.unlabeled is not None and unlabeled != "none":
-        pool = np.concatenate([pool, len(dataset) + np.arange(len(dataset.unlabeled))])
+        unseen = np.setdiff1d(np.concatenate([validation, test]), pool)
+        further = np.flatnonzero(dataset.unlabeled_apart_from(unseen))
+        pool = np.concatenate([pool, len(dataset) + further])
     if max_unlabeled is not None and len(pool) > max_unlabeled:
         pool = np.sort(rng.choice(pool, max_unlabeled, replace=False))
     return Partition(train, validation, test, pool, seed)

@@ -1,16 +1,44 @@
 """A data set's view generators, fitted on training rows and applied to any."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from mvbench.data.views import Views, as_views
+from mvbench.errors import InputError, Unsuitable
 from mvbench.learning.estimators import derive_seed
 from mvbench.protocol.blame import running
 from mvbench.protocol.building import build_seeded
 from mvbench.specs import ViewGeneratorSpec
 from mvbench.suite.binding import Bound
+
+
+@dataclass(frozen=True)
+class Generated:
+    """Views, and the name of the generator that made their non-finite values, if one did."""
+
+    views: Views
+    spoilt_by: str = ""
+
+    def after(self, step: Bound[ViewGeneratorSpec], made: Any) -> "Generated":
+        """What `step` made of these views."""
+        views = _same_rows(made, self.views)
+        if views.is_finite:
+            return Generated(views)
+        return Generated(views, step.name if self.views.is_finite else self.spoilt_by)
+
+    def blame(self, chosen: Views) -> None:
+        """Raise Unsuitable if a generator made non-finite values in these, of the views."""
+        try:
+            if self.spoilt_by:
+                chosen.check_finite()
+        except InputError as error:
+            raise Unsuitable(
+                f"the view generator '{self.spoilt_by}' made values that the learner cannot take: "
+                f"{error}"
+            ) from None
 
 
 class FittedPipeline:
@@ -19,8 +47,9 @@ class FittedPipeline:
     def __init__(
         self, steps: Sequence[Bound[ViewGeneratorSpec]], views: Views, labels: np.ndarray, seed: int
     ) -> None:
-        self._steps = []
+        self._steps, done = [], Generated(views)
         for position, step in enumerate(steps):
+            views = done.views
             with running(step):
                 generator = build_seeded(step.spec, step.params, derive_seed(seed, position))
                 if hasattr(generator, "fit_transform"):
@@ -28,15 +57,16 @@ class FittedPipeline:
                 else:
                     generator.fit(views, labels.copy())
                     made = generator.transform(views)
-                views = _same_rows(made, views)
+                done = done.after(step, made)
             self._steps.append((step, generator))
-        self.train = views
+        self.train = done
 
-    def transform(self, views: Views) -> Views:
+    def transform(self, views: Views) -> Generated:
+        done = Generated(views)
         for step, generator in self._steps:
             with running(step):
-                views = _same_rows(generator.transform(views), views)
-        return views
+                done = done.after(step, generator.transform(done.views))
+        return done
 
 
 def _same_rows(made: Any, given: Views) -> Views:

@@ -12,7 +12,7 @@ from mvbench.data.dataset import Dataset
 from mvbench.data.rows import Rows
 from mvbench.protocol.fitting import Point, Recipe, Stopwatch, Trainer, grid_for, split_grid
 from mvbench.protocol.partition import tuning_folds
-from mvbench.protocol.scoring import Answers
+from mvbench.protocol.scoring import ModelOutputs
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def tune(
         for model in fitter.fit([fit | settings[0] for fit in fits]):
             for setting in settings:
                 _apply(model, setting)
-                yield model, Answers(model, views, fitter.classes).metric(metric, labels)
+                yield model, ModelOutputs(model, views, fitter.classes).metric(metric, labels)
 
     def merit(score: float | None) -> float:
         if score is None:
@@ -65,7 +65,12 @@ def tune(
     elif len(grid) > 1:
         by_fold = []
         for fitting, choosing in tuning_folds(Rows.of(dataset)[train], recipe.tuning.folds, seed):
-            fitter = Trainer(recipe, dataset, train[fitting], unlabeled, seed, clock)
+            # Further unlabelled rows stay out of a fold along with their group.
+            apart = np.append(
+                np.full(len(dataset), True), dataset.unlabeled_apart_from(train[choosing])
+            )
+            seen = unlabeled[apart[unlabeled]]
+            fitter = Trainer(recipe, dataset, train[fitting], seen, seed, clock)
             by_fold.append([score for _, score in scored(fitter, train[choosing])])
         scores = [_mean([fold[at] for fold in by_fold]) for at in range(len(grid))]
         best = max(range(len(grid)), key=lambda at: merit(scores[at]))

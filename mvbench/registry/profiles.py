@@ -69,6 +69,9 @@ def facts(spec: Spec) -> dict[str, str]:
             found["Tuned without a refit"] = ", ".join(spec.prediction_params)
     elif isinstance(spec, MetricSpec):
         found["Better"] = "higher" if spec.higher_is_better else "lower"
+        given = "class scores" if spec.needs_scores else "predicted labels"
+        found["Needs"] = "probabilities" if spec.needs_probabilities else given
+        found["Shown"] = "times 100" if spec.percent else "as it is"
     elif isinstance(spec, DatasetSpec):
         found = {f"File {file.name}": file.source for file in spec.files}
     return found | ({"Cite": str(spec.citation)} if spec.citation else {})

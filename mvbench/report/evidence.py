@@ -89,8 +89,12 @@ def _legend(findings: Findings, comparisons: Sequence[Comparison]) -> Iterator[s
     if (asked := study.baseline) and findings.baseline is None:
         absent = f"The baseline, {asked}, is not" if isinstance(asked, str) else "No named pair is"
         yield f"{absent} in this run, so all pairs are compared."
+    plain = [metric.name for metric in study.metrics if not metric.percent]
+    unit = ""
+    if len(plain) < len(study.metrics):
+        unit = ", in percentage points" + f" (but for {wording.listed(plain)})" * bool(plain)
     yield (
-        "A difference is the first learner minus the second, in percentage points, with its "
+        f"A difference is the first learner minus the second{unit}, with its "
         f"{100 * (1 - study.alpha):g}% confidence interval. Verdicts are about the first learner, "
         f"at alpha {study.alpha:g}, with p Holm-adjusted within a data set, training size, metric "
         "and test. Intervals are not adjusted, so one may exclude zero without being significant."

@@ -1,12 +1,13 @@
 """The one model of what a study found. Every format is rendered from it, and computes nothing."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import get_args
 
 from mvbench.report.problems import Problem, brief_sentences, find_problems
+from mvbench.report.wording import counted, listed
 from mvbench.stats.across import Ranking
 from mvbench.stats.comparisons import (
     Comparison,
@@ -18,15 +19,16 @@ from mvbench.stats.comparisons import (
     tied_with,
 )
 from mvbench.stats.evidence import rank_on_records
-from mvbench.stats.samples import Summary, read_samples
+from mvbench.stats.samples import Summary, Tested
 from mvbench.stats.tuning import Choices
+from mvbench.stats.two_way import is_fixed_cohort
+from mvbench.store.database import Store
 from mvbench.store.records import (
     Baseline,
     Cell,
     DatasetRecord,
     MetricRecord,
     Outcome,
-    Predictions,
     Status,
     Study,
 )
@@ -40,6 +42,8 @@ class Contest:
     says why: the commonest status of its cells, or `undefined`. `comparisons` are by the default
     test, and `further` by those that the suite asks for. `best` has the best mean, and `tied`
     holds the others that are not significantly worse. `fit_seconds` is the mean of a cell.
+    `pooled` says that splits were scored together, and `unpooled` that they should have been.
+    `single_class` counts, by learner, the splits in which it gave all test rows one class.
     """
 
     train_size: str
@@ -52,6 +56,10 @@ class Contest:
     best: str | None
     tied: frozenset[str]
     fit_seconds: dict[str, float]
+    fixed_cohort: bool
+    pooled: bool
+    unpooled: bool
+    single_class: dict[str, int]
 
 
 @dataclass(frozen=True)
@@ -94,12 +102,43 @@ class Findings:
 
     @property
     def leaks(self) -> list[str]:
-        """A warning for each data set whose features contain the label."""
+        """A warning for each data set whose test labels can be known without generalising."""
         return [
             record.audit.leak_warning(record.name)
             for record in self.study.datasets
-            if record.audit and record.audit.leaks
+            if record.audit and record.leaks
         ]
+
+    @property
+    def warnings(self) -> list[str]:
+        """What must be known before any score is read."""
+        lines = [*self.leaks, self.partial]
+        if names := [d.record.name for d in self.datasets if any(c.unpooled for c in d.contests)]:
+            lines.append(
+                f"On {listed(names, 4)} a split's test rows lack a class, and each split is scored "
+                "alone, which biases metrics such as balanced accuracy, F1 and MCC. Run the suite "
+                "again to pool them."
+            )
+        return [line for line in lines if line]
+
+    @property
+    def single_class(self) -> list[str]:
+        """A sentence on the learners that predicted only one class, if any but a control did."""
+        controls = {learner.name for learner in self.study.learners if learner.is_control}
+        places: dict[str, list[str]] = defaultdict(list)
+        for dataset in self.datasets:
+            contests = dataset.by(self.study.metrics[0])
+            splits = sum((Counter(contest.single_class) for contest in contests), Counter())
+            planned = counted(sum(contest.splits for contest in contests), "split")
+            for learner, count in splits.items():
+                if learner not in controls:
+                    places[learner].append(f"{dataset.record.name} ({count} of {planned})")
+        told = [f"{learner} on {listed(where, 3)}" for learner, where in places.items()]
+        return [
+            f"Predicted one class for every test row: {'; '.join(told)}. That points to unscaled "
+            "features (tune `scale`), too much regularisation or skewed classes, so these scores "
+            "may say little of the methods."
+        ] * bool(told)
 
     @property
     def narrow_grids(self) -> str:
@@ -127,14 +166,14 @@ class Findings:
     @property
     def alerts(self) -> list[str]:
         """A short list of sentences on what went wrong, for standard error."""
-        lines = [*self.leaks, self.partial, *brief_sentences(self.problems), self.narrow_grids]
-        return [line for line in lines if line]
+        lines = [*self.warnings, *self.single_class, *brief_sentences(self.problems)]
+        return [line for line in (*lines, self.narrow_grids) if line]
 
 
 def gather_findings(
     study: Study,
     cells: Sequence[tuple[Cell, Outcome]],
-    predictions_of: Callable[[str], Predictions],
+    store: Store,
     tuning: Iterable[Choices] = (),
 ) -> Findings:
     """Work out the findings, holding the rows of one data set and training size at a time."""
@@ -149,7 +188,7 @@ def gather_findings(
     for record in study.datasets:
         contests = []
         for size, block in blocks[record.name].items():
-            contests += _contests(study, baseline, size, block, predictions_of)
+            contests += _contests(study, baseline, size, block, store)
         figures = study.published.scores.get(record.name, {}) if study.published else {}
         published = {name: figures[name] for name in learners if name in figures}
         datasets.append(DatasetFindings(record, tuple(contests), published))
@@ -165,6 +204,7 @@ def gather_findings(
 def _standings(
     study: Study, baseline: Baseline, datasets: Sequence[DatasetFindings]
 ) -> Iterator[Standing]:
+    controls = [learner.name for learner in study.learners if learner.is_control]
     for metric in study.metrics:
         means: dict[str, dict[str, dict[str, float]]] = defaultdict(dict)
         for dataset in datasets:
@@ -172,7 +212,10 @@ def _standings(
                 scores = {name: summary.mean for name, summary in contest.summaries.items()}
                 means[contest.train_size][dataset.record.name] = scores
         for size, table in means.items():
-            if ranking := rank_on_records(table, study.datasets, metric, study.alpha, baseline):
+            ranking = rank_on_records(
+                table, study.datasets, metric, study.alpha, baseline, controls
+            )
+            if ranking:
                 yield Standing(metric, size, ranking)
 
 
@@ -181,7 +224,7 @@ def _contests(
     baseline: Baseline,
     size: str,
     block: Sequence[tuple[Cell, Outcome]],
-    predictions_of: Callable[[str], Predictions],
+    store: Store,
 ) -> list[Contest]:
     statuses: dict[str, Counter[str]] = defaultdict(Counter)
     seconds: dict[str, list[float]] = defaultdict(list)
@@ -192,8 +235,9 @@ def _contests(
     learners = [learner.name for learner in study.learners if learner.name in statuses]
     fit_seconds = {name: fmean(seconds[name]) for name in learners if name in seconds}
     pairs = pairs_of(learners, baseline)
-    contests = []
-    for sample in read_samples(block, study.metrics, predictions_of):
+    contests, tested = [], Tested(block, store.predictions, store.pool)
+    single_class = tested.single_class_splits()
+    for sample in map(tested.sample, study.metrics):
         scored = sample.summaries()
         summaries = {name: scored[name] for name in learners if name in scored}
         gaps = {
@@ -208,7 +252,16 @@ def _contests(
         best = _best(summaries, sample.metric)
         tied = frozenset() if best is None else tied_with(best, sample, comparisons, study.alpha)
         scored_as = (size, sample.metric, len(sample.cells), summaries, gaps)
-        contests.append(Contest(*scored_as, comparisons, further, best, tied, fit_seconds))
+        contests.append(
+            Contest(
+                *scored_as,
+                *(comparisons, further, best, tied, fit_seconds),
+                fixed_cohort=bool(sample.rows) and is_fixed_cohort(list(sample.rows.values())),
+                pooled=bool(sample.pooled),
+                unpooled=tested.unpooled,
+                single_class=single_class,
+            )
+        )
     return contests
 
 

@@ -78,7 +78,7 @@ def duels_frame(findings: Findings) -> pd.DataFrame:
         for duel in s.ranking.pairs
     ]
     columns = ["train_size", "metric", *(field.name for field in fields(Duel))]
-    return _frame(findings, rows, columns, floats=["difference", "p", "p_adjusted"])
+    return _frame(findings, rows, columns, floats=["difference", "p", "p_adjusted", "low", "high"])
 
 
 def _frame(

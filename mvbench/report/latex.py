@@ -32,7 +32,7 @@ def render(findings: Findings) -> str:
             continue
         label = re.sub(r"[^a-z0-9]+", "-", f"{findings.study.name} {metric.name}".lower())
         notes = overview_notes(findings, metric, "Bold")
-        caption = escape(" ".join([*findings.leaks, findings.partial, f"{table.caption}.", *notes]))
+        caption = escape(" ".join([*findings.warnings, f"{table.caption}.", *notes]))
         for number, tabular in enumerate(_tabulars(table)):
             if number:
                 title = rf"\caption{{Table~\ref{{tab:{label}}}, continued.}}"

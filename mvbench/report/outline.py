@@ -50,7 +50,7 @@ def brief_outline(findings: Findings) -> Iterator[Block]:
 
 def warning_blocks(findings: Findings) -> list[Block]:
     """What must be known before any score is read."""
-    return [Paragraph(text, strong=True) for text in (*findings.leaks, findings.partial) if text]
+    return [Paragraph(text, strong=True) for text in findings.warnings]
 
 
 def _opening(findings: Findings) -> Iterator[Block]:
@@ -67,17 +67,19 @@ def _opening(findings: Findings) -> Iterator[Block]:
 def _findings(findings: Findings) -> Iterator[Block]:
     yield Heading("Findings")
     yield Bullets(sentences(findings))
-    if not (tested := [c for c in comparisons_in(findings) if c.verdict != "untested"]):
+    if all(c.verdict == "untested" for c in comparisons_in(findings)):
         return
     alpha = findings.study.alpha
+    unit = wording.unit_of(findings.study.metrics[0]).differences or "the metric's own unit"
     terms = (
-        f"Differences are in percentage points, with {100 * (1 - alpha):g}% intervals. Better and "
+        f"Differences are in {unit}, with {100 * (1 - alpha):g}% intervals. Better and "
         f"worse mean significantly so, at alpha {alpha:g} after Holm's adjustment."
     )
-    if any(c.splits == 1 for c in tested):
+    fixed = [d.record.name for d in findings.datasets if any(c.fixed_cohort for c in d.contests)]
+    if fixed:
         terms += (
-            " With one split, a test covers only the noise of the test rows: training noise is not "
-            "covered, so another training set may give another verdict."
+            f" On {wording.listed(fixed, 4)} no tested row ever trains, so the verdict holds for "
+            "this training set: training noise is not covered, and another may give another."
         )
     yield Paragraph(terms)
 
@@ -103,5 +105,6 @@ def _across(findings: Findings, *, brief: bool) -> Iterator[Block]:
     for standing in shown:
         title = f"By {metric_title(standing.metric)}"
         title += f", at training size {wording.train_size(standing.train_size)}"
-        blocks = ranking_blocks(standing.ranking, brief=brief, difference=wording.points)
+        difference = wording.unit_of(standing.metric).difference
+        blocks = ranking_blocks(standing.ranking, brief=brief, difference=difference)
         yield Fold(title, blocks, closed=standing not in lead)

@@ -23,22 +23,22 @@ _LEARNERS_ABREAST = 5
 def overview_blocks(findings: Findings, *, plain: bool = False) -> Iterator[Block]:
     """A table a metric. `plain` is for text with no bold, and puts the first metric last."""
     lead, *others = findings.study.metrics
+    mark = BEST_MARK if plain else "Bold"
     for metric in [*others, lead] if plain else [lead, *others]:
         table = overview_table(findings, metric)
         if not table.rows:
             continue
-        notes = overview_notes(findings, metric, BEST_MARK if plain else "Bold")
-        if metric != lead:
-            yield table if plain else Fold(metric.name, [table])
-        else:
-            yield table
-            if notes:
-                yield Paragraph(" ".join(notes))
+        notes = overview_notes(findings, metric, mark)
+        if metric != lead:  # The marks are explained once.
+            notes = [note for note in notes if note not in overview_notes(findings, lead, mark)]
+        blocks: list[Block] = [table, *[Paragraph(" ".join(notes))] * bool(notes)]
+        yield from blocks if plain or metric == lead else [Fold(metric.name, blocks)]
 
 
 def overview_table(findings: Findings, metric: MetricRecord) -> Table:
     """Mean ± std on each data set at each training size, with any published figures next."""
     learners = [learner.name for learner in findings.study.learners]
+    unit = wording.unit_of(metric)
     lines: list[list[Entry]] = []
     for dataset in findings.datasets:
         contests = dataset.by(metric)
@@ -47,9 +47,10 @@ def overview_table(findings: Findings, metric: MetricRecord) -> Table:
             lines.append([Entry(place(dataset, contest)), *scores])
         if contests and dataset.published and metric == findings.study.metrics[0]:
             figures = [dataset.published.get(name) for name in learners]
-            texts = [wording.percent(*each) if each else wording.MISSING for each in figures]
+            texts = [unit.as_given(*each) if each else wording.MISSING for each in figures]
             lines.append([Entry(text, "aside") for text in ("published", *texts)])
-    caption = f"Test {metric_title(metric)} in percent, mean ± standard deviation over splits"
+    title = metric_title(metric) + " in percent" * metric.percent
+    caption = f"Test {title}, mean ± standard deviation over splits"
     return _oriented(findings, lines, caption)
 
 
@@ -66,6 +67,12 @@ def overview_notes(findings: Findings, metric: MetricRecord, best_mark: str) -> 
         )
     if any(c.verdict == "untested" for contest in contests for c in contest.comparisons):
         notes.append("A score with too little data for a test has no mark.")
+    if pooled := [d.record.name for d in findings.datasets if any(c.pooled for c in d.by(metric))]:
+        notes.append(
+            f"On {wording.listed(pooled, 4)} a split's test rows lack a class, so {metric.name} is "
+            "scored on pooled predictions: those of each repeat of cross-validation, or else of "
+            "all splits. Any ± is over those pools."
+        )
     if any(learner.transductive for learner in study.learners):
         notes.append(
             f"{TRANSDUCTIVE_MARK} marks a transductive learner, which saw the features of the "
@@ -110,7 +117,8 @@ def _score(contest: Contest, learner: str) -> Entry:
     summary = contest.summaries.get(learner)
     if summary is None:
         return Entry(contest.gaps.get(learner, wording.MISSING))
-    text = wording.percent(100 * summary.mean, 100 * summary.std) + fewer_splits(summary.n, contest)
+    text = wording.unit_of(contest.metric).score(summary.mean, summary.std)
+    text += fewer_splits(summary.n, contest)
     if learner == contest.best and len(contest.summaries) > 1:
         return Entry(text, "best")
     return Entry(text, "tied" if learner in contest.tied else "")

@@ -8,6 +8,7 @@ from mvbench.report.blocks import Block, Bullets, Fold, Paragraph, Table
 from mvbench.report.tables import VERDICTS
 from mvbench.report.wording import counted, listed
 from mvbench.stats.across import Ranking
+from mvbench.store.records import MetricRecord
 
 _PAIRS_ON_SHOW = 15
 _NAMES_IN_A_SENTENCE = 4
@@ -34,18 +35,24 @@ def ranking_blocks(
     duels, notes = ranking.pairs, list(ranking.notes)
     if brief and len(duels) > max(_PAIRS_ON_SHOW, len(ranks)):
         duels = tuple(duel for duel in duels if first in (duel.a, duel.b))
-        notes.append(
-            f"Only the pairs with {first} are shown; p is adjusted for all {len(ranking.pairs)}."
-        )
+        notes.append(f"Only the pairs with {first} are shown; p is adjusted for the others too.")
     rows = [
         [
             *(f"{d.a} vs {d.b}", f"{d.wins}/{d.ties}/{d.losses}", difference(d.difference)),
+            wording.MISSING
+            if math.isnan(d.low)
+            else f"{difference(d.low)} to {difference(d.high)}",
             *(wording.p_value(d.p_adjusted), VERDICTS[d.verdict].format(a=d.a)),
         ]
         for d in duels
     ]
-    header = ["comparison", "wins/ties/losses", "mean difference", "p (Holm)", "verdict"]
-    pairs = Table(header, rows, "<>>><", "Pairs, by Wilcoxon's signed-rank test over the data sets")
+    level = f"{100 * (1 - ranking.alpha):g}% interval"
+    header = ["comparison", "wins/ties/losses", "difference", level, "p (Holm)", "verdict"]
+    pairs = Table(header, rows, "<>>>><", "Mean differences, and Wilcoxon's signed-rank test")
+    notes.append(
+        "An interval is the t interval of the mean difference over the data sets. It is not "
+        "adjusted, and the verdict goes by ranks, so it may exclude zero without significance."
+    )
     folded = not brief and len(rows) > _PAIRS_ON_SHOW
     blocks.append(Fold(f"All {len(rows)} pairs", [pairs]) if folded else pairs)
     return [*blocks, Bullets(notes)] if notes else blocks
@@ -67,6 +74,33 @@ def ranking_sentence(ranking: Ranking, scope: str = "") -> str:
     if not wins:
         return f"{opening}, but no tested pair differs significantly across them."
     return f"{opening}. {' '.join(_wins(ranking, leaders[0], wins))}"
+
+
+def open_gain(ranking: Ranking, metric: MetricRecord) -> str:
+    """What the intervals rule out, where a pair with the baseline or the leader is undecided."""
+    if isinstance(ranking.baseline, dict):
+        duels = [(d.a, d.b, d.difference, d.low, d.high, d) for d in ranking.pairs]
+    else:
+        b = ranking.baseline or next(iter(ranking.mean_ranks))
+        duels = [(d.a, b, d.difference, d.low, d.high, d) for d in ranking.pairs if d.b == b]
+        duels += [(d.b, b, -d.difference, -d.high, -d.low, d) for d in ranking.pairs if d.a == b]
+    undecided = [
+        (high if metric.higher_is_better else -low, a, b, mean, low, high)
+        for a, b, mean, low, high, duel in duels
+        if duel.verdict == "not significant" and a not in ranking.controls and not math.isnan(low)
+    ]
+    if not undecided:
+        return ""
+    gain, a, b, mean, low, high = max(undecided)
+    unit = wording.unit_of(metric)
+    bound = f"a mean gain of more than {unit.amount(gain)}" if gain > 0 else "a mean gain"
+    others = len(undecided) - 1
+    return (
+        f"On average {a} differs from {b} by {unit.difference(mean)} (interval "
+        f"{unit.interval(low, high)}), which is not significant and rules out {bound}."
+        + f" So do the intervals of the {counted(others, 'other undecided pair')}."
+        * bool(others)
+    )
 
 
 def _wins(ranking: Ranking, leader: str, wins: list[tuple[str, str]]) -> Iterator[str]:

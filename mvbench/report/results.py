@@ -66,6 +66,7 @@ class Results:
     def read(cls, folder: Path) -> Self:
         """Read the store in `folder` and compute the statistics. Nothing is fitted or written."""
         with Store(folder) as store:
+            store.check_tables()
             study = store.study()
             if study is None:
                 raise InputError(f"{store.path} holds no run yet. Run a suite into this folder.")
@@ -74,7 +75,7 @@ class Results:
                 tally.add(cell, outcome)
                 # The trials are most of an outcome's size, and only the tally needs them.
                 cells.append((cell, replace(outcome, trials=()) if outcome.trials else outcome))
-            findings = gather_findings(study, cells, store.predictions, tally.choices())
+            findings = gather_findings(study, cells, store, tally.choices())
         return cls(
             folder,
             findings,

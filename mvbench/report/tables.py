@@ -20,14 +20,15 @@ _SHORT_VERDICTS = {"not significant": "n.s."}
 
 def comparison_table(findings: Findings, contests: Sequence[Contest]) -> Table:
     """One metric's comparisons in full, a row each."""
+    unit = wording.unit_of(contests[0].metric)
     level = f"{100 * (1 - findings.study.alpha):g}% interval"
     header = ["training", "comparison", "difference", level, "p (Holm)", "verdict"]
     rows = [
         [
             wording.train_size(contest.train_size),
             _pair(c),
-            wording.points(c.difference),
-            wording.interval(c.low, c.high),
+            unit.difference(c.difference),
+            unit.interval(c.low, c.high),
             wording.p_value(c.p_adjusted),
             VERDICTS[c.verdict].format(a=c.a) + fewer_splits(c.splits, contest),
         ]
@@ -73,6 +74,7 @@ def _pair(comparison: Comparison) -> str:
 
 
 def _entry(c: Comparison, contest: Contest) -> str:
-    bounds = "" if math.isnan(c.low) else f" ({wording.interval(c.low, c.high)})"
+    unit = wording.unit_of(contest.metric)
+    bounds = "" if math.isnan(c.low) else f" ({unit.interval(c.low, c.high)})"
     verdict = _SHORT_VERDICTS.get(c.verdict, c.verdict)
-    return f"{wording.points(c.difference)}{bounds} {verdict}{fewer_splits(c.splits, contest)}"
+    return f"{unit.difference(c.difference)}{bounds} {verdict}{fewer_splits(c.splits, contest)}"

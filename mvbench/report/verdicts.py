@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from mvbench.report import wording
 from mvbench.report.findings import Contest, DatasetFindings, Findings
 from mvbench.report.overview import place
-from mvbench.report.rankings import ranking_sentence
+from mvbench.report.rankings import open_gain, ranking_sentence
 from mvbench.report.wording import counted, listed
 from mvbench.stats.comparisons import Comparison
 from mvbench.store.records import Baseline
@@ -19,7 +19,7 @@ _LEARNERS_TALLIED = 4
 def sentences(findings: Findings) -> list[str]:
     """The first metric's findings: by data set if there are few, and as a tally otherwise."""
     metric = findings.study.metrics[0]
-    void = [d.record.name for d in findings.datasets if d.record.audit and d.record.audit.leaks]
+    void = [d.record.name for d in findings.datasets if d.record.leaks]
     scored = [
         (dataset, contests)
         for dataset in findings.datasets
@@ -40,9 +40,12 @@ def sentences(findings: Findings) -> list[str]:
     if standings := [standing for standing in findings.rankings if standing.metric == metric]:
         curves = len(standings) > 1 or len(contests) > len(scored)
         scope = f" at {wording.train_size(standings[-1].train_size)}" * curves
-        found.insert(len(told), ranking_sentence(standings[-1].ranking, scope))
+        ranking = standings[-1].ranking
+        across = f"{ranking_sentence(ranking, scope)} {open_gain(ranking, metric)}"
+        found.insert(len(told), across.rstrip())
+    found += findings.single_class
     if void:
-        found.append(f"No finding is drawn from {listed(void)}, because of the label leak.")
+        found.append(f"No finding is drawn from {listed(void)}, because of the leak.")
     if missing := [d.record.name for d in findings.datasets if d.record.unavailable]:
         found.append(f"Skipped, because the data could not be had: {listed(missing, 6)}.")
     return found or ["No learner has a score."]
@@ -50,7 +53,8 @@ def sentences(findings: Findings) -> list[str]:
 
 def _contest(findings: Findings, dataset: DatasetFindings, contest: Contest) -> str:
     best, name = contest.best or "", contest.metric.name
-    score = f"{wording.percent(100 * contest.summaries[best].mean)}%"
+    unit = wording.unit_of(contest.metric)
+    score = unit.score(contest.summaries[best].mean) + unit.sign
     opening = f"On {place(dataset, contest)}, "
     if len(contest.summaries) == 1:
         return f"{opening}only {best} has a score: a mean {name} of {score}."
@@ -67,18 +71,27 @@ def _contest(findings: Findings, dataset: DatasetFindings, contest: Contest) -> 
         "not significant": "does not differ significantly from",
         "untested": "has too little data for a test against",
     }
-    clauses = [f"{words} {_rivals(groups[key])}" for key, words in phrases.items() if groups[key]]
+    clauses = [
+        f"{words} {_rivals(groups[key], unit)}" for key, words in phrases.items() if groups[key]
+    ]
     if not clauses:
         return opening
-    return f"{opening} {'It' if subject == best else subject} {'; it '.join(clauses)}."
+    told = f"{opening} {'It' if subject == best else subject} {'; it '.join(clauses)}."
+    if undecided := groups["not significant"]:
+        gain = max(-c.low if contest.metric.higher_is_better else c.high for c in undecided)
+        bound = f"a gain of more than {unit.amount(gain)}" if gain > 0 else "a gain"
+        told += (
+            f" For {'these' if undecided[1:] else undecided[0].b}, {bound} over it is ruled out."
+        )
+    return told
 
 
-def _rivals(comparisons: Sequence[Comparison]) -> str:
+def _rivals(comparisons: Sequence[Comparison], unit: wording.Unit) -> str:
     """The closest rivals, each with its difference and interval, and a count of the others."""
     names = [
         c.b
         if c.verdict == "untested"
-        else f"{c.b} ({wording.points(c.difference)}, interval {wording.interval(c.low, c.high)})"
+        else f"{c.b} ({unit.difference(c.difference)}, interval {unit.interval(c.low, c.high)})"
         for c in sorted(comparisons, key=lambda c: abs(c.difference))
     ]
     return listed(names, _RIVALS_TOLD - 1)
@@ -118,11 +131,12 @@ def _against(
     told = len(rivals) if isinstance(baseline, dict) else _LEARNERS_TALLIED
     for name in rivals[:told]:
         count, gaps = verdicts[name], differences[name]
+        span = wording.unit_of(contests[0].metric).interval
         other = baseline[name] if isinstance(baseline, dict) else baseline
         yield (
             f"{name} is significantly better than {other} on {count['better']} of "
             f"{count.total()} {unit}, and significantly worse on {count['worse']}. "
-            f"The differences run from {wording.interval(min(gaps), max(gaps))}."
+            f"The differences run from {span(min(gaps), max(gaps))}."
         )
     if others := rivals[told:]:
-        yield f"{counted(len(others), 'other learner')} had no better record against {baseline}."
+        yield f"The tables have {counted(len(others), 'more learner')} against {baseline}."

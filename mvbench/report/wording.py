@@ -3,23 +3,56 @@
 import math
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mvbench.store.records import MetricRecord
 
 MISSING = "-"
 
 
-def percent(mean: float, std: float | None = None) -> str:
-    """Figures that are already in percent, as `mean ± std`, or the mean alone without a std."""
-    return f"{mean:.2f}" if std is None or math.isnan(std) else f"{mean:.2f} ± {std:.2f}"
+@dataclass(frozen=True)
+class Unit:
+    """How a metric's values are written: times `factor`, to some decimal `places`.
+
+    `sign` follows a score, and `differences` names the unit of a difference.
+    """
+
+    factor: float
+    places: int
+    sign: str = ""
+    differences: str = ""
+
+    def score(self, mean: float, std: float | None = None) -> str:
+        """`mean ± std`, or the mean alone without a std."""
+        return self.as_given(self.factor * mean, None if std is None else self.factor * std)
+
+    def as_given(self, mean: float, std: float | None = None) -> str:
+        """The same for figures that are already in this unit, as published ones are."""
+        figures = [mean] if std is None or math.isnan(std) else [mean, std]
+        return " ± ".join(f"{figure:.{self.places}f}" for figure in figures)
+
+    def difference(self, value: float) -> str:
+        """A difference of scores, with its sign."""
+        return f"{self.factor * value:+.{self.places}f}" if value else self.score(0)
+
+    def interval(self, low: float, high: float) -> str:
+        """A confidence interval of a difference."""
+        return MISSING if math.isnan(low) else f"{self.difference(low)} to {self.difference(high)}"
+
+    def amount(self, value: float) -> str:
+        """The size of a difference, rounded up, for a bound."""
+        scale = 10**self.places
+        size = self.as_given(math.ceil(self.factor * abs(value) * scale - 1e-9) / scale)
+        return f"{size} points" if self.differences else size
 
 
-def points(difference: float) -> str:
-    """A difference of scores in percentage points, with its sign."""
-    return f"{100 * difference:+.2f}" if difference else "0.00"
+PERCENT = Unit(100, 2, "%", "percentage points")
+PLAIN = Unit(1, 4)
 
 
-def interval(low: float, high: float) -> str:
-    """A confidence interval in percentage points."""
-    return MISSING if math.isnan(low) else f"{points(low)} to {points(high)}"
+def unit_of(metric: MetricRecord) -> Unit:
+    """The unit in which reports show a metric."""
+    return PERCENT if metric.percent else PLAIN
 
 
 def p_value(p: float) -> str:

@@ -12,7 +12,7 @@ from mvbench.errors import Unsuitable
 from mvbench.protocol.blame import part_at_fault, running
 from mvbench.protocol.fitting import Recipe
 from mvbench.protocol.partition import Partition
-from mvbench.protocol.scoring import Answers
+from mvbench.protocol.scoring import ModelOutputs, missing_output
 from mvbench.protocol.tuning import tune
 from mvbench.registry.faults import Fault
 from mvbench.runner.plain import as_plain
@@ -59,14 +59,15 @@ def _evaluate(recipe: Recipe, dataset: Dataset, rows: Partition) -> Result:
         unlabeled=rows.unlabeled,
         seed=rows.seed,
     )
-    answers = Answers(tuned.model, tuned.trainer.features(rows.test), tuned.trainer.classes)
-    labels = np.asarray(dataset.labels[rows.test])
-    scores = {metric.name: answers.metric(metric, labels) for metric in recipe.metrics}
+    outputs = ModelOutputs(tuned.model, tuned.trainer.features(rows.test), tuned.trainer.classes)
+    scores, row_values = outputs.evaluate(recipe.metrics, np.asarray(dataset.labels[rows.test]))
     for metric in recipe.metrics:
         if scores[metric.name] is None:
-            lacking = metric.spec.needs_scores and answers.scores is None
-            cause = "the learner gives no class scores" if lacking else "on these test rows"
+            needed = missing_output(metric.spec, tuned.model)
+            cause = f"the learner gives no {needed}" if needed else "on these test rows"
             warnings.warn(f"{metric.name} is undefined: {cause}", stacklevel=1)
+    if defect := getattr(tuned.model, "defect_", ""):
+        warnings.warn(defect, stacklevel=1)
     gap = getattr(tuned.model, "duality_gap_", None)
     outcome = Outcome(
         "ok",
@@ -76,33 +77,34 @@ def _evaluate(recipe: Recipe, dataset: Dataset, rows: Partition) -> Result:
         duality_gap=None if gap is None else float(gap),
         fit_seconds=tuned.fit_seconds,
     )
-    row_values = {
-        metric.name: values
-        for metric in recipe.metrics
-        if scores[metric.name] is not None
-        and (values := answers.row_values(metric, labels)) is not None
-    }
-    return outcome, _predictions(dataset, rows.test, answers, row_values)
+    return outcome, _predictions(recipe, dataset, rows.test, outputs, row_values)
 
 
 def _predictions(
-    dataset: Dataset, test: np.ndarray, answers: Answers, row_values: dict[str, np.ndarray]
+    recipe: Recipe,
+    dataset: Dataset,
+    test: np.ndarray,
+    outputs: ModelOutputs,
+    row_values: dict[str, np.ndarray],
 ) -> Predictions:
-    classes = np.union1d(answers.classes, dataset.labels[test])
-    scores = None
-    if answers.scores is not None:
-        scores = np.full((len(test), len(classes)), -np.inf, dtype=np.float32)
-        scores[:, np.searchsorted(classes, answers.classes)] = answers.scores
-    return Predictions(
+    specs, scores = [metric.spec for metric in recipe.metrics], outputs.scores
+    # Pools are scored from what is stored, and rounding would tie the scores that a metric ranks.
+    if scores is not None and not any(spec.needs_scores for spec in specs):
+        scores = scores.astype(np.float32)
+    predicted = np.searchsorted(outputs.classes, outputs.predicted)
+    classes = np.asarray(np.union1d(outputs.classes, dataset.labels[test]))
+    trained_on = Predictions(
         rows=test,
         ids=np.asarray(dataset.row_ids[test]),
         groups=dataset.group_numbers[test],
-        classes=np.asarray(classes),
-        labels=np.searchsorted(classes, dataset.labels[test]),
-        predicted=np.searchsorted(classes, answers.predicted),
+        classes=outputs.classes,
+        labels=predicted,  # Until the classes include those that were never trained on.
+        predicted=predicted,
         scores=scores,
         row_values=row_values,
+        probabilities=outputs.probabilities if any(s.needs_probabilities for s in specs) else None,
     )
+    return replace(trained_on.among(classes), labels=np.searchsorted(classes, dataset.labels[test]))
 
 
 def _distinct(caught: list[warnings.WarningMessage]) -> tuple[str, ...]:

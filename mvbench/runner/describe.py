@@ -1,7 +1,7 @@
 """Records of what a run was: its data, its learners, its suite and its machine."""
 
 import platform
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from importlib.metadata import version
 from typing import Any
 
@@ -10,11 +10,12 @@ import psutil
 
 from mvbench.data.audit import audit
 from mvbench.data.dataset import Dataset
+from mvbench.data.rows import Rows
 from mvbench.data.views import Views
-from mvbench.parameters import signature_of
 from mvbench.protocol.partition import Partition
+from mvbench.runner.keys import modules_of
 from mvbench.runner.plain import as_plain
-from mvbench.runner.sources import library_versions
+from mvbench.runner.sources import file_digest, footprint, library_versions
 from mvbench.store.records import (
     Cell,
     DatasetRecord,
@@ -30,7 +31,7 @@ def dataset(
     entry: BoundDataset,
     data: Dataset | None,
     views: Views | None = None,
-    splits: Iterable[Partition] = (),
+    splits: Sequence[Partition] = (),
     unavailable: str = "",
 ) -> DatasetRecord:
     """The record of a data set. `views` is what its generators made of some training rows."""
@@ -44,7 +45,8 @@ def dataset(
             "groups": None if data.groups is None else len(np.unique(data.groups)),
             "classes": dict(zip(map(str, classes), counts.tolist(), strict=True)),
             "views": dict(zip(views.names, views.widths, strict=True)),
-            "notes": tuple(data.notes),
+            "notes": (*data.notes, *_split_notes(data, splits)),
+            "part": data.part,
             "checksums": dict(data.checksums),
             "audit": audit(data, ((rows.train, rows.test) for rows in splits)),
         }
@@ -58,6 +60,21 @@ def dataset(
         files={file.name: file.source for file in spec.files},
         **facts,
     )
+
+
+def _split_notes(data: Dataset, splits: Sequence[Partition]) -> Iterator[str]:
+    """What the splits undo of the data set's own structure."""
+    cohort = Rows.of(data).test_cohort
+    if cohort is not None and any(cohort[rows.train].any() for rows in splits):
+        yield (
+            "It has a test cohort of its own, which these splits mix with the training rows. "
+            "To keep it apart, use 'split: given'."
+        )
+    if splits and (edges := data.views.edges) is not None:
+        role = np.zeros(len(data))
+        role[splits[0].train], role[splits[0].test] = 1, 2
+        if cut := int((role[edges[:, 0]] != role[edges[:, 1]]).sum()):
+            yield f"The first split cuts {cut:,} of its {len(edges):,} edges, which go unused."
 
 
 def study(suite: BoundSuite, datasets: Sequence[DatasetRecord], cells: Collection[Cell]) -> Study:
@@ -77,7 +94,9 @@ def study(suite: BoundSuite, datasets: Sequence[DatasetRecord], cells: Collectio
         environment=_environment(suite),
         datasets=tuple(record for record in datasets if record.name in dataset_names),
         learners=tuple(_learner(suite, e) for e in suite.learners if e.name in learner_names),
-        metrics=tuple(MetricRecord(m.name, m.spec.higher_is_better) for m in suite.metrics),
+        metrics=tuple(
+            MetricRecord(m.name, m.spec.higher_is_better, m.spec.percent) for m in suite.metrics
+        ),
         baseline=written.compare.baseline,
         alpha=written.compare.alpha,
         tests=tuple(dict.fromkeys(written.compare.tests)),
@@ -89,8 +108,9 @@ def study(suite: BoundSuite, datasets: Sequence[DatasetRecord], cells: Collectio
 def _learner(suite: BoundSuite, entry: BoundLearner) -> LearnerRecord:
     spec = entry.spec
     sees_test = suite.unlabeled == "test" and suite.written.protocol.max_unlabeled != 0
+    transductive = spec.unlabeled and sees_test
     return LearnerRecord(
-        entry.name, spec.name, spec.summary, spec.citation, spec.unlabeled and sees_test
+        entry.name, spec.name, spec.summary, spec.citation, transductive, spec.control
     )
 
 
@@ -129,17 +149,21 @@ def _resolved_learner(entry: BoundLearner) -> dict[str, Any]:
 
 
 def _reference(part: Bound[Any]) -> dict[str, Any]:
-    parameters = signature_of(part.spec.make, part.spec.supplied).parameters.values()
-    defaults = {each.name: each.default for each in parameters if not each.required}
-    return {"name": part.name, "use": part.spec.name, "params": defaults | dict(part.params)}
+    return {"name": part.name, "use": part.spec.name, "params": part.all_params}
 
 
 def _environment(suite: BoundSuite) -> dict[str, Any]:
+    steps = [step for entry in suite.datasets for step in entry.pipeline]
+    parts: list[Bound[Any]] = [*steps, *suite.learners, suite.splitter, *suite.metrics]
+    files = [file.module for file in suite.registry.files]
     return {
         "mvbench": version("mvbench"),
         "python": platform.python_version(),
         "plugins": {plugin.name: plugin.version for plugin in suite.registry.plugins},
-        "libraries": library_versions(),
+        "sources": {
+            name: file_digest(path) for name, path in sorted(footprint(files).files.items())
+        },
+        "libraries": footprint({*files, *modules_of(parts)}).versions | library_versions(),
         "machine": {
             "system": platform.system(),
             "architecture": platform.machine(),

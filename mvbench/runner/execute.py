@@ -18,6 +18,7 @@ from mvbench.runner.agenda import Agenda
 from mvbench.runner.folder import LOG_NAME, scratch
 from mvbench.runner.keys import RecipeKeys
 from mvbench.runner.pool import Finished, run_locally
+from mvbench.runner.pooling import score_pools
 from mvbench.runner.worker import Task
 from mvbench.store.database import Store
 from mvbench.store.records import Outcome
@@ -39,6 +40,11 @@ class Resources:
         if self.scheduler is not None and not importlib.util.find_spec("distributed"):
             raise InputError("a scheduler needs Dask: pip install 'dask[distributed]'")
 
+    @property
+    def local_workers(self) -> int | None:
+        """How many cells run on this machine at once, or None if they run on a cluster."""
+        return (self.jobs or loky.cpu_count()) if self.scheduler is None else None
+
 
 def execute(
     agenda: Agenda, folder: Path, resources: Resources, on_cell: Callable[[Outcome], None]
@@ -47,7 +53,7 @@ def execute(
     plan = agenda.plan
     with _executor(resources, folder) as run_tasks, Store(folder, create=True) as store:
         store.begin(plan.study(agenda.cells), agenda.cells, forget=agenda.to_run)
-        for key, outcome in plan.settled.items():
+        for key, outcome in agenda.settled.items():
             store.put(key, outcome)
         with scratch(folder) as shared:
             finished = run_tasks(_pack(agenda, shared), shared, tuple(plan.suite.registry.files))
@@ -55,17 +61,18 @@ def execute(
                 for key, (outcome, predictions) in finished:
                     store.put(key, outcome, predictions)
                     on_cell(outcome)
+        score_pools(store, agenda.cells, plan.suite.metrics)
 
 
 @contextlib.contextmanager
 def _executor(resources: Resources, folder: Path) -> Iterator[Callable[..., Finished]]:
-    if resources.scheduler is None:
-        jobs, log = resources.jobs or loky.cpu_count(), folder.resolve() / LOG_NAME
+    if jobs := resources.local_workers:
+        log = folder.resolve() / LOG_NAME
         yield functools.partial(run_locally, jobs=jobs, timeout=resources.timeout, log=log)
     else:
         from mvbench.runner import cluster  # Dask is optional.
 
-        with cluster.connect(resources.scheduler) as client:
+        with cluster.connect(str(resources.scheduler)) as client:
             yield functools.partial(cluster.run_on_cluster, client, timeout=resources.timeout)
 
 

@@ -3,6 +3,8 @@
 import contextlib
 import re
 import shutil
+import sys
+import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -43,6 +45,7 @@ def claim(folder: Path) -> Iterator[None]:
     lock = FileLock(folder / _LOCK_NAME, timeout=0)
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        _check_locks_work(folder)
         lock.acquire()
     except Timeout:
         raise InputError(
@@ -56,6 +59,22 @@ def claim(folder: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def _check_locks_work(folder: Path) -> None:
+    """filelock takes a file system without locks for one whose lock is held."""
+    if sys.platform == "win32":
+        return
+    import fcntl
+
+    with tempfile.TemporaryFile(dir=folder) as own:
+        try:
+            fcntl.flock(own, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            raise InputError(
+                f"the file system of {folder} gives no locks ({error.strerror}), and the store "
+                "needs them. Choose a folder on a local disk, or have it mounted with locking."
+            ) from None
 
 
 def _clear_drafts(folder: Path) -> None:

@@ -48,7 +48,8 @@ def digest(*parts: Any) -> str:
 
 def dataset_key(dataset: Dataset) -> str:
     """Covers the content, and neither the name nor the place of the files."""
-    rows = (dataset.labels, dataset.groups, dataset.ids)
+    rows: tuple[Any, ...] = (dataset.labels, dataset.groups, dataset.ids)
+    rows += () if dataset.unlabeled_groups is None else (dataset.unlabeled_groups,)
     return digest(*rows, *_content(dataset.views), *_content(dataset.unlabeled))
 
 
@@ -88,14 +89,18 @@ class RecipeKeys:
 
     def code_of(self, recipe: Recipe) -> dict[str, str]:
         """For each top-level module that a recipe runs, a digest of its code and its imports."""
-        modules = {"mvbench"}
-        parts: list[Bound[Any]] = [recipe.learner, *recipe.pipeline, *recipe.metrics]
-        for part in parts:
-            modules |= set(modules_behind(_given(part)))
-            if part.plugin:
-                modules |= {part.plugin.module, *modules_behind(part.spec.make)}
-        tops = {module.partition(".")[0] for module in modules}
-        return {module: key for module in tops if (key := self.code_key(module))}
+        modules = {"mvbench", *modules_of([recipe.learner, *recipe.pipeline, *recipe.metrics])}
+        return {module: key for module in modules if (key := self.code_key(module))}
+
+
+def modules_of(parts: Iterable[Bound[Any]]) -> set[str]:
+    """The top-level modules that these parts of a suite name or come from."""
+    modules: set[str] = set()
+    for part in parts:
+        modules |= set(modules_behind(_given(part)))
+        if part.plugin:
+            modules |= {part.plugin.module, *modules_behind(part.spec.make)}
+    return {module.partition(".")[0] for module in modules}
 
 
 def _given(part: Bound[Any]) -> list[Any]:

@@ -20,13 +20,14 @@ from mvbench.suite.binding import BoundDataset, BoundLearner, BoundSuite
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    """A cell to compute. `data` is its data set's key in `Plan.datasets`."""
+    """A cell to compute. `data` is its data set's key in `Plan.datasets`. `memory` is in bytes."""
 
     key: str
     data: str
     recipe: Recipe
     rows: Partition
     fits: int
+    memory: float
 
 
 @dataclass
@@ -115,8 +116,8 @@ class _Planner:
             rehearsal = Rehearsal(suite, entry, dataset, smallest)
             for learner in suite.learners:
                 try:
-                    views = rehearsal.pipeline.train
-                    fits = rehearsal.count_fits(learner)
+                    views = rehearsal.pipeline.train.views
+                    fits, memory = rehearsal.cost(learner)
                 except (Exception, SystemExit) as error:
                     outcome = self._outcome(error, entry)
                     self.plan.cells += self._settle(entry, learner, same_size, outcome)
@@ -125,7 +126,7 @@ class _Planner:
                 recipe_key = self.recipe_key(recipe)
                 for split, rows in zip(same_size, partitions, strict=True):
                     key = digest(data + recipe_key + keys[rows, learner.spec.unlabeled])
-                    self.plan.jobs[key] = Job(key, data, recipe, rows, fits)
+                    self.plan.jobs[key] = Job(key, data, recipe, rows, fits, memory)
                     self.plan.cells.append(_cell(entry, learner, split, key))
         self.plan.records.append(
             describe.dataset(entry, dataset, views, [split.rows for split in splits if split.rows])

@@ -1,13 +1,16 @@
 """Running tasks on this machine's cores."""
 
+import contextlib
 import queue
 import threading
 from collections.abc import Generator
 from pathlib import Path
+from typing import TypeVar
 
 from mvbench.runner.cell import Result
 from mvbench.runner.worker import Plugins, Task, Worker
 
+T = TypeVar("T")
 Finished = Generator[tuple[str, Result], None, None]
 """Each task's key and result as it ends. Closing the generator stops all work."""
 
@@ -44,7 +47,7 @@ def run_locally(
         for worker in workers:
             threading.Thread(target=feed, args=[worker], daemon=True).start()
         for _ in tasks:
-            if isinstance(item_or_error := finished.get(), BaseException):
+            if isinstance(item_or_error := _next_from(finished), BaseException):
                 raise item_or_error
             yield item_or_error
             room.release()
@@ -52,3 +55,10 @@ def run_locally(
         for worker in workers:
             worker.close()
             room.release()
+
+
+def _next_from(items: "queue.SimpleQueue[T]") -> T:
+    """On Windows, Ctrl-C does not interrupt a wait that has no time-out."""
+    while True:
+        with contextlib.suppress(queue.Empty):
+            return items.get(timeout=0.2)

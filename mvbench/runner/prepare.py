@@ -18,9 +18,7 @@ from mvbench.parameters import signature_of
 from mvbench.protocol.blame import running
 from mvbench.protocol.partition import Partition, partition
 from mvbench.runner.keys import dataset_key
-from mvbench.suite.binding import BoundDataset, BoundSuite
-
-MAX_CELLS = 2_000_000
+from mvbench.suite.binding import MAX_CELLS, BoundDataset, BoundSuite
 
 
 @dataclass(frozen=True)
@@ -54,6 +52,8 @@ def load(suite: BoundSuite, entry: BoundDataset) -> tuple[Dataset, str]:
         rng = np.random.default_rng(derive_seed(seed, "sample"))
         sample = dataset.subset(np.flatnonzero(Rows.of(dataset).take(entry.sample, rng)))
     note = f"A stratified sample of {len(sample):,} of its {len(dataset):,} rows."
+    if (edges := dataset.views.edges) is not None and sample.views.edges is not None:
+        note += f" It keeps {len(sample.views.edges):,} of the {len(edges):,} edges."
     return replace(sample, notes=(*sample.notes, note)), dataset_key(sample)
 
 

@@ -128,6 +128,10 @@ def _start(parent: int, log: Path | None) -> None:
     for stream in (1, 2):
         os.dup2(output, stream)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # A prompt must fail, and not wait for ever.
+    # On Windows the old streams write to a console, which these descriptors no longer are.
+    text: dict[str, Any] = {"encoding": "utf-8", "errors": "backslashreplace", "closefd": False}
+    sys.stdin = os.fdopen(0, **text)
+    sys.stdout, sys.stderr = (os.fdopen(stream, "w", buffering=1, **text) for stream in (1, 2))
     if sys.platform != "win32":
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
         _take_descendants_along()

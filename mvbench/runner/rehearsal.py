@@ -16,9 +16,10 @@ from mvbench.errors import InputError, Unsuitable
 from mvbench.learning.estimators import derive_seed
 from mvbench.protocol.blame import running
 from mvbench.protocol.building import build_seeded
-from mvbench.protocol.fitting import grid_for, pick_views, split_grid
+from mvbench.protocol.fitting import grid_for, pick_views, split_grid, takes_nan
 from mvbench.protocol.partition import Partition, tuning_folds
-from mvbench.protocol.pipeline import FittedPipeline
+from mvbench.protocol.pipeline import FittedPipeline, Generated
+from mvbench.protocol.scoring import missing_output
 from mvbench.suite.binding import BoundDataset, BoundLearner, BoundSuite
 from mvbench.suite.grid import probes
 
@@ -39,8 +40,9 @@ class Rehearsal:
     def pipeline(self) -> FittedPipeline:
         return self._fit_pipeline(self.rows.train)
 
-    def count_fits(self, learner: BoundLearner) -> int:
-        """How many fits a cell of this learner takes."""
+    def cost(self, learner: BoundLearner) -> tuple[int, float]:
+        """How many fits a cell of this learner takes, and the bytes that the largest needs."""
+        memory, n_unlabeled = 0.0, len(self.rows.unlabeled) if learner.spec.unlabeled else 0
         with running(learner):
             views = self._views_for(learner)
             self._check_abilities(learner, views)
@@ -50,14 +52,15 @@ class Rehearsal:
                 self._check_gaps(learner, model)
                 if hasattr(model, "check_views"):
                     model.check_views(views)
+                if hasattr(model, "memory_needed"):
+                    memory = max(memory, model.memory_needed(views, n_unlabeled))
             fits, settings = split_grid(learner, axes)
             metric = self.suite.metrics[0]
-            gives_scores = hasattr(model, "decision_function") or hasattr(model, "predict_proba")
-            if metric.spec.needs_scores and not gives_scores:
-                raise Unsuitable(f"{metric.name} needs class scores, and the learner gives none.")
+            if needed := missing_output(metric.spec, model):
+                raise Unsuitable(f"{metric.name} needs {needed}, and the learner gives none.")
         if len(fits) * len(settings) == 1 or self.suite.tuning.method != "cv":
-            return len(fits)
-        return len(fits) * self._folds + 1
+            return len(fits), memory
+        return len(fits) * self._folds + 1, memory
 
     @functools.cached_property
     def _folds(self) -> int:
@@ -86,30 +89,33 @@ class Rehearsal:
             raise
 
     def _views_for(self, learner: BoundLearner) -> Views:
-        made = self.pipeline.train
+        made = self.pipeline.train.views
         try:
             return pick_views(learner, made)
         except InputError as error:
             raise Unsuitable(str(error)) from None
 
     @functools.cached_property
-    def _doubtful(self) -> Views | None:
-        """All rows after the generators, if the data has non-finite values that they may mend."""
+    def _generated(self) -> Generated | None:
+        """All rows after the generators, if there are any, or if the data is not finite."""
         own, spare = self.dataset.views, self.dataset.unlabeled
         rows = own if spare is None else own.followed_by(spare)
+        if rows.is_finite and not self.entry.pipeline:
+            return None
         try:
-            rows.check_finite()
-        except InputError:
-            try:
-                return self.pipeline.transform(rows[:])
-            except Exception:
-                self._check_finite(rows)
-        return None
+            with warnings.catch_warnings(), contextlib.redirect_stdout(sys.stderr):
+                warnings.simplefilter("ignore")
+                made = self.pipeline.transform(rows[:])
+        except Exception:
+            self._check_finite(rows)
+            return None  # The cells will meet it, and say what it was.
+        return None if made.views.is_finite else made
 
     def _check_gaps(self, learner: BoundLearner, model: object) -> None:
-        missing = learner.spec.missing
-        if self._doubtful is not None and not (missing(model) if callable(missing) else missing):
-            self._check_finite(pick_views(learner, self._doubtful))
+        if (made := self._generated) and not takes_nan(learner, model):
+            views = pick_views(learner, made.views)
+            made.blame(views)
+            self._check_finite(views)
 
     def _check_finite(self, views: Views) -> None:
         with self.suite.source.blame(*self.entry.where):

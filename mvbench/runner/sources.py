@@ -4,11 +4,18 @@ import ast
 import functools
 import importlib.metadata
 import importlib.util
+import re
 import sys
+import sysconfig
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from mvbench.data.remote import sha256_of
+
+_DYNAMIC_IMPORT = re.compile(
+    rb"sys\.path|from sys import|addsitedir|import_module|__import__|spec_from_file_location"
+)
 LIBRARIES = {
     "clarabel": "clarabel",
     "cvxopt": "cvxopt",
@@ -24,10 +31,14 @@ LIBRARIES = {
 
 @dataclass
 class Footprint:
-    """Source files, each under the name that it is imported by, and other libraries' versions."""
+    """Source files, each under the name that it is imported by, and other libraries' versions.
+
+    `dynamic` code changes the import path or imports by a computed name, and so may load more.
+    """
 
     files: dict[str, Path] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)
+    dynamic: bool = False
 
 
 def footprint(modules: Iterable[str]) -> Footprint:
@@ -43,7 +54,7 @@ def footprint(modules: Iterable[str]) -> Footprint:
             continue
         seen.add(name)
         places = _places(name)
-        installed = any({"site-packages", "dist-packages"} & set(each.parts) for each in places)
+        installed = any(map(_is_installed, places))
         by_version = installed and (name not in roots or any(map(_is_compiled, places)))
         if by_version and (versions := _versions(name)):
             found.versions |= versions
@@ -51,8 +62,35 @@ def footprint(modules: Iterable[str]) -> Footprint:
         for place in places:
             for file in sorted(place.rglob("*.py")) if place.is_dir() else [place]:
                 found.files[file.relative_to(place.parent).as_posix()] = file
-                waiting += _imports(file.read_bytes())
+                waiting += _imports(source := file.read_bytes())
+                found.dynamic |= bool(_DYNAMIC_IMPORT.search(source))
     return found
+
+
+def loaded_sources() -> set[Path]:
+    """The files of this process's modules, but for the libraries' and mvbench's own."""
+    homes = Path(sysconfig.get_path("stdlib")), Path(__file__).parents[1]
+    names = (
+        getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())
+    )
+    return {
+        file
+        for name in names
+        if isinstance(name, str) and "-packages" not in name and name.endswith(".py")
+        if not any(map((file := Path(name).absolute()).is_relative_to, homes))
+    }
+
+
+def file_digest(path: str | Path) -> str:
+    """The file's SHA-256, or "" if it cannot be read."""
+    try:
+        return sha256_of(Path(path))
+    except OSError:
+        return ""
+
+
+def _is_installed(place: Path) -> bool:
+    return not {"site-packages", "dist-packages"}.isdisjoint(place.parts)
 
 
 def _places(name: str) -> list[Path]:

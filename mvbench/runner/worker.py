@@ -4,7 +4,7 @@ import contextlib
 import functools
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import joblib
@@ -18,6 +18,7 @@ from mvbench.registry.files import PluginFile, unpickle_with
 from mvbench.runner.cell import Result, outcome_of, run_cell
 from mvbench.runner.keys import RecipeKeys
 from mvbench.runner.process import Process, ProcessEnded
+from mvbench.runner.sources import file_digest, footprint, loaded_sources
 from mvbench.store.records import Outcome
 
 Plugins = tuple[PluginFile, ...]
@@ -65,6 +66,8 @@ class Worker:
 # The rest runs inside the worker's process.
 
 _code_here = RecipeKeys()
+_footprint = functools.cache(footprint)
+_first_digest = functools.cache(file_digest)
 
 
 def _get_ready(folder: Path, plugins: Plugins, task: Task) -> Outcome | None:
@@ -75,6 +78,7 @@ def _get_ready(folder: Path, plugins: Plugins, task: Task) -> Outcome | None:
         for module, key in task.code.items():
             if _code_here.code_key(module) != key:
                 return _other_code(module, plugins)
+        _unforeseen(plugins, task)  # Footprints are taken before a fit can change the import path.
         if learner.spec.warm_up:
             with running(learner):
                 _warm_up(folder, learner.spec.warm_up)
@@ -101,10 +105,20 @@ def _warm_up(folder: Path, warm_up: Callable[[], None]) -> None:
 
 def _compute(folder: Path, plugins: Plugins, task: Task) -> Result:
     try:
-        return run_cell(_recipe(plugins, task.recipe), _dataset(folder / task.data), task.rows)
+        recipe, dataset = _recipe(plugins, task.recipe), _dataset(folder / task.data)
+        outcome, predictions = run_cell(recipe, dataset, task.rows)
+        return replace(outcome, sources=_unforeseen(plugins, task)), predictions
     finally:
         with contextlib.suppress(OSError, ValueError):
             sys.stdout.flush()
+
+
+def _unforeseen(plugins: Plugins, task: Task) -> dict[str, str]:
+    """The digests of the source files that a task may have loaded, and that its key lacks."""
+    if not _footprint(frozenset(task.code)).dynamic:
+        return {}
+    known = _footprint(frozenset({*task.code, *(plugin.module for plugin in plugins)}))
+    return {str(file): _first_digest(file) for file in loaded_sources() - set(known.files.values())}
 
 
 @functools.lru_cache(maxsize=64)

@@ -2,14 +2,15 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
 from mvbench.stats.comparisons import Pair, baseline_among, pairs_of
-from mvbench.stats.inference import ROUND_OFF, Verdict, holm, verdict
+from mvbench.stats.inference import ROUND_OFF, Verdict, holm, infer, verdict
+from mvbench.stats.nadeau_bengio import NadeauBengio
 from mvbench.stats.signed_rank import differences, ranks, signed_rank
 from mvbench.store.records import Baseline
 
@@ -31,7 +32,8 @@ class Friedman:
 class Duel:
     """Learner `a` against `b` over the data sets, by Wilcoxon's signed-rank test.
 
-    `wins`, `losses` and `verdict` are said of `a`. `difference` is the mean of a minus b.
+    `wins`, `losses` and `verdict` are said of `a`. `difference` is the mean of a minus b, and
+    `low` and `high` are its t interval over the data sets, which is not adjusted.
     """
 
     a: str
@@ -43,6 +45,8 @@ class Duel:
     p: float
     p_adjusted: float
     verdict: Verdict
+    low: float = math.nan
+    high: float = math.nan
 
 
 @dataclass(frozen=True)
@@ -64,15 +68,21 @@ class Ranking:
     alpha: float
     notes: tuple[str, ...]
     baseline: Baseline = None
+    controls: frozenset[str] = frozenset()
 
 
 def rank_learners(
-    scores: Scores, *, higher_is_better: bool, alpha: float = 0.05, baseline: Baseline = None
+    scores: Scores,
+    *,
+    higher_is_better: bool,
+    alpha: float = 0.05,
+    baseline: Baseline = None,
+    controls: Collection[str] = (),
 ) -> Ranking | None:
     """Rank the learners in `scores`, which goes data set -> learner -> score.
 
     A score that is absent or not finite is missing. Gives None unless two learners share two
-    data sets.
+    data sets. Pairs with one of the `controls` are a family of their own in Holm's adjustment.
     """
     named = list(dict.fromkeys(itertools.chain(*scores.values())))
     present = {
@@ -95,12 +105,29 @@ def rank_learners(
         absent = f"The baseline {asked} is not" if isinstance(asked, str) else "No named pair is"
         notes.append(f"{absent} ranked, so all pairs are compared.")
     columns = dict(zip(learners, table.T, strict=True))
-    duels = _duels(columns, pairs_of(order, baseline), sign, alpha)
-    notes += _limits(len(datasets), len(learners), len(duels), alpha, baseline)
+    pairs, controls = pairs_of(order, baseline), frozenset(controls).intersection(learners)
+    rivals = [pair for pair in pairs if controls.isdisjoint(pair)]
+    floors = [pair for pair in pairs if not controls.isdisjoint(pair)]
+    tested = _duels(columns, rivals, sign, alpha) | _duels(columns, floors, sign, alpha)
+    duels = tuple(tested[pair] for pair in pairs)
+    notes += _limits(len(datasets), len(learners), len(rivals or floors), alpha, baseline)
+    if rivals and floors:
+        notes.append(
+            f"Pairs with a control ({', '.join(sorted(controls))}) are adjusted apart, so that "
+            "they do not raise the other pairs' p."
+        )
     friedman = _friedman(places) if len(learners) > 2 else None
     cliques = _cliques(order, duels, baseline)
     return Ranking(
-        mean_ranks, tuple(datasets), friedman, duels, cliques, alpha, tuple(notes), baseline
+        mean_ranks,
+        tuple(datasets),
+        friedman,
+        duels,
+        cliques,
+        alpha,
+        tuple(notes),
+        baseline,
+        controls,
     )
 
 
@@ -175,16 +202,18 @@ def _friedman(places: np.ndarray) -> Friedman:
 
 def _duels(
     columns: Mapping[str, np.ndarray], pairs: Sequence[Pair], sign: int, alpha: float
-) -> tuple[Duel, ...]:
+) -> dict[Pair, Duel]:
     results = [signed_rank(columns[a], columns[b]) for a, b in pairs]
     adjusted = holm([result.p for result in results])
-    duels = []
+    paired_t, duels = NadeauBengio(columns, ratio=0), {}
     for (a, b), (p, lead), p_adjusted in zip(pairs, results, adjusted, strict=True):
         gaps = differences(columns[a], columns[b])
         wins, ties, losses = (int((np.sign(gaps) == side).sum()) for side in (sign, 0, -sign))
         said = verdict(sign * lead, p_adjusted, alpha)
-        duels.append(Duel(a, b, wins, ties, losses, float(gaps.mean()), p, p_adjusted, said))
-    return tuple(duels)
+        _, low, high, _ = infer(paired_t.estimate(a, b), alpha)
+        mean = float(gaps.mean())
+        duels[a, b] = Duel(a, b, wins, ties, losses, mean, p, p_adjusted, said, low, high)
+    return duels
 
 
 def _cliques(

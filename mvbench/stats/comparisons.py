@@ -5,6 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 
 import numpy as np
 
@@ -23,8 +24,8 @@ _OPPOSITES: dict[Verdict, Verdict] = {"better": "worse", "worse": "better"}
 
 ASSUMPTIONS = {
     "two-way": (
-        "Allows for the noise of both the splits and the test rows; with only a few dozen "
-        "training rows it can raise too many false alarms."
+        "Allows for the noise of the splits, and of each row both where it is tested and where it "
+        "trains; it is calibrated by simulation."
     ),
     "paired-t": (
         "Assumes that splits are independent; they share rows, so over repeated splits it raises "
@@ -50,7 +51,7 @@ class Comparison:
     """Learner `a` minus learner `b`, on the `splits` that both finished.
 
     `verdict` is said of `a`, from `p_adjusted` and the metric's direction. The interval is not
-    adjusted. An `untested` comparison had too little data, and has NaN for all but `difference`.
+    adjusted. An `untested` comparison had too little data for any difference to be significant.
     `wilcoxon` has NaN for its interval, and `mcnemar` has the difference on the rows it counts.
     """
 
@@ -100,7 +101,9 @@ def _values(sample: Sample, learners: _Names, splits: _Splits) -> dict[str, list
 
 def _two_way(sample: Sample, learners: _Names, splits: _Splits) -> _Test:
     groups = [sample.groups[split] for split in splits]
-    return _t_test(TwoWay(groups, _values(sample, learners, splits)).estimate)
+    # A percentage can move from 0 to 1 on one row, whether or not it was seen to.
+    least_range = 1.0 if sample.metric.percent else 0.0
+    return _t_test(TwoWay(groups, _values(sample, learners, splits), least_range).estimate)
 
 
 def _nadeau_bengio(sample: Sample, learners: _Names, splits: _Splits) -> _Test:
@@ -132,6 +135,11 @@ def _mcnemar(sample: Sample, learners: _Names, splits: _Splits) -> _Test:
         return result, result.difference
 
     return test
+
+
+def _no_test(sample: Sample, learners: _Names, splits: _Splits) -> _Test:
+    scores = _scores(sample, learners, splits)
+    return _t_test(lambda a, b: Estimate(fmean(scores[a]) - fmean(scores[b]), 0.0, 0, 0))
 
 
 _TESTS: dict[str, Callable[[Sample, _Names, _Splits], _Test]] = {
@@ -183,18 +191,24 @@ def compare(sample: Sample, pairs: Sequence[Pair], test: str, alpha: float) -> l
             by_splits[shared].append((a, b))
 
     found: dict[Pair, tuple[Inference, float, int]] = {}
+    # Without row values, a pool's splits all have one score, which shows nothing of the noise.
+    prepare = _no_test if sample.pooled and not sample.has_row_values else _TESTS[test]
     for shared, members in by_splits.items():
-        run = _TESTS[test](sample, set(itertools.chain(*members)), sorted(shared))
+        run = prepare(sample, set(itertools.chain(*members)), sorted(shared))
         for pair in members:
             found[pair] = *run(*pair, alpha), len(shared)
 
     tested = [(pair, *found[pair]) for pair in pairs if pair in found]
     adjusted = holm([inference.p for _, inference, _, _ in tested])
     sign = 1 if sample.metric.higher_is_better else -1
-    return [
-        Comparison(*pair, test, *result, p, splits, verdict(sign * lead, p, alpha))
-        for (pair, result, lead, splits), p in zip(tested, adjusted, strict=True)
-    ]
+    comparisons = []
+    for (pair, result, lead, splits), p in zip(tested, adjusted, strict=True):
+        said = verdict(sign * lead, p, alpha)
+        # A difference that never varied is as clear as can be: the splits were too few for a test.
+        if said == "not significant" and result.difference and result.low == result.high:
+            said = "untested"
+        comparisons.append(Comparison(*pair, test, *result, p, splits, said))
+    return comparisons
 
 
 def tied_with(

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import replace
 from statistics import fmean
 
@@ -16,6 +16,7 @@ def rank_on_records(
     metric: MetricRecord,
     alpha: float,
     baseline: Baseline,
+    controls: Collection[str] = (),
 ) -> Ranking | None:
     """Rank the learners without the data sets that leak, and with variants counted once."""
     notes = []
@@ -23,10 +24,12 @@ def rank_on_records(
     for record in records:
         if record.name not in scores or record.unavailable:
             continue
-        if record.audit and record.audit.leaks:
-            notes.append(f"{record.name} is left out for its label leak.")
+        if record.leaks:
+            kind = "label" if record.audit and record.audit.leaks else "group"
+            notes.append(f"{record.name} is left out for its {kind} leak.")
         else:
-            sources[record.use, frozenset(record.checksums.values())].append(record.name)
+            source = record.use, frozenset(record.checksums.values()), record.part
+            sources[source].append(record.name)
 
     merged = {}
     for names in sources.values():
@@ -43,6 +46,10 @@ def rank_on_records(
                 "their mean counts once."
             )
     ranking = rank_learners(
-        merged, higher_is_better=metric.higher_is_better, alpha=alpha, baseline=baseline
+        merged,
+        higher_is_better=metric.higher_is_better,
+        alpha=alpha,
+        baseline=baseline,
+        controls=controls,
     )
     return ranking and replace(ranking, notes=(*notes, *ranking.notes))

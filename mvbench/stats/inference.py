@@ -22,7 +22,7 @@ class Estimate(NamedTuple):
 
     difference: float
     variance: float
-    freedom: int
+    freedom: float
     units: int
 
 

@@ -3,9 +3,10 @@
 variance = (1 / splits + test rows / training rows) * sample variance of the differences
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mvbench.stats.inference import Estimate
 
@@ -13,7 +14,7 @@ from mvbench.stats.inference import Estimate
 class NadeauBengio:
     """Compares learners by their `scores`, one a split. `ratio` is test rows / training rows."""
 
-    def __init__(self, scores: Mapping[str, Sequence[float]], ratio: float) -> None:
+    def __init__(self, scores: Mapping[str, ArrayLike], ratio: float) -> None:
         self._scores = {learner: np.array(values) for learner, values in scores.items()}
         self._ratio = ratio
 

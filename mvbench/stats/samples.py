@@ -6,12 +6,20 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from mvbench.store.pools import pools_of
 from mvbench.store.records import Cell, MetricRecord, Outcome, Predictions
+
+Result = tuple[Outcome, Predictions]
+# A model may well miss fewer rows than this by giving one class to all the rows of a split.
+_TELLING_MISTAKES = 5
 
 
 @dataclass(frozen=True, slots=True)
 class Summary:
-    """A learner's mean and sample standard deviation over `n` splits. One split has std NaN."""
+    """A learner's mean and sample standard deviation over `n` splits, or over their pools.
+
+    One split, or one pool, has std NaN.
+    """
 
     mean: float
     std: float
@@ -24,6 +32,8 @@ class Sample:
 
     `scores` and `row_values` go learner -> split -> value, and hold only the splits where the
     metric is defined. `rows`, `groups` and `cells` go by split, and are the same for every learner.
+    Where splits are scored together, `pooled` has each learner's score of each pool, and a split's
+    score is the mean of its share of the pool's row values.
     """
 
     metric: MetricRecord
@@ -32,6 +42,7 @@ class Sample:
     cells: dict[int, Cell]
     scores: dict[str, dict[int, float]] = field(default_factory=lambda: defaultdict(dict))
     row_values: dict[str, dict[int, np.ndarray]] = field(default_factory=lambda: defaultdict(dict))
+    pooled: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
 
     @property
     def has_row_values(self) -> bool:
@@ -53,35 +64,100 @@ class Sample:
         """The summary of each learner that has a score."""
         found = {}
         for learner, by_split in self.scores.items():
-            scores = np.array(list(by_split.values()))
+            scores = np.array(self.pooled.get(learner) or list(by_split.values()))
             std = float(scores.std(ddof=1)) if len(scores) > 1 else np.nan
-            found[learner] = Summary(float(scores.mean()), std, len(scores))
+            found[learner] = Summary(float(scores.mean()), std, len(by_split))
         return found
 
 
-def read_samples(
-    cells: Iterable[tuple[Cell, Outcome]],
-    metrics: Sequence[MetricRecord],
-    predictions_of: Callable[[str], Predictions],
-) -> list[Sample]:
-    """A sample a metric from the cells of one data set and training size, each read once."""
-    rows: dict[int, np.ndarray] = {}
-    groups: dict[int, np.ndarray] = {}
-    by_split: dict[int, Cell] = {}
-    samples = [Sample(metric, rows, groups, by_split) for metric in metrics]
-    for cell, outcome in cells:
-        by_split.setdefault(cell.split, cell)
-        if outcome.status != "ok":
-            continue
-        predictions = predictions_of(cell.key)
-        rows.setdefault(cell.split, predictions.rows)
-        groups.setdefault(cell.split, predictions.groups)
-        for sample in samples:
-            score = outcome.scores.get(sample.metric.name)
+class Tested:
+    """The cells of one data set and training size, each read once.
+
+    `pool_of` gives the result of the pool of the cells with some keys, if the store has it.
+    `unpooled` says that a split lacks a class, and that the run did not get to score the pools.
+    """
+
+    def __init__(
+        self,
+        cells: Iterable[tuple[Cell, Outcome]],
+        predictions_of: Callable[[str], Predictions],
+        pool_of: Callable[[Sequence[str]], Result | None],
+    ) -> None:
+        self._cells: dict[int, Cell] = {}
+        self._results: dict[str, dict[int, Result]] = defaultdict(dict)
+        self._rows: dict[int, Predictions] = {}
+        keys: dict[str, dict[int, str]] = defaultdict(dict)
+        for cell, outcome in cells:
+            self._cells.setdefault(cell.split, cell)
+            if outcome.status == "ok":
+                self._rows[cell.split] = predictions = predictions_of(cell.key)
+                self._results[cell.learner][cell.split] = outcome, predictions
+                keys[cell.learner][cell.split] = cell.key
+        self._pools: list[tuple[str, list[int], Result]] = []
+        self.unpooled = False
+        for pool in pools_of(self._rows):
+            for learner, own in keys.items():
+                splits = [split for split in pool if split in own]
+                if splits and (result := pool_of([own[split] for split in splits])):
+                    self._pools.append((learner, splits, result))
+                elif splits:
+                    self.unpooled = True
+
+    def sample(self, metric: MetricRecord) -> Sample:
+        """By pools if there are any, unless pooling leaves every row's value as it was."""
+        rows = {split: each.rows for split, each in self._rows.items()}
+        groups = {split: each.groups for split, each in self._rows.items()}
+        alone = Sample(metric, rows, groups, self._cells)
+        for learner, results in self._results.items():
+            for split, result in results.items():
+                score, values = _scored(metric, result)
+                if score is not None:
+                    alone.scores[learner][split] = score
+                if values is not None:
+                    alone.row_values[learner][split] = values
+        if self.unpooled or not self._pools:
+            return alone
+        together = Sample(metric, rows, groups, self._cells)
+        for learner, splits, result in self._pools:
+            score, values = _scored(metric, result)
             if score is None:
                 continue
-            sample.scores[cell.learner][cell.split] = score
-            values = predictions.row_values.get(sample.metric.name)
-            if values is not None and np.isfinite(values).all():
-                sample.row_values[cell.learner][cell.split] = values
-    return samples
+            together.pooled[learner].append(score)
+            together.scores[learner] |= dict.fromkeys(splits, score)
+            if values is not None:
+                ends = np.cumsum([len(rows[split]) for split in splits])
+                for split, own in zip(splits, np.split(values, ends[:-1]), strict=True):
+                    together.row_values[learner][split] = own
+                    together.scores[learner][split] = float(own.mean())
+        return alone if _same_row_values(alone, together) else together
+
+    def single_class_splits(self) -> dict[str, int]:
+        """For each learner that gave all test rows one class, in how many splits it did."""
+        found = {}
+        for learner, results in self._results.items():
+            tested = [predictions for _, predictions in results.values()]
+            constant = [each for each in tested if (each.predicted == each.predicted[0]).all()]
+            mistakes = [int((each.labels != each.predicted).sum()) for each in constant]
+            answers = {each.classes[each.predicted[0]] for each in constant}
+            if len(constant) == len(tested) and len(answers) == 1 and any(mistakes):
+                found[learner] = len(tested)
+            elif telling := sum(
+                wrong >= _TELLING_MISTAKES and np.ptp(each.labels) > 0
+                for wrong, each in zip(mistakes, constant, strict=True)
+            ):
+                found[learner] = int(telling)
+        return found
+
+
+def _scored(metric: MetricRecord, result: Result) -> tuple[float | None, np.ndarray | None]:
+    score, values = result[0].scores.get(metric.name), result[1].row_values.get(metric.name)
+    usable = score is not None and values is not None and np.isfinite(values).all()
+    return score, values if usable else None
+
+
+def _same_row_values(alone: Sample, together: Sample) -> bool:
+    return together.has_row_values and all(
+        np.array_equal(values, alone.row_values.get(learner, {}).get(split, ()))
+        for learner, by_split in together.row_values.items()
+        for split, values in by_split.items()
+    )

@@ -1,19 +1,18 @@
-"""The SQLite file. Nothing else in mvbench touches SQLite."""
+"""The SQLite file. Nothing outside this package touches SQLite."""
 
 import contextlib
-import functools
-import math
+import hashlib
 import sqlite3
-import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple
 from pathlib import Path
 from typing import Self
 
-import numpy as np
+import psutil
 from pydantic import TypeAdapter
 
-from mvbench.errors import InputError, StoreError
+from mvbench.errors import DamagedStore, InputError, StoreError
+from mvbench.store.encoding import DECODING_ERRORS, check_seal, pack, seal, unpack
 from mvbench.store.records import Cell, Outcome, Predictions, Study
 
 FILE_NAME = "results.db"
@@ -34,8 +33,9 @@ CREATE TABLE predictions (key TEXT PRIMARY KEY, arrays BLOB NOT NULL);
 COMMIT;
 """
 _STUDY, _OUTCOME = TypeAdapter(Study), TypeAdapter(Outcome)
-_HEADER = TypeAdapter(list[tuple[str, str, tuple[int, ...]]])
-_ROW_ARRAYS = ("rows", "ids", "groups", "classes", "labels", "predicted", "scores")
+_POOL = "pool:"
+# A write-ahead log needs memory that all users of the file share, which these cannot offer.
+_NETWORK_FILE_SYSTEMS = ("nfs", "lustre", "gpfs", "beegfs", "ceph", "panfs", "cifs", "smb", "afs")
 
 
 class Store:
@@ -63,9 +63,9 @@ class Store:
                 "SELECT *, (SELECT count(*) FROM sqlite_master) "
                 "FROM pragma_application_id, pragma_user_version"
             ).fetchone()
-        except sqlite3.OperationalError:
-            raise
         except sqlite3.DatabaseError as error:
+            if isinstance(error, sqlite3.OperationalError) or self._was_a_store():
+                raise
             raise InputError(f"{self.path} is damaged or not a store ({error}).") from None
         if (application, version, tables) == (0, 0, 0):  # New, or its run died before it began.
             if not self._writing:
@@ -79,10 +79,17 @@ class Store:
                 f"{self.path} has format {version}, which is newer than this mvbench reads "
                 f"({FORMAT_VERSION}). It was left untouched: upgrade mvbench to open it."
             )
-        if self._writing:
+        if self._writing and _is_on_network(self.path):
+            self._db.execute("PRAGMA journal_mode = DELETE")
+        elif self._writing:
             # A commit then survives the death of the process without waiting for the disk.
             self._db.execute("PRAGMA journal_mode = WAL")
             self._db.execute("PRAGMA synchronous = NORMAL")
+
+    def _was_a_store(self) -> bool:
+        with self.path.open("rb") as file:
+            marked = int.from_bytes(file.read(72)[68:]) == _APPLICATION_ID
+        return marked or self.path.with_name("manifest.json").is_file()
 
     def __enter__(self) -> Self:
         return self
@@ -100,30 +107,72 @@ class Store:
         try:
             yield
         except sqlite3.Error as error:
+            # Python's own error, on text that is not UTF-8, has no name.
+            name = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")
+            if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")):
+                raise self._damaged("its tables cannot be read") from None
             # SQLite reports a quota, and some full disks, as a plain I/O error.
-            unwritten = getattr(error, "sqlite_errorname", "").startswith("SQLITE_IOERR")
-            hint = ". Is the disk full, or a quota used up?" if unwritten else ""
+            hint = ". Is the disk full, or a quota used up?" * name.startswith("SQLITE_IOERR")
+            if name == "SQLITE_IOERR_LOCK":
+                hint = ". The file system gives no locks: choose a folder on a local disk."
             raise StoreError(f"{self.path}: {error}{hint}") from error
 
+    @contextlib.contextmanager
+    def _decoding(self) -> Iterator[None]:
+        try:
+            with self._guarded():
+                yield
+        except DamagedStore:
+            raise
+        except DECODING_ERRORS:
+            raise self._damaged("a record cannot be read") from None
+
+    def _damaged(self, cause: str) -> DamagedStore:
+        return DamagedStore(
+            f"{self.path} is damaged: {cause}. Run the suite into this folder again: that keeps "
+            "the sound cells, and computes the rest."
+        )
+
     def begin(self, study: Study, cells: Iterable[Cell], forget: Iterable[str] = ()) -> None:
-        """Make this the current study, and drop the outcomes whose keys are in `forget`."""
-        keys = [(key,) for key in forget]
+        """Make this the current study. Drop all pools, and the outcomes with keys in `forget`."""
+        keys, rows = [(key,) for key in forget], list(map(astuple, cells))
+        text = seal(_STUDY.dump_json(study), repr(rows))
         with self._guarded(), self._db:
             self._db.execute("DELETE FROM study")
-            self._db.execute("INSERT INTO study VALUES (?)", [_STUDY.dump_json(study).decode()])
+            self._db.execute("INSERT INTO study VALUES (?)", [text])
             self._db.execute("DELETE FROM cells")
-            self._db.executemany("INSERT INTO cells VALUES (?,?,?,?,?,?,?)", map(astuple, cells))
-            self._db.executemany("DELETE FROM outcomes WHERE key = ?", keys)
-            self._db.executemany("DELETE FROM predictions WHERE key = ?", keys)
+            self._db.executemany("INSERT INTO cells VALUES (?,?,?,?,?,?,?)", rows)
+            for table in ("outcomes", "predictions"):
+                self._db.executemany(f"DELETE FROM {table} WHERE key = ?", keys)
+                self._db.execute(f"DELETE FROM {table} WHERE key GLOB '{_POOL}*'")
 
     def put(self, key: str, outcome: Outcome, predictions: Predictions | None = None) -> None:
         """Store a finished cell, durably."""
-        row = (key, outcome.status, _OUTCOME.dump_json(outcome).decode())
+        row = (key, outcome.status, seal(_OUTCOME.dump_json(outcome), key))
         with self._guarded(), self._db:
             self._db.execute("INSERT OR REPLACE INTO outcomes VALUES (?,?,?)", row)
             if predictions is not None:
-                arrays = (key, _pack(predictions))
+                arrays = (key, pack(predictions))
                 self._db.execute("INSERT OR REPLACE INTO predictions VALUES (?,?)", arrays)
+
+    def put_pool(self, keys: Sequence[str], outcome: Outcome, predictions: Predictions) -> None:
+        """Store what the cells with these keys score together."""
+        self.put(_pool_key(keys), outcome, predictions)
+
+    def check_tables(self) -> None:
+        """Raise DamagedStore if the tables are unsound. Records are checked as they are read."""
+        with self._guarded():
+            if self._db.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+                raise self._damaged("its tables cannot be read")
+
+    def outcomes(self) -> Iterator[tuple[str, Outcome]]:
+        """Every stored outcome with its key, once its predictions too have been found sound."""
+        query = "SELECT key, json, arrays FROM outcomes LEFT JOIN predictions USING (key)"
+        with self._decoding():
+            for key, text, blob in self._db.execute(query):
+                if (outcome := read_outcome(key, text)).status == "ok":
+                    unpack(blob)
+                yield key, outcome
 
     def statuses(self) -> dict[str, str]:
         """The status of every stored outcome, by key."""
@@ -132,53 +181,51 @@ class Store:
 
     def study(self) -> Study | None:
         """The current study, or None if no run has begun."""
-        with self._guarded():
-            row = self._db.execute("SELECT json FROM study").fetchone()
-        return row and _STUDY.validate_json(row[0])
+        with self._decoding():
+            self._db.execute("BEGIN")  # A run may be replacing both tables.
+            with self._db:
+                row = self._db.execute("SELECT json FROM study").fetchone()
+                cells = self._db.execute("SELECT * FROM cells ORDER BY rowid").fetchall()
+            return row and _STUDY.validate_json(check_seal(row[0], repr(cells)))
 
     def cells(self) -> Iterator[tuple[Cell, Outcome]]:
         """The current study's cells, in order. Those with no outcome yet are `pending`."""
         query = (
             "SELECT cells.*, json FROM cells LEFT JOIN outcomes USING (key) ORDER BY cells.rowid"
         )
-        with self._guarded():
+        with self._decoding():
             for *fields, text in self._db.execute(query):
-                yield Cell(*fields), _OUTCOME.validate_json(text) if text else Outcome("pending")
+                cell = Cell(*fields)
+                yield cell, Outcome("pending") if text is None else read_outcome(cell.key, text)
 
     def predictions(self, key: str) -> Predictions:
         """The test rows of the `ok` cell with this key."""
-        with self._guarded():
+        with self._decoding():
             row = self._db.execute("SELECT arrays FROM predictions WHERE key = ?", [key]).fetchone()
-        return _unpack(row[0])
+            return unpack(row[0])
+
+    def pool(self, keys: Sequence[str]) -> tuple[Outcome, Predictions] | None:
+        """What the cells with these keys score together, if a run has stored it."""
+        key = _pool_key(keys)
+        with self._decoding():
+            row = self._db.execute("SELECT json FROM outcomes WHERE key = ?", [key]).fetchone()
+            return row and (read_outcome(key, row[0]), self.predictions(key))
 
 
-def _pack(predictions: Predictions) -> bytes:
-    """Compressed: a line of JSON with each array's name, type and shape, and then their bytes."""
-    arrays = {name: getattr(predictions, name) for name in _ROW_ARRAYS}
-    arrays |= {f"metric:{name}": values for name, values in predictions.row_values.items()}
-    arrays = {name: array for name, array in arrays.items() if array is not None}
-    header = _HEADER.dump_json([(name, a.dtype.str, a.shape) for name, a in arrays.items()])
-    return zlib.compress(b"".join([header, b"\n", *(a.tobytes() for a in arrays.values())]), 1)
+def read_outcome(key: str, text: str) -> Outcome:
+    """The outcome that is stored as `text` under `key`."""
+    return _OUTCOME.validate_json(check_seal(text, key))
 
 
-def _unpack(blob: bytes) -> Predictions:
-    header, _, content = zlib.decompress(blob).partition(b"\n")
-    arrays = {
-        name: np.ndarray(shape, dtype, content, offset)
-        for name, dtype, shape, offset in _layout(header)
-    }
-    scores = arrays.pop("scores", None)
-    rows = {name: arrays.pop(name) for name in _ROW_ARRAYS if name != "scores"}
-    row_values = {name.removeprefix("metric:"): values for name, values in arrays.items()}
-    return Predictions(**rows, scores=scores, row_values=row_values)
+def _pool_key(keys: Sequence[str]) -> str:
+    return _POOL + hashlib.sha256(" ".join(keys).encode()).hexdigest()[:32]
 
 
-@functools.lru_cache(maxsize=256)  # The cells of one data set mostly share their header.
-def _layout(header: bytes) -> list[tuple[str, np.dtype, tuple[int, ...], int]]:
-    layout, offset = [], 0
-    for name, code, shape in _HEADER.validate_json(header):
-        if (dtype := np.dtype(code)).hasobject:
-            raise StoreError(f"the store is damaged: '{name}' is not an array of plain values")
-        layout.append((name, dtype, shape, offset))
-        offset += dtype.itemsize * math.prod(shape)
-    return layout
+def _is_on_network(path: Path) -> bool:
+    path = path.resolve()
+    mounts = [m for m in psutil.disk_partitions(all=True) if path.is_relative_to(m.mountpoint)]
+    if not mounts:
+        return path.drive.startswith("\\\\")  # A share on Windows.
+    mount = max(reversed(mounts), key=lambda each: len(each.mountpoint))
+    kind = mount.fstype.lower()
+    return kind.startswith((*_NETWORK_FILE_SYSTEMS, "fuse.")) or "remote" in mount.opts.split(",")

@@ -1,7 +1,7 @@
 """What the store holds. These fields are the stored format: a new one needs a default."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -27,7 +27,8 @@ class Outcome:
 
     `params` is the chosen grid point. `fit_seconds` sums every fit, those of tuning included;
     `total_seconds` adds view generation and prediction. A score that is undefined on these test
-    rows is None. `duality_gap` is that of the model that was scored, where it has one.
+    rows is None. `duality_gap` is that of the model that was scored, where it has one. `sources`
+    has the SHA-256 of each file that was imported from a place that the key could not foresee.
     """
 
     status: Status
@@ -40,6 +41,7 @@ class Outcome:
     duality_gap: float | None = None
     fit_seconds: float | None = None
     total_seconds: float | None = None
+    sources: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +49,9 @@ class Predictions:
     """A cell's test rows, in the same order for every learner on the same split.
 
     `rows` are positions in the data set. `groups` numbers the groups, and equals `rows` where
-    there are none. `labels` and `predicted` are positions in `classes`. `scores` has a column a
-    class, or is None if the learner gives none. `row_values` holds, for each metric that has
-    them, one value a row whose mean is the metric.
+    there are none. `labels` and `predicted` are positions in `classes`. `scores` has one column
+    per class, or is None if the learner gives none; so has `probabilities`, if a metric needs them.
+    `row_values` holds, for each metric that has them, one value per row whose mean is the metric.
     """
 
     rows: np.ndarray
@@ -60,6 +62,27 @@ class Predictions:
     predicted: np.ndarray
     scores: np.ndarray | None
     row_values: dict[str, np.ndarray]
+    probabilities: np.ndarray | None = None
+
+    def among(self, classes: np.ndarray) -> Self:
+        """The same rows, numbered by sorted `classes` that include these."""
+        at = np.searchsorted(classes, self.classes)
+
+        def widened(columns: np.ndarray | None, fill: float) -> np.ndarray | None:
+            if columns is None:
+                return None
+            wide = np.full((len(columns), len(classes)), fill, dtype=columns.dtype)
+            wide[:, at] = columns
+            return wide
+
+        return replace(
+            self,
+            classes=classes,
+            labels=at[self.labels],
+            predicted=at[self.predicted],
+            scores=widened(self.scores, -np.inf),
+            probabilities=widened(self.probabilities, 0),
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +108,7 @@ class DatasetRecord:
 
     `classes` gives each class's rows, and `views` each view's columns after the generators in
     `pipeline`. For a data set that could not be had, `unavailable` says why, and `files` says,
-    for each file name, where a person can get it.
+    for each file name, where a person can get it. `part` is as in `Dataset`.
     """
 
     name: str
@@ -102,6 +125,12 @@ class DatasetRecord:
     unavailable: str = ""
     files: dict[str, str] = field(default_factory=dict)
     audit: Audit | None = None
+    part: str = ""
+
+    @property
+    def leaks(self) -> bool:
+        """Whether the audit found that scores on it say nothing about generalising."""
+        return bool(self.audit and (self.audit.leaks or self.audit.ungrouped))
 
 
 @dataclass(frozen=True)
@@ -113,12 +142,19 @@ class LearnerRecord:
     summary: str = ""
     citation: Citation | str | None = None
     transductive: bool = False
+    control: bool | None = None
+
+    @property
+    def is_control(self) -> bool:
+        """Stores that do not say come from releases whose one control was `majority`."""
+        return self.use == "majority" if self.control is None else self.control
 
 
 @dataclass(frozen=True)
 class MetricRecord:
     name: str
     higher_is_better: bool = True
+    percent: bool = True
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Generic, TypeVar
 
 from mvbench.errors import InputError, suggest
-from mvbench.parameters import check_parameters, integer
+from mvbench.parameters import check_parameters, integer, signature_of
 from mvbench.registry.catalogue import Plugin, Registry
 from mvbench.specs import (
     DatasetSpec,
@@ -23,6 +23,7 @@ from mvbench.suite.shelf import find_suite
 from mvbench.suite.source import Source, Where, read_yaml
 
 S = TypeVar("S", bound=Spec)
+MAX_CELLS = 2_000_000
 TUNINGS = ("cv", "half-test", "none")
 _CELL_COLUMNS = (
     *("dataset", "learner", "train_size", "split", "status", "reason"),
@@ -42,6 +43,14 @@ class Bound(Generic[S]):
     plugin: Plugin | None
     name: str
     where: Where
+
+    @property
+    def all_params(self) -> dict[str, Any]:
+        """`params`, with the defaults of the others."""
+        parameters = signature_of(self.spec.make, self.spec.supplied).parameters.values()
+        return {each.name: each.default for each in parameters if not each.required} | dict(
+            self.params
+        )
 
 
 @dataclass(frozen=True)
@@ -128,7 +137,7 @@ class _Binder:
             registry=self.registry,
             datasets=tuple(datasets),
             learners=tuple(learners),
-            splitter=self._bind(SplitterSpec, protocol.split, ("protocol", "split")),
+            splitter=self._splitter(),
             metrics=tuple(metrics),
             tuning=tuning,
             unlabeled=self._unlabeled(tuning),
@@ -144,6 +153,16 @@ class _Binder:
             for point in probes(tuned or {}):
                 check_parameters(spec.make, entry.params | point, spec.supplied)
         return Bound(spec, entry.params, self.registry.owner(spec), entry.name or spec.name, where)
+
+    def _splitter(self) -> Bound[SplitterSpec]:
+        written = self.written
+        bound = self._bind(SplitterSpec, written.protocol.split, ("protocol", "split"))
+        if bound.spec.n_splits:
+            cells = bound.spec.n_splits(**bound.all_params)
+            if (cells := cells * len(written.datasets) * len(written.learners)) > MAX_CELLS:
+                problem = f"these splits make {cells:,} cells. The limit is {MAX_CELLS:,}."
+                raise self.source.error(bound.where, problem)
+        return bound
 
     def _dataset(self, at: int, entry: schema.DatasetEntry) -> BoundDataset:
         bound = self._bind(DatasetSpec, entry, ("datasets", at))

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from mvbench import Citation, LearnerSpec, Views, hookimpl
+from mvbench.learning import DEFAULT_SCALES
 from mvbench_margin.amvmed import AMVMED
 from mvbench_margin.lap_mvmed import LapMVMED
 from mvbench_margin.med import MED, MVMED
@@ -32,6 +33,10 @@ def warm_up() -> None:
     SVM2K(kernel=["rbf", "poly"], c=0.01, d=0, solver="smo").fit(views, np.arange(MANY_ROWS) % 2)
 
 
+def _common_axes(X: Views) -> dict[str, Any]:
+    return {"rule": ["mean", *range(X.n_views)], "scale": DEFAULT_SCALES}
+
+
 def _viewwise(
     name: str,
     learner: type,
@@ -43,7 +48,7 @@ def _viewwise(
     """A learner with a `rule`, whose default grid is `few` or `many` by the number of views."""
 
     def grid(X: Views) -> dict[str, Any]:
-        return (few if X.n_views <= _FEW_VIEWS else many) | {"rule": ["mean", *range(X.n_views)]}
+        return (few if X.n_views <= _FEW_VIEWS else many) | _common_axes(X)
 
     return LearnerSpec(
         name,
@@ -62,11 +67,7 @@ def _amvmed_grid(X: Views) -> dict[str, Any]:
     weights = np.ones((1, X.n_views))
     if X.n_views <= _FEW_VIEWS:
         weights = np.vstack([weights, 1 + 2 * np.eye(X.n_views)])
-    return {
-        "c": [2.0, 8.0, 32.0, 128.0],
-        "view_weights": weights.tolist(),
-        "rule": ["mean", *range(X.n_views)],
-    }
+    return {"c": [2.0, 8.0, 32.0, 128.0], "view_weights": weights.tolist()} | _common_axes(X)
 
 
 @hookimpl
@@ -76,7 +77,7 @@ def mvbench_learners() -> list[LearnerSpec]:
         LearnerSpec(
             "med",
             MED,
-            grid={"c": {"log2": [1, 8]}},
+            grid={"c": {"log2": [1, 8]}, "scale": DEFAULT_SCALES},
             sparse=True,
             warm_up=warm_up,
             citation=Citation(

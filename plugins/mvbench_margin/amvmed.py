@@ -36,6 +36,8 @@ class AMVMED(EntropicClassifier, ViewwiseClassifier):
         predicts the training majority.
     view_weights : a weight for each view. They are divided by their sum to give rho.
     rule : `mean` to predict from F, or one view's position.
+    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
+        of 1, `columns` to that with all its columns' variances equal.
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value a view.
     tol : the largest relative duality gap that counts as converged.
     solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.

@@ -1,26 +1,24 @@
 """What the margin learners share: kernels, one-vs-rest, the solver, and fitting a whole grid."""
 
-import copy
 import warnings
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
 from mvbench import (
     Kernel,
     KernelMixin,
     Matrix,
-    MultiViewClassifier,
     Positive,
     Training,
     ViewFunction,
     Views,
     one_of,
 )
+from mvbench.learning import ScaledClassifier
 from mvbench_margin.solvers import Grams, Loss, Penalty, Solution
 from mvbench_margin.spaces import KernelSpace, Space
 
@@ -28,7 +26,7 @@ Solver = Annotated[str, one_of("auto", "smo", "interior-point", "cvxopt", "cvxpy
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class MarginClassifier(KernelMixin, MultiViewClassifier):
+class MarginClassifier(KernelMixin, ScaledClassifier):
     """A learner that minimises 1/2 sum_v |w_v|^2 plus the `_penalties` of each row.
 
     Attributes
@@ -43,23 +41,6 @@ class MarginClassifier(KernelMixin, MultiViewClassifier):
     cache_size: Positive = 500.0
 
     _biased: ClassVar[bool] = True
-
-    def fit_grid(
-        self, X: Any, y: Any, grid: Iterable[Mapping[str, Any]], unlabeled: Any = None
-    ) -> list[Self]:
-        """A fitted clone for each point of `grid`, each within `tol` of its optimum.
-
-        Points share Gram matrices and warm starts. The order of `grid` changes no result.
-        """
-        models = self._clones(grid)
-        if not models:
-            return []
-        training = models[0]._prepare(X, y, unlabeled)
-        for model in models[1:]:
-            model.check_views(training.views)
-            model.classes_, model.widths_ = models[0].classes_, models[0].widths_
-        self._fit_together(models, training)
-        return models
 
     def check_views(self, X: Views) -> None:
         super().check_views(X)
@@ -107,28 +88,12 @@ class MarginClassifier(KernelMixin, MultiViewClassifier):
 
         return solve(grams, y, loss, self.solver, float(self.tol), start)
 
-    def _fit(self, training: Training) -> None:
-        self._fit_together([self], training)
-
     def _view_scores(self, X: Views) -> np.ndarray:
         pairs = zip(self.functions_, self._arrays(X), strict=True)
         return np.stack([function(rows) for function, rows in pairs], axis=1)
 
-    def _clones(self, grid: Iterable[Mapping[str, Any]]) -> list[Self]:
-        # On small data, `clone` and `set_params` for each point would take as long as its solve.
-        blank = clone(self)
-        names = blank.get_params().keys()
-        models = []
-        for point in grid:
-            model = copy.copy(blank)
-            if point.keys() <= names:
-                vars(model).update(point)
-            else:
-                model.set_params(**point)
-            models.append(model)
-        return models
-
     def _fit_together(self, models: Sequence[Self], training: Training) -> None:
+        """Models share Gram matrices and warm starts. Their order changes no result."""
         arrays = self._arrays(training.views)
         groups: dict[tuple[tuple[Kernel, ...], Hashable], list[Self]] = {}
         for model in models:
@@ -167,6 +132,14 @@ class MarginClassifier(KernelMixin, MultiViewClassifier):
     def _report(self, solutions: list[Solution]) -> None:
         self.dual_objective_ = sum(solution.dual_objective for solution in solutions)
         self.duality_gap_ = max(solution.duality_gap for solution in solutions)
+        self.defect_ = ""
+        if all(solution.is_constant for solution in solutions):
+            self.defect_ = (
+                f"{type(self).__name__}'s optimum is the zero function, to within tol, so its "
+                "predictions come from the bias and from round-off. No direction gains on the "
+                "margin that it asks for: the views are too weak for that, or c is too small for "
+                "the features' scale. Tune c and scale, or use fewer views."
+            )
         complaints = sorted({solution.complaint for solution in solutions} - {""})
         if complaints or self.duality_gap_ > self.tol:
             facts = [*complaints, f"the duality gap is {self.duality_gap_:.2g}"]

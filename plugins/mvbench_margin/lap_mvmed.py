@@ -2,11 +2,21 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
 
-from mvbench import Count, Kernel, Matrix, NonNegative, Training, ViewwiseClassifier
+from mvbench import (
+    Count,
+    Kernel,
+    Matrix,
+    NonNegative,
+    Training,
+    Views,
+    ViewwiseClassifier,
+    for_each_view,
+)
 from mvbench_margin.med import EntropicClassifier
 from mvbench_margin.spaces import SmoothSpace, Space
 
@@ -29,6 +39,8 @@ class LapMVMED(EntropicClassifier, ViewwiseClassifier):
     smoothness : the weight of the graph penalty. Zero gives MVMED.
     neighbors : how many nearest rows each row is joined to.
     rule : `mean` to predict from the mean of the views' scores, or one view's position.
+    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
+        of 1, `columns` to that with all its columns' variances equal.
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value a view.
     tol : the largest relative duality gap that counts as converged.
     solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.
@@ -49,6 +61,15 @@ class LapMVMED(EntropicClassifier, ViewwiseClassifier):
 
     smoothness: NonNegative = 0.01
     neighbors: Count = 6
+
+    _semi_supervised: ClassVar[bool] = True
+
+    def memory_needed(self, X: Views, n_unlabeled: int) -> float:
+        rows, kernels = len(X) + n_unlabeled, for_each_view("kernel", self.kernel, X.n_views)
+        dense = sum(k != "linear" or w >= rows for k, w in zip(kernels, X.widths, strict=True))
+        if not (dense and self.smoothness):
+            return 0.0
+        return 8.0 * (3 * rows**2 + dense * len(X) * (rows + len(X)))
 
     def _space_settings(self, n_views: int) -> Hashable:
         return self.smoothness, self.neighbors

@@ -42,6 +42,8 @@ class MED(EntropicClassifier):
     ----------
     c : the rate of the margin prior, which weighs the loss. For c <= 1 the model is empty, and
         predicts the training majority.
+    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
+        of 1, `columns` to that with all its columns' variances equal.
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC.
     tol : the largest relative duality gap that counts as converged.
     solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.
@@ -85,6 +87,8 @@ class MVMED(EntropicClassifier, ViewwiseClassifier):
     c : the rate of the margin prior, which weighs the loss. For c <= 1 the model is empty, and
         predicts the training majority.
     rule : `mean` to predict from the mean of the views' scores, or one view's position.
+    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
+        of 1, `columns` to that with all its columns' variances equal.
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value a view.
     tol : the largest relative duality gap that counts as converged.
     solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.

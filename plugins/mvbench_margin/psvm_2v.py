@@ -39,6 +39,8 @@ class PSVM2V(MarginClassifier, ViewwiseClassifier):
     epsilon : the difference in scores that goes unpenalised.
     ridge : the weight of a view's norm, or a list with one value a view.
     rule : `mean` to predict from the mean of the views' scores, or one view's position.
+    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
+        of 1, `columns` to that with all its columns' variances equal.
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value a view.
     tol : the largest relative duality gap that counts as converged.
     solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.

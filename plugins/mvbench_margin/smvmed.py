@@ -27,6 +27,8 @@ class SMVMED(MarginClassifier, ViewwiseClassifier):
     agreement : the paper's alpha, from 0 up to but not including 1. Zero gives independent SVMs
         with the squared hinge.
     rule : `mean` to predict from the mean of the views' scores, or one view's position.
+    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
+        of 1, `columns` to that with all its columns' variances equal.
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value a view.
     tol : the largest relative duality gap that counts as converged.
     solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.

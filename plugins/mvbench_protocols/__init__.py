@@ -1,17 +1,24 @@
 """Splitters and metrics."""
 
+from functools import partial
+
 from mvbench import MetricSpec, SplitterSpec, hookimpl
-from mvbench_protocols import confusion, roc
+from mvbench_protocols import confusion, precision, probabilities, roc
 from mvbench_protocols.metrics import accuracy, error, right_rows, wrong_rows
+from mvbench_protocols.sizes import as_list
 from mvbench_protocols.splitters import given_splits, kfold_splits, random_splits
+
+_loss = partial(MetricSpec, higher_is_better=False, needs_probabilities=True, percent=False)
 
 
 @hookimpl
 def mvbench_splitters() -> list[SplitterSpec]:
     """Offer the built-in splitters."""
     return [
-        SplitterSpec("random", random_splits),
-        SplitterSpec("kfold", kfold_splits),
+        SplitterSpec(
+            "random", random_splits, n_splits=lambda train, repeats: len(as_list(train)) * repeats
+        ),
+        SplitterSpec("kfold", kfold_splits, n_splits=lambda folds, repeats: folds * repeats),
         SplitterSpec("given", given_splits),
     ]
 
@@ -30,4 +37,13 @@ def mvbench_metrics() -> list[MetricSpec]:
         MetricSpec("macro-f1", confusion.macro_f1, row_values=confusion.macro_f1_rows),
         MetricSpec("roc-auc", roc.roc_auc, needs_scores=True, row_values=roc.roc_auc_rows),
         MetricSpec("mcc", confusion.mcc, row_values=confusion.mcc_rows),
+        MetricSpec(
+            "average-precision",
+            precision.average_precision,
+            needs_scores=True,
+            row_values=precision.average_precision_rows,
+        ),
+        _loss("log-loss", probabilities.log_loss, row_values=probabilities.log_loss_rows),
+        _loss("brier", probabilities.brier, row_values=probabilities.brier_rows),
+        _loss("ece", probabilities.ece, row_values=probabilities.ece_rows, percent=True),
     ]

@@ -41,7 +41,7 @@ def balanced_accuracy_rows(labels: np.ndarray, predictions: np.ndarray) -> np.nd
     recalls = _ratio(hits, actual)
     total = recalls.sum() - recalls[own] + _ratio(hits[own] - counts.right, actual[own] - 1)
     classes = np.count_nonzero(actual) - (actual[own] == 1)
-    return _pseudo_values(_mean_ratio(hits, actual), _ratio(total, classes))
+    return pseudo_values(_mean_ratio(hits, actual), _ratio(total, classes))
 
 
 def macro_f1(labels: np.ndarray, predictions: np.ndarray) -> float:
@@ -59,7 +59,7 @@ def macro_f1_rows(labels: np.ndarray, predictions: np.ndarray) -> np.ndarray:
     total = scores.sum() - scores[own] + _ratio(above[own] - 2 * right, own_left)
     total += wrong * (_ratio(above[other], below[other] - 1) - scores[other])
     classes = len(scores) - (own_left == 0) - wrong * (below[other] == 1)
-    return _pseudo_values(_mean_ratio(above, below), _ratio(total, classes))
+    return pseudo_values(_mean_ratio(above, below), _ratio(total, classes))
 
 
 def mcc(labels: np.ndarray, predictions: np.ndarray) -> float:
@@ -78,7 +78,7 @@ def mcc_rows(labels: np.ndarray, predictions: np.ndarray) -> np.ndarray:
         actual - 2 * counts.actual[counts.label] + 1,
         predicted - 2 * counts.predicted[counts.guess] + 1,
     )
-    return _pseudo_values(float(_correlation(*sums)), left_out)
+    return pseudo_values(float(_correlation(*sums)), left_out)
 
 
 def _correlation_sums(counts: _Counts) -> tuple[Any, ...]:
@@ -105,6 +105,6 @@ def _mean_ratio(above: np.ndarray, below: np.ndarray) -> float:
     return float(math.fsum(_ratio(above, below)) / np.count_nonzero(below))
 
 
-def _pseudo_values(metric: float, left_out: np.ndarray) -> np.ndarray:
+def pseudo_values(metric: float, left_out: np.ndarray) -> np.ndarray:
     """Values with mean `metric`, whose variance over their number is the jackknife variance."""
     return metric + (len(left_out) - 1) * (left_out.mean() - left_out)

@@ -15,26 +15,26 @@ def roc_auc(labels: np.ndarray, scores: np.ndarray, classes: np.ndarray) -> floa
     Only classes that have both rows and a column of scores count. It is NaN if the rows are all
     of one class, or if a score that counts is NaN.
     """
-    contests = _contests(labels, scores, classes)
-    areas = [_share_below(column[own], column[~own]).mean() for own, column in contests]
+    problems = one_vs_rest(labels, scores, classes)
+    areas = [_share_below(column[own], column[~own]).mean() for own, column in problems]
     return math.fsum(areas) / len(areas) if areas else math.nan
 
 
 def roc_auc_rows(labels: np.ndarray, scores: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """Each row's jackknife pseudo-value of the area. A row alone on its side adds no spread."""
-    contests, rows = _contests(labels, scores, classes), len(labels)
-    if not contests:
+    problems, rows = one_vs_rest(labels, scores, classes), len(labels)
+    if not problems:
         return np.full(rows, np.nan)
     values = np.zeros(rows)
-    for own, column in contests:
+    for own, column in problems:
         for side, signed in ((own, column), (~own, -column)):
             placements = _share_below(signed[side], signed[~side])
             area = placements.mean()
             values[side] += area + (placements - area) * (rows - 1) / max(1, len(placements) - 1)
-    return values / len(contests)
+    return values / len(problems)
 
 
-def _contests(
+def one_vs_rest(
     labels: np.ndarray, scores: np.ndarray, classes: np.ndarray
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     """For each class that counts, which rows are its own and its scores; [] if undefined."""
@@ -45,8 +45,8 @@ def _contests(
             "classes. Give a column of scores for each class."
         )
     sides = zip((labels == each for each in classes), np.ascontiguousarray(scores.T), strict=True)
-    contests = [(own, column) for own, column in sides if own.any() and not own.all()]
-    return [] if any(np.isnan(column).any() for _, column in contests) else contests
+    problems = [(own, column) for own, column in sides if own.any() and not own.all()]
+    return [] if any(np.isnan(column).any() for _, column in problems) else problems
 
 
 def _share_below(values: np.ndarray, others: np.ndarray) -> np.ndarray:

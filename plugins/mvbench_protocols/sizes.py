@@ -102,8 +102,8 @@ def _draw_per_class(rows: Rows, counts: list[int], rng: np.random.Generator) -> 
 
 
 def _counts_in_class_order(by_name: Mapping[Any, int], rows: Rows) -> list[int]:
-    names = [_spelling(label) for label in number_by_appearance(rows.labels)[0].tolist()]
-    counts = {_spelling(label): int(count) for label, count in by_name.items()}
+    names = [spelling(label) for label in number_by_appearance(rows.labels)[0].tolist()]
+    counts = {spelling(label): int(count) for label, count in by_name.items()}
     if unknown := [name for name in counts if name not in names]:
         raise Unsuitable(
             f"per_class names the class '{unknown[0]}', which this data set does not have. "
@@ -116,6 +116,6 @@ def _counts_in_class_order(by_name: Mapping[Any, int], rows: Rows) -> list[int]:
     return [counts[name] for name in names]
 
 
-def _spelling(label: Any) -> str:
+def spelling(label: Any) -> str:
     """A label as text, in which 1, 1.0 and "1" agree: a suite's keys may be any of them."""
     return str(int(label) if isinstance(label, float) and label.is_integer() else label)

@@ -73,6 +73,8 @@ def given_splits(
 ) -> Iterator[Split]:
     """The data set's own folds: a split for each, in their sorted order.
 
+    Folds named `train` and `test` make one split, in which every fold but `test` trains.
+
     Parameters
     ----------
     train_on : `rest` tests on each fold in turn; `one` trains on it, and tests on the others.
@@ -81,15 +83,18 @@ def given_splits(
     if rows.folds is None or len(folds := np.unique(rows.folds)) < 2:
         raise Unsuitable("the data set has no folds of its own. Split it by 'random' or 'kfold'.")
     share = _share(1 if train_on == "one" else len(folds) - 1, len(folds))
-    units = rows.units
+    units, train_inside = rows.units, train_on == "one"
+    if (cohort := rows.test_cohort) is not None:
+        folds, train_inside = rows.folds[cohort][:1], False
+        share = str(min(0.99, max(0.01, round(float(1 - cohort.mean()), 2))))
     for fold in folds:
-        inside = rows.folds == fold
+        inside = rows.folds == fold if cohort is None else cohort
         if (divided := np.isin(units, units[inside]) & ~inside).any() and rows.groups is not None:
             raise Unsuitable(
                 f"group '{rows.groups[divided][0]}' has rows in fold '{fold}' and in another. "
                 "Give all rows of a group the same fold."
             )
-        yield _checked_split(rows, inside == (train_on == "one"), share)
+        yield _checked_split(rows, inside == train_inside, share)
 
 
 def _share(training_folds: int, folds: int) -> str:

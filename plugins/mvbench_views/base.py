@@ -12,6 +12,7 @@ from mvbench import (
     as_views,
     check_parameters,
 )
+from mvbench.learning import Layout
 
 
 class ViewGenerator(TransformerMixin, BaseEstimator):
@@ -26,19 +27,13 @@ class ViewGenerator(TransformerMixin, BaseEstimator):
         check_parameters(type(self), self.get_params(deep=False))
         views = as_views(X)
         self._fit(views)
-        self.widths_ = views.widths
+        self.widths_, self.layout_ = views.widths, Layout.of(views)
         return self
 
     def transform(self, X: Any) -> Views:
         """The generated views of these rows, with the same edges."""
         check_is_fitted(self, "widths_")
-        views = as_views(X)
-        if views.widths != self.widths_:
-            raise InputError(
-                f"the view generator was fitted on views of {self.widths_} columns, "
-                f"but these have {views.widths}."
-            )
-        return self._transform(views)
+        return self._transform(self.layout_.match(as_views(X), "the view generator was fitted on"))
 
     def _fit(self, X: Views) -> None:
         """Learn what `_transform` needs."""

@@ -24,6 +24,7 @@ from mvbench import (
     make_estimator,
     one_of,
 )
+from mvbench.learning import Layout
 from mvbench_views.base import ViewGenerator, position_of
 
 
@@ -102,7 +103,7 @@ class Transform(ViewGenerator):
                     made[at] = transformer.fit_transform(given, y)
                 else:
                     made[at] = transformer.fit(given, y).transform(self._copy(X.arrays[at]))
-        self.widths_ = X.widths
+        self.widths_, self.layout_ = X.widths, Layout.of(X)
         return self._assembled(X, made)
 
     def _transform(self, X: Views) -> Views:

@@ -2,7 +2,10 @@
 
 import hashlib
 import io
+import shutil
 import socket
+import ssl
+import subprocess
 import threading
 import time
 import zipfile
@@ -26,16 +29,25 @@ def folders(tmp_path, monkeypatch):
     monkeypatch.setenv("MVBENCH_CACHE", str(made.cache))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("MVBENCH_OFFLINE")
+    monkeypatch.setattr(remote, "PAUSE_SECONDS", 0)
     return made
 
 
 @pytest.fixture
 def server():
-    state = SimpleNamespace(files={"/x.mat": CONTENT}, requests=[])
+    state = SimpleNamespace(files={"/x.mat": CONTENT}, requests=[], mishaps=[])
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             state.requests.append(self.path)
+            if state.mishaps:
+                status, headers = state.mishaps.pop(0)
+                if status:
+                    self.send_response(status)
+                    for header in headers.items():
+                        self.send_header(*header)
+                    self.end_headers()
+                return
             if self.path not in state.files:
                 self.send_error(404)
                 return
@@ -50,6 +62,7 @@ def server():
         state.file = lambda path="x.mat", member=None: RemoteFile(
             "x.mat", f"http://127.0.0.1:{http.server_port}/{path}", SHA256, member
         )
+        state.http = http
         threading.Thread(target=http.serve_forever, args=(0.01,), daemon=True).start()
         yield state
         http.shutdown()
@@ -164,3 +177,51 @@ def test_a_port_that_never_answers_is_waited_for_once_a_run(port, monkeypatch):
         with pytest.raises(BlockingIOError):
             silent.accept()
     assert time.monotonic() - start < 10  # The unpatched time-out would take 16 seconds.
+
+
+DROPPED, CUT_SHORT = (None, {}), (200, {"Content-Length": "400"})
+
+
+@pytest.mark.parametrize("mishap", [DROPPED, CUT_SHORT, (429, {}), (503, {"Retry-After": "?"})])
+def test_a_passing_mishap_gets_three_tries_and_stops_no_other_file(server, mishap):
+    server.mishaps += [mishap] * 5
+    with remote.downloads(offline=False):
+        with pytest.raises(DataUnavailable, match="download failed"):
+            server.file().fetch()
+        assert len(server.requests) == 3
+        assert server.file().fetch().read_bytes() == CONTENT
+
+
+def test_a_busy_server_says_how_long_to_wait(server, monkeypatch):
+    pauses = []
+    monkeypatch.setattr(remote, "time", SimpleNamespace(sleep=pauses.append))
+    server.mishaps += [(429, {"Retry-After": "7"}), (503, {"Retry-After": "3600"})]
+    with pytest.raises(DataUnavailable, match="503"):
+        server.file().fetch()
+    assert pauses == [7]
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+def test_a_bad_certificate_is_named(server, tmp_path):
+    pem = tmp_path / "self-signed.pem"
+    command = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=test"
+    subprocess.run([*command.split(), "-keyout", pem, "-out", pem], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(pem)
+    plain = server.http.get_request
+
+    def over_tls():
+        connection, address = plain()
+        return context.wrap_socket(connection, server_side=True), address
+
+    server.http.get_request = over_tls
+    with pytest.raises(DataUnavailable, match=r"TLS failed.*certificate verify failed"):
+        RemoteFile("x.mat", server.file().url.replace("http:", "https:"), SHA256).fetch()
+
+
+def test_a_proxy_that_refuses_is_named(server, port, monkeypatch):
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{port[0].getsockname()[1]}")
+    with pytest.raises(DataUnavailable, match="the proxy does not connect"):
+        server.file().fetch()

@@ -29,8 +29,12 @@ def test_every_cell_succeeded(manifest):
 
 
 def test_the_suite_has_not_changed_since(folder, manifest):
-    suite = load_suite(shipped_suites()[folder.name])
-    assert manifest["suite"] == study(suite, [], []).suite, f"run: make publish-{folder.name}"
+    # Both are filled in today, since a learner may have gained a parameter with a default.
+    then, now = (
+        study(load_suite(each), [], []).suite
+        for each in (manifest["suite"], shipped_suites()[folder.name])
+    )
+    assert then == now, f"run: make publish-{folder.name}"
 
 
 def test_the_files_are_as_the_run_wrote_them(folder, manifest):

@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from mvbench_margin import AMVMED, MED, MVMED, PSVM2V, SMVMED, SVM2K
 from mvbench_margin.solvers import Grams, LinearGram
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:.*optimum is the zero function")
 MODELS = [MED(), MVMED(), AMVMED(), SMVMED(), SVM2K(), PSVM2V(d=0.1)]
 
 

@@ -15,7 +15,7 @@ from sklearn.model_selection import GridSearchCV, ParameterGrid
 from mvbench import InputError, ParameterError, Views
 from mvbench_margin import AMVMED, MED, MVMED, PSVM2V, SMVMED, SVM2K, LapMVMED, mvbench_learners
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:.*optimum is the zero function")
 
 
 @pytest.fixture(params=[MED, MVMED, SVM2K, AMVMED, SMVMED, LapMVMED, PSVM2V])
@@ -150,14 +150,14 @@ def test_every_grid_point_is_checked(blobs):
 
 
 @pytest.mark.parametrize("n_views", [2, 3, 6])
-def test_default_grids_need_at_most_16_fits(blobs, n_views):
+def test_default_grids_need_at_most_16_fits_per_scale(blobs, n_views):
     X, _ = blobs(widths=[2] * n_views)
     for spec in mvbench_learners():
         axes = spec.grid(X) if callable(spec.grid) else spec.grid
         sizes = [
             np.ptp(values["log2"]) + 1 if isinstance(values, dict) else len(values)
             for name, values in axes.items()
-            if name not in spec.prediction_params
+            if name not in (*spec.prediction_params, "scale")
         ]
         assert np.prod(sizes) <= 16, spec.name
 

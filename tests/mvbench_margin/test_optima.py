@@ -16,7 +16,7 @@ from mvbench_margin.solvers.certificate import certify
 from mvbench_margin.solvers.problem import Candidate
 
 SOLVERS = ["auto", "smo", "interior-point", "cvxopt", "cvxpy"]
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:.*optimum is the zero function")
 
 
 def primal(model, X, y, weights, biases):

@@ -45,7 +45,7 @@ def test_generators_are_well_behaved_transformers(spec, form):
     restored = pickle.loads(pickle.dumps(generator))
     assert np.allclose(flat(restored.transform(X[rows])), flat(made[rows]))
     with pytest.raises(InputError, match=r"\[9, 3\] columns.*\[9\]"):
-        generator.transform(X.select([0]))
+        generator.transform(X.arrays[:1])
 
 
 def test_natural_keeps_the_views():

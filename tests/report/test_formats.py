@@ -1,5 +1,7 @@
 import html
+import io
 import re
+import sys
 from dataclasses import replace
 
 import pytest
@@ -34,7 +36,7 @@ def test_reports_give_scores_published_figures_verdicts_and_notes(results_of, re
         "100.00 ± 0.00 100.00 ± 0.00",
         "published - - 89.85 ± 2.04",
         "< 0.001 weak is worse",
-        "0.00 to 0.00 1.000 no significant difference",
+        "-0.25 to +0.25 1.000 no significant difference",
         *("twin†", "Table 1", "Of the data.", "Of the suite."),
     ):
         assert expected in text
@@ -122,7 +124,7 @@ def test_a_ranking_can_be_shown_without_a_study():
     scores = {f"d{i}": {"x": 2.0 + i, "y": 1.0, "z": -i} for i in range(8)}
     blocks = ranking_blocks(rank_learners(scores, higher_is_better=True))
     for text in (terminal.render_blocks(blocks), markdown.render_blocks(blocks)):
-        assert "x vs y 8/0/0 +4.5 0.023 x is better" in re.sub(r"[ |]+", " ", text)
+        assert "x vs y 8/0/0 +4.5 +2.452 to +6.548 0.023 x is better" in re.sub(r"[ |]+", " ", text)
 
 
 def test_the_protocol_is_put_into_words(results_of):
@@ -174,3 +176,13 @@ def test_tuning_shows_its_choices_and_a_narrow_grid(results_of):
     report = markdown.render(results.findings)
     assert "x chose its highest c on toy (5 of 5 cells)." in report
     assert "| toy | c | 2 (5) |" in report
+
+
+def test_a_narrow_encoding_gets_marks_that_it_can_show(results_of, cli, monkeypatch):
+    folder = results_of({"a": 0.8, "b": 0.8}).folder
+    narrow = io.TextIOWrapper(io.BytesIO(), encoding="cp1252")
+    monkeypatch.setattr(sys, "stdout", narrow)
+    cli("report", folder)
+    text = narrow.buffer.getvalue().decode("cp1252")
+    assert "and ~ those not" in text
+    assert "?" not in text

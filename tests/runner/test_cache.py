@@ -1,3 +1,5 @@
+import hashlib
+import importlib.metadata
 import json
 import re
 from pathlib import Path
@@ -37,7 +39,7 @@ def suite(toys):
 
 
 def agenda_of(suite, folder=Path("nowhere"), *, fresh=False):
-    return make_agenda(load_suite(suite), folder, Selection(), fresh=fresh, offline=True)
+    return make_agenda(load_suite(suite), folder, Selection(), fresh=fresh, offline=True, workers=1)
 
 
 def keys(suite):
@@ -151,3 +153,39 @@ def test_reruns_compute_what_is_missing_and_report_the_current_suite(suite, cli,
     assert reported() == (["far", "far"], 2)
     assert "rogue" not in (tmp_path / "out/results.csv").read_text()
     assert counts(run([FAR, NEAR], "--learner=near")) == (2, 0)
+
+
+ROAMING = """
+    import pathlib, sys
+    import mvbench, tabulate
+    from sklearn.dummy import DummyClassifier
+
+    class Mine(DummyClassifier):
+        def predict(self, X):
+            sys.path.insert(0, str(pathlib.Path(__file__).with_name("lib")))
+            from roaming_helper import GUESS
+            return super().predict(X) * 0 + GUESS
+
+    @mvbench.hookimpl
+    def mvbench_learners():
+        return [mvbench.LearnerSpec("mine", Mine)]
+"""
+
+
+def test_a_helper_found_by_extending_the_path_in_a_fit_counts(suite, write, tmp_path):
+    helper, plugin = write("lib/roaming_helper.py", "GUESS = 1"), write("roaming.py", ROAMING)
+    suite |= {"plugins": [*suite["plugins"], str(plugin)], "learners": ["mine", NEAR]}
+    with pytest.warns(UserWarning, match="one class"):
+        mvbench.run(suite, tmp_path / "out", jobs=1)
+    assert not agenda_of(suite, tmp_path / "out").to_run
+    helper.write_text("GUESS = 0")
+    stale = agenda_of(suite, tmp_path / "out").to_run.values()
+    assert [job.recipe.learner.name for job in stale] == ["mine"]
+
+
+def test_the_manifest_has_a_plugins_digest_and_its_libraries_versions(suite, write, run_here):
+    plugin = write("roaming.py", ROAMING)
+    folder = run_here(suite | {"plugins": [*suite["plugins"], str(plugin)]}).folder
+    environment = json.loads((folder / "manifest.json").read_bytes())["environment"]
+    assert environment["sources"]["roaming.py"] == hashlib.sha256(plugin.read_bytes()).hexdigest()
+    assert environment["libraries"]["tabulate"] == importlib.metadata.version("tabulate")

@@ -1,4 +1,6 @@
+import numpy as np
 import pytest
+from sklearn.base import BaseEstimator, TransformerMixin
 
 from mvbench import InputError
 
@@ -95,3 +97,41 @@ def test_missing_values_reach_only_a_wrapped_estimator_that_takes_them(one_cell)
     assert wrapping("sklearn.tree.DecisionTreeClassifier").status == "ok"
     with pytest.raises(InputError, match="row 7, column 2"):
         wrapping("sklearn.naive_bayes.GaussianNB")
+
+
+class Spoils(TransformerMixin, BaseEstimator):
+    """Makes a NaN in the row at this position of `blobs`, or only when fitted on `rows` rows."""
+
+    def __init__(self, row=0, rows=None):
+        self.row, self.rows = row, rows
+
+    def fit(self, X, y):
+        self.active_ = self.rows in (None, len(X))
+        return self
+
+    def transform(self, X):
+        X = X[:]
+        X.arrays[1][self.active_ & (X.arrays[0][:, 0] == self.row / 1000), 0] = np.nan
+        return X
+
+
+@pytest.mark.parametrize("params", [{"row": 3}, {"row": 80}, {"row": 3, "rows": 30}])
+def test_a_generator_that_makes_nan_in_some_rows_is_named(one_cell, params):
+    views = [{"use": Spoils, "params": params}]
+    outcome = one_cell(views=views)
+    assert outcome.status == "skipped"
+    assert "the view generator 'Spoils' made values" in outcome.reason
+    assert (outcome.total_seconds is None) == ("rows" not in params)
+    assert one_cell({"use": "knn", "views": ["a"]}, views).status == "ok"
+    forest = {"use": "sklearn", "params": {"n_estimators": 2}}
+    assert one_cell(forest, views).status == "ok"
+
+
+def test_an_estimator_whose_module_cannot_be_imported_gives_the_real_error(
+    one_cell, write, tmp_path, monkeypatch
+):
+    write("halfway/__init__.py", "")
+    write("halfway/bar.py", "import something_absent")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(InputError, match=r"No module named 'something_absent'\. It is there"):
+        one_cell({"use": "sklearn", "params": {"estimator": "halfway.bar.C"}})

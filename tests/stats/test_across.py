@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from scikit_posthocs import posthoc_wilcoxon
 from scipy import stats
+from statsmodels.stats.multitest import multipletests
 
 from mvbench.data.audit import Audit
 from mvbench.stats.across import rank_learners
@@ -129,3 +130,15 @@ def test_variants_count_once_and_a_leak_not_at_all():
     clean = rank_on_records(scores, records[:3], MetricRecord("m"), 0.05, None)
     assert "d0 and d1 are variants" in clean.notes[0]
     assert "leak" not in " ".join(clean.notes)
+
+
+def test_a_mean_difference_has_its_t_interval_and_controls_do_not_raise_the_others_p():
+    table = np.random.default_rng(0).normal(size=(12, 4)) + np.array([0, 1, 0.8, 0.1])
+    scores = {f"d{at}": dict(zip("abcz", row, strict=True)) for at, row in enumerate(table)}
+    ranking = rank_learners(scores, higher_is_better=True, baseline="a", controls=["z"])
+    pairs = {pair.a: pair for pair in ranking.pairs}
+    interval = stats.ttest_rel(table[:, 1], table[:, 0]).confidence_interval()
+    assert (pairs["b"].low, pairs["b"].high) == pytest.approx(interval)
+    p = [stats.wilcoxon(table[:, at], table[:, 0]).pvalue for at in (1, 2, 3)]
+    expected = [*multipletests(p[:2], method="holm")[1], p[2]]
+    assert [pairs[name].p_adjusted for name in "bcz"] == pytest.approx(expected)

@@ -22,28 +22,48 @@ def test_two_way_variance_matches_statsmodels(seed, effect, group_size):
     d = np.concatenate(a).astype(float) - np.concatenate(b)
     splits = np.repeat(range(6), [len(g) for g in groups])
     covariances = cov_cluster_2groups(OLS(d, np.ones(len(d))).fit(), splits, np.concatenate(groups))
-    estimate = TwoWay(groups, {"a": a, "b": b}).estimate("a", "b")
-    assert estimate.variance == pytest.approx(max(c.item() for c in covariances), rel=1e-10)
-    assert (estimate.difference, estimate.freedom) == (pytest.approx(d.mean()), 5)
+    _, by_split, by_row = (covariance.item() for covariance in covariances)
+    pair = by_split + by_row - covariances[0].item()
+    test, rows = TwoWay(groups, {"a": a, "b": b}), len(np.unique(np.concatenate(groups)))
+    assert test.cluster_variances("a", "b") == pytest.approx([by_split, by_row, pair], rel=1e-10)
+    variance = max(2 * by_row + 1 / rows**2 + by_split - pair, by_split)
+    assert test.estimate("a", "b")[:2] == pytest.approx((d.mean(), variance))
 
 
-def test_one_split_is_the_paired_t_test_over_rows():
-    a, b = np.random.default_rng(0).random((2, 30))
-    result = infer(TwoWay([np.arange(30)], {"a": [a], "b": [b]}).estimate("a", "b"), 0.1)
-    expected = stats.ttest_rel(a, b)
-    assert result[1:] == pytest.approx((*expected.confidence_interval(0.9), expected.pvalue))
+def test_a_value_worked_by_hand():
+    rows = [np.array(each) for each in ([0, 1, 2, 3], [2, 3, 4, 5], [0, 1, 4, 5])]
+    d = np.array([[1, 0, 1, 0], [1, -1, 0, 1], [1, 1, 0, 1]])
+    estimate = TwoWay(rows, {"a": d > 0, "b": d < 0}).estimate("a", "b")
+    assert estimate[1:3] == pytest.approx((0.144066, 3.8376), rel=1e-4)
+    assert infer(estimate, 0.05).p == pytest.approx(0.26088, abs=1e-5)
 
 
-def test_identical_predictions_give_p_of_one():
+@pytest.mark.parametrize("repeats", [1, 2, 10])
+def test_repeats_on_a_fixed_cohort_leave_the_noise_of_its_rows(repeats):
+    a, b = np.random.default_rng(0).random((2, 30)) < 0.7
+    test = TwoWay([np.arange(30)] * repeats, {"a": [a] * repeats, "b": [b] * repeats})
+    estimate = test.estimate("a", "b")
+    assert estimate[1:3] == pytest.approx((stats.sem(1.0 * a - b) ** 2 + 1 / 30**2, 29))
+
+
+@pytest.mark.parametrize(("splits", "capped"), [(2, True), (3, True), (4, False)])
+def test_two_or_three_splits_that_happen_to_agree_give_little_freedom(splits, capped):
+    rows, a = np.split(np.arange(40 * splits), splits), np.arange(40) % 2
+    estimate = TwoWay(rows, {"a": [a] * splits, "b": [0 * a] * splits}).estimate("a", "b")
+    assert (estimate.freedom == 2 * (splits - 1)) if capped else estimate.freedom > 30
+
+
+def test_a_row_value_that_moves_far_widens_the_interval_as_far():
+    values = [np.r_[np.zeros(19), 8.0]]
+    estimate = TwoWay([np.arange(20)], {"a": values, "b": values}).estimate("a", "b")
+    assert estimate.variance == pytest.approx((8 / 20) ** 2)
+
+
+def test_identical_predictions_give_p_of_one_and_no_certainty():
     values = list(np.random.default_rng(0).random((3, 20)) < 0.7)
     estimate = TwoWay([np.arange(20)] * 3, {"a": values, "b": values}).estimate("a", "b")
-    assert infer(estimate, 0.05) == (0, 0, 0, 1)
-
-
-def test_the_same_difference_in_every_split_leaves_the_noise_of_the_rows():
-    a, b = np.ones(20), 1.0 * (np.arange(20) > 3)
-    estimate = TwoWay([np.arange(20)] * 3, {"a": [a] * 3, "b": [b] * 3}).estimate("a", "b")
-    assert estimate.variance == pytest.approx(stats.sem(a - b) ** 2)
+    margin = stats.t.ppf(0.975, 19) / 20
+    assert infer(estimate, 0.05) == pytest.approx((0, -margin, margin, 1))
 
 
 def test_a_difference_that_varies_only_by_round_off_gets_the_sign_test():

@@ -1,4 +1,4 @@
-"""What each kind of figure shows, as plain data. Scores and differences are in percent."""
+"""What each kind of figure shows, as plain data. Scores are in the unit of their axis."""
 
 from dataclasses import dataclass
 

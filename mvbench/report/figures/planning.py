@@ -66,12 +66,12 @@ def _learning_curves(
 
 def _curve_panel(dataset: str, contests: list[Contest], looks: _Looks) -> charts.CurvePanel:
     unit, sizes, ticks, ordered = _size_axis(contests)
-    curves = []
+    curves, factor = [], wording.unit_of(contests[0].metric).factor
     for name, look in looks.items():
         summaries = [contest.summaries.get(name) for contest in ordered]
         if any(summaries):
-            means = tuple(100 * s.mean if s else math.nan for s in summaries)
-            stds = tuple(100 * s.std if s else math.nan for s in summaries)
+            means = tuple(factor * s.mean if s else math.nan for s in summaries)
+            stds = tuple(factor * s.std if s else math.nan for s in summaries)
             curves.append(charts.Curve(look, means, stds))
     label = f"Training size ({unit})" if unit else "Training size"
     return charts.CurvePanel(dataset, label, sizes, ticks, tuple(curves))
@@ -116,7 +116,7 @@ def _differences(
         f"{better}, is better. A filled marker is significant after Holm's adjustment. The "
         "intervals are not adjusted, so that of a hollow marker can miss zero."
     )
-    label = f"Difference in {metric.name} from {against} (percentage points)"
+    label = f"Difference in {metric.name} from {against}" + " (percentage points)" * metric.percent
     drawn = {difference.learner for panel in panels for difference in panel.differences}
     drawn |= {panel.reference for panel in panels if panel.reference}
     rows = tuple(look for name, look in looks.items() if name in drawn and name != baseline)
@@ -128,11 +128,13 @@ def _differences(
 
 def _differences_from(reference: str | None, contest: Contest) -> Iterator[charts.Difference]:
     """Each learner minus `reference`, or without one, every comparison as it stands."""
+    factor = wording.unit_of(contest.metric).factor
     for pair in contest.comparisons:
         if reference in (None, pair.a, pair.b):
             c = pair.turned() if pair.a == reference else pair
             significant = c.verdict in ("better", "worse")
-            yield charts.Difference(c.a, 100 * c.difference, 100 * c.low, 100 * c.high, significant)
+            value, low, high = (factor * each for each in (c.difference, c.low, c.high))
+            yield charts.Difference(c.a, value, low, high, significant)
 
 
 def _critical_differences(
@@ -185,7 +187,7 @@ def _times(contests: _Contests, metric: MetricRecord, looks: _Looks) -> Iterator
         straggler = _straggler(contest)
         shown = {name: each for name, each in contest.summaries.items() if name != straggler}
         timings = tuple(
-            charts.Timing(looks[name], seconds, 100 * summary.mean)
+            charts.Timing(looks[name], seconds, wording.unit_of(metric).factor * summary.mean)
             for name, summary in shown.items()
             if (seconds := contest.fit_seconds.get(name, 0)) > 0
         )
@@ -233,7 +235,9 @@ def _pages(
 
 def _heading(record: DatasetRecord) -> str:
     """A figure is copied into papers without the report's warnings, so it carries this one."""
-    return f"{record.name} (label leak)" if record.audit and record.audit.leaks else record.name
+    if record.audit and record.audit.leaks:
+        return f"{record.name} (label leak)"
+    return f"{record.name} (group leak)" if record.leaks else record.name
 
 
 def _title(dataset: str, contest: Contest, sized: list[Contest]) -> str:
@@ -243,4 +247,6 @@ def _title(dataset: str, contest: Contest, sized: list[Contest]) -> str:
 
 
 def _score_label(metric: MetricRecord) -> str:
-    return f"{metric.name} (%)" + ("" if metric.higher_is_better else ", lower is better")
+    return (
+        metric.name + " (%)" * metric.percent + ", lower is better" * (not metric.higher_is_better)
+    )

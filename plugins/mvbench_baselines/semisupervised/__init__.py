@@ -1,8 +1,9 @@
 """Learners that use unlabelled rows: co-training, co-EM and co-regularisation."""
 
-from functools import partial
+from typing import Any
 
 from mvbench import Citation, LearnerSpec
+from mvbench.learning import DEFAULT_SCALES
 from mvbench_baselines.semisupervised.co_em import CoEM
 from mvbench_baselines.semisupervised.co_training import CoTraining
 from mvbench_baselines.semisupervised.coreg_svm import CoRegSVM
@@ -10,7 +11,11 @@ from mvbench_baselines.semisupervised.least_squares import CoLapRLS, CoRLS
 
 __all__ = ["SPECS", "CoEM", "CoLapRLS", "CoRLS", "CoRegSVM", "CoTraining"]
 
-_spec = partial(LearnerSpec, min_views=2, sparse=True, unlabeled=True)
+
+def _spec(name: str, learner: type, grid: dict[str, Any], **more: Any) -> LearnerSpec:
+    grid = grid | {"scale": DEFAULT_SCALES}
+    return LearnerSpec(name, learner, grid=grid, min_views=2, sparse=True, unlabeled=True, **more)
+
 
 _CO_REGULARIZATION = Citation(
     ["Sindhwani, Vikas", "Niyogi, Partha", "Belkin, Mikhail"],

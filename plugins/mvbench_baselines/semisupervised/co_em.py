@@ -37,6 +37,8 @@ class CoEM(TeachingClassifier):
     rounds : how many. With 0 it learns from the labelled rows alone.
     unlabeled_weight : the weight of an unlabelled row, where a labelled one has 1.
     rule : `mean` for the product of all views (their mean log-probability), or a view's position.
+    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
+        of 1, `columns` to that with all its columns' variances equal.
     random_state : seeds the base learners.
 
     References

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 
 from mvbench import Allowed, ParameterError, Training, integer, one_of
-from mvbench_baselines.semisupervised.base import GridSharingClassifier, all_rows
+from mvbench_baselines.semisupervised.base import all_rows
 from mvbench_baselines.semisupervised.teaching import TeachingClassifier, fitted, log_probabilities
 
 # The paper's pool holds 75 candidates, of which a round claims 8.
@@ -22,7 +22,7 @@ _BY_CLASS = Allowed(
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class CoTraining(GridSharingClassifier, TeachingClassifier):
+class CoTraining(TeachingClassifier):
     """Co-training: the views take turns to label the unlabelled rows of which they are surest.
 
     It has steps and no objective. Draw a pool of unlabelled candidates. In each round, fit a
@@ -42,6 +42,8 @@ class CoTraining(GridSharingClassifier, TeachingClassifier):
         down to at most max(10, classes) in all. Fractions carry over to the next turn.
     pool : the number of candidates. `auto` is 75, or more so as to keep 75 for every 8 claimed.
     rule : `mean` for the product of all views (their mean log-probability), or a view's position.
+    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
+        of 1, `columns` to that with all its columns' variances equal.
     random_state : seeds the pool and the base learners.
 
     Attributes

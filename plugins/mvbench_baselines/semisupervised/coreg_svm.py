@@ -30,6 +30,8 @@ class CoRegSVM(CoRegularizedClassifier):
     c : the weight of the loss.
     ridge : the weight of a view's norm, or a list with one a view.
     agreement : the weight of disagreement. `auto` is labelled rows / unlabelled rows.
+    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
+        of 1, `columns` to that with all its columns' variances equal.
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value a view.
     tol, max_iter : when LIBSVM stops. It warns if it reaches `max_iter`.
 
@@ -50,6 +52,9 @@ class CoRegSVM(CoRegularizedClassifier):
     agreement: Agreement = "auto"
     tol: Positive = 1e-4
     max_iter: Count = 1_000_000
+
+    def memory_needed(self, X: Views, n_unlabeled: int) -> float:
+        return super().memory_needed(X, n_unlabeled) + 3 * 8.0 * len(X) ** 2
 
     def _shared_across(self) -> set[str]:
         return {"c", "ridge", "agreement", "tol", "max_iter"}

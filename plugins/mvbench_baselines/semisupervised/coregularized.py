@@ -15,7 +15,7 @@ from mvbench import (
     per_view,
     squared_norms,
 )
-from mvbench_baselines.semisupervised.base import GridSharingClassifier
+from mvbench_baselines.semisupervised.base import SemiSupervisedClassifier
 from mvbench_baselines.semisupervised.coupling import warn_of_round_off
 from mvbench_baselines.semisupervised.features import Features
 
@@ -28,7 +28,7 @@ def agreement_weight(agreement: float | str, n_labeled: int, n_rows: int) -> flo
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class CoRegularizedClassifier(KernelMixin, GridSharingClassifier):
+class CoRegularizedClassifier(KernelMixin, SemiSupervisedClassifier):
     """A learner that pays ridge_v |w_v|^2 for each view's function.
 
     Attributes
@@ -45,6 +45,16 @@ class CoRegularizedClassifier(KernelMixin, GridSharingClassifier):
         super().check_views(X)
         self._kernel_settings(X.n_views)
         for_each_view("ridge", self.ridge, X.n_views)
+
+    def memory_needed(self, X: Views, n_unlabeled: int) -> float:
+        rows, kernels = len(X) + n_unlabeled, for_each_view("kernel", self.kernel, X.n_views)
+        factorised = [k != "linear" or w > rows for k, w in zip(kernels, X.widths, strict=True)]
+        # The rank of a polynomial kernel may be far below the number of rows.
+        ranks = [
+            rows if k == "rbf" else min(w, rows) for k, w in zip(kernels, X.widths, strict=True)
+        ]
+        solving = sum(2 * rows * rank + 3 * rank**2 for rank in ranks)
+        return 8.0 * max(solving, 3 * rows**2 * any(factorised))
 
     def _features(self, rows: Views) -> list[Features]:
         return list(map(Features.of, self._kernels(rows.arrays), rows.arrays))

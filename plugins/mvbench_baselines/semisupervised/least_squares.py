@@ -60,6 +60,8 @@ class CoRLS(LeastSquaresClassifier):
     agreement : the weight of disagreement. `auto` is labelled rows / unlabelled rows.
     intercept : add 1 to each kernel, which gives f_v a bias that counts in its norm.
     rule : `mean` to predict from the mean of the views' scores, or one view's position.
+    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
+        of 1, `columns` to that with all its columns' variances equal.
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value a view.
 
     References
@@ -108,6 +110,8 @@ class CoLapRLS(LeastSquaresClassifier):
     view_weights : each view's weight in L, rescaled to sum to 1.
     intercept : add 1 to each kernel, which gives f_v a bias that counts in its norm.
     rule : `mean` to predict from the mean of the views' scores, or one view's position.
+    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
+        of 1, `columns` to that with all its columns' variances equal.
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value a view.
 
     References

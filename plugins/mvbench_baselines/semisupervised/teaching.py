@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import numpy as np
 from scipy import sparse
 from scipy.special import log_softmax, softmax
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
@@ -23,6 +23,7 @@ from mvbench import (
     number_by_appearance,
     per_view,
 )
+from mvbench_baselines.class_parameters import with_class_numbers
 from mvbench_baselines.semisupervised.base import SemiSupervisedClassifier
 from mvbench_baselines.semisupervised.gaussian import GaussianDiscriminant
 from mvbench_baselines.semisupervised.words import is_like_words, naive_bayes_for
@@ -39,8 +40,9 @@ class TeachingClassifier(SemiSupervisedClassifier, ViewwiseClassifier):
 
     Attributes
     ----------
-    estimators_ : each view's fitted base learner. Its classes are numbered in order of first
-        appearance, so that nothing depends on how labels are spelt.
+    estimators_ : each view's fitted base learner. The default ones' classes are numbered in order
+        of first appearance, so that nothing depends on how labels are spelt. With a named
+        estimator they are sorted, as its parameters may assume.
     order_ : for each of those numbers, the class's position in `classes_`.
     """
 
@@ -59,9 +61,22 @@ class TeachingClassifier(SemiSupervisedClassifier, ViewwiseClassifier):
 
     def check_views(self, X: Views) -> None:
         super().check_views(X)
-        for given in for_each_view("estimator", self.estimator, X.n_views):
-            if given != "auto":
-                self._check_estimator(make_estimator(given))
+        for_each_view("estimator", self.estimator, X.n_views)
+        for estimator in self._named_estimators():
+            self._check_estimator(estimator)
+
+    @property
+    def gives_probabilities(self) -> bool:
+        """False if `predict_proba` has to read an estimator's plain scores as log-odds."""
+        return all(hasattr(each, "predict_proba") for each in self._named_estimators())
+
+    def _named_estimators(self) -> list[Any]:
+        given = self.estimator if isinstance(self.estimator, list | tuple) else [self.estimator]
+        return [make_estimator(each) for each in given if each != "auto"]
+
+    def _may_centre(self) -> bool:
+        tagged = [each for each in self._named_estimators() if isinstance(each, BaseEstimator)]
+        return not any(get_tags(each).input_tags.positive_only for each in tagged)
 
     def _check_estimator(self, estimator: Any) -> None:
         if not (hasattr(estimator, "predict_proba") or hasattr(estimator, "decision_function")):
@@ -74,6 +89,8 @@ class TeachingClassifier(SemiSupervisedClassifier, ViewwiseClassifier):
     def _number_classes(self, training: Training) -> np.ndarray:
         """Set `order_`, and give each labelled row's class as the base learners know it."""
         self.order_, codes = number_by_appearance(training.codes)
+        if self._named_estimators():
+            self.order_, codes = np.arange(training.n_classes), training.codes
         return codes
 
     def _base_learners(self, rows: Views) -> list[Any]:
@@ -81,7 +98,9 @@ class TeachingClassifier(SemiSupervisedClassifier, ViewwiseClassifier):
         return [
             _default_for(A)
             if each == "auto"
-            else _bounded(make_estimator(each, random_state=self.random_state))
+            else with_class_numbers(
+                _bounded(make_estimator(each, random_state=self.random_state)), self.classes_
+            )
             for each, A in zip(given, rows.arrays, strict=True)
         ]
 

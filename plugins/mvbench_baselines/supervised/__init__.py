@@ -1,10 +1,10 @@
 """The supervised baselines, with their default grids.
 
-Each grid tunes `scale`, so that no baseline loses for want of scaled features. Ties go to the
-first point, and so to the strongest regularisation.
+Ties go to the first point, and so to the strongest regularisation.
 """
 
 from mvbench import Citation, LearnerSpec
+from mvbench.learning import DEFAULT_SCALES
 from mvbench_baselines.supervised.cca import CCA
 from mvbench_baselines.supervised.easymkl import EasyMKL
 from mvbench_baselines.supervised.foreign import SklearnClassifier
@@ -26,14 +26,12 @@ __all__ = [
     "SklearnClassifier",
 ]
 
-_SCALES = ["columns", "rows", "views"]
-
 SPECS: list[LearnerSpec] = [
-    LearnerSpec("majority", Majority, sparse=True),
+    LearnerSpec("majority", Majority, sparse=True, control=True),
     LearnerSpec(
         "svm",
         SVM,
-        grid={"c": [0.1, 0.3, 1, 10, 100], "scale": _SCALES},
+        grid={"c": [0.1, 0.3, 1, 10, 100], "scale": DEFAULT_SCALES},
         sparse=True,
         citation=Citation(
             ["Cortes, Corinna", "Vapnik, Vladimir"],
@@ -45,7 +43,7 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec(
         "logistic",
         Logistic,
-        grid={"c": {"log10": [-1, 3]}, "scale": _SCALES},
+        grid={"c": {"log10": [-1, 3]}, "scale": DEFAULT_SCALES},
         sparse=True,
         citation=Citation(
             ["Cox, David R."],
@@ -57,14 +55,18 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec(
         "best-view",
         BestView,
-        grid=lambda X: {"c": {"log10": [0, 3]}, "scale": _SCALES, "view": list(range(X.n_views))},
+        grid=lambda X: {
+            "c": {"log10": [0, 3]},
+            "scale": DEFAULT_SCALES,
+            "view": list(range(X.n_views)),
+        },
         prediction_params=["view"],
         sparse=True,
     ),
     LearnerSpec(
         "late-fusion",
         LateFusion,
-        grid={"c": [10, 300], "fusion": ["mean", "stacking", "vote"], "scale": ["columns", "rows"]},
+        grid={"c": [10, 300], "fusion": ["mean", "stacking", "vote"], "scale": DEFAULT_SCALES},
         min_views=2,
         sparse=True,
         citation=Citation(
@@ -77,7 +79,7 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec(
         "mean-kernel-svm",
         MeanKernelSVM,
-        grid={"c": [0.3, 1, 3, 10, 100], "scale": _SCALES},
+        grid={"c": [0.3, 1, 3, 10, 100], "scale": DEFAULT_SCALES},
         sparse=True,
         citation=Citation(
             ["Gehler, Peter", "Nowozin, Sebastian"],
@@ -90,7 +92,7 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec(
         "easymkl",
         EasyMKL,
-        grid={"ridge": [0.9, 0.5, 0.1, 0.01], "scale": _SCALES},
+        grid={"ridge": [0.9, 0.5, 0.1, 0.01], "scale": DEFAULT_SCALES},
         sparse=True,
         citation=Citation(
             ["Aiolli, Fabio", "Donini, Michele"],
@@ -106,7 +108,7 @@ SPECS: list[LearnerSpec] = [
             "c": [1, 100],
             "components": [16, 64],
             "ridge": [0.1, 0.01],
-            "scale": ["columns", "rows"],
+            "scale": DEFAULT_SCALES,
         },
         min_views=2,
         sparse=True,

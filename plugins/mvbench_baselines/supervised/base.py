@@ -1,19 +1,17 @@
-"""What the baselines share: scaling, an order of classes that ignores spelling, and grids."""
+"""What the baselines share: an order of classes that ignores spelling, and work between fits."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any, Self, TypeVar
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
-from sklearn.base import clone
 
-from mvbench import MultiViewClassifier, Training, Views, number_by_appearance
-from mvbench_baselines.supervised.scaling import Scale, Scaler
+from mvbench import Training, Views, number_by_appearance
+from mvbench.learning import ScaledClassifier
 
 T = TypeVar("T")
 
 # A grid is fitted in this order of its parameters, so that points with work in common are adjacent.
-_COSTLIEST_FIRST = ("scale", "kernel", "gamma", "degree", "coef0", "estimator", "ridge")
+_COSTLIEST_FIRST = ("kernel", "gamma", "degree", "coef0", "estimator", "ridge")
 _TIE = 1e-12
 
 
@@ -51,11 +49,14 @@ class Lesson:
         return self._kept[name][1]
 
 
-class Baseline(MultiViewClassifier):
+class Baseline(ScaledClassifier):
     """A classifier that sees classes in order of first appearance, and gives ties to the earliest.
 
     A subclass writes `_learn` and `_class_scores`.
     """
+
+    if TYPE_CHECKING:
+        columns_: np.ndarray
 
     def _learn(self, lesson: Lesson) -> None:
         raise NotImplementedError
@@ -64,49 +65,20 @@ class Baseline(MultiViewClassifier):
         """A column for each class, in the lesson's order."""
         raise NotImplementedError
 
-    def _fit(self, training: Training) -> None:
+    def _fit_together(self, models: list[Self], training: Training) -> None:
         lesson = Lesson(training)
-        self.columns_ = lesson.columns
-        self._learn(lesson)
+        for model in sorted(models, key=_place_in_grid):
+            model.columns_ = lesson.columns
+            model._learn(lesson)
 
     def _scores(self, X: Views) -> np.ndarray:
         scores = self._class_scores(X)
         return break_ties(scores, scores.argmax(axis=1))[:, self.columns_]
 
-
-@dataclass(kw_only=True, repr=False, eq=False)
-class ScaledBaseline(Baseline):
-    """A baseline that may rescale its views, and shares work between the points of a grid."""
-
-    scale: Scale = "none"
-
-    def fit_grid(
-        self, X: Any, y: Any, grid: Iterable[Mapping[str, Any]], unlabeled: Any = None
-    ) -> list[Self]:
-        """A fitted clone for each point of `grid`, the same as `fit` would give."""
-        models = [clone(self).set_params(**clone(dict(point), safe=False)) for point in grid]
-        if not models:
-            return []
-        training = models[0]._prepare(X, y)
-        lesson = Lesson(training)
-        for model in sorted(models, key=_place_in_grid):
-            model.check_views(training.views)
-            model.classes_, model.widths_ = models[0].classes_, models[0].widths_
-            model.columns_ = lesson.columns
-            model._learn(lesson)
-        return models
-
-    def _fit_scale(self, lesson: Lesson) -> Views:
-        """Set `scalers_`, and give the training views rescaled."""
-        views = lesson.training.views
-        self.scalers_: list[Scaler] = lesson.shared(
-            "scalers", self.scale, lambda: [Scaler.of(self.scale, rows) for rows in views.arrays]
-        )
-        return lesson.shared("scaled", self.scale, lambda: self._scaled(views))
-
-    def _scaled(self, X: Views) -> Views:
-        return Views([scaler(rows) for scaler, rows in zip(self.scalers_, X.arrays, strict=True)])
+    def _scores_with_ties(self, X: Any) -> np.ndarray:
+        """A column for each of `classes_`, with ties left as ties: metrics rank rows by them."""
+        return self._class_scores(self._checked(X))[:, self.columns_]
 
 
-def _place_in_grid(model: ScaledBaseline) -> list[str]:
+def _place_in_grid(model: Baseline) -> list[str]:
     return [repr(getattr(model, name, None)) for name in (*_COSTLIEST_FIRST, "c")]

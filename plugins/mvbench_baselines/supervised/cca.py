@@ -8,7 +8,7 @@ import numpy as np
 from mvbench import Count, NonNegative, Views
 from mvbench_baselines.supervised.axes import PrincipalAxes
 from mvbench_baselines.supervised.base import Lesson
-from mvbench_baselines.supervised.members import Composite
+from mvbench_baselines.supervised.members import Member, SoleMember
 
 
 def _canonical(axes: list[PrincipalAxes], ridge: float) -> tuple[np.ndarray, list[np.ndarray]]:
@@ -26,7 +26,7 @@ def _canonical(axes: list[PrincipalAxes], ridge: float) -> tuple[np.ndarray, lis
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class CCA(Composite):
+class CCA(SoleMember):
     """Regularised multi-view CCA, then a classifier on the views' projections.
 
         max  sum_uv w_u'C_uv w_v   subject to   sum_v w_v'(C_vv + ridge tr(C_vv) I) w_v = 1
@@ -67,12 +67,15 @@ class CCA(Composite):
 
     def project(self, X: Any) -> list[np.ndarray]:
         """Each view's projection on the components, centred as in training."""
-        views = self._checked(X)
-        return self._projections(self._scaled(views))
+        return self._projections(self._checked(X))
+
+    def memory_needed(self, X: Views, n_unlabeled: int) -> float:
+        ranks = [min(len(X), width) for width in X.widths]
+        return 8.0 * (2 * len(X) * sum(ranks) + 2 * min(len(X), sum(ranks)) ** 2)
 
     def _learn(self, lesson: Lesson) -> None:
-        views, key = self._fit_scale(lesson), (self.scale, self.ridge)
-        axes = lesson.shared("axes", self.scale, lambda: list(map(PrincipalAxes, views.arrays)))
+        views, key = lesson.training.views, self.ridge
+        axes = lesson.shared("axes", None, lambda: list(map(PrincipalAxes, views.arrays)))
         values, weights = lesson.shared("components", key, lambda: _canonical(axes, self.ridge))
         self.eigenvalues_ = values[: self.components]
         self.means_ = [each.mean for each in axes]
@@ -91,5 +94,5 @@ class CCA(Composite):
             return np.zeros((len(scaled), 1))
         return np.hstack(self._projections(scaled))
 
-    def _class_scores(self, X: Views) -> np.ndarray:
-        return self.member_.probabilities(self._features(self._scaled(X)))
+    def _member_and_rows(self, X: Views) -> tuple[Member, np.ndarray]:
+        return self.member_, self._features(X)

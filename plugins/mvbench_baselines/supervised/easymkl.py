@@ -5,13 +5,14 @@ from typing import Annotated
 
 import numpy as np
 
-from mvbench import Kernel, Matrix, number
+from mvbench import Kernel, Matrix, Views, number
 from mvbench_baselines.supervised.base import Lesson
 from mvbench_baselines.supervised.hulls import nearest_points
 from mvbench_baselines.supervised.machines import KernelMachine, unit_factors
 
 # The kernels' diagonals are about 1, so a smaller squared distance between classes is round-off.
 _NO_DISTANCE = 1e-14
+_OVERLAP = 1e-12
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -51,6 +52,9 @@ class EasyMKL(KernelMachine):
 
     ridge: Annotated[float, number(at_least=0, at_most=1)] = 0.1
 
+    def memory_needed(self, X: Views, n_unlabeled: int) -> float:
+        return max(2 * X.n_views, X.n_views + 5) * 8.0 * len(X) ** 2
+
     def _solve(
         self, lesson: Lesson, kernels: list[Kernel], arrays: list[Matrix]
     ) -> tuple[np.ndarray, np.ndarray]:
@@ -58,10 +62,11 @@ class EasyMKL(KernelMachine):
         terms = zip(factors, kernels, arrays, strict=True)
         grams = lesson.shared(
             "grams",
-            (self.scale, kernels),
+            kernels,
             lambda: np.array([factor * kernel(rows) for factor, kernel, rows in terms]),
         )
         total = grams.sum(axis=0)
+        self.defect_ = ""
         solutions = [self._solve_one(grams, total, y) for y in lesson.training.signs]
         eta, g, bias = map(np.array, zip(*solutions, strict=True))
         self.view_weights_ = eta[lesson.columns] if len(eta) > 1 else eta
@@ -77,6 +82,11 @@ class EasyMKL(KernelMachine):
         p = nearest_points(gram, y, self.ridge, start=p)
         scores = gram @ (y * p)
         distance = scores @ (y * p)
+        if distance <= _OVERLAP and self.ridge < _OVERLAP**0.5:
+            self.defect_ = (
+                f"EasyMKL with ridge {self.ridge:g} needs classes that the kernel separates, and "
+                "these overlap, so its scores mean nothing. Raise ridge."
+            )
         if distance <= _NO_DISTANCE:  # The centres coincide, so only the classes' sizes are left.
             return eta, np.zeros(len(y)), float(y.mean())
         return eta, 2 * y * p / distance, float(-(p @ scores) / distance)

@@ -15,14 +15,19 @@ from sklearn.utils.metaestimators import available_if
 from mvbench import (
     ESTIMATOR,
     Matrix,
+    MultiViewClassifier,
     ParameterError,
     Seed,
     Training,
     Views,
     as_views,
+    check_parameters,
     make_estimator,
 )
-from mvbench_baselines.supervised.base import Baseline, Lesson, break_ties, class_columns
+from mvbench.learning import ScaledClassifier
+from mvbench_baselines.class_parameters import with_class_numbers
+
+_OWN = ("estimator", "scale", "random_state")
 
 
 def check_classifier(estimator: Any, given: Mapping[str, Any]) -> None:
@@ -96,17 +101,20 @@ def _inner_has(method: str) -> Callable[[Any], bool]:
     return check
 
 
-class SklearnClassifier(Baseline):
+class SklearnClassifier(ScaledClassifier):
     """Any scikit-learn classifier, by import path, on the concatenated views.
 
-    The objective is the estimator's own. It sees the classes numbered by first appearance, so
-    that their spelling decides no tie. `class_weight`, `constant`, `priors` and `class_prior`
-    still refer to the labels as given. Sparse views are made dense only if it needs that, and
-    NaN is let through only if it takes NaN.
+    The objective is the estimator's own. It sees the classes numbered in sorted order, as
+    scikit-learn numbers them; `class_weight`, `constant` and `pos_label` refer to the labels as
+    given. Sparse views are made dense only if it needs that, and NaN is let through only if it
+    takes NaN.
 
     Parameters
     ----------
     estimator : an import path, `{use: PATH, params: {...}}`, or an estimator.
+    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
+        of 1, `columns` to that with all its columns' variances equal. An estimator that has a
+        `scale` of its own is given the value instead.
     random_state : the estimator's seed, and the source of any unset seeds nested in it.
     **params : the estimator's parameters, nested ones as `a__b`. Any of them can be tuned. An
         SVC's `break_ties` defaults to true, so that it predicts the class with the top score.
@@ -127,21 +135,23 @@ class SklearnClassifier(Baseline):
         self,
         estimator: Annotated[Any, ESTIMATOR] = "sklearn.ensemble.RandomForestClassifier",
         *,
+        scale: Any = "none",
         random_state: Seed = None,
         **params: Any,
     ) -> None:
         self.estimator = estimator
+        self.scale = scale
         self.random_state = random_state
         self._params = params
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """`estimator`, `random_state`, and those of the estimator's parameters that were given."""
-        return {"estimator": self.estimator, "random_state": self.random_state, **self._params}
+        """Its own parameters, and those of the estimator's that were given."""
+        return {name: getattr(self, name) for name in _OWN} | self._params
 
     def set_params(self, **params: Any) -> Self:
         """Set any parameter of this learner or of its estimator. `fit` checks them."""
-        self.estimator = params.pop("estimator", self.estimator)
-        self.random_state = params.pop("random_state", self.random_state)
+        for name in params.keys() & _OWN:
+            setattr(self, name, params.pop(name))
         self._params = self._params | params
         return self
 
@@ -149,17 +159,21 @@ class SklearnClassifier(Baseline):
         super().check_views(X)
         estimator = self._build()
         check_classifier(estimator, self._params)
+        if "scale" not in _parameters(estimator):
+            check_parameters(ScaledClassifier, {"scale": self.scale})
         _nan_hidden_for(estimator, X).check_finite()
 
     def predict(self, X: Any) -> np.ndarray:
         """The estimator's answers, spelt as in training."""
-        return self.classes_[np.argsort(self.columns_)[self._codes(self._rows(X))]]
+        return self.classes_[np.ravel(self._answers("predict", X)).astype(int)]
 
     @available_if(_inner_has("decision_function"))
     def decision_function(self, X: Any) -> np.ndarray:
         """Scores of shape (rows, classes); for two classes (rows,), positive for the second."""
         scores = self._answers("decision_function", X)
-        return scores if len(self.classes_) > 2 else scores[:, 1] - scores[:, 0]
+        if len(self.classes_) > 2 or scores.ndim == 1:
+            return scores
+        return scores[:, 0] if scores.shape[1] == 1 else scores[:, 1] - scores[:, 0]
 
     @available_if(_inner_has("predict_proba"))
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -176,6 +190,8 @@ class SklearnClassifier(Baseline):
         own = _parameters(make_estimator(self.estimator, plain))
         if "estimator" not in own:  # Then `estimator__a` can only mean this learner's estimator.
             params = {name.removeprefix("estimator__"): value for name, value in params.items()}
+        if "scale" in own and self.scale != "none":
+            params["scale"] = self.scale
         if own.get("random_state", 0) is None:
             params.setdefault("random_state", self.random_state)
         if "break_ties" in own and own.get("decision_function_shape") == "ovr":
@@ -183,48 +199,19 @@ class SklearnClassifier(Baseline):
         return make_estimator(self.estimator, params, random_state=self.random_state)
 
     def _prepare(self, X: Any, y: Any, unlabeled: Any = None) -> Training:
-        views = as_views(X)
-        training = super()._prepare(_nan_hidden_for(self._build(), views), y)
-        return replace(training, views=views)
+        views, estimator = as_views(X), self._build()
+        self.scalers_ = []
+        training = MultiViewClassifier._prepare(self, _nan_hidden_for(estimator, views), y)
+        scale = "none" if "scale" in _parameters(estimator) else self.scale
+        return self._rescaled(replace(training, views=views), scale)
 
-    def _learn(self, lesson: Lesson) -> None:
-        estimator, training = self._build(), lesson.training
-        if renumbered := self._renumbered(_parameters(estimator)):
-            estimator.set_params(**renumbered)
+    def _fit(self, training: Training) -> None:
+        estimator = with_class_numbers(self._build(), self.classes_)
         estimator.fit(_storage_for(estimator, training.views.concatenated()), training.codes)
         self.estimator_ = estimator
 
-    def _renumbered(self, params: Mapping[str, Any]) -> dict[str, Any]:
-        """The parameters that speak of classes, in the numbers that the estimator will see."""
-        codes = dict(zip(self.classes_.tolist(), self.columns_.tolist(), strict=True))
-
-        def code(name: str, label: Any) -> int:
-            if label not in codes:
-                problem = f"{name} names {label!r}, but the classes are {list(codes)}."
-                raise ParameterError(name, problem)
-            return codes[label]
-
-        changed: dict[str, Any] = {}
-        for name, value in params.items():
-            own = name.rpartition("__")[2]
-            if own == "class_weight" and isinstance(value, Mapping):
-                changed[name] = {code(name, label): weight for label, weight in value.items()}
-            elif own == "constant" and value is not None:
-                changed[name] = code(name, value)
-            elif own in ("priors", "class_prior") and np.shape(value) == (len(codes),):
-                changed[name] = np.asarray(value)[np.argsort(self.columns_)]
-        return changed
-
-    def _rows(self, X: Any) -> Matrix:
-        views = as_views(X)
-        self._checked(_nan_hidden_for(getattr(self, "estimator_", None), views))
-        return _storage_for(self.estimator_, views.concatenated())
-
-    def _codes(self, rows: Matrix) -> np.ndarray:
-        return np.ravel(self.estimator_.predict(rows.copy())).astype(int)
-
     def _answers(self, method: str, X: Any) -> np.ndarray:
-        rows = self._rows(X)
-        winners = self._codes(rows)
-        scores = class_columns(np.asarray(getattr(self.estimator_, method)(rows)))
-        return break_ties(scores, winners)[:, self.columns_]
+        views = self._matched(X)
+        _nan_hidden_for(self.estimator_, views).check_finite()
+        rows = _storage_for(self.estimator_, self._scaled(views).concatenated())
+        return np.asarray(getattr(self.estimator_, method)(rows))

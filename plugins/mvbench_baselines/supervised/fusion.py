@@ -5,10 +5,10 @@ from typing import Annotated
 
 import numpy as np
 
-from mvbench import TEXT, InputError, Unsuitable, Views, integer, one_of
+from mvbench import TEXT, InputError, Matrix, Unsuitable, Views, integer, one_of
 from mvbench_baselines.supervised.base import Lesson
 from mvbench_baselines.supervised.logistic import LogisticProblem
-from mvbench_baselines.supervised.members import Composite, Member
+from mvbench_baselines.supervised.members import Composite, Member, SoleMember
 
 _STACKER_C = 10.0
 # Less than one vote, so that the mean probability decides ties and nothing else.
@@ -21,17 +21,17 @@ class PerView(Composite):
 
     def _members(self, lesson: Lesson, name: str, views: Views, codes: np.ndarray) -> list[Member]:
         return [
-            self._member(lesson, f"{name}, view {v}", self.scale, rows, codes)
+            self._member(lesson, f"{name}, view {v}", None, rows, codes)
             for v, rows in enumerate(views.arrays)
         ]
 
     def _learn(self, lesson: Lesson) -> None:
-        views = self._fit_scale(lesson)
+        views = lesson.training.views
         self.members_ = self._members(lesson, "all rows", views, lesson.training.codes)
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class BestView(PerView):
+class BestView(PerView, SoleMember):
     """A classifier on the single view that tuning picks.
 
     Each view gets its own classifier, by default the logistic regression
@@ -71,9 +71,9 @@ class BestView(PerView):
         super()._learn(lesson)
         self.view_names_ = lesson.training.views.names
 
-    def _class_scores(self, X: Views) -> np.ndarray:
+    def _member_and_rows(self, X: Views) -> tuple[Member, Matrix]:
         at = self._position(Views(X.arrays, self.view_names_))
-        return self.members_[at].probabilities(self.scalers_[at](X.arrays[at]))
+        return self.members_[at], X.arrays[at]
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -113,6 +113,11 @@ class LateFusion(PerView):
     fusion: Annotated[str, one_of("mean", "vote", "stacking")] = "mean"
     folds: Annotated[int, integer(at_least=2)] = 3
 
+    @property
+    def gives_probabilities(self) -> bool:
+        """Stacking fits its own, whatever the views give."""
+        return self.fusion == "stacking" or super().gives_probabilities
+
     def _learn(self, lesson: Lesson) -> None:
         super()._learn(lesson)
         if self.fusion == "stacking":
@@ -120,7 +125,7 @@ class LateFusion(PerView):
             self.stacker_ = LogisticProblem(opinions, lesson.training.codes).solve(_STACKER_C)
 
     def _out_of_fold(self, lesson: Lesson) -> np.ndarray:
-        views, codes = self._fit_scale(lesson), lesson.training.codes
+        views, codes = lesson.training.views, lesson.training.codes
         # Dealing each class out in turn leaves some of it in the training part of every fold.
         fold_of = np.argsort(np.argsort(codes, kind="stable")) % self.folds
         fold_of[np.bincount(codes)[codes] == 1] = -1
@@ -133,7 +138,7 @@ class LateFusion(PerView):
         return opinions
 
     def _class_scores(self, X: Views) -> np.ndarray:
-        opinions = _opinions(self.members_, self._scaled(X))
+        opinions = _opinions(self.members_, X)
         if self.fusion == "stacking":
             return self.stacker_.probabilities(np.hstack(list(opinions)))
         mean = opinions.mean(axis=0)

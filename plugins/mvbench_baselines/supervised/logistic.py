@@ -8,7 +8,7 @@ from scipy import sparse, special
 
 from mvbench import Count, Matrix, Positive, Views
 from mvbench_baselines.supervised.axes import PrincipalAxes
-from mvbench_baselines.supervised.base import Lesson, ScaledBaseline, break_ties, class_columns
+from mvbench_baselines.supervised.base import Baseline, Lesson, class_columns
 
 # Beyond this many rows, finding the row space takes longer than it saves.
 _MOST_ROWS_TO_REDUCE = 2000
@@ -60,7 +60,7 @@ class LogisticProblem:
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class Logistic(ScaledBaseline):
+class Logistic(Baseline):
     """Logistic regression on the concatenated views.
 
         min  1/2 |W|^2 - c sum_t log softmax(W'x_t + b)[y_t]
@@ -91,15 +91,14 @@ class Logistic(ScaledBaseline):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """A column for each of `classes_`."""
-        scores = self._scores(self._checked(X))
-        return break_ties(special.softmax(scores, axis=1), scores.argmax(axis=1))
+        return special.softmax(self._scores_with_ties(X), axis=1)
 
     def _learn(self, lesson: Lesson) -> None:
-        views, codes = self._fit_scale(lesson), lesson.training.codes
+        views, codes = lesson.training.views, lesson.training.codes
         problem = lesson.shared(
-            "problem", self.scale, lambda: LogisticProblem(views.concatenated(), codes)
+            "problem", None, lambda: LogisticProblem(views.concatenated(), codes)
         )
         self.logits_ = problem.solve(self.c, self.tol, self.max_iter)
 
     def _class_scores(self, X: Views) -> np.ndarray:
-        return self.logits_(self._scaled(X).concatenated())
+        return self.logits_(X.concatenated())

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mvbench import InputError, Kernel, KernelMixin, Matrix, ViewFunction, Views
-from mvbench_baselines.supervised.base import Lesson, ScaledBaseline, class_columns
+from mvbench_baselines.supervised.base import Baseline, Lesson, class_columns
 
 
 def mean_diagonal(kernel: Kernel, rows: Matrix, limit: float = 1e150) -> float:
@@ -20,7 +20,7 @@ def mean_diagonal(kernel: Kernel, rows: Matrix, limit: float = 1e150) -> float:
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class KernelMachine(KernelMixin, ScaledBaseline):
+class KernelMachine(KernelMixin, Baseline):
     """A one-vs-rest classifier with a kernel for each view. A subclass writes `_solve`."""
 
     def check_views(self, X: Views) -> None:
@@ -41,7 +41,7 @@ class KernelMachine(KernelMixin, ScaledBaseline):
         raise NotImplementedError
 
     def _learn(self, lesson: Lesson) -> None:
-        arrays = self._arrays(self._fit_scale(lesson))
+        arrays = self._arrays(lesson.training.views)
         kernels = self._kernels(arrays)
         coefficients, self.bias_ = self._solve(lesson, kernels, arrays)
         self.functions_ = [
@@ -50,7 +50,7 @@ class KernelMachine(KernelMixin, ScaledBaseline):
         ]
 
     def _class_scores(self, X: Views) -> np.ndarray:
-        pairs = zip(self.functions_, self._arrays(self._scaled(X)), strict=True)
+        pairs = zip(self.functions_, self._arrays(X), strict=True)
         return class_columns(self.bias_ + sum(function(rows) for function, rows in pairs))
 
 

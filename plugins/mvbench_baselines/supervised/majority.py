@@ -13,6 +13,10 @@ class Majority(Baseline):
 
     Of all constant answers it has the least training error. A tie goes to the class seen first.
 
+    Parameters
+    ----------
+    scale : as for the other learners. It changes nothing here.
+
     Examples
     --------
     >>> X = Views([[[0.0], [1.0], [2.0]]])
@@ -22,7 +26,7 @@ class Majority(Baseline):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each class's share of the training rows, for every row."""
-        return self._scores(self._checked(X))
+        return self._scores_with_ties(X)
 
     def _learn(self, lesson: Lesson) -> None:
         codes = lesson.training.codes

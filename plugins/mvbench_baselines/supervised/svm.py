@@ -39,6 +39,9 @@ class HingeMachine(KernelMachine):
     tol: Positive = 1e-4
     max_iter: Annotated[int | None, integer(at_least=1) | one_of(None)] = None
 
+    def memory_needed(self, X: Views, n_unlabeled: int) -> float:
+        return 2 * 8.0 * len(X) ** 2
+
     def _solve_sum(
         self, lesson: Lesson, kernels: list[Kernel], arrays: list[Matrix], factors: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
@@ -59,7 +62,7 @@ class HingeMachine(KernelMachine):
                 # The bias absorbs centring, which leaves single precision more digits to work with.
                 return centred(gram), gram.mean(axis=0)
 
-            gram, means = lesson.shared("gram", (self.scale, kernels, factors.tolist()), summed)
+            gram, means = lesson.shared("gram", (kernels, factors.tolist()), summed)
             g, bias = self._libsvm(gram, signs, kernel="precomputed")
             scores, bias = gram @ g + bias, bias - means @ g
         self._check_optimal(np.abs(g), scores * signs.T)
@@ -123,6 +126,9 @@ class SVM(HingeMachine):
     >>> SVM(c=10).fit(X, ["no", "no", "yes", "yes"]).predict(X).tolist()
     ['no', 'no', 'yes', 'yes']
     """
+
+    def memory_needed(self, X: Views, n_unlabeled: int) -> float:
+        return super().memory_needed(X, n_unlabeled) * (len(X) <= _MOST_ROWS_FOR_A_GRAM)
 
     def _n_kernels(self, X: Views) -> int:
         return 1

@@ -1,6 +1,8 @@
 """Joining one table, or a file for each view, with its labels and what else is known of rows."""
 
+import json
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +21,10 @@ from mvbench_datasets.user.matching import (
     counts_rows,
     evident_identifier,
 )
-from mvbench_datasets.user.roles import find_label, identifier_kind
+from mvbench_datasets.user.roles import find_label, identifier_kind, names_subjects
 
 ONLY_VIEW = "features"
+_REPEATED_SHARE = 0.05  # Fewer repeats than this are slips, and move no score much.
 
 
 class Join:
@@ -58,6 +61,7 @@ class Join:
         labels = self._labels(side.get("labels"))
         sharing = {key: self._shared(key, *place, labels.present) for key, place in places.items()}
         edges = self._edges()
+        ungrouped = "" if "groups" in self.given else self._ungrouped(labels.present)
         views = self._views(labels.codes, edges)
         for source in self.orders:
             prefix = f"{source.name}: " * (len(self.orders) > 1)
@@ -71,6 +75,8 @@ class Join:
             folds=sharing.get("folds"),
             notes=tuple(self.notes),
             reading=self.reading,
+            part=self._part(side.get("labels")),
+            ungrouped=ungrouped,
         )
 
     def _open_view(self, entry: Mapping[str, Any], turned: bool = False) -> Source:
@@ -206,7 +212,36 @@ class Join:
             row = self.orders[source][lacking.argmax()]
             place = source.place(row, column) if row >= 0 else source.name
             raise InputError(f"{place}: '{key}' needs a value for every labelled row.")
-        return np.asarray(found.values[found.codes])
+        if found.present.all():
+            return np.asarray(found.values[found.codes])
+        # An unlabelled row without a value gets one that no other row has.
+        none = "" if found.values.dtype.kind == "U" else found.values.max() + 1
+        return np.asarray(np.append(found.values, none)[found.codes])
+
+    def _ungrouped(self, labeled: np.ndarray) -> str:
+        """If an identifier repeats, propose it for `groups`, and say why."""
+        categorical = self._listed("categorical", [])
+        for source in self.orders:
+            unused = [at for at in source.free() if at not in categorical.get(source, ())]
+            for column in filter(partial(names_subjects, source), unused):
+                codes = Categories.of(self._cells(source, column)).codes[labeled]
+                rows, distinct = int((codes >= 0).sum()), len(np.unique(codes[codes >= 0]))
+                if distinct > 1 and rows - distinct >= _REPEATED_SHARE * len(codes):
+                    key = self.reading["groups"] = source.key(column)
+                    written = json.dumps(key, ensure_ascii=False)
+                    return (
+                        f"{source.title(column)} has {distinct:,} values in {rows:,} rows, so one "
+                        "subject's rows can stand in both training and test, and a learner can "
+                        f"score by recognising it. Add to 'params': groups: {written}. If the rows "
+                        f"are independent, add instead: ignore: [{written}]."
+                    )
+        return ""
+
+    def _part(self, labels: Source | None) -> str:
+        """The sheet that the labels are on, or their variable."""
+        entry = self.given.get("labels")
+        variable = entry.get("variable", "") if isinstance(entry, Mapping) else ""
+        return variable or (labels or self.first).name.partition(", sheet ")[2]
 
     def _edges(self) -> np.ndarray | None:
         if "edges" not in self.given:

@@ -19,6 +19,10 @@ _LIKELY_IDENTIFIER = re.compile(
     r"|#|\.\.\.1|index|idx|level 0|key|n[or]\.?|(file ?)?name|file|path|url"
     r"|(row|sample|subject|patient|record|case|serial|instance)( ?(name|code|number|n[or]\.?))?"
 )
+_SUBJECT = re.compile(
+    r"(subject|patient|participant|donor|speaker)( ?(name|code|number|n[or]\.?))?"
+)
+_BY_HEADING = "an identifier, by its heading"
 _SAMPLE_ROWS = 500
 _FEWEST_ROWS = 8  # In fewer, a real feature too often counts up or follows the label.
 
@@ -85,7 +89,7 @@ def identifier_kind(source: Source, column: int) -> str:
     if source.names and (
         _IDENTIFIER.fullmatch(heading) or re.search("[a-z]I[Dd]$", source.names[column])
     ):
-        return "an index" if heading.startswith("unnamed") else "an identifier, by its heading"
+        return "an index" if heading.startswith("unnamed") else _BY_HEADING
     cells = source.text(column)
     if source.names and not heading and column == 0 and not is_text.any():
         return "an index"  # After pandas.concat its numbers repeat.
@@ -94,7 +98,7 @@ def identifier_kind(source: Source, column: int) -> str:
     if rows >= _FEWEST_ROWS and np.ptp(values) == rows - 1:
         return "a running number"
     if source.names and _LIKELY_IDENTIFIER.fullmatch(heading):
-        return "an identifier, by its heading"
+        return _BY_HEADING
     if column == 0 and rows >= _FEWEST_ROWS and is_text.all():
         return "an identifier: each row has its own"
     if column == 0 and rows >= 3 * _FEWEST_ROWS and (np.diff(values) > 0).all():
@@ -102,6 +106,13 @@ def identifier_kind(source: Source, column: int) -> str:
     if column == 0 and rows >= 10 * _FEWEST_ROWS and not source.names and values.min() >= 1000:
         return "an identifier: each row has its own"
     return ""
+
+
+def names_subjects(source: Source, column: int) -> bool:
+    """Whether the column's heading says that it tells who or what a row was taken from."""
+    if _SUBJECT.fullmatch(source.heading(column)):
+        return _is_whole(source.numbers(column)[0])
+    return identifier_kind(source, column) == _BY_HEADING
 
 
 def copies_of_label(source: Source, codes: np.ndarray) -> list[int]:

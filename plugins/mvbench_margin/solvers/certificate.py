@@ -8,6 +8,7 @@ from mvbench_margin.solvers.objective import dual_reward, expansion, primal_loss
 from mvbench_margin.solvers.problem import Candidate, Loss, Solution
 
 _ROUND_OFF = 1e-13
+_FLAT = 0.1  # of the margin, which is 1
 
 
 def certify(grams: Grams, y: np.ndarray, loss: Loss, candidate: Candidate, tol: float) -> Solution:
@@ -34,7 +35,10 @@ def certify(grams: Grams, y: np.ndarray, loss: Loss, candidate: Candidate, tol: 
     gap = gap_at(middle)
     if gap > tol and (own_gap := gap_at(bias)) <= gap:
         middle, gap = bias, own_gap
-    return Solution(g[:-1], middle[:-1], a, dual, gap, candidate.complaint)
+    # 1/2 |w - w*|^2 is at most primal - dual. On large features a small w is still of use.
+    maybe_zero = regulariser <= max(gap, _ROUND_OFF) * max(1.0, dual)
+    constant = bool(gap <= tol and maybe_zero and np.ptp(scores, axis=1).max() < _FLAT)
+    return Solution(g[:-1], middle[:-1], a, dual, gap, candidate.complaint, constant)
 
 
 def _balance(loss: Loss, y: np.ndarray, a: np.ndarray) -> np.ndarray:

@@ -148,6 +148,7 @@ class Solution:
     dual_objective: float
     duality_gap: float  # (primal - dual) / max(1, |primal|)
     complaint: str = ""
+    is_constant: bool = False  # converged, to scores that cannot be told from those of w = 0
 
 
 def closest(*solutions: Solution) -> Solution:

@@ -96,7 +96,7 @@ def _draw_panel(
 
 def _write_off_scale(axes: Axes, difference: Difference, y: float) -> None:
     """The value as text, at the edge beyond which it lies."""
-    text = f"{difference.value:+.1f}".replace("-", "−")
+    text = f"{difference.value:+.{1 if abs(difference.value) >= 1 else 3}f}".replace("-", "−")
     text += "" if difference.significant else " (n.s.)"
     x, side, text = (0, "left", f"← {text}") if difference.value < 0 else (1, "right", f"{text} →")
     axes.text(x, y, text, transform=axes.get_yaxis_transform(), color="0.4", ha=side, va="center")

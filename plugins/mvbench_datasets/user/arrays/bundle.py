@@ -25,6 +25,7 @@ class Bundle:
     labeled : the mask of the rows that have a label. Elsewhere `labels` means nothing.
     notes : sentences that say what was found, turned and left out.
     reading : the parameters that give this reading explicitly.
+    part, ungrouped : as in `Dataset`.
     """
 
     views: Views
@@ -35,6 +36,8 @@ class Bundle:
     folds: np.ndarray | None
     notes: tuple[str, ...]
     reading: Mapping[str, Any]
+    part: str = ""
+    ungrouped: str = ""
 
 
 def read_bundle(
@@ -105,6 +108,7 @@ def read_bundle(
         folds=_per_row(variables, "folds", folds, rows),
         notes=tuple(notes),
         reading=reading,
+        part=label,
     )
 
 

@@ -5,11 +5,13 @@ from typing import Annotated, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import StandardScaler, normalize
 
-from mvbench import Matrix, one_of
+from mvbench.data.views import Matrix
+from mvbench.parameters import one_of
 
 Scale = Annotated[str, one_of("none", "columns", "rows", "views")]
+DEFAULT_SCALES = ["columns", "rows", "views"]
+"""What every default grid tries, so that no learner loses for want of scaled features."""
 
 
 @dataclass(frozen=True)
@@ -26,8 +28,10 @@ class Scaler:
     mean: np.ndarray | None = None
 
     @classmethod
-    def of(cls, scale: str, rows: Matrix) -> Self:
+    def of(cls, scale: str, rows: Matrix, *, centre: bool = True) -> Self:
         """From the training `rows`."""
+        from sklearn.preprocessing import StandardScaler
+
         if scale in ("none", "rows"):
             return cls(scale)
         moments = StandardScaler(with_mean=False).fit(rows)
@@ -36,13 +40,25 @@ class Scaler:
         spread = variances * varies.sum() if scale == "columns" else variances.sum()
         factors = varies / np.sqrt(np.where(varies, spread, 1))
         filled = 2 * (rows != 0).sum() > rows.shape[0] * rows.shape[1]
-        return cls(scale, factors, moments.mean_ if filled else None)
+        return cls(scale, factors, moments.mean_ if filled and centre else None)
 
     def __call__(self, rows: Matrix) -> Matrix:
         if self.factors is None:
-            return normalize(rows) if self.scale == "rows" and rows.shape[0] else rows
+            return _unit_rows(rows) if self.scale == "rows" and rows.shape[0] else rows
         if not sparse.issparse(rows):
             return (rows if self.mean is None else rows - self.mean) * self.factors
         if self.mean is None:
             return rows @ sparse.diags_array(self.factors)
         return (rows.toarray() - self.mean) * self.factors
+
+
+def _unit_rows(rows: Matrix) -> Matrix:
+    """Missing values stay missing, and add nothing to a row's length."""
+    from sklearn.preprocessing import normalize
+
+    rows = rows.copy()
+    values = rows.data if sparse.issparse(rows) else rows
+    values[missing := np.isnan(values)] = 0
+    rows = normalize(rows, copy=False)
+    (rows.data if sparse.issparse(rows) else rows)[missing] = np.nan
+    return rows

@@ -1,0 +1,79 @@
+"""Matching views and columns, by name, to those that something was fitted on."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from mvbench.data.views import Views
+from mvbench.errors import InputError
+
+_NAMES_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The names and widths of some views, and the names of their columns."""
+
+    names: list[str]
+    widths: list[int]
+    columns: list[tuple[str, ...] | None]
+
+    @classmethod
+    def of(cls, views: Views) -> Self:
+        return cls(views.names, views.widths, views.columns)
+
+    @classmethod
+    def unnamed(cls, widths: list[int]) -> Self:
+        return cls([f"view{at}" for at in range(len(widths))], widths, [None] * len(widths))
+
+    def match(self, views: Views, origin: str) -> Views:
+        """`views` in this layout's order. `origin` opens a message: "the model was fitted on".
+
+        Where either side has no names of its own, order goes by position.
+        """
+        if order := _order(self.names, views.names, "view", f"{origin} the views"):
+            views = views.select(order)
+        arrays, columns = list(views.arrays), list(views.columns)
+        for at, (name, own) in enumerate(
+            zip(self.names[: views.n_views], self.columns, strict=False)
+        ):
+            if order := _order(own, columns[at], "", f"{origin} view '{name}' with the columns"):
+                arrays[at], columns[at] = arrays[at][:, order], own
+        if views.widths != self.widths:
+            raise InputError(
+                f"{origin} views of {self.widths} columns, but these have {views.widths}."
+            )
+        if columns == views.columns:
+            return views
+        return Views(arrays, views.names, views.edges, columns)
+
+
+def _order(
+    known: Sequence[str] | None, given: Sequence[str] | None, prefix: str, opening: str
+) -> list[int]:
+    """Where each known name stands among those given, or [] to leave them as they are."""
+    if known is None or given is None or known is given or known == given:
+        return []
+    wanted, offered = set(known), set(given)
+    if wanted == offered and len(wanted) == len(known) == len(given):
+        places = {name: at for at, name in enumerate(given)}
+        return [places[name] for name in known]
+    if any(
+        list(names) == [f"{prefix}{at}" for at in range(len(names))] for names in (known, given)
+    ):
+        return []
+    problem = f"{opening} {_shown(known)}, but these are {_shown(given)}"
+    if wanted.isdisjoint(offered):
+        warnings.warn(f"{problem}. No name is shared, so they go by position.", stacklevel=4)
+        return []
+    lacking = [name for name in known if name not in offered]
+    unknown = [name for name in given if name not in wanted]
+    faults = [
+        f"{word}: {_shown(n)}." for word, n in (("Missing", lacking), ("Unknown", unknown)) if n
+    ]
+    raise InputError(f"{problem}. {' '.join(faults) or 'Repeated names cannot be matched.'}")
+
+
+def _shown(names: Sequence[str]) -> str:
+    return ", ".join(map(repr, names[:_NAMES_SHOWN])) + ", ..." * (len(names) > _NAMES_SHOWN)
