@@ -61,7 +61,7 @@ def pairs(suite: str, only: Collection[str] = ()) -> Rows:
 
 
 def pairs_by_size(suite: str) -> Rows:
-    """Each learner's mean difference from its baseline, with its interval, at each training size."""
+    """Each learner's mean difference from its baseline, with its interval, at each size."""
     sizes = frame(suite, "summary").train_size.unique()
     by_size = [{pair.a: pair for pair in ranking(suite, size).pairs} for size in sizes]
     rows = [["learner", "against", *map(wording.train_size, sizes)]]

@@ -136,7 +136,7 @@ class Findings:
         told = [f"{learner} on {listed(where, 3)}" for learner, where in places.items()]
         return [
             f"Predicted one class for every test row: {'; '.join(told)}. That points to unscaled "
-            "features (tune `scale`), too much regularisation or skewed classes, so these scores "
+            "features (tune 'scale'), too much regularisation or skewed classes, so these scores "
             "may say little of the methods."
         ] * bool(told)
 

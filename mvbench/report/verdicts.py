@@ -80,9 +80,8 @@ def _contest(findings: Findings, dataset: DatasetFindings, contest: Contest) -> 
     if undecided := groups["not significant"]:
         gain = max(-c.low if contest.metric.higher_is_better else c.high for c in undecided)
         bound = f"a gain of more than {unit.amount(gain)}" if gain > 0 else "a gain"
-        told += (
-            f" For {'these' if undecided[1:] else undecided[0].b}, {bound} over it is ruled out."
-        )
+        rival = "any of these" if undecided[1:] else undecided[0].b
+        told += f" That rules out {bound} for {rival}."
     return told
 
 
