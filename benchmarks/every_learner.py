@@ -1,6 +1,6 @@
 """Every learner with its default grid on mfeat and bbcsport: its time, and its score on noise.
 
-Targets: seconds a cell rather than minutes, and no better than chance once labels are shuffled.
+Targets: seconds per cell rather than minutes, and no better than chance once labels are shuffled.
 
     python benchmarks/every_learner.py [LEARNER ...]
 """

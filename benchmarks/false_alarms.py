@@ -22,10 +22,10 @@ from exact_null import LEARNERS, WITHOUT_PROBABILITIES, Setting, draw_labels, dr
 from scipy import special
 
 from mvbench import Dataset, MetricSpec, Rows, Split, Views
-from mvbench.protocol.partition import Partition, partition
-from mvbench.stats.comparisons import compare
-from mvbench.stats.samples import Sample
-from mvbench.stats.two_way import TwoWay
+from mvbench.analysis.comparisons import compare
+from mvbench.analysis.samples import Sample
+from mvbench.analysis.significance.two_way import TwoWay
+from mvbench.evaluation.partition import Partition, partition
 from mvbench.store.pools import pools_of
 from mvbench.store.records import Cell, MetricRecord, Predictions
 from mvbench_protocols import mvbench_metrics

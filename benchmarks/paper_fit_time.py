@@ -10,7 +10,7 @@ import tempfile
 import pandas as pd
 
 import mvbench
-from mvbench.suite.shelf import find_suite
+from mvbench.suite.lookup import find_suite
 from mvbench.suite.source import read_yaml
 
 TARGET = 10

@@ -12,6 +12,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+import api_page
 import published_scores
 from pydantic import BaseModel
 
@@ -22,7 +23,7 @@ from mvbench.registry.catalogue import Registry
 from mvbench.specs import Spec
 from mvbench.suite import schema
 from mvbench.suite.json_schema import suite_schema
-from mvbench.suite.shelf import shipped_suites, summary_of
+from mvbench.suite.lookup import shipped_suites, summary_of
 
 DOCS = Path(__file__).parent
 SCHEMA = DOCS / "suite.schema.json"
@@ -126,6 +127,7 @@ def suite_keys() -> str:
 
 
 TABLES: dict[str, Callable[[], str]] = {
+    "api": api_page.page,
     "checks": lambda: table(
         ["check", "rule"], [(f"`{name}`", CheckResult(name, "passed").rule) for name in CHECKS]
     ),

@@ -7,9 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from mvbench.report import wording
-from mvbench.report.wording import PERCENT
-from mvbench.stats.across import Ranking, rank_learners
+from mvbench import wording
+from mvbench.analysis.across import Ranking, rank_learners
+from mvbench.wording import PERCENT
 
 PUBLISHED = Path(__file__).parents[1] / "reports" / "published"
 # The learners of the study that see one concatenated view, or none.

@@ -1,5 +1,6 @@
-"""Benchmarks for multi-view learning. This is the public API, and all that a plugin may import.
+"""Benchmarks for multi-view learning.
 
+A plugin may import this, `mvbench.io`, `mvbench.learning` and `mvbench.parameters`.
 Names load on first use, so that `mvbench --help` does not wait for scikit-learn.
 """
 

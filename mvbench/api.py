@@ -7,17 +7,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from mvbench.analysis.results import Results
 from mvbench.conformance.battery import CheckResult, run_battery
 from mvbench.data.dataset import Dataset
 from mvbench.errors import InputError
+from mvbench.execution.execute import Resources, execute
+from mvbench.execution.folder import check_folder, claim, default_folder
 from mvbench.parameters import check_parameters
+from mvbench.planning.pending import PendingWork, Stored, find_pending
+from mvbench.planning.plan import Selection
 from mvbench.registry.catalogue import Registry
 from mvbench.report.files import OUTPUT_NAMES, write_report
-from mvbench.report.results import Results
-from mvbench.runner.agenda import Agenda, Stored, make_agenda
-from mvbench.runner.execute import Resources, execute
-from mvbench.runner.folder import check_folder, claim, default_folder
-from mvbench.runner.plan import Selection
 from mvbench.specs import DatasetSpec, LearnerSpec
 from mvbench.store.records import Outcome
 from mvbench.store.recovery import rebuild
@@ -36,7 +36,7 @@ def make_learner(name: str, /, **params: Any) -> Any:
     """An unfitted scikit-learn classifier, by the name that `mvbench list learners` shows."""
     spec = Registry().get(LearnerSpec, name)
     check_parameters(spec.make, params)
-    return spec.make(**params)
+    return spec.build(**params)
 
 
 def check_learner(
@@ -69,7 +69,7 @@ def run(
     suite : a path, the name of a shipped suite, or a dict with a suite file's keys. In a
         dict, an estimator or a Dataset may stand wherever a name does.
     out : the output folder. Default: `reports/<suite name>`.
-    jobs : the number of worker processes. Default: one a core.
+    jobs : the number of worker processes. Default: one per core.
     timeout : the most seconds that a cell may take.
     scheduler : the address of a Dask scheduler, to run the cells on its cluster.
     datasets, learners : run only those with these names. Default: all.
@@ -105,7 +105,7 @@ def _names(names: str | Iterable[str]) -> list[str]:
 class Run:
     """A run that is planned, and has written nothing yet."""
 
-    agenda: Agenda
+    pending: PendingWork
     folder: Path
     resources: Resources
 
@@ -122,25 +122,25 @@ class Run:
     ) -> "Run":
         folder = default_folder(suite.name) if out is None else Path(out).expanduser()
         check_folder(folder, OUTPUT_NAMES)
-        agenda = make_agenda(
+        pending = find_pending(
             suite, folder, selection, fresh=fresh, offline=offline, workers=resources.local_workers
         )
-        return cls(agenda, folder, resources)
+        return cls(pending, folder, resources)
 
     def start(self, on_cell: Callable[[Outcome], None] = lambda _: None) -> Results:
         """Compute the cells and write the report, which is a partial one after Ctrl-C."""
         with claim(self.folder):
-            agenda = replace(self.agenda, stored=Stored.read(self.folder))
-            if agenda.stored.damaged:
+            pending = replace(self.pending, stored=Stored.read(self.folder))
+            if pending.stored.damaged:
                 warnings.warn(
-                    f"the store was damaged. Its {len(agenda.stored.statuses):,} sound cells are "
+                    f"the store was damaged. Its {len(pending.stored.statuses):,} sound cells are "
                     f"kept, and the damaged file is now {rebuild(self.folder)}.",
                     stacklevel=3,
                 )
-            for _ in self.agenda.to_run.keys() - agenda.to_run.keys():
+            for _ in self.pending.to_run.keys() - pending.to_run.keys():
                 on_cell(Outcome("ok"))  # Another run finished it since this one was planned.
             try:
-                execute(agenda, self.folder, self.resources, on_cell)
+                execute(pending, self.folder, self.resources, on_cell)
             except KeyboardInterrupt:
                 with contextlib.suppress(InputError):  # Too early for there to be a store.
                     write_report(Results.read(self.folder), figures=False)

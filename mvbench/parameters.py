@@ -75,8 +75,8 @@ def list_of(item: Allowed) -> Allowed:
 
 
 def per_view(item: Allowed) -> Allowed:
-    """One value for all views, or a list with one a view. `for_each_view` expands it."""
-    return Allowed(f"{item.text} (or a list with one a view)", (item | list_of(item)).test)
+    """One value for all views, or a list with one per view. `for_each_view` expands it."""
+    return Allowed(f"{item.text} (or a list with one per view)", (item | list_of(item)).test)
 
 
 TEXT = Allowed("text", lambda value: isinstance(value, str))
@@ -87,6 +87,7 @@ NonNegative = Annotated[float, number(at_least=0)]
 Count = Annotated[int, integer(at_least=1)]
 Flag = Annotated[bool, BOOLEAN]
 Seed = Annotated[int | None, integer() | one_of(None)]
+ViewWeights = Annotated[Any, per_view(number(at_least=0))]
 
 
 def is_list(value: object) -> bool:
@@ -100,9 +101,18 @@ def for_each_view(name: str, value: Any, n_views: int) -> list[Any]:
         return [value] * n_views
     if len(value) != n_views:
         raise ParameterError(
-            name, f"{name} lists {len(value)} values for {n_views} views. Give one, or one a view."
+            name,
+            f"{name} lists {len(value)} values for {n_views} views. Give one, or one per view.",
         )
     return list(value)
+
+
+def view_shares(view_weights: Any, n_views: int) -> list[float]:
+    """The parameter `view_weights`, as one share per view. The shares sum to 1."""
+    weights = for_each_view("view_weights", view_weights, n_views)
+    if not any(weights):
+        raise ParameterError("view_weights", "view_weights are all 0. Make one positive.")
+    return [weight / sum(weights) for weight in weights]
 
 
 @dataclass(frozen=True)

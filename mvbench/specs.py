@@ -3,34 +3,28 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from mvbench.data.dataset import Dataset
-from mvbench.data.remote import RemoteFile
 from mvbench.data.rows import Split
 from mvbench.data.views import Views
+from mvbench.io.remote import RemoteFile
+from mvbench.learning import Abilities, MultiViewClassifier
+from mvbench.store.records import Citation
 
 Grid = Mapping[str, Any]
 """For each parameter, a list of values, `{"log2": [a, b]}` or `{"log10": [a, b]}`."""
 
 
 @dataclass(frozen=True)
-class Citation:
-    """A reference. Authors are written "Family, Given"; `venue` is a journal or proceedings."""
+class Plugin:
+    """A source of specs: its name for people, its module, and its distribution's version."""
 
-    authors: Sequence[str]
-    year: int
-    title: str
-    venue: str = ""
-    kind: Literal["article", "inproceedings", "misc"] = "article"
-
-    def __str__(self) -> str:
-        *others, last = [author.split(",")[0] for author in self.authors]
-        names = f"{', '.join(others)} & {last}" if others else last
-        parts = filter(None, [f"{names} ({self.year})", self.title, self.venue])
-        return " ".join(part if part.endswith((".", "?", "!")) else f"{part}." for part in parts)
+    name: str
+    module: str
+    version: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +54,10 @@ class Spec:
             first_line = inspect.cleandoc(self.make.__doc__ or "").partition("\n")[0]
             object.__setattr__(self, "summary", first_line)
 
+    def build(self, /, **params: Any) -> Any:
+        """The thing with these parameters."""
+        return self.make(**params)
+
 
 @dataclass(frozen=True, eq=False)
 class DatasetSpec(Spec):
@@ -86,20 +84,13 @@ class ViewGeneratorSpec(Spec):
 
 
 @dataclass(frozen=True, eq=False)
-class LearnerSpec(Spec):
-    """A scikit-learn classifier of Views, and what it can take.
+class LearnerSpec(Abilities, Spec):
+    """A scikit-learn classifier of Views. It also takes the keywords of `Abilities`.
 
     Attributes
     ----------
     grid : the default grid, or a function from the training Views to one.
     prediction_params : parameters that affect only prediction, and so cost no refit.
-    min_views, max_views : how many views it takes.
-    multiclass : whether it takes more than two classes.
-    sparse : True if it takes sparse views and False if it declines them. Left unsaid, it is
-        handed dense copies.
-    missing : whether it takes NaN among the features, or a function that says so of a learner.
-    unlabeled : whether it is semi-supervised, with `fit(X, y, unlabeled=Views)`.
-    edges : whether it reads `Views.edges`.
     control : whether it only marks a floor, and is no rival. Across data sets, its comparisons
         then stay out of the family that Holm's method adjusts for.
     warm_up : compiles or loads what fitting needs. Each worker calls it once, one worker at a
@@ -111,15 +102,22 @@ class LearnerSpec(Spec):
     _: KW_ONLY
     grid: Grid | Callable[[Views], Grid] = field(default_factory=dict)
     prediction_params: Sequence[str] = ()
-    min_views: int = 1
-    max_views: int | None = None
-    multiclass: bool = True
-    sparse: bool | None = None
-    missing: bool | Callable[[Any], bool] = False
-    unlabeled: bool = False
-    edges: bool = False
     control: bool = False
     warm_up: Callable[[], None] | None = None
+
+    @classmethod
+    def of(cls, name: str, learner: type[MultiViewClassifier], **more: Any) -> Self:
+        """The spec of a class that declares its `abilities`."""
+        return cls(name, learner, **vars(learner.abilities) | more)
+
+    def build(self, /, **params: Any) -> Any:
+        """A new learner. One that stands on the base takes this spec's abilities."""
+        learner = self.make(**params)
+        if isinstance(learner, MultiViewClassifier):
+            own = {name: getattr(self, name) for name in vars(learner.abilities)}
+            if own != vars(learner.abilities):
+                learner.abilities = Abilities(**own)
+        return learner
 
 
 @dataclass(frozen=True, eq=False)

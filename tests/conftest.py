@@ -72,8 +72,8 @@ def toys():
 @pytest.fixture
 def compute():
     """Plans a suite and computes its cells in this process: a list of (cell, outcome, rows)."""
-    from mvbench.runner.cell import run_cell
-    from mvbench.runner.plan import make_plan
+    from mvbench.evaluation.cell import run_cell
+    from mvbench.planning.plan import make_plan
     from mvbench.suite.binding import load_suite
 
     def compute(suite):
@@ -84,7 +84,7 @@ def compute():
             if job := plan.jobs.get(cell.key):
                 results.append((cell, *run_cell(job.recipe, plan.datasets[job.data], job.rows)))
             else:
-                results.append((cell, plan.settled[cell.key], None))
+                results.append((cell, plan.known_outcomes[cell.key], None))
         return results
 
     return compute
@@ -95,7 +95,7 @@ def run_here(monkeypatch, tmp_path):
     """`mvbench.run` without worker processes or figures, and with its warnings kept quiet."""
     import mvbench
     from mvbench import api
-    from mvbench.runner import execute, worker
+    from mvbench.execution import execute, worker
 
     def in_this_process(tasks, folder, plugins, **_):
         for key, task in tasks.items():

@@ -15,8 +15,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 import mvbench
 from mvbench import Dataset, Rows, Views
-from mvbench.protocol.partition import tuning_folds
-from mvbench.runner.plan import make_plan
+from mvbench.evaluation.partition import tuning_folds
+from mvbench.planning.plan import make_plan
 from mvbench.suite.binding import load_suite
 from mvbench_protocols import mvbench_metrics
 

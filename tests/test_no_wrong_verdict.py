@@ -12,7 +12,7 @@ from sklearn.svm import LinearSVC
 
 import mvbench
 from mvbench import Dataset, LearnerSpec, MetricSpec, Split, Views
-from mvbench.runner import execute
+from mvbench.execution import execute
 
 TWICE = {"split": {"use": "random", "params": {"repeats": 2}}, "tune": "none"}
 
@@ -274,7 +274,7 @@ def test_two_splits_show_a_great_difference_and_no_test_gives_no_mark(run_here):
             "learners": ["logistic", LearnerSpec("flipped", Flipped)],
         }
     )
-    accuracy, untestable = results.findings.datasets[0].contests
+    accuracy, untestable = results.findings.datasets[0].settings
     assert [c.verdict for c in accuracy.comparisons + untestable.comparisons] == [
         "better",
         "untested",

@@ -23,7 +23,7 @@ def parameters(function):
         return {}
     described = {}
     for at, each in enumerate(found):
-        facts = {} if each.kind is each.KEYWORD_ONLY else {"position": at}
+        facts = {"position": at} if each.kind <= each.POSITIONAL_OR_KEYWORD else {}
         if isinstance(each.default, str | int | float | None):
             facts["default"] = each.default
         described[each.name] = facts | {"required": each.default is each.empty}

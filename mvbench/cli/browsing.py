@@ -15,7 +15,7 @@ from mvbench.specs import (
     SplitterSpec,
     ViewGeneratorSpec,
 )
-from mvbench.suite.shelf import shipped_suites, summary_of
+from mvbench.suite.lookup import shipped_suites, summary_of
 
 _WIDTH = 100
 _KINDS: dict[str, type[Spec]] = {

@@ -45,7 +45,7 @@ def run(
         Path | None, Option(metavar="DIR", help="The output folder. Default: reports/<suite>.")
     ] = None,
     jobs: Annotated[
-        int | None, Option(metavar="N", help="Worker processes. Default: one a core.")
+        int | None, Option(metavar="N", help="Worker processes. Default: one per core.")
     ] = None,
     timeout: Annotated[
         float | None, Option(metavar="SECONDS", help="Stop any cell that takes longer.")
@@ -71,8 +71,8 @@ def run(
     from mvbench.api import Run
     from mvbench.cli import running
     from mvbench.cli.messages import tell
-    from mvbench.runner.execute import Resources
-    from mvbench.runner.plan import Selection
+    from mvbench.execution.execute import Resources
+    from mvbench.planning.plan import Selection
     from mvbench.suite.binding import load_suite
 
     resources = Resources(jobs, timeout, scheduler)
@@ -140,7 +140,7 @@ def compare(
         Path,
         Argument(
             metavar="SCORES.csv",
-            help="Wide (a row a data set, a column a learner) or long (dataset, learner, score).",
+            help="Wide (data sets as rows, learners as columns) or long (dataset, learner, score).",
         ),
     ],
     lower_is_better: Annotated[

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from mvbench.data.score_table import read_scores
+from mvbench.analysis.across import Ranking, rank_learners
 from mvbench.errors import InputError, suggest
-from mvbench.report import csv_text, markdown, terminal
+from mvbench.io.score_table import read_scores
 from mvbench.report.blocks import Block, Bullets, Heading, Paragraph
 from mvbench.report.figures import ranking_figure
-from mvbench.report.rankings import ranking_blocks
-from mvbench.stats.across import Ranking, rank_learners
+from mvbench.report.formats import csv_text, markdown, terminal
+from mvbench.report.sections.rankings import ranking_blocks
 
 _LOWER_IS_BETTER = re.compile(r"error|loss|\b(err|r?mse|mae|brier|seconds|time)\b", re.IGNORECASE)
 

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from mvbench.cli.messages import tell, tell_how_to_get
-from mvbench.data.remote import downloads
 from mvbench.errors import DataUnavailable, InputError, suggest
+from mvbench.io.remote import downloads
 from mvbench.registry.catalogue import Registry
 from mvbench.specs import DatasetSpec
 from mvbench.store.records import DatasetRecord
 from mvbench.suite.binding import load_suite
-from mvbench.suite.shelf import shipped_suites
+from mvbench.suite.lookup import shipped_suites
 
 
 def fetch(target: str) -> bool:

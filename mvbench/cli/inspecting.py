@@ -12,10 +12,10 @@ from mvbench.cli.messages import tell
 from mvbench.data.audit import audit
 from mvbench.data.dataset import Dataset
 from mvbench.errors import InputError, suggest
+from mvbench.evaluation.faults import Fault
+from mvbench.evaluation.plain import as_plain
 from mvbench.parameters import check_parameters
 from mvbench.registry.catalogue import Registry
-from mvbench.registry.faults import Fault
-from mvbench.runner.plain import as_plain
 from mvbench.specs import DatasetSpec
 from mvbench.suite.source import as_yaml, parse_yaml
 

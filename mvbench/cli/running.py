@@ -5,22 +5,22 @@ from collections import Counter
 
 from tabulate import tabulate
 
+from mvbench.analysis.results import Results
 from mvbench.api import Run
 from mvbench.cli.messages import tell, tell_how_to_get
 from mvbench.cli.progress import progress
-from mvbench.report import terminal
-from mvbench.report.results import Results
-from mvbench.runner.folder import LOG_NAME
+from mvbench.execution.folder import LOG_NAME
+from mvbench.report.formats import terminal
 from mvbench.store.records import Outcome
 
 
 def carry_out(run: Run) -> Counter[str]:
     """Run with a progress bar and print the findings. Gives the selected cells' statuses."""
-    agenda = run.agenda
-    total, reused = len(agenda.selected), agenda.reused
-    tell(f"{agenda.plan.suite.name}: {total} cells, {reused} reused, {len(agenda.to_run)} to run")
-    counts = _settled(run) + Counter(ok=reused)
-    tracebacks = {each.traceback: each for each in agenda.settled.values()}
+    pending = run.pending
+    total, reused = len(pending.selected), pending.reused
+    tell(f"{pending.plan.suite.name}: {total} cells, {reused} reused, {len(pending.to_run)} to run")
+    counts = _known_outcomes(run) + Counter(ok=reused)
+    tracebacks = {each.traceback: each for each in pending.known_outcomes.values()}
 
     def on_cell(outcome: Outcome) -> None:
         counts[outcome.status] += 1
@@ -28,7 +28,7 @@ def carry_out(run: Run) -> Counter[str]:
         advance(outcome)
 
     try:
-        with progress(len(agenda.to_run)) as advance, warnings.catch_warnings():
+        with progress(len(pending.to_run)) as advance, warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
             results = run.start(on_cell)
     except KeyboardInterrupt:
@@ -62,18 +62,18 @@ def _tell_tracebacks(outcomes: list[Outcome]) -> None:
 
 def preview(run: Run) -> Counter[str]:
     """Print what a run would do. Gives the statuses that it would end with, at best."""
-    agenda, plan = run.agenda, run.agenda.plan
+    pending, plan = run.pending, run.pending.plan
     columns = ("cells", "cached", "to run", "fits", "skipped", "failed")
     rows: dict[tuple[str, str], Counter[str]] = {}
     reasons: dict[tuple[str, str, str], dict[str, None]] = {}
-    for cell in agenda.selected:
+    for cell in pending.selected:
         row = rows.setdefault((cell.dataset, cell.learner), Counter())
         row["cells"] += 1
-        if outcome := agenda.settled.get(cell.key):
+        if outcome := pending.known_outcomes.get(cell.key):
             row[outcome.status] += 1
             cause = outcome.status, cell.dataset, outcome.reason
             reasons.setdefault(cause, {})[cell.learner] = None
-        elif job := agenda.to_run.get(cell.key):
+        elif job := pending.to_run.get(cell.key):
             row.update({"to run": 1, "fits": job.fits})
         else:
             row["cached"] += 1
@@ -84,14 +84,18 @@ def preview(run: Run) -> Counter[str]:
     for (status, dataset, reason), learners in reasons.items():
         print(f"\nWould be {status}: {', '.join(learners)} on {dataset}: {reason}", end="")
     print(flush=True)
-    _tell_tracebacks(list(agenda.settled.values()))
+    _tell_tracebacks(list(pending.known_outcomes.values()))
     tell_how_to_get(plan.records)
-    return _settled(run) + Counter(ok=total["cached"] + total["to run"])
+    return _known_outcomes(run) + Counter(ok=total["cached"] + total["to run"])
 
 
-def _settled(run: Run) -> Counter[str]:
-    settled = run.agenda.settled
-    return Counter(settled[cell.key].status for cell in run.agenda.selected if cell.key in settled)
+def _known_outcomes(run: Run) -> Counter[str]:
+    known_outcomes = run.pending.known_outcomes
+    return Counter(
+        known_outcomes[cell.key].status
+        for cell in run.pending.selected
+        if cell.key in known_outcomes
+    )
 
 
 def exit_status(counts: Counter[str], *, strict: bool) -> int:

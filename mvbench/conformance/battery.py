@@ -11,9 +11,9 @@ import cloudpickle
 
 from mvbench.conformance import interface, robustness
 from mvbench.conformance.subject import NotApplicable, Subject, Violation
-from mvbench.registry.faults import Fault
+from mvbench.evaluation.faults import Fault
+from mvbench.execution.process import Process, ProcessEnded
 from mvbench.registry.files import PluginFile, unpickle_with
-from mvbench.runner.process import Process, ProcessEnded
 from mvbench.specs import LearnerSpec
 
 CHECKS = {

@@ -19,13 +19,13 @@ from mvbench.conformance.subject import (
     expect_same,
 )
 from mvbench.data.views import Views
-from mvbench.suite.grid import expand_axis, points
+from mvbench.evaluation.grid import expand_axis, points
 
 MAX_DEFAULT_FITS = 16
 
 
 def fit_and_predict(subject: Subject) -> None:
-    """`fit` returns the learner, and `predict` gives one training label a row.
+    """`fit` returns the learner, and `predict` gives one training label per row.
 
     X is a `Views`: its matrices are in `X.arrays`. End `fit` with `return self`.
     """
@@ -118,7 +118,7 @@ def scores_agree(subject: Subject) -> None:
     """`predict`, `decision_function` and `predict_proba` agree on every row.
 
     Give a column for each of `classes_`, in that order, and predict the highest. For two classes,
-    `decision_function` gives one number a row, positive for the second.
+    `decision_function` gives one number per row, positive for the second.
     """
     for problem in subject.problems():
         model = subject.fit(problem)

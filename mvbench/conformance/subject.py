@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mvbench.data.views import Matrix, Views
-from mvbench.protocol.building import build_seeded
+from mvbench.evaluation.building import build_seeded
 from mvbench.specs import LearnerSpec
 
 

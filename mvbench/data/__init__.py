@@ -1,1 +1,1 @@
-"""Multi-view data: views, data sets and the files that they come from."""
+"""Multi-view data: views, data sets, their rows and their audit."""

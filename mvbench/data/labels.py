@@ -8,14 +8,16 @@ from mvbench.errors import InputError
 
 
 def as_labels(y: Any, n_rows: int) -> np.ndarray:
-    """`y` as a vector with one label a row, none missing, of two classes or more."""
+    """`y` as a vector with one label per row, none missing, of two classes or more."""
+    if y is None:
+        raise InputError("classification requires y to be passed, but the target y is None.")
     labels = np.asarray(y)
     if labels.ndim == 2 and 1 in labels.shape:
         labels = labels.ravel()
     if labels.shape != (n_rows,):
         raise InputError(
             f"the views have {n_rows} rows but the labels have shape {labels.shape}. "
-            "Give one label a row."
+            "Give one label per row."
         )
     if (missing := np.flatnonzero(_is_missing(y, labels))).size:
         raise InputError(f"row {missing[0]} (counting from 0) has no label.")
@@ -26,7 +28,7 @@ def as_labels(y: Any, n_rows: int) -> np.ndarray:
     if (labels == labels[0]).all():
         raise InputError(
             f"all {n_rows} rows have the label '{labels[0]}': a single class. "
-            "Classification needs at least two."
+            "Classification needs more than one class."
         )
     return labels
 

@@ -46,7 +46,7 @@ class Layout:
             )
         if columns == views.columns:
             return views
-        return Views(arrays, views.names, views.edges, columns)
+        return views.replace(arrays=arrays, columns=columns)
 
 
 def _order(

@@ -1,5 +1,6 @@
 """`Views`: several matrices that describe the same rows."""
 
+import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -9,11 +10,13 @@ from scipy import sparse
 from mvbench.errors import InputError, suggest
 
 Matrix: TypeAlias = Any
-"""A float64 `numpy.ndarray` or `scipy.sparse.csr_array`, a row an example."""
+"""A float64 `numpy.ndarray` or `scipy.sparse.csr_array`, a row per example."""
+
+_PARTS = ("arrays", "names", "edges", "columns")
 
 
 class Views:
-    """One dense or sparse matrix a view, all with the same rows.
+    """One dense or sparse matrix per view, all with the same rows.
 
     Length and indexing are by rows, so scikit-learn's model selection splits rows, not views.
 
@@ -101,7 +104,7 @@ class Views:
             raise IndexError(f"Views are indexed by rows. For a view, use .select(['{rows}']).")
         chosen = np.atleast_1d(np.arange(len(self))[rows])
         edges = None if self.edges is None else _edges_among(self.edges, chosen, len(self))
-        return Views([array[chosen] for array in self.arrays], self.names, edges, self.columns)
+        return self.replace(arrays=[array[chosen] for array in self.arrays], edges=edges)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         """All views side by side, so that a plain scikit-learn classifier takes Views too."""
@@ -114,6 +117,10 @@ class Views:
         )
         edges = "" if self.edges is None else f"; {len(self.edges)} edges"
         return f"Views({len(self)} rows; {views}{edges})"
+
+    def replace(self, **changes: Any) -> "Views":
+        """These views with other `arrays`, `names`, `edges` or `columns`. The rest is kept."""
+        return Views(**{name: getattr(self, name) for name in _PARTS} | changes)
 
     def position(self, view: int | str) -> int:
         """The position of a view given by name or by position."""
@@ -147,7 +154,7 @@ class Views:
     def densified(self) -> "Views":
         """The same views, all dense."""
         arrays = [each.toarray() if sparse.issparse(each) else each for each in self.arrays]
-        return Views(arrays, self.names, self.edges, self.columns)
+        return self.replace(arrays=arrays)
 
     def followed_by(self, other: "Views") -> "Views":
         """These rows and then those of `other`, which has the same views."""
@@ -159,15 +166,15 @@ class Views:
         ]
         parts = [(self.edges, 0), (other.edges, len(self))]
         edges = [pairs + offset for pairs, offset in parts if pairs is not None]
-        return Views(arrays, self.names, np.vstack(edges) if edges else None, self.columns)
+        return self.replace(arrays=arrays, edges=np.vstack(edges) if edges else None)
 
-    def check_finite(self, row_numbers: np.ndarray | None = None) -> None:
+    def check_finite(self, row_numbers: np.ndarray | None = None, allow_nan: bool = False) -> None:
         """Raise an InputError that locates the first NaN or infinite value, if there is one."""
         for name, array, columns in zip(self.names, self.arrays, self.columns, strict=True):
             values = array.data if sparse.issparse(array) else array
-            if np.isfinite(values).all():
+            bad = np.flatnonzero(np.isinf(values) if allow_nan else ~np.isfinite(values))
+            if not bad.size:
                 continue
-            bad = np.flatnonzero(~np.isfinite(values))
             if sparse.issparse(array):
                 row = np.searchsorted(array.indptr, bad[0], side="right") - 1
                 column = array.indices[bad[0]]
@@ -186,7 +193,18 @@ def as_views(X: Any) -> Views:
     """`X` as Views: it may already be, or be a list of matrices, or one matrix."""
     if isinstance(X, Views):
         return X
-    return Views([X] if getattr(X, "ndim", None) == 2 else X)
+    if hasattr(X, "__array__") and not hasattr(X, "ndim"):
+        X = np.asarray(X)
+    if isinstance(X, list | tuple) or getattr(X, "ndim", None) == 1:
+        # A list of views, or of one view's rows.
+        is_one_view = not all(map(_is_matrix, itertools.islice(X, 1)))
+    else:
+        is_one_view = getattr(X, "ndim", None) == 2
+    return Views([X] if is_one_view else X)
+
+
+def _is_matrix(array: Any) -> bool:
+    return np.ndim(array[:1] if isinstance(array, list | tuple) else array) > 1
 
 
 def _takes_everything(index: Any) -> bool:
@@ -195,7 +213,7 @@ def _takes_everything(index: Any) -> bool:
 
 def _as_matrix(array: Any, name: str) -> Matrix:
     if hasattr(array, "dtype") and np.iscomplexobj(array):
-        raise InputError(f"view '{name}' holds complex numbers. Features must be real.")
+        raise InputError(f"view '{name}' holds complex numbers. Complex data not supported.")
     if sparse.issparse(array):
         matrix = sparse.csr_array(array, dtype=np.float64)
         if not matrix.has_canonical_format:
@@ -212,8 +230,8 @@ def _as_matrix(array: Any, name: str) -> Matrix:
             raise InputError(f"view '{name}' is not a matrix of numbers: {error}") from None
     if matrix.ndim != 2 or matrix.shape[1] == 0:
         raise InputError(
-            f"view '{name}' has shape {matrix.shape}. A view is a matrix with a row an example "
-            "and at least one column."
+            f"view '{name}' has shape {matrix.shape}. A view is a matrix with a row per example "
+            "and at least one column. Reshape your data."
         )
     return matrix
 

@@ -1,7 +1,22 @@
-"""What learners are built from: base classes, kernels, graphs, estimators, compiled loops."""
+"""What learners and view generators are built from: their bases, kernels, graphs and estimators."""
 
-from mvbench.data.layout import Layout
-from mvbench.learning.scaled import ScaledClassifier
+from mvbench.data.labels import number_by_appearance
+from mvbench.learning.base import MultiViewClassifier, Rule, ViewwiseClassifier
+from mvbench.learning.compiling import compiled
+from mvbench.learning.estimators import ESTIMATOR, derive_seed, make_estimator
+from mvbench.learning.generators import ViewGenerator
+from mvbench.learning.graphs import neighbor_laplacian
+from mvbench.learning.kernels import (
+    Coef0,
+    Degree,
+    Gamma,
+    Kernel,
+    KernelMixin,
+    KernelName,
+    ViewFunction,
+    kernel_settings,
+    kernels_for,
+    squared_norms,
+)
 from mvbench.learning.scaling import DEFAULT_SCALES, Scale
-
-__all__ = ["DEFAULT_SCALES", "Layout", "Scale", "ScaledClassifier"]
+from mvbench.learning.training import Abilities, FitCache, Training, class_columns

@@ -11,6 +11,11 @@ from mvbench.data.views import Matrix
 from mvbench.errors import InputError
 from mvbench.parameters import for_each_view, integer, number, one_of, per_view
 
+KernelName = Annotated[Any, per_view(one_of("linear", "rbf", "poly"))]
+Gamma = Annotated[Any, per_view(number(above=0) | one_of("scale", "auto"))]
+Degree = Annotated[Any, per_view(integer(at_least=1))]
+Coef0 = Annotated[Any, per_view(number(at_least=0))]
+
 _BLOCK_ENTRIES = 4_000_000
 _CACHED_ENTRIES = 32_768
 
@@ -69,7 +74,7 @@ class Kernel:
 
 @dataclass(frozen=True)
 class ViewFunction:
-    """One view's scores, a column a problem: k(x, support) @ weights + bias.
+    """One view's scores, a column per problem: k(x, support) @ weights + bias.
 
     A linear kernel needs no support rows: its weights apply to the features themselves.
     """
@@ -93,31 +98,36 @@ class ViewFunction:
         return self.kernel.expand(rows, self.support, self.weights) + self.bias
 
 
-@dataclass(kw_only=True, repr=False, eq=False)
-class KernelMixin:
-    """The kernel parameters of a learner. Each may be a list with one value a view.
+def kernel_settings(model: Any, n_views: int) -> list[list[Any]]:
+    """`kernel`, `gamma`, `degree` and `coef0` for each view. A list must have one per view."""
+    names = ("kernel", "gamma", "degree", "coef0")
+    return [for_each_view(name, getattr(model, name), n_views) for name in names]
+
+
+def kernels_for(model: Any, arrays: Sequence[Matrix]) -> list[Kernel]:
+    """The kernel that the model's parameters give each of these training matrices.
 
     As in scikit-learn's SVC, `gamma="scale"` is 1 / (columns * variance of the view's entries)
     and `gamma="auto"` is 1 / columns.
     """
+    pairs = zip(arrays, *kernel_settings(model, len(arrays)), strict=True)
+    return [
+        Kernel() if name == "linear" else Kernel(name, _gamma(gamma, A), degree, float(coef0))
+        for A, name, gamma, degree, coef0 in pairs
+    ]
 
-    kernel: Annotated[Any, per_view(one_of("linear", "rbf", "poly"))] = "linear"
-    gamma: Annotated[Any, per_view(number(above=0) | one_of("scale", "auto"))] = "scale"
-    degree: Annotated[Any, per_view(integer(at_least=1))] = 3
-    coef0: Annotated[Any, per_view(number(at_least=0))] = 0.0
 
-    def _kernel_settings(self, n_views: int) -> list[list[Any]]:
-        """Each kernel parameter's value for each view. Raises if a list has another length."""
-        names = ("kernel", "gamma", "degree", "coef0")
-        return [for_each_view(name, getattr(self, name), n_views) for name in names]
+@dataclass(kw_only=True, repr=False, eq=False)
+class KernelMixin:
+    """The four parameters that `kernels_for` reads. Each may be a list with one value per view."""
 
-    def _kernels(self, arrays: Sequence[Matrix]) -> list[Kernel]:
-        """A kernel for each of these training matrices."""
-        settings = self._kernel_settings(len(arrays))
-        return [
-            Kernel() if name == "linear" else Kernel(name, _gamma(gamma, A), degree, float(coef0))
-            for A, name, gamma, degree, coef0 in zip(arrays, *settings, strict=True)
-        ]
+    kernel: KernelName = "linear"
+    gamma: Gamma = "scale"
+    degree: Degree = 3
+    coef0: Coef0 = 0.0
+
+    # Released plugins call these.
+    _kernels, _kernel_settings = kernels_for, kernel_settings
 
 
 def squared_norms(A: Matrix) -> np.ndarray:

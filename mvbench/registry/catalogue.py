@@ -3,7 +3,6 @@
 import contextlib
 import sys
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import TypeVar
@@ -12,12 +11,13 @@ import pluggy
 
 from mvbench import hookspecs
 from mvbench.errors import InputError, suggest
-from mvbench.registry.faults import Fault
+from mvbench.evaluation.faults import Fault
 from mvbench.registry.files import PluginFile, forget_plugin_files
 from mvbench.specs import (
     DatasetSpec,
     LearnerSpec,
     MetricSpec,
+    Plugin,
     Spec,
     SplitterSpec,
     ViewGeneratorSpec,
@@ -32,15 +32,6 @@ HOOKS: dict[str, type[Spec]] = {
     "mvbench_splitters": SplitterSpec,
     "mvbench_metrics": MetricSpec,
 }
-
-
-@dataclass(frozen=True)
-class Plugin:
-    """A source of specs: its name for people, its module, and its distribution's version."""
-
-    name: str
-    module: str
-    version: str | None = None
 
 
 class Registry:

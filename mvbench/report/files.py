@@ -8,12 +8,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from mvbench.report import bibtex, csv_text, html, latex, markdown
+from mvbench.analysis.results import Results
 from mvbench.report.blocks import Figure
 from mvbench.report.figures import FigurePlan, plan_figures
+from mvbench.report.formats import bibtex, csv_text, html, latex, markdown
 from mvbench.report.local_paths import without_folders
-from mvbench.report.references import citations
-from mvbench.report.results import Results
+from mvbench.report.sections.references import citations
 
 _MANIFEST = "manifest.json"
 _FIGURES = "figures"

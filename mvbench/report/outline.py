@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
-from mvbench.report import wording
+from mvbench import wording
+from mvbench.analysis.findings import Findings
 from mvbench.report.blocks import Block, Bullets, Figure, Fold, Heading, Paragraph
-from mvbench.report.diagnostics import data_blocks, problem_blocks, tuning_blocks
-from mvbench.report.evidence import comparisons_in, evidence_blocks
-from mvbench.report.findings import Findings
-from mvbench.report.overview import overview_blocks, timing_table
-from mvbench.report.procedure import procedure_blocks
-from mvbench.report.rankings import ranking_blocks
-from mvbench.report.references import reference_blocks
-from mvbench.report.tables import metric_title
-from mvbench.report.verdicts import sentences
-from mvbench.report.wording import counted
+from mvbench.report.sections.diagnostics import data_blocks, problem_blocks, tuning_blocks
+from mvbench.report.sections.differences import metric_title
+from mvbench.report.sections.findings import sentences
+from mvbench.report.sections.overview import overview_blocks, timing_table
+from mvbench.report.sections.protocol import procedure_blocks
+from mvbench.report.sections.rankings import ranking_blocks
+from mvbench.report.sections.references import reference_blocks
+from mvbench.report.sections.significance import comparisons_in, evidence_blocks
+from mvbench.wording import counted
 
 
 def outline(findings: Findings, figures: Sequence[Figure] = ()) -> Iterator[Block]:
@@ -75,7 +75,7 @@ def _findings(findings: Findings) -> Iterator[Block]:
         f"Differences are in {unit}, with {100 * (1 - alpha):g}% intervals. Better and "
         f"worse mean significantly so, at alpha {alpha:g} after Holm's adjustment."
     )
-    fixed = [d.record.name for d in findings.datasets if any(c.fixed_cohort for c in d.contests)]
+    fixed = [d.record.name for d in findings.datasets if any(c.fixed_cohort for c in d.settings)]
     if fixed:
         terms += (
             f" On {wording.listed(fixed, 4)} no tested row ever trains, so the verdict holds for "
@@ -97,14 +97,14 @@ def _notes(findings: Findings) -> Iterator[Block]:
 
 
 def _across(findings: Findings, *, brief: bool) -> Iterator[Block]:
-    """A fold a ranking. The first metric's last size is open, and is all that is brief."""
-    standings = findings.rankings
-    lead = [standing for standing in standings if standing.metric == findings.study.metrics[0]][-1:]
-    if shown := lead if brief else standings:
+    """A fold per ranking. The first metric's last size is open, and is all that is brief."""
+    rankings = findings.rankings
+    lead = [ranked for ranked in rankings if ranked.metric == findings.study.metrics[0]][-1:]
+    if shown := lead if brief else rankings:
         yield Heading("Across data sets")
-    for standing in shown:
-        title = f"By {metric_title(standing.metric)}"
-        title += f", at training size {wording.train_size(standing.train_size)}"
-        difference = wording.unit_of(standing.metric).difference
-        blocks = ranking_blocks(standing.ranking, brief=brief, difference=difference)
-        yield Fold(title, blocks, closed=standing not in lead)
+    for ranked in shown:
+        title = f"By {metric_title(ranked.metric)}"
+        title += f", at training size {wording.train_size(ranked.train_size)}"
+        difference = wording.unit_of(ranked.metric).difference
+        blocks = ranking_blocks(ranked.ranking, brief=brief, difference=difference)
+        yield Fold(title, blocks, closed=ranked not in lead)

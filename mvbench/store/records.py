@@ -1,16 +1,16 @@
 """What the store holds. These fields are the stored format: a new one needs a default."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 import numpy as np
 
-from mvbench.data.audit import Audit
-from mvbench.specs import Citation
-
 # What learners are tested against: one learner for all, one for each that is a key, or each other.
 Baseline = str | dict[str, str] | None
 Status = Literal["ok", "skipped", "failed", "timeout", "pending"]
+_NOTABLE_SHARE = 0.05
+_FLATTERY = ", which flatters learners that memorise ('distinct: true' drops duplicates)"
 
 
 @dataclass(frozen=True)
@@ -100,6 +100,67 @@ class Cell:
     train_rows: int
     test_rows: int
     key: str
+
+
+@dataclass(frozen=True)
+class Citation:
+    """A reference. Authors are written "Family, Given"; `venue` is a journal or proceedings."""
+
+    authors: Sequence[str]
+    year: int
+    title: str
+    venue: str = ""
+    kind: Literal["article", "inproceedings", "misc"] = "article"
+
+    def __str__(self) -> str:
+        *others, last = [author.split(",")[0] for author in self.authors]
+        names = f"{', '.join(others)} & {last}" if others else last
+        parts = filter(None, [f"{names} ({self.year})", self.title, self.venue])
+        return " ".join(part if part.endswith((".", "?", "!")) else f"{part}." for part in parts)
+
+
+@dataclass(frozen=True)
+class Audit:
+    """What the audit found.
+
+    `leaks` says, for each, where the label can be read from. `majority` is the largest class's
+    share. `repeated` is the share of rows whose features repeat an earlier row's, and `seen` the
+    share of test rows whose features also stand in training, or None without splits.
+    `ungrouped` is the data set's own.
+    """
+
+    leaks: tuple[str, ...]
+    constant_views: tuple[str, ...]
+    majority: float
+    repeated: float
+    seen: float | None = None
+    ungrouped: str = ""
+
+    def leak_warning(self, name: str) -> str:
+        """The warning for a leak in the data set `name`, or nothing if there is none."""
+        if self.ungrouped and not self.leaks:
+            return f"Group leak in {name}: {self.ungrouped}"
+        if not self.leaks:
+            return ""
+        return (
+            f"Label leak in {name}: {'; '.join(self.leaks)}. Scores on it say nothing about how "
+            "well a learner generalises."
+        )
+
+    def remarks(self) -> Iterator[str]:
+        """The other findings, in sentences."""
+        yield f"Always predicting the largest class gives {self.majority:.1%} accuracy."
+        if self.seen:
+            effect = _FLATTERY * (self.seen >= _NOTABLE_SHARE)
+            yield f"{_share(self.seen)} of test rows have a duplicate in training{effect}."
+        elif self.seen is None and self.repeated:
+            yield f"{_share(self.repeated)} of rows are duplicates of an earlier row."
+        for view in self.constant_views:
+            yield f"The view '{view}' is constant: it is the same in every row."
+
+
+def _share(share: float) -> str:
+    return f"{share:.1%}" if share >= 0.0005 else "Under 0.1%"
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 from mvbench.errors import InputError, suggest
-from mvbench.parameters import check_parameters, integer, signature_of
-from mvbench.registry.catalogue import Plugin, Registry
+from mvbench.evaluation.grid import Axes, expand_axis, points, probes
+from mvbench.evaluation.recipe import Bound, BoundLearner, Tuning
+from mvbench.parameters import check_parameters
+from mvbench.registry.catalogue import Registry
 from mvbench.specs import (
     DatasetSpec,
     LearnerSpec,
@@ -17,9 +19,8 @@ from mvbench.specs import (
     ViewGeneratorSpec,
 )
 from mvbench.suite import schema
-from mvbench.suite.grid import Axes, expand_axis, points, probes
+from mvbench.suite.lookup import find_suite
 from mvbench.suite.objects import spec_of
-from mvbench.suite.shelf import find_suite
 from mvbench.suite.source import Source, Where, read_yaml
 
 S = TypeVar("S", bound=Spec)
@@ -32,48 +33,10 @@ _CELL_COLUMNS = (
 
 
 @dataclass(frozen=True)
-class Bound(Generic[S]):
-    """A spec with its checked parameters, its label in outputs and its place in the suite.
-
-    `plugin` is None for an object that the suite holds itself.
-    """
-
-    spec: S
-    params: Mapping[str, Any]
-    plugin: Plugin | None
-    name: str
-    where: Where
-
-    @property
-    def all_params(self) -> dict[str, Any]:
-        """`params`, with the defaults of the others."""
-        parameters = signature_of(self.spec.make, self.spec.supplied).parameters.values()
-        return {each.name: each.default for each in parameters if not each.required} | dict(
-            self.params
-        )
-
-
-@dataclass(frozen=True)
 class BoundDataset(Bound[DatasetSpec]):
     pipeline: tuple[Bound[ViewGeneratorSpec], ...]
     distinct: bool
     sample: int | None
-
-
-@dataclass(frozen=True)
-class BoundLearner(Bound[LearnerSpec]):
-    """`grid` is None for the learner's default grid, and `views` is None for all views."""
-
-    grid: Axes | None
-    views: tuple[int | str, ...] | None
-
-
-@dataclass(frozen=True)
-class Tuning:
-    """How a grid point is chosen."""
-
-    method: str
-    folds: Annotated[int, integer(at_least=2)] = 3
 
 
 @dataclass(frozen=True)

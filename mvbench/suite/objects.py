@@ -1,24 +1,16 @@
 """What a suite may `use`: a name, or in a suite given as a dict, the thing itself."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from mvbench.data.dataset import Dataset
 from mvbench.errors import InputError
-from mvbench.learning.estimators import make_estimator
+from mvbench.evaluation.building import Clones
 from mvbench.parameters import signature_of
 from mvbench.registry.catalogue import Registry
 from mvbench.specs import DatasetSpec, LearnerSpec, Spec, ViewGeneratorSpec
 
 S = TypeVar("S", bound=Spec)
-
-
-@dataclass(frozen=True, eq=False)
-class _Clones:
-    estimator: Any
-
-    def __call__(self, **params: Any) -> Any:
-        return make_estimator(self.estimator, params)
 
 
 def spec_of(kind: type[S], thing: Any, registry: Registry) -> S:
@@ -43,7 +35,9 @@ def _estimator_spec(kind: type[S], thing: Any, registry: Registry) -> S:
     is_class = isinstance(thing, type)
     cls = thing if is_class else type(thing)
     spec = next((each for each in registry.all(kind) if each.make is cls), None)
-    if spec is None:
+    if spec is None and kind is LearnerSpec and "abilities" in vars(cls):
+        spec = kind.of(cls.__name__, cls)  # type: ignore[attr-defined]
+    elif spec is None:
         spec = kind(cls.__name__, cls)
         if isinstance(spec, LearnerSpec):
             spec = replace(spec, unlabeled="unlabeled" in signature_of(cls.fit).parameters)
@@ -52,4 +46,4 @@ def _estimator_spec(kind: type[S], thing: Any, registry: Registry) -> S:
     if not hasattr(thing, "get_params"):
         raise InputError(f"{cls.__name__} cannot be cloned. Derive it from BaseEstimator.")
     untuned: dict[str, Any] = {"grid": {}} if kind is LearnerSpec else {}
-    return replace(spec, make=_Clones(thing), **untuned)
+    return replace(spec, make=Clones(thing), **untuned)

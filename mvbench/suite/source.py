@@ -9,8 +9,8 @@ from typing import Any, ClassVar
 
 import yaml
 
-from mvbench.data.text import open_text
 from mvbench.errors import InputError, ParameterError
+from mvbench.io.text import open_text
 
 Where = tuple[str | int, ...]
 """A place in a suite: the keys and list positions that lead to it."""

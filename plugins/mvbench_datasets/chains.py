@@ -4,7 +4,8 @@ import itertools
 
 import numpy as np
 
-from mvbench import Count, Dataset, DatasetSpec, Seed, Views
+from mvbench import Dataset, DatasetSpec, Views
+from mvbench.parameters import Count, Seed
 
 LENGTH, FEATURES, GROUPS, GROUP_SIZE = 8, 100, 10, 3
 _SPREAD = 0.3  # Of a feature around its group's value, which makes their correlation 0.92.

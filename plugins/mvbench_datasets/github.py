@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from mvbench import RemoteFile
+from mvbench.io import RemoteFile
 
 
 @dataclass(frozen=True)

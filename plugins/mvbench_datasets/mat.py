@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from mvbench import Citation, Dataset, DatasetSpec, RemoteFile, Views
+from mvbench import Citation, Dataset, DatasetSpec, Views
+from mvbench.io import RemoteFile
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

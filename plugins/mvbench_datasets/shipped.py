@@ -4,7 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from mvbench import Citation, Dataset, DatasetSpec, Views, sha256_of
+from mvbench import Citation, Dataset, DatasetSpec, Views
+from mvbench.io import sha256_of
 
 FILES = Path(__file__).parent / "files"
 MFEAT_VIEWS = ("fou", "fac", "kar", "pix", "zer", "mor")

@@ -4,17 +4,8 @@ from typing import Annotated
 
 import numpy as np
 
-from mvbench import (
-    Count,
-    Dataset,
-    DatasetSpec,
-    NonNegative,
-    ParameterError,
-    Seed,
-    Views,
-    integer,
-    number,
-)
+from mvbench import Dataset, DatasetSpec, ParameterError, Views
+from mvbench.parameters import Count, NonNegative, Seed, integer, number
 
 
 def make_synthetic(

@@ -14,8 +14,6 @@ from mvbench_margin.smvmed import SMVMED
 from mvbench_margin.solvers import MANY_ROWS
 from mvbench_margin.svm_2k import SVM2K
 
-__all__ = ["AMVMED", "MED", "MVMED", "PSVM2V", "SMVMED", "SVM2K", "LapMVMED"]
-
 _FEW_VIEWS = 3  # a fit's cost grows as the cube of the views, so more of them get smaller grids
 _NIPS = "Advances in Neural Information Processing Systems"
 
@@ -38,27 +36,15 @@ def _common_axes(X: Views) -> dict[str, Any]:
 
 
 def _viewwise(
-    name: str,
-    learner: type,
-    few: dict[str, Any],
-    many: dict[str, Any],
-    citation: Citation,
-    **abilities: Any,
+    name: str, learner: type, few: dict[str, Any], many: dict[str, Any], citation: Citation
 ) -> LearnerSpec:
     """A learner with a `rule`, whose default grid is `few` or `many` by the number of views."""
 
     def grid(X: Views) -> dict[str, Any]:
         return (few if X.n_views <= _FEW_VIEWS else many) | _common_axes(X)
 
-    return LearnerSpec(
-        name,
-        learner,
-        grid=grid,
-        prediction_params=["rule"],
-        sparse=True,
-        warm_up=warm_up,
-        citation=citation,
-        **abilities,
+    return LearnerSpec.of(
+        name, learner, grid=grid, prediction_params=["rule"], warm_up=warm_up, citation=citation
     )
 
 
@@ -74,11 +60,10 @@ def _amvmed_grid(X: Views) -> dict[str, Any]:
 def mvbench_learners() -> list[LearnerSpec]:
     """The learners, with their default grids. MED's starts at c = 2: below, its model is empty."""
     return [
-        LearnerSpec(
+        LearnerSpec.of(
             "med",
             MED,
             grid={"c": {"log2": [1, 8]}, "scale": DEFAULT_SCALES},
-            sparse=True,
             warm_up=warm_up,
             citation=Citation(
                 ["Jaakkola, Tommi", "Meila, Marina", "Jebara, Tony"],
@@ -101,13 +86,11 @@ def mvbench_learners() -> list[LearnerSpec]:
                 "inproceedings",
             ),
         ),
-        LearnerSpec(
+        LearnerSpec.of(
             "amvmed",
             AMVMED,
             grid=_amvmed_grid,
             prediction_params=["rule"],
-            min_views=2,
-            sparse=True,
             warm_up=warm_up,
             citation=Citation(
                 ["Chao, Guoqing", "Sun, Shiliang"],
@@ -121,7 +104,6 @@ def mvbench_learners() -> list[LearnerSpec]:
             SMVMED,
             few={"c": [0.5, 2.0, 8.0, 32.0], "agreement": [0.1, 0.5, 0.9]},
             many={"c": [0.5, 4.0], "agreement": [0.3, 0.8]},
-            min_views=2,
             citation=Citation(
                 ["Mao, Liang", "Sun, Shiliang"],
                 2016,
@@ -135,8 +117,6 @@ def mvbench_learners() -> list[LearnerSpec]:
             LapMVMED,
             few={"c": [2.0, 8.0, 32.0, 128.0], "smoothness": [0.001, 0.01, 0.1]},
             many={"c": [8.0], "smoothness": [0.001, 0.01, 0.1]},
-            min_views=2,
-            unlabeled=True,
             citation=Citation(
                 ["Chao, Guoqing", "Sun, Shiliang"],
                 2019,
@@ -150,7 +130,6 @@ def mvbench_learners() -> list[LearnerSpec]:
             SVM2K,
             few={"c": [0.01, 0.1, 1.0, 10.0], "d": [0.01, 0.1, 1.0]},
             many={"c": [0.1, 1.0, 10.0], "d": [0.1]},
-            min_views=2,
             citation=Citation(
                 [
                     "Farquhar, Jason",
@@ -170,7 +149,6 @@ def mvbench_learners() -> list[LearnerSpec]:
             PSVM2V,
             few={"c": [0.01, 0.1, 1.0, 10.0], "d": [0.01, 0.1, 1.0]},
             many={"c": [0.1, 1.0], "d": [0.1]},
-            min_views=2,
             citation=Citation(
                 ["Tang, Jingjing", "Tian, Yingjie", "Zhang, Peng", "Liu, Xiaohui"],
                 2018,

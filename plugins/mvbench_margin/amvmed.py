@@ -2,26 +2,23 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Annotated, Any
 
 import numpy as np
 
-from mvbench import (
-    ParameterError,
+from mvbench import Views
+from mvbench.learning import (
+    Rule,
     ViewFunction,
-    Views,
-    ViewwiseClassifier,
-    for_each_view,
-    number,
-    per_view,
 )
-from mvbench_margin.med import EntropicClassifier
-from mvbench_margin.solvers import Grams, Solution, weighted_sum
+from mvbench.parameters import Positive, ViewWeights, view_shares
+from mvbench_margin.base import MarginClassifier
+from mvbench_margin.med import entropic_margin
+from mvbench_margin.solvers import Grams, Penalty, Solution, weighted_sum
 from mvbench_margin.spaces import Space
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class AMVMED(EntropicClassifier, ViewwiseClassifier):
+class AMVMED(MarginClassifier):
     """Alternative multi-view MED: the views share one vector of multipliers.
 
         min  1/2 sum_v rho_v |w_v|^2 + sum_t (u_t - 1 - log u_t)
@@ -36,12 +33,7 @@ class AMVMED(EntropicClassifier, ViewwiseClassifier):
         predicts the training majority.
     view_weights : a weight for each view. They are divided by their sum to give rho.
     rule : `mean` to predict from F, or one view's position.
-    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
-        of 1, `columns` to that with all its columns' variances equal.
-    kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value a view.
-    tol : the largest relative duality gap that counts as converged.
-    solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.
-    cache_size : the megabytes of kernel rows that SMO may keep, over all views.
+    scale, kernel, gamma, degree, coef0, tol, solver, cache_size : as in `mvmed`.
 
     References
     ----------
@@ -54,28 +46,33 @@ class AMVMED(EntropicClassifier, ViewwiseClassifier):
     ['no', 'no', 'yes', 'yes']
     """
 
-    view_weights: Annotated[Any, per_view(number(at_least=0))] = 1.0
+    c: Positive = 8.0
+    rule: Rule = "mean"
+    view_weights: ViewWeights = 1.0
 
     def check_views(self, X: Views) -> None:
         super().check_views(X)
-        self._shares(X.n_views)
+        view_shares(self.view_weights, X.n_views)
 
-    def _shares(self, n_views: int) -> list[float]:
-        weights = for_each_view("view_weights", self.view_weights, n_views)
-        if not any(weights):
-            raise ParameterError("view_weights", "view_weights are all 0. Make one positive.")
-        return [weight / sum(weights) for weight in weights]
+    def _penalties(self, n_views: int) -> list[Penalty]:
+        return entropic_margin(self.c, n_views)
 
     def _space_settings(self, n_views: int) -> Hashable:
-        return tuple(self._shares(n_views))
+        return tuple(view_shares(self.view_weights, n_views))
 
     def _grams(self, spaces: list[Space]) -> Grams:
-        return Grams([weighted_sum([space.gram for space in spaces], self._shares(len(spaces)))])
+        return Grams(
+            [
+                weighted_sum(
+                    [space.gram for space in spaces], view_shares(self.view_weights, len(spaces))
+                )
+            ]
+        )
 
     def _functions(
         self, spaces: list[Space], solutions: list[Solution], signs: np.ndarray
     ) -> list[ViewFunction]:
-        self.view_weights_ = np.array(self._shares(len(spaces)))
+        self.view_weights_ = np.array(view_shares(self.view_weights, len(spaces)))
         g = np.column_stack([solution.coefficients[0] for solution in solutions])
         parts = np.array([space.gram.times(g) for space in spaces])
         F = np.tensordot(self.view_weights_, parts, 1) + [each.bias[0] for each in solutions]
@@ -89,7 +86,8 @@ class AMVMED(EntropicClassifier, ViewwiseClassifier):
         return [space.function(g, bias) for space, bias in zip(spaces, biases, strict=True)]
 
     def _scores(self, X: Views) -> np.ndarray:
-        if not isinstance(self.rule, str):
-            return super()._scores(X)
-        self.check_views(X)
-        return np.einsum("tvp,v->tp", self._view_scores(X), self.view_weights_)
+        self.check_views(X)  # The rule may have been changed since the fit.
+        scores = np.stack([f(A) for f, A in zip(self.functions_, X.arrays, strict=True)], axis=1)
+        if isinstance(self.rule, str):
+            return np.einsum("tvp,v->tp", scores, self.view_weights_)
+        return scores[:, self.rule]

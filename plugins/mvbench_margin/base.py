@@ -1,24 +1,28 @@
-"""What the margin learners share: kernels, one-vs-rest, the solver, and fitting a whole grid."""
+"""What the margin learners share: kernels, one-vs-rest, the solver, and warm starts."""
 
 import warnings
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from mvbench import (
+from mvbench.learning import (
+    Abilities,
+    Coef0,
+    Degree,
+    Gamma,
     Kernel,
-    KernelMixin,
-    Matrix,
-    Positive,
+    KernelName,
+    MultiViewClassifier,
+    Scale,
     Training,
     ViewFunction,
-    Views,
-    one_of,
+    kernel_settings,
+    kernels_for,
 )
-from mvbench.learning import ScaledClassifier
+from mvbench.parameters import Positive, one_of
 from mvbench_margin.solvers import Grams, Loss, Penalty, Solution
 from mvbench_margin.spaces import KernelSpace, Space
 
@@ -26,7 +30,7 @@ Solver = Annotated[str, one_of("auto", "smo", "interior-point", "cvxopt", "cvxpy
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class MarginClassifier(KernelMixin, ScaledClassifier):
+class MarginClassifier(MultiViewClassifier):
     """A learner that minimises 1/2 sum_v |w_v|^2 plus the `_penalties` of each row.
 
     Attributes
@@ -36,26 +40,21 @@ class MarginClassifier(KernelMixin, ScaledClassifier):
     duality_gap_ : (primal - dual) / max(1, |primal|), the worst over those problems.
     """
 
+    abilities = Abilities(min_views=2, sparse=True)
+    _biased = True
+
+    scale: Scale = "none"
+    kernel: KernelName = "linear"
+    gamma: Gamma = "scale"
+    degree: Degree = 3
+    coef0: Coef0 = 0.0
     tol: Positive = 1e-4
     solver: Solver = "auto"
     cache_size: Positive = 500.0
 
-    _biased: ClassVar[bool] = True
-
-    def check_views(self, X: Views) -> None:
-        super().check_views(X)
-        self._kernel_settings(self._n_functions(X))
-
-    def _n_functions(self, X: Views) -> int:
-        return X.n_views
-
     def _penalties(self, n_views: int) -> list[Penalty]:
         """The loss of one row."""
         raise NotImplementedError
-
-    def _arrays(self, X: Views) -> list[Matrix]:
-        """The matrices that get a function each."""
-        return X.arrays
 
     def _space_settings(self, n_views: int) -> Hashable:
         """What `_spaces` and `_grams` read beside the kernels. Models that agree share them."""
@@ -63,7 +62,7 @@ class MarginClassifier(KernelMixin, ScaledClassifier):
 
     def _spaces(self, kernels: Sequence[Kernel], training: Training) -> list[Space]:
         """Where each function lives, and so what |w_v| means."""
-        pairs = zip(kernels, self._arrays(training.views), strict=True)
+        pairs = zip(kernels, training.views.arrays, strict=True)
         return [KernelSpace(*pair, self._cache_bytes(len(kernels))) for pair in pairs]
 
     def _cache_bytes(self, n_views: int) -> float:
@@ -82,52 +81,37 @@ class MarginClassifier(KernelMixin, ScaledClassifier):
         bias = np.array([solution.bias for solution in solutions])
         return [space.function(g[:, v].T, bias[:, v]) for v, space in enumerate(spaces)]
 
-    def _solve(self, grams: Grams, y: np.ndarray, loss: Loss, start: np.ndarray | None) -> Solution:
-        """Solve one two-class problem."""
+    def _loss(self, n_views: int) -> Loss:
+        return Loss.of(self._penalties(n_views), n_views, biased=self._biased)
+
+    def _grid_order(self, training: Training) -> tuple[Any, ...]:
+        """Models with the same Gram matrices together, and among them the lightest loss first."""
+        n = training.views.n_views
+        space = repr((kernel_settings(self, n), self._space_settings(n), self.cache_size))
+        return space, self._loss(n).key(), self.solver, self.tol
+
+    def _fit(self, training: Training) -> None:
         from mvbench_margin.solvers.dispatch import solve  # numba is slow to import
 
-        return solve(grams, y, loss, self.solver, float(self.tol), start)
+        kernels, signs = kernels_for(self, training.views.arrays), training.signs
 
-    def _view_scores(self, X: Views) -> np.ndarray:
-        pairs = zip(self.functions_, self._arrays(X), strict=True)
-        return np.stack([function(rows) for function, rows in pairs], axis=1)
+        def nothing_solved() -> tuple[list[Space], Grams, dict[Any, tuple[Loss, list[Solution]]]]:
+            spaces = self._spaces(kernels, training)
+            return spaces, self._grams(spaces), {}
 
-    def _fit_together(self, models: Sequence[Self], training: Training) -> None:
-        """Models share Gram matrices and warm starts. Their order changes no result."""
-        arrays = self._arrays(training.views)
-        groups: dict[tuple[tuple[Kernel, ...], Hashable], list[Self]] = {}
-        for model in models:
-            settings = model._space_settings(len(arrays)), model.cache_size
-            key = tuple(model._kernels(arrays)), settings
-            groups.setdefault(key, []).append(model)
-        signs = training.signs
-        for (kernels, _), group in groups.items():
-            spaces = group[0]._spaces(kernels, training)
-            for model, solutions in self._sweep(group, group[0]._grams(spaces), signs):
-                model.functions_ = model._functions(spaces, solutions, signs)
-                model._report(solutions)
-
-    def _sweep(
-        self, models: list[Self], grams: Grams, signs: np.ndarray
-    ) -> Iterator[tuple[Self, list[Solution]]]:
-        """Solve each problem once, lightest loss first, from the last that it admits."""
-        n_views = len(grams.views)
-        problems: dict[tuple[Any, ...], tuple[Loss, list[Self]]] = {}
-        for model in models:
-            loss = Loss.of(model._penalties(n_views), n_views, biased=self._biased)
-            problems.setdefault((loss.key(), model.solver, model.tol), (loss, []))[1].append(model)
-        solved: list[tuple[Loss, list[Solution]]] = []
-        for _, (loss, alike) in sorted(problems.items()):
+        key = kernels, self._space_settings(len(kernels)), self.cache_size
+        spaces, grams, solved = training.cache.get("spaces", key, nothing_solved)
+        loss = self._loss(len(grams.views))
+        if (problem := (loss.key(), self.solver, self.tol)) not in solved:
             starts: list[np.ndarray | None] = [None] * len(signs)
-            for other, earlier in reversed(solved):
+            for other, earlier in reversed(solved.values()):
                 if loss.admits(other):
                     starts = [loss.carry_over(other, each.multipliers) for each in earlier]
                     break
-            pairs = zip(signs, starts, strict=True)
-            solutions = [alike[0]._solve(grams, y, loss, start) for y, start in pairs]
-            solved.append((loss, solutions))
-            for model in alike:
-                yield model, solutions
+            pairs, tol = zip(signs, starts, strict=True), float(self.tol)
+            solved[problem] = loss, [solve(grams, y, loss, self.solver, tol, at) for y, at in pairs]
+        self.functions_ = self._functions(spaces, solved[problem][1], signs)
+        self._report(solved[problem][1])
 
     def _report(self, solutions: list[Solution]) -> None:
         self.dual_objective_ = sum(solution.dual_objective for solution in solutions)

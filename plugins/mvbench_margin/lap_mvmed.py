@@ -2,27 +2,23 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
 
-import numpy as np
-from scipy import sparse
-
-from mvbench import (
-    Count,
+from mvbench import Views
+from mvbench.learning import (
+    Abilities,
     Kernel,
-    Matrix,
-    NonNegative,
+    Rule,
     Training,
-    Views,
-    ViewwiseClassifier,
-    for_each_view,
 )
-from mvbench_margin.med import EntropicClassifier
+from mvbench.parameters import Count, NonNegative, Positive, for_each_view
+from mvbench_margin.base import MarginClassifier
+from mvbench_margin.med import entropic_margin
+from mvbench_margin.solvers import Penalty
 from mvbench_margin.spaces import SmoothSpace, Space
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class LapMVMED(EntropicClassifier, ViewwiseClassifier):
+class LapMVMED(MarginClassifier):
     """Semi-supervised MVMED with a graph Laplacian penalty, after Chao & Sun.
 
         min  1/2 sum_v (|w_v|^2 + smoothness F_v' L_v F_v) + sum_t (u_t - 1 - log u_t)
@@ -39,12 +35,7 @@ class LapMVMED(EntropicClassifier, ViewwiseClassifier):
     smoothness : the weight of the graph penalty. Zero gives MVMED.
     neighbors : how many nearest rows each row is joined to.
     rule : `mean` to predict from the mean of the views' scores, or one view's position.
-    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
-        of 1, `columns` to that with all its columns' variances equal.
-    kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value a view.
-    tol : the largest relative duality gap that counts as converged.
-    solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.
-    cache_size : the megabytes of kernel rows that SMO may keep, over all views.
+    scale, kernel, gamma, degree, coef0, tol, solver, cache_size : as in `mvmed`.
 
     References
     ----------
@@ -59,10 +50,15 @@ class LapMVMED(EntropicClassifier, ViewwiseClassifier):
     ['no', 'no', 'yes', 'yes']
     """
 
+    abilities = Abilities(min_views=2, sparse=True, unlabeled=True)
+
+    c: Positive = 8.0
+    rule: Rule = "mean"
     smoothness: NonNegative = 0.01
     neighbors: Count = 6
 
-    _semi_supervised: ClassVar[bool] = True
+    def _penalties(self, n_views: int) -> list[Penalty]:
+        return entropic_margin(self.c, n_views)
 
     def memory_needed(self, X: Views, n_unlabeled: int) -> float:
         rows, kernels = len(X) + n_unlabeled, for_each_view("kernel", self.kernel, X.n_views)
@@ -77,16 +73,7 @@ class LapMVMED(EntropicClassifier, ViewwiseClassifier):
     def _spaces(self, kernels: Sequence[Kernel], training: Training) -> list[Space]:
         if self.smoothness == 0:
             return super()._spaces(kernels, training)
-        arrays = training.views.arrays
-        if training.unlabeled is not None:
-            arrays = list(map(_stacked, arrays, training.unlabeled.arrays))
         return [
             SmoothSpace(kernel, rows, len(training.views), self.smoothness, self.neighbors)
-            for kernel, rows in zip(kernels, arrays, strict=True)
+            for kernel, rows in zip(kernels, training.all_views.arrays, strict=True)
         ]
-
-
-def _stacked(top: Matrix, bottom: Matrix) -> Matrix:
-    if sparse.issparse(top) or sparse.issparse(bottom):
-        return sparse.vstack([sparse.csr_array(top), sparse.csr_array(bottom)], format="csr")
-    return np.vstack([top, bottom])

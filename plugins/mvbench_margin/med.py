@@ -2,38 +2,22 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from mvbench import Matrix, Positive, Views, ViewwiseClassifier
+from mvbench.learning import (
+    Abilities,
+    Rule,
+)
+from mvbench.parameters import Positive
 from mvbench_margin.base import MarginClassifier
-from mvbench_margin.solvers import Demand, Grams, Loss, Penalty, Solution
-
-# At c = 1 only a zero bias is optimal. One this small decides the vote at a cost below round-off.
-_TIE_BREAK = 1e-9
+from mvbench_margin.solvers import Demand, Penalty
 
 
-@dataclass(kw_only=True, repr=False, eq=False)
-class EntropicClassifier(MarginClassifier):
-    """A learner with the MED loss on each row's smallest margin."""
-
-    c: Positive = 8.0
-
-    def _penalties(self, n_views: int) -> list[Penalty]:
-        return [Penalty(self.c, [Demand(v, at_least=1) for v in range(n_views)], entropic=True)]
-
-    def _solve(self, grams: Grams, y: np.ndarray, loss: Loss, start: np.ndarray | None) -> Solution:
-        if self.c > 1:
-            return super()._solve(grams, y, loss, start)
-        # A margin of zero costs nothing, so every multiplier is zero: side with the majority.
-        bias = _TIE_BREAK * y.mean()
-        excess = np.maximum(self.c * (1 - y * bias) - 1, 0)
-        primal = float(np.sum(excess - np.log1p(excess)))
-        g = np.zeros((loss.n_views, len(y)))
-        return Solution(g, np.full(loss.n_views, bias), loss.origin(len(y)), 0.0, primal)
+def entropic_margin(c: float, n_views: int) -> list[Penalty]:
+    """The MED loss on each row's smallest margin."""
+    return [Penalty(c, [Demand(v, at_least=1) for v in range(n_views)], entropic=True)]
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class MED(EntropicClassifier):
+class MED(MarginClassifier):
     """Maximum entropy discrimination on one view. Several views are concatenated.
 
         min  1/2 |w|^2 + sum_t (u_t - 1 - log u_t),   u_t = max(1, c (1 - y_t f(x_t)))
@@ -42,8 +26,7 @@ class MED(EntropicClassifier):
     ----------
     c : the rate of the margin prior, which weighs the loss. For c <= 1 the model is empty, and
         predicts the training majority.
-    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
-        of 1, `columns` to that with all its columns' variances equal.
+    scale : how each view is rescaled first: `none`, `columns`, `rows` or `views`.
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC.
     tol : the largest relative duality gap that counts as converged.
     solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.
@@ -60,18 +43,17 @@ class MED(EntropicClassifier):
     ['no', 'no', 'yes', 'yes']
     """
 
-    def _n_functions(self, X: Views) -> int:
-        return 1
+    abilities = Abilities(sparse=True)
+    _concatenates = True
 
-    def _arrays(self, X: Views) -> list[Matrix]:
-        return [X.concatenated()]
+    c: Positive = 8.0
 
-    def _scores(self, X: Views) -> np.ndarray:
-        return self._view_scores(X)[:, 0]
+    def _penalties(self, n_views: int) -> list[Penalty]:
+        return entropic_margin(self.c, n_views)
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class MVMED(EntropicClassifier, ViewwiseClassifier):
+class MVMED(MarginClassifier):
     """Multi-view maximum entropy discrimination: all views must reach one shared margin.
 
         min  1/2 sum_v |w_v|^2 + sum_t (u_t - 1 - log u_t)
@@ -87,9 +69,8 @@ class MVMED(EntropicClassifier, ViewwiseClassifier):
     c : the rate of the margin prior, which weighs the loss. For c <= 1 the model is empty, and
         predicts the training majority.
     rule : `mean` to predict from the mean of the views' scores, or one view's position.
-    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
-        of 1, `columns` to that with all its columns' variances equal.
-    kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value a view.
+    scale : how each view is rescaled first: `none`, `columns`, `rows` or `views`.
+    kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value per view.
     tol : the largest relative duality gap that counts as converged.
     solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.
     cache_size : the megabytes of kernel rows that SMO may keep, over all views.
@@ -105,3 +86,11 @@ class MVMED(EntropicClassifier, ViewwiseClassifier):
     >>> model.predict(X).tolist(), model.duality_gap_ < 1e-4
     (['no', 'no', 'yes', 'yes'], True)
     """
+
+    abilities = Abilities(sparse=True)
+
+    c: Positive = 8.0
+    rule: Rule = "mean"
+
+    def _penalties(self, n_views: int) -> list[Penalty]:
+        return entropic_margin(self.c, n_views)

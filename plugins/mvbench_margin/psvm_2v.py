@@ -2,27 +2,29 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any
 
-from mvbench import (
+from mvbench import Views
+from mvbench.learning import (
     Kernel,
+    Rule,
+    Training,
+)
+from mvbench.parameters import (
     NonNegative,
     Positive,
-    Training,
-    Views,
-    ViewwiseClassifier,
     for_each_view,
     number,
     per_view,
 )
 from mvbench_margin.base import MarginClassifier
 from mvbench_margin.solvers import Demand, Penalty
-from mvbench_margin.spaces import AffineSpace, Space
+from mvbench_margin.spaces import KernelSpace, Space
 from mvbench_margin.svm_2k import disagreements
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class PSVM2V(MarginClassifier, ViewwiseClassifier):
+class PSVM2V(MarginClassifier):
     """Multi-view privileged SVM: a view's slack is at least every other view's margin.
 
         min  1/2 sum_v ridge_v |w_v|^2 + c sum_v sum_t xi_vt
@@ -37,14 +39,9 @@ class PSVM2V(MarginClassifier, ViewwiseClassifier):
     c : the weight of each view's slacks.
     d : the weight of disagreement.
     epsilon : the difference in scores that goes unpenalised.
-    ridge : the weight of a view's norm, or a list with one value a view.
+    ridge : the weight of a view's norm, or a list with one value per view.
     rule : `mean` to predict from the mean of the views' scores, or one view's position.
-    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
-        of 1, `columns` to that with all its columns' variances equal.
-    kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value a view.
-    tol : the largest relative duality gap that counts as converged.
-    solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.
-    cache_size : the megabytes of kernel rows that SMO may keep, over all views.
+    scale, kernel, gamma, degree, coef0, tol, solver, cache_size : as in `mvmed`.
 
     References
     ----------
@@ -57,12 +54,13 @@ class PSVM2V(MarginClassifier, ViewwiseClassifier):
     ['no', 'no', 'yes', 'yes']
     """
 
+    rule: Rule = "mean"
     c: Positive = 1.0
     d: NonNegative = 1.0
     epsilon: NonNegative = 0.001
     ridge: Annotated[Any, per_view(number(above=0))] = 1.0
 
-    _biased: ClassVar[bool] = False
+    _biased = False
 
     def check_views(self, X: Views) -> None:
         super().check_views(X)
@@ -76,7 +74,10 @@ class PSVM2V(MarginClassifier, ViewwiseClassifier):
 
     def _spaces(self, kernels: Sequence[Kernel], training: Training) -> list[Space]:
         views = zip(kernels, training.views.arrays, self._ridges(len(kernels)), strict=True)
-        return [AffineSpace(*view, self._cache_bytes(len(kernels))) for view in views]
+        room = self._cache_bytes(len(kernels))
+        return [
+            KernelSpace(kernel, rows, room, ridge, affine=True) for kernel, rows, ridge in views
+        ]
 
     def _penalties(self, n_views: int) -> list[Penalty]:
         views = range(n_views)

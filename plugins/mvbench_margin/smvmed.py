@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from mvbench import Positive, ViewwiseClassifier, number
+from mvbench.learning import (
+    Rule,
+)
+from mvbench.parameters import Positive, number
 from mvbench_margin.base import MarginClassifier
 from mvbench_margin.solvers import Demand, Penalty
 
@@ -12,7 +15,7 @@ _OUT_OF_REACH = 1e4
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class SMVMED(MarginClassifier, ViewwiseClassifier):
+class SMVMED(MarginClassifier):
     """Multi-view MED with soft margin consistency, under a Gaussian prior on the margins.
 
         min  1/2 sum_v |w_v|^2 + c^2/2 (1 - agreement) sum_v |1 - mu_v|^2
@@ -27,12 +30,7 @@ class SMVMED(MarginClassifier, ViewwiseClassifier):
     agreement : the paper's alpha, from 0 up to but not including 1. Zero gives independent SVMs
         with the squared hinge.
     rule : `mean` to predict from the mean of the views' scores, or one view's position.
-    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
-        of 1, `columns` to that with all its columns' variances equal.
-    kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value a view.
-    tol : the largest relative duality gap that counts as converged.
-    solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.
-    cache_size : the megabytes of kernel rows that SMO may keep, over all views.
+    scale, kernel, gamma, degree, coef0, tol, solver, cache_size : as in `mvmed`.
 
     References
     ----------
@@ -46,6 +44,7 @@ class SMVMED(MarginClassifier, ViewwiseClassifier):
     ['no', 'no', 'yes', 'yes']
     """
 
+    rule: Rule = "mean"
     c: Positive = 2.0
     agreement: Annotated[float, number(at_least=0, below=1)] = 0.5
 

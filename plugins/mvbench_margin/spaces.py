@@ -6,7 +6,8 @@ from typing import Any, Protocol
 import numpy as np
 from scipy import sparse
 
-from mvbench import InputError, Kernel, Matrix, ViewFunction, neighbor_laplacian
+from mvbench import InputError, Matrix
+from mvbench.learning import Kernel, ViewFunction, neighbor_laplacian
 from mvbench_margin.solvers import MANY_ROWS, Gram, LinearGram
 
 
@@ -20,33 +21,29 @@ class Space(Protocol):
 
 
 class KernelSpace:
-    """The kernel's own space, with the norm |w|^2."""
+    """The kernel's own space, with the norm ridge |w|^2. If `affine`, a feature 1 is appended."""
 
-    def __init__(self, kernel: Kernel, rows: Matrix, cache_bytes: float) -> None:
-        self._kernel, self._rows = kernel, rows
-        self.gram = _gram(kernel, rows, cache_bytes)
-
-    def function(self, g: np.ndarray, bias: np.ndarray) -> ViewFunction:
-        """sum_t g_t k(x_t, .) + bias."""
-        return ViewFunction.of(self._kernel, self._rows, g, bias)
-
-
-class AffineSpace:
-    """The kernel's space once a constant feature 1 is appended, with the norm ridge |w|^2."""
-
-    def __init__(self, kernel: Kernel, rows: Matrix, ridge: float, cache_bytes: float) -> None:
-        if kernel.name == "poly":
+    def __init__(
+        self,
+        kernel: Kernel,
+        rows: Matrix,
+        cache_bytes: float,
+        ridge: float = 1.0,
+        affine: bool = False,
+    ) -> None:
+        if affine and kernel.name == "poly":
             kernel = replace(kernel, coef0=kernel.coef0 + kernel.gamma)
         self._kernel, self._rows, self._ridge = kernel, rows, ridge
-        if kernel.name == "linear":
+        self._has_constant = affine and kernel.name == "linear"
+        if self._has_constant:
             parts = [rows, np.ones((rows.shape[0], 1))]
             rows = sparse.hstack(parts, "csr") if sparse.issparse(rows) else np.hstack(parts)
         self.gram = _gram(kernel, rows, cache_bytes, ridge)
 
     def function(self, g: np.ndarray, bias: np.ndarray) -> ViewFunction:
-        """Under a linear kernel, the constant feature's weight joins the bias."""
+        """sum_t g_t k(x_t, .) / ridge + bias. A constant feature's weight joins the bias."""
         g = g / self._ridge
-        constant = g.sum(axis=0) if self._kernel.name == "linear" else 0.0
+        constant = g.sum(axis=0) if self._has_constant else 0.0
         return ViewFunction.of(self._kernel, self._rows, g, bias + constant)
 
 

@@ -3,13 +3,16 @@
 from dataclasses import dataclass
 from itertools import combinations
 
-from mvbench import NonNegative, Positive, ViewwiseClassifier
+from mvbench.learning import (
+    Rule,
+)
+from mvbench.parameters import NonNegative, Positive
 from mvbench_margin.base import MarginClassifier
 from mvbench_margin.solvers import Demand, Penalty
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class SVM2K(MarginClassifier, ViewwiseClassifier):
+class SVM2K(MarginClassifier):
     """An SVM for each view, with a penalty wherever two views' scores differ.
 
         min  1/2 sum_v |w_v|^2 + c sum_v sum_t (1 - y_t f_v(x_t))+
@@ -23,12 +26,7 @@ class SVM2K(MarginClassifier, ViewwiseClassifier):
     d : the weight of disagreement. Zero gives independent SVMs.
     epsilon : the difference in scores that goes unpenalised.
     rule : `mean` to predict from the mean of the views' scores, or one view's position.
-    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
-        of 1, `columns` to that with all its columns' variances equal.
-    kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value a view.
-    tol : the largest relative duality gap that counts as converged.
-    solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.
-    cache_size : the megabytes of kernel rows that SMO may keep, over all views.
+    scale, kernel, gamma, degree, coef0, tol, solver, cache_size : as in `mvmed`.
 
     References
     ----------
@@ -42,6 +40,7 @@ class SVM2K(MarginClassifier, ViewwiseClassifier):
     ['no', 'no', 'yes', 'yes']
     """
 
+    rule: Rule = "mean"
     c: Positive = 1.0
     d: NonNegative = 1.0
     epsilon: NonNegative = 0.1

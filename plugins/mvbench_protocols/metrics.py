@@ -9,7 +9,7 @@ def right_rows(labels: np.ndarray, predictions: np.ndarray) -> np.ndarray:
     if labels.shape != predictions.shape:  # A column of predictions would broadcast silently.
         raise ValueError(
             f"the labels have shape {labels.shape} but the predictions {predictions.shape}. "
-            "Predict one label a row."
+            "Predict one label per row."
         )
     return (labels == predictions).astype(np.float64)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mvbench import Count
+from mvbench.parameters import Count
 
 _LEAST_PROBABILITY = np.finfo(float).eps
 

@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from mvbench import Allowed, Rows, Unsuitable, integer, number, number_by_appearance, suggest
+from mvbench import Rows, Unsuitable, suggest
+from mvbench.learning import number_by_appearance
+from mvbench.parameters import Allowed, integer, number
 
 _is_count = integer(at_least=1).test
 _is_share = number(above=0, below=1).test

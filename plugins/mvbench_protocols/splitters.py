@@ -6,17 +6,9 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from mvbench import (
-    Count,
-    ParameterError,
-    Rows,
-    Split,
-    Unsuitable,
-    check_parameters,
-    integer,
-    number_by_appearance,
-    one_of,
-)
+from mvbench import ParameterError, Rows, Split, Unsuitable
+from mvbench.learning import number_by_appearance
+from mvbench.parameters import Count, check_parameters, integer, one_of
 from mvbench_protocols.sizes import SIZES, as_list, resolve
 
 

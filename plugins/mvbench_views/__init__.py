@@ -10,18 +10,6 @@ from mvbench_views.random_feature import RandomFeature
 from mvbench_views.random_maps import RandomFourier, RandomProjection
 from mvbench_views.transform import Transform
 
-__all__ = [
-    "Columns",
-    "Natural",
-    "Noise",
-    "OneHot",
-    "PCASplit",
-    "RandomFeature",
-    "RandomFourier",
-    "RandomProjection",
-    "Transform",
-]
-
 
 @hookimpl
 def mvbench_view_generators() -> list[ViewGeneratorSpec]:

@@ -6,16 +6,11 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from mvbench import (
-    COLUMNS,
-    NAME_OR_POSITION,
-    Allowed,
-    InputError,
-    ParameterError,
-    Views,
-    select_columns,
-)
-from mvbench_views.base import ViewGenerator, concatenated_columns, position_of
+from mvbench import InputError, ParameterError, Views
+from mvbench.io import COLUMNS, NAME_OR_POSITION, select_columns
+from mvbench.learning import ViewGenerator
+from mvbench.parameters import Allowed
+from mvbench_views.naming import concatenated_columns, position_of
 
 
 def _is_entry(entry: Any) -> bool:
@@ -41,7 +36,7 @@ _LAYOUT = Allowed(
 class Columns(ViewGenerator):
     """Views made of columns chosen by position, range, name or pattern.
 
-    Columns keep their names and come in the order given, each once a view. Those not chosen are
+    Columns keep their names and come in the order given, each once per view. Those not chosen are
     dropped. A new view is sparse if any of its columns was.
 
     Parameters
@@ -59,7 +54,7 @@ class Columns(ViewGenerator):
 
     views: Annotated[Mapping[str, Any], _LAYOUT]
 
-    def _fit(self, X: Views) -> None:
+    def _fit(self, X: Views, y: Any) -> None:
         owners = np.repeat(np.arange(X.n_views), X.widths)
         self.picks_ = {}
         for name, entry in self.views.items():

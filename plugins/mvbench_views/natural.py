@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from mvbench import Views
-from mvbench_views.base import ViewGenerator
+from mvbench.learning import ViewGenerator
 
 
 @dataclass(kw_only=True, repr=False, eq=False)

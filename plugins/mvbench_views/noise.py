@@ -2,23 +2,16 @@
 
 import hashlib
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from scipy import sparse
 
-from mvbench import (
-    NAME_OR_POSITION,
-    TEXT,
-    Count,
-    Matrix,
-    NonNegative,
-    ParameterError,
-    Seed,
-    Views,
-    one_of,
-)
-from mvbench_views.base import ViewGenerator, position_of
+from mvbench import Matrix, ParameterError, Views
+from mvbench.io import NAME_OR_POSITION
+from mvbench.learning import ViewGenerator
+from mvbench.parameters import TEXT, Count, NonNegative, Seed, one_of
+from mvbench_views.naming import position_of
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -54,7 +47,7 @@ class Noise(ViewGenerator):
     name: Annotated[str, TEXT] = "noise"
     random_state: Seed = None
 
-    def _fit(self, X: Views) -> None:
+    def _fit(self, X: Views, y: Any) -> None:
         self.seed_ = int(np.random.default_rng(self.random_state).integers(2**63))
         if self.view is None:
             if self.name in X.names:
@@ -78,7 +71,7 @@ class Noise(ViewGenerator):
         arrays, clean = list(X.arrays), X.arrays[self.position_]
         draw = self._sparse_noise if sparse.issparse(clean) else self._dense_noise
         arrays[self.position_] = clean + draw(len(X), rng)
-        return Views(arrays, X.names, X.edges, X.columns)
+        return X.replace(arrays=arrays)
 
     def _dense_noise(self, rows: int, rng: np.random.Generator) -> Matrix:
         return self.scales_ * rng.normal(size=(rows, len(self.scales_)))

@@ -6,18 +6,11 @@ from typing import Annotated, Any
 import numpy as np
 from scipy import sparse
 
-from mvbench import (
-    CATEGORICAL,
-    COLUMNS,
-    InputError,
-    Matrix,
-    ParameterError,
-    Views,
-    check_memory,
-    one_of,
-    select_columns,
-)
-from mvbench_views.base import ViewGenerator, concatenated_columns
+from mvbench import InputError, Matrix, ParameterError, Views
+from mvbench.io import CATEGORICAL, COLUMNS, check_memory, select_columns
+from mvbench.learning import ViewGenerator
+from mvbench.parameters import one_of
+from mvbench_views.naming import concatenated_columns
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -41,7 +34,7 @@ class OneHot(ViewGenerator):
 
     columns: Annotated[Any, COLUMNS | one_of(None)] = None
 
-    def _fit(self, X: Views) -> None:
+    def _fit(self, X: Views, y: Any) -> None:
         names = concatenated_columns(X) or ()
         chosen = [at for at, name in enumerate(names) if name.endswith(CATEGORICAL)]
         if self.columns is not None:
@@ -75,7 +68,7 @@ class OneHot(ViewGenerator):
                     for at, known in categories.items()
                     for value in known
                 )
-        return Views(arrays, X.names, X.edges, columns)
+        return X.replace(arrays=arrays, columns=columns)
 
 
 def _column(array: Matrix, at: int) -> np.ndarray:

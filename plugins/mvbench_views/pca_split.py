@@ -1,13 +1,15 @@
 """The `pca-split` view generator."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from scipy import sparse
 
-from mvbench import Matrix, ParameterError, Unsuitable, Views, integer, one_of
-from mvbench_views.base import ViewGenerator, concatenated_columns
+from mvbench import Matrix, ParameterError, Unsuitable, Views
+from mvbench.learning import ViewGenerator
+from mvbench.parameters import integer, one_of
+from mvbench_views.naming import concatenated_columns
 
 DEFAULT_VARIANCE = 0.95
 DEFAULT_MOST_COMPONENTS = 100
@@ -41,7 +43,7 @@ class PCASplit(ViewGenerator):
     components: Annotated[int | None, integer(at_least=1) | one_of(None)] = None
     views: Annotated[int | None, integer(at_least=1) | one_of(None)] = None
 
-    def _fit(self, X: Views) -> None:
+    def _fit(self, X: Views, y: Any) -> None:
         fewest = self.views or 1
         if self.components is not None and self.components < fewest:
             raise ParameterError(

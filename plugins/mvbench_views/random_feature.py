@@ -1,12 +1,15 @@
 """The `random-feature` view generator."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
-from mvbench import NAME_OR_POSITION, Count, Seed, Unsuitable, Views, one_of
-from mvbench_views.base import ViewGenerator, concatenated_columns, position_of
+from mvbench import Unsuitable, Views
+from mvbench.io import NAME_OR_POSITION
+from mvbench.learning import ViewGenerator
+from mvbench.parameters import Count, Seed, one_of
+from mvbench_views.naming import concatenated_columns, position_of
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -33,7 +36,7 @@ class RandomFeature(ViewGenerator):
     source: Annotated[int | str | None, NAME_OR_POSITION | one_of(None)] = None
     random_state: Seed = None
 
-    def _fit(self, X: Views) -> None:
+    def _fit(self, X: Views, y: Any) -> None:
         width = self._divided(X).shape[1]
         if self.views > width:
             raise Unsuitable(

@@ -5,8 +5,9 @@ from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
-from mvbench import Count, Seed, Views, integer, number, one_of
-from mvbench_views.base import ViewGenerator
+from mvbench import Views
+from mvbench.learning import ViewGenerator
+from mvbench.parameters import Count, Seed, integer, number, one_of
 
 DEFAULT_MOST_COMPONENTS = 50
 # Beyond this many entries a projection matrix is drawn sparse, to bound its memory.
@@ -22,7 +23,7 @@ class RandomMaps(ViewGenerator):
     views: Count = 2
     random_state: Seed = None
 
-    def _fit(self, X: Views) -> None:
+    def _fit(self, X: Views, y: Any) -> None:
         X.check_finite()
         features = X.concatenated()
         seeds = np.random.default_rng(self.random_state).integers(2**31, size=self.views)

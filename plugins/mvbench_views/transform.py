@@ -7,25 +7,11 @@ from typing import Annotated, Any, Self
 
 from scipy import sparse
 
-from mvbench import (
-    ESTIMATOR,
-    NAME_OR_POSITION,
-    Flag,
-    InputError,
-    Matrix,
-    ParameterError,
-    Seed,
-    Unsuitable,
-    Views,
-    as_views,
-    check_parameters,
-    derive_seed,
-    list_of,
-    make_estimator,
-    one_of,
-)
-from mvbench.learning import Layout
-from mvbench_views.base import ViewGenerator, position_of
+from mvbench import InputError, Matrix, ParameterError, Unsuitable, Views
+from mvbench.io import NAME_OR_POSITION
+from mvbench.learning import ESTIMATOR, ViewGenerator, derive_seed, make_estimator
+from mvbench.parameters import Flag, Seed, list_of, one_of
+from mvbench_views.naming import position_of
 
 
 class Transform(ViewGenerator):
@@ -84,15 +70,8 @@ class Transform(ViewGenerator):
                 self._params[name.removeprefix("transformer__")] = value
         return self
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Fit a new transformer to each chosen view of the training rows."""
-        self.fit_transform(X, y)
-        return self
-
-    def fit_transform(self, X: Any, y: Any = None) -> Views:
-        """Fit, and give what the transformers' own `fit_transform` makes of the training rows."""
-        check_parameters(type(self), self.get_params(deep=False))
-        X = as_views(X)
+    def _fit(self, X: Views, y: Any) -> Views:
+        """The transformer's `fit_transform` makes the training rows, as a target encoder needs."""
         self._new_transformer(0)  # A mistake shows even where no view is chosen.
         self.transformers_ = {at: self._new_transformer(at) for at in self._chosen(X)}
         made = {}
@@ -103,7 +82,6 @@ class Transform(ViewGenerator):
                     made[at] = transformer.fit_transform(given, y)
                 else:
                     made[at] = transformer.fit(given, y).transform(self._copy(X.arrays[at]))
-        self.widths_, self.layout_ = X.widths, Layout.of(X)
         return self._assembled(X, made)
 
     def _transform(self, X: Views) -> Views:
@@ -150,7 +128,7 @@ class Transform(ViewGenerator):
             stays_dense = was_dense and sparse.issparse(array) and width <= X.widths[at]
             arrays[at] = array.toarray() if stays_dense else array
             columns[at] = _names_out(transformer, X.columns[at], width)
-        return Views(arrays, X.names, X.edges, columns)
+        return X.replace(arrays=arrays, columns=columns)
 
 
 def _names_out(transformer: Any, names: Sequence[str] | None, width: int) -> tuple[str, ...] | None:

@@ -7,7 +7,7 @@ import pytest
 
 import mvbench
 from mvbench.suite.binding import load_suite
-from mvbench.suite.shelf import shipped_suites
+from mvbench.suite.lookup import shipped_suites
 
 SMALL = """
     protocol:

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from mvbench import sha256_of
-from mvbench.runner.describe import study
+from mvbench.planning.describe import study
 from mvbench.suite.binding import load_suite
-from mvbench.suite.shelf import shipped_suites
+from mvbench.suite.lookup import shipped_suites
 
 PUBLISHED = Path(__file__).parents[2] / "reports" / "published"
 

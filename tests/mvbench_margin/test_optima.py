@@ -109,7 +109,7 @@ def test_svm_2k_without_disagreement_is_libsvm_on_each_view(blobs, kernel):
 
 @pytest.mark.parametrize("model", [MVMED(), SVM2K()])
 def test_the_gap_of_an_unfinished_fit_is_that_of_the_returned_model(blobs, monkeypatch, model):
-    monkeypatch.setattr("mvbench_margin.solvers.dispatch._MAX_SMO_STEPS_A_VARIABLE", 1)
+    monkeypatch.setattr("mvbench_margin.solvers.dispatch._MAX_SMO_STEPS_PER_VARIABLE", 1)
     X, y = blobs()
     with pytest.warns(ConvergenceWarning, match="duality gap"):
         model = clone(model).set_params(solver="smo", c=30).fit(X, y)

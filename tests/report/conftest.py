@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from mvbench.report.results import Results
+from mvbench.analysis.results import Results
 from mvbench.store.database import Store
 from mvbench.store.records import (
     Cell,

@@ -8,16 +8,15 @@ import pytest
 from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
-from mvbench.data.audit import Audit
-from mvbench.report import html as page
-from mvbench.report import latex, markdown, terminal
+from mvbench.analysis.across import rank_learners
+from mvbench.analysis.comparisons import ASSUMPTIONS
 from mvbench.report.blocks import Fold, Table
 from mvbench.report.figures import plan_figures, ranking_figure
-from mvbench.report.rankings import ranking_blocks
-from mvbench.report.verdicts import sentences
-from mvbench.stats.across import rank_learners
-from mvbench.stats.comparisons import ASSUMPTIONS
-from mvbench.store.records import DatasetRecord, LearnerRecord, Published, Trial
+from mvbench.report.formats import html as page
+from mvbench.report.formats import latex, markdown, terminal
+from mvbench.report.sections.findings import sentences
+from mvbench.report.sections.rankings import ranking_blocks
+from mvbench.store.records import Audit, DatasetRecord, LearnerRecord, Published, Trial
 
 
 @pytest.mark.parametrize("render", [terminal.render, markdown.render])
@@ -135,7 +134,12 @@ def test_the_protocol_is_put_into_words(results_of):
         "max_unlabeled": 200,
     }
     findings = results_of({"x": 0.5}, suite={"seed": 7, "protocol": protocol}).findings
-    for words in ("5 rows a class and 20% of the rows", "3-fold", "50% of the held", "200 at most"):
+    for words in (
+        "5 rows per class and 20% of the rows",
+        "3-fold",
+        "50% of the held",
+        "200 at most",
+    ):
         assert words in markdown.render(findings)
 
 

@@ -3,10 +3,9 @@ import subprocess
 
 import pytest
 
-from mvbench.report import bibtex, latex
-from mvbench.report.references import citations
-from mvbench.specs import Citation
-from mvbench.store.records import DatasetRecord, LearnerRecord, Published
+from mvbench.report.formats import bibtex, latex
+from mvbench.report.sections.references import citations
+from mvbench.store.records import Citation, DatasetRecord, LearnerRecord, Published
 
 PAPER = r"""\documentclass{article}\usepackage{booktabs}
 \begin{document}\input{table}\nocite{*}\bibliographystyle{plain}\bibliography{references}

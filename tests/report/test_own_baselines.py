@@ -1,9 +1,9 @@
 import pytest
 from statsmodels.stats.multitest import multipletests
 
-from mvbench.report import markdown
 from mvbench.report.figures import plan_figures
-from mvbench.report.verdicts import sentences
+from mvbench.report.formats import markdown
+from mvbench.report.sections.findings import sentences
 from mvbench.store.records import DatasetRecord
 
 SKILLS = {"a": 0.6, "a+": 0.8, "b": 0.9, "b+": 0.7}
@@ -36,7 +36,7 @@ def test_the_figures_show_each_pair_and_no_bars_of_untested_learners(results):
     plans = {plan.name: plan for plan in plan_figures(results.findings)}
     assert "critical-difference" not in plans
     chart = plans["differences"].chart
-    assert [look.name for look in chart.rows] == ["a+", "b+"]
+    assert [style.name for style in chart.rows] == ["a+", "b+"]
     drawn = {each.learner: each.value for each in chart.panels[0].differences}
     assert drawn == pytest.approx({"a+": 20, "b+": -20}, abs=5)
 

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 from statsmodels.stats.multitest import multipletests
 
+from mvbench.analysis.results import Results
 from mvbench.errors import InputError
-from mvbench.report import markdown, terminal
-from mvbench.report.results import Results
+from mvbench.report.formats import markdown, terminal
 from mvbench.store.database import Store
 from mvbench.store.records import DatasetRecord, MetricRecord, Outcome
 
@@ -37,7 +37,7 @@ def test_holm_adjusts_within_a_training_size_and_metric(results_of):
 
 def test_verdicts_turn_round_when_lower_is_better(results_of):
     results = results_of(SKILLS, metrics=METRICS[:2], baseline="base")
-    accuracy, error = (c.comparisons[0] for c in results.findings.datasets[0].contests)
+    accuracy, error = (c.comparisons[0] for c in results.findings.datasets[0].settings)
     assert accuracy.difference < 0 < error.difference
     assert (accuracy.a, accuracy.b) == ("weak", "base")
     assert accuracy.verdict == error.verdict == "worse"

@@ -10,7 +10,7 @@ import pytest
 
 import mvbench
 from mvbench import InputError
-from mvbench.runner.agenda import Stored
+from mvbench.planning.pending import Stored
 from mvbench.store.database import Store
 
 

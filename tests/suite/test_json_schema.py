@@ -5,8 +5,8 @@ from jsonschema import Draft202012Validator
 from pydantic import ValidationError
 
 from mvbench.suite.json_schema import suite_schema
+from mvbench.suite.lookup import shipped_suites
 from mvbench.suite.schema import Reference, Section, Suite
-from mvbench.suite.shelf import shipped_suites
 from mvbench.suite.source import read_yaml
 
 LEAST = {"datasets": ["ionosphere"], "learners": ["mvmed"]}

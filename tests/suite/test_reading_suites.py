@@ -1,8 +1,8 @@
 import pytest
 
 from mvbench import InputError
+from mvbench.evaluation.grid import expand_axis, points
 from mvbench.suite.binding import load_suite
-from mvbench.suite.grid import expand_axis, points
 
 HEAD = "datasets: [ionosphere]\nlearners:\n"
 

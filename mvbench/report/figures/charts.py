@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from mvbench.report.figures.looks import Look
+from mvbench.report.figures.styles import LearnerStyle
 
 
 @dataclass(frozen=True)
 class Curve:
     """A learner's score at each size of its panel, with NaN where there is none."""
 
-    look: Look
+    style: LearnerStyle
     means: tuple[float, ...]
     stds: tuple[float, ...]
 
@@ -30,7 +30,7 @@ class CurveChart:
     """Scores against the training size."""
 
     score_label: str
-    legend: tuple[Look, ...]
+    legend: tuple[LearnerStyle, ...]
     panels: tuple[CurvePanel, ...]
 
 
@@ -47,7 +47,7 @@ class Difference:
 
 @dataclass(frozen=True)
 class DifferencePanel:
-    """One contest's differences from the learner called `reference`, or from each one's own.
+    """One setting's differences from the learner called `reference`, or from each one's own.
 
     The difference of the `straggler` is off the scale, and is written out.
     """
@@ -64,7 +64,7 @@ class DifferenceChart:
 
     label: str
     higher_is_better: bool
-    rows: tuple[Look, ...]
+    rows: tuple[LearnerStyle, ...]
     panels: tuple[DifferencePanel, ...]
 
 
@@ -73,7 +73,7 @@ class RankChart:
     """Mean ranks, best first, and the groups of learners that no test told apart."""
 
     title: str
-    ranks: tuple[tuple[Look, float], ...]
+    ranks: tuple[tuple[LearnerStyle, float], ...]
     cliques: tuple[tuple[str, ...], ...]
 
 
@@ -81,7 +81,7 @@ class RankChart:
 class Timing:
     """A learner's mean fit time and mean score."""
 
-    look: Look
+    style: LearnerStyle
     seconds: float
     score: float
 
@@ -99,7 +99,7 @@ class TimeChart:
     """Scores against the fit time."""
 
     score_label: str
-    legend: tuple[Look, ...]
+    legend: tuple[LearnerStyle, ...]
     panels: tuple[TimePanel, ...]
 
 

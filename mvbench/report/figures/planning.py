@@ -5,17 +5,17 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from mvbench.report import wording
+from mvbench import wording
+from mvbench.analysis.across import Ranking
+from mvbench.analysis.findings import DatasetComparison, Findings
 from mvbench.report.figures import charts
-from mvbench.report.figures.looks import Look, looks_of
 from mvbench.report.figures.plan import FigurePlan
-from mvbench.report.findings import Contest, Findings
-from mvbench.stats.across import Ranking
+from mvbench.report.figures.styles import LearnerStyle, styles_of
 from mvbench.store.records import Baseline, DatasetRecord, MetricRecord
 
 _Panel = TypeVar("_Panel")
-_Looks = dict[str, Look]
-_Contests = dict[str, list[Contest]]
+_Styles = dict[str, LearnerStyle]
+_Settings = dict[str, list[DatasetComparison]]
 
 # The lines of an interval plot that fit on a page.
 _LINES = 54
@@ -26,88 +26,90 @@ _CROWD = 8
 def plan_figures(findings: Findings) -> list[FigurePlan]:
     """The figures that have something to show, for the study's first metric."""
     metric = findings.study.metrics[0]
-    looks = looks_of(learner.name for learner in findings.study.learners)
-    contests = {
+    styles = styles_of(learner.name for learner in findings.study.learners)
+    settings = {
         _heading(dataset.record): dataset.by(metric)
         for dataset in findings.datasets
-        if any(contest.summaries for contest in dataset.by(metric))
+        if any(setting.summaries for setting in dataset.by(metric))
     }
     return [
-        *_learning_curves(contests, metric, looks),
-        *_differences(contests, metric, looks, findings.baseline, findings.study.alpha),
-        *_critical_differences(findings, metric, looks),
-        *_times(contests, metric, looks),
+        *_learning_curves(settings, metric, styles),
+        *_differences(settings, metric, styles, findings.baseline, findings.study.alpha),
+        *_critical_differences(findings, metric, styles),
+        *_times(settings, metric, styles),
     ]
 
 
 def ranking_figure(ranking: Ranking, name: str, title: str) -> FigurePlan:
     """The critical-difference diagram of a ranking that comes from no study."""
     stem = re.sub(r"[^A-Za-z0-9_]+", "-", name).strip("-")[:80] or "critical-difference"
-    return _rank_plan(ranking, stem, title, looks_of(sorted(ranking.mean_ranks)))
+    return _rank_plan(ranking, stem, title, styles_of(sorted(ranking.mean_ranks)))
 
 
 def _learning_curves(
-    contests: _Contests, metric: MetricRecord, looks: _Looks
+    settings: _Settings, metric: MetricRecord, styles: _Styles
 ) -> Iterator[FigurePlan]:
     panels = [
-        _curve_panel(dataset, sized, looks)
-        for dataset, sized in contests.items()
-        if sum(bool(contest.summaries) for contest in sized) > 1
+        _curve_panel(dataset, sized, styles)
+        for dataset, sized in settings.items()
+        if sum(bool(setting.summaries) for setting in sized) > 1
     ]
     caption = (
         f"Mean {metric.name} against the training size. A band is one standard deviation over "
         "the splits on either side, not a confidence interval."
     )
-    for name, page in _pages("learning-curves", panels, _panels_a_page(looks)):
-        drawn = {curve.look for panel in page for curve in panel.curves}
-        legend = tuple(look for look in looks.values() if look in drawn)
+    for name, page in _pages("learning-curves", panels, _panels_per_page(styles)):
+        drawn = {curve.style for panel in page for curve in panel.curves}
+        legend = tuple(style for style in styles.values() if style in drawn)
         yield FigurePlan(name, caption, charts.CurveChart(_score_label(metric), legend, page))
 
 
-def _curve_panel(dataset: str, contests: list[Contest], looks: _Looks) -> charts.CurvePanel:
-    unit, sizes, ticks, ordered = _size_axis(contests)
-    curves, factor = [], wording.unit_of(contests[0].metric).factor
-    for name, look in looks.items():
-        summaries = [contest.summaries.get(name) for contest in ordered]
+def _curve_panel(
+    dataset: str, settings: list[DatasetComparison], styles: _Styles
+) -> charts.CurvePanel:
+    unit, sizes, ticks, ordered = _size_axis(settings)
+    curves, factor = [], wording.unit_of(settings[0].metric).factor
+    for name, style in styles.items():
+        summaries = [setting.summaries.get(name) for setting in ordered]
         if any(summaries):
             means = tuple(factor * s.mean if s else math.nan for s in summaries)
             stds = tuple(factor * s.std if s else math.nan for s in summaries)
-            curves.append(charts.Curve(look, means, stds))
+            curves.append(charts.Curve(style, means, stds))
     label = f"Training size ({unit})" if unit else "Training size"
     return charts.CurvePanel(dataset, label, sizes, ticks, tuple(curves))
 
 
 def _size_axis(
-    contests: list[Contest],
-) -> tuple[str, tuple[float, ...], tuple[str, ...], list[Contest]]:
-    """The sizes' unit, places and labels, and the contests in that order.
+    settings: list[DatasetComparison],
+) -> tuple[str, tuple[float, ...], tuple[str, ...], list[DatasetComparison]]:
+    """The sizes' unit, places and labels, and the settings in that order.
 
     Sizes in different units cannot share a scale, so they are evenly spaced in the suite's order.
     """
-    texts = tuple(wording.train_size(contest.train_size) for contest in contests)
+    texts = tuple(wording.train_size(setting.train_size) for setting in settings)
     parts = [found for text in texts if (found := re.fullmatch(r"(\d+\.?\d*) ?(%| \D+|)", text))]
     units = {part[2].strip() or "rows" for part in parts}
     if len(parts) < len(texts) or len(units) > 1:
-        return "", tuple(map(float, range(len(texts)))), texts, contests
+        return "", tuple(map(float, range(len(texts)))), texts, settings
     sizes = [float(part[1]) for part in parts]
     order = sorted(range(len(sizes)), key=sizes.__getitem__)
     ticks = tuple(parts[place][1] for place in order)
-    return units.pop(), tuple(sorted(sizes)), ticks, [contests[place] for place in order]
+    return units.pop(), tuple(sorted(sizes)), ticks, [settings[place] for place in order]
 
 
 def _differences(
-    contests: _Contests, metric: MetricRecord, looks: _Looks, baseline: Baseline, alpha: float
+    settings: _Settings, metric: MetricRecord, styles: _Styles, baseline: Baseline, alpha: float
 ) -> Iterator[FigurePlan]:
     panels, tests = [], set()
-    for dataset, sized in contests.items():
-        for contest in _size_axis(sized)[-1]:
-            reference = None if isinstance(baseline, dict) else baseline or contest.best
-            if differences := tuple(_differences_from(reference, contest)):
-                title = _title(dataset, contest, sized)
+    for dataset, sized in settings.items():
+        for setting in _size_axis(sized)[-1]:
+            reference = None if isinstance(baseline, dict) else baseline or setting.best
+            if differences := tuple(_differences_from(reference, setting)):
+                title = _title(dataset, setting, sized)
                 # Scores say nothing of the scale where each learner has its own baseline.
-                straggler = _straggler(contest) if reference else None
+                straggler = _straggler(setting) if reference else None
                 panels.append(charts.DifferencePanel(title, reference, differences, straggler))
-                tests |= {comparison.test for comparison in contest.comparisons}
+                tests |= {comparison.test for comparison in setting.comparisons}
     against = "its baseline" if isinstance(baseline, dict) else baseline or "the best of its panel"
     better = "right" if metric.higher_is_better else "left"
     caption = (
@@ -119,41 +121,43 @@ def _differences(
     label = f"Difference in {metric.name} from {against}" + " (percentage points)" * metric.percent
     drawn = {difference.learner for panel in panels for difference in panel.differences}
     drawn |= {panel.reference for panel in panels if panel.reference}
-    rows = tuple(look for name, look in looks.items() if name in drawn and name != baseline)
+    rows = tuple(style for name, style in styles.items() if name in drawn and name != baseline)
     # A panel's title and axis take the room of four lines.
     for name, page in _pages("differences", panels, 3 * max(1, _LINES // (len(rows) + 4))):
         chart = charts.DifferenceChart(label, metric.higher_is_better, rows, page)
         yield FigurePlan(name, caption, chart)
 
 
-def _differences_from(reference: str | None, contest: Contest) -> Iterator[charts.Difference]:
+def _differences_from(
+    reference: str | None, setting: DatasetComparison
+) -> Iterator[charts.Difference]:
     """Each learner minus `reference`, or without one, every comparison as it stands."""
-    factor = wording.unit_of(contest.metric).factor
-    for pair in contest.comparisons:
+    factor = wording.unit_of(setting.metric).factor
+    for pair in setting.comparisons:
         if reference in (None, pair.a, pair.b):
-            c = pair.turned() if pair.a == reference else pair
+            c = pair.swapped() if pair.a == reference else pair
             significant = c.verdict in ("better", "worse")
             value, low, high = (factor * each for each in (c.difference, c.low, c.high))
             yield charts.Difference(c.a, value, low, high, significant)
 
 
 def _critical_differences(
-    findings: Findings, metric: MetricRecord, looks: _Looks
+    findings: Findings, metric: MetricRecord, styles: _Styles
 ) -> Iterator[FigurePlan]:
-    standings = [
-        standing
-        for standing in findings.rankings
+    rankings = [
+        ranked
+        for ranked in findings.rankings
         # Where each learner has its own baseline, most neighbours in rank are not tested.
-        if standing.metric == metric and not isinstance(standing.ranking.baseline, dict)
+        if ranked.metric == metric and not isinstance(ranked.ranking.baseline, dict)
     ]
-    for name, (standing,) in _pages("critical-difference", standings, 1):
+    for name, (ranked,) in _pages("critical-difference", rankings, 1):
         title = f"Mean rank by {metric.name}"
-        if len(standings) > 1 or any(len(each.by(metric)) > 1 for each in findings.datasets):
-            title += f", training size {wording.train_size(standing.train_size)}"
-        yield _rank_plan(standing.ranking, name, title, looks)
+        if len(rankings) > 1 or any(len(each.by(metric)) > 1 for each in findings.datasets):
+            title += f", training size {wording.train_size(ranked.train_size)}"
+        yield _rank_plan(ranked.ranking, name, title, styles)
 
 
-def _rank_plan(ranking: Ranking, name: str, title: str, looks: _Looks) -> FigurePlan:
+def _rank_plan(ranking: Ranking, name: str, title: str, styles: _Styles) -> FigurePlan:
     joined = "A bar joins learners that Wilcoxon's test does not tell apart"
     beyond = ""
     if (baseline := ranking.baseline) and len(ranking.mean_ranks) > 2:
@@ -165,9 +169,9 @@ def _rank_plan(ranking: Ranking, name: str, title: str, looks: _Looks) -> Figure
         )
         on_bar = {learner for clique in ranking.cliques for learner in clique}
         if alike := [
-            duel.a
-            for duel in ranking.pairs
-            if duel.verdict == "not significant" and duel.a not in on_bar
+            test.a
+            for test in ranking.pairs
+            if test.verdict == "not significant" and test.a not in on_bar
         ]:
             beyond = f" Off the bar, but not told from {baseline} either: {wording.listed(alike)}."
     caption = (
@@ -175,24 +179,24 @@ def _rank_plan(ranking: Ranking, name: str, title: str, looks: _Looks) -> Figure
         f"{joined} (at the {100 * ranking.alpha:g}% level, after Holm's adjustment). That does "
         f"not show that they are equal.{beyond}"
     )
-    ranks = tuple((looks[learner], rank) for learner, rank in ranking.mean_ranks.items())
+    ranks = tuple((styles[learner], rank) for learner, rank in ranking.mean_ranks.items())
     cliques = tuple(tuple(clique) for clique in ranking.cliques if len(clique) > 1)
     return FigurePlan(name, caption, charts.RankChart(title, ranks, cliques))
 
 
-def _times(contests: _Contests, metric: MetricRecord, looks: _Looks) -> Iterator[FigurePlan]:
+def _times(settings: _Settings, metric: MetricRecord, styles: _Styles) -> Iterator[FigurePlan]:
     panels, untimed, stragglers = [], False, set()
-    for dataset, sized in contests.items():
-        contest = next(each for each in reversed(_size_axis(sized)[-1]) if each.summaries)
-        straggler = _straggler(contest)
-        shown = {name: each for name, each in contest.summaries.items() if name != straggler}
+    for dataset, sized in settings.items():
+        setting = next(each for each in reversed(_size_axis(sized)[-1]) if each.summaries)
+        straggler = _straggler(setting)
+        shown = {name: each for name, each in setting.summaries.items() if name != straggler}
         timings = tuple(
-            charts.Timing(looks[name], seconds, wording.unit_of(metric).factor * summary.mean)
+            charts.Timing(styles[name], seconds, wording.unit_of(metric).factor * summary.mean)
             for name, summary in shown.items()
-            if (seconds := contest.fit_seconds.get(name, 0)) > 0
+            if (seconds := setting.fit_seconds.get(name, 0)) > 0
         )
         if len(timings) > 1:
-            panels.append(charts.TimePanel(_title(dataset, contest, sized), timings))
+            panels.append(charts.TimePanel(_title(dataset, setting, sized), timings))
             untimed |= len(timings) < len(shown)
             stragglers |= {straggler} if straggler else set()
     caption = (
@@ -203,25 +207,25 @@ def _times(contests: _Contests, metric: MetricRecord, looks: _Looks) -> Iterator
         caption += " A learner with no measurable fit time is left out."
     if stragglers:
         caption += f" Left out where far behind all others: {wording.listed(sorted(stragglers))}."
-    for name, page in _pages("accuracy-vs-time", panels, _panels_a_page(looks)):
-        drawn = {timing.look for panel in page for timing in panel.timings}
-        legend = tuple(look for look in looks.values() if look in drawn)
+    for name, page in _pages("accuracy-vs-time", panels, _panels_per_page(styles)):
+        drawn = {timing.style for panel in page for timing in panel.timings}
+        legend = tuple(style for style in styles.values() if style in drawn)
         yield FigurePlan(name, caption, charts.TimeChart(_score_label(metric), legend, page))
 
 
-def _straggler(contest: Contest) -> str | None:
+def _straggler(setting: DatasetComparison) -> str | None:
     """The worst of a crowd of learners, if it would take over half of a figure's scale."""
-    if len(contest.summaries) < _CROWD:
+    if len(setting.summaries) < _CROWD:
         return None
-    sign = 1 if contest.metric.higher_is_better else -1
-    ranked = sorted((sign * summary.mean, name) for name, summary in contest.summaries.items())
+    sign = 1 if setting.metric.higher_is_better else -1
+    ranked = sorted((sign * summary.mean, name) for name, summary in setting.summaries.items())
     (worst, name), (second, _), *_, (best, _) = ranked
     return name if second - worst > best - second else None
 
 
-def _panels_a_page(looks: _Looks) -> int:
+def _panels_per_page(styles: _Styles) -> int:
     """Four rows of three, less a row for a long legend."""
-    return 12 if len(looks) <= 8 else 9
+    return 12 if len(styles) <= 8 else 9
 
 
 def _pages(
@@ -240,10 +244,10 @@ def _heading(record: DatasetRecord) -> str:
     return f"{record.name} (group leak)" if record.leaks else record.name
 
 
-def _title(dataset: str, contest: Contest, sized: list[Contest]) -> str:
+def _title(dataset: str, setting: DatasetComparison, sized: list[DatasetComparison]) -> str:
     if len(sized) == 1:
         return dataset
-    return f"{dataset}, training size {wording.train_size(contest.train_size)}"
+    return f"{dataset}, training size {wording.train_size(setting.train_size)}"
 
 
 def _score_label(metric: MetricRecord) -> str:

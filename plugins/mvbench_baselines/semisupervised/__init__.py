@@ -9,12 +9,10 @@ from mvbench_baselines.semisupervised.co_training import CoTraining
 from mvbench_baselines.semisupervised.coreg_svm import CoRegSVM
 from mvbench_baselines.semisupervised.least_squares import CoLapRLS, CoRLS
 
-__all__ = ["SPECS", "CoEM", "CoLapRLS", "CoRLS", "CoRegSVM", "CoTraining"]
-
 
 def _spec(name: str, learner: type, grid: dict[str, Any], **more: Any) -> LearnerSpec:
     grid = grid | {"scale": DEFAULT_SCALES}
-    return LearnerSpec(name, learner, grid=grid, min_views=2, sparse=True, unlabeled=True, **more)
+    return LearnerSpec.of(name, learner, grid=grid, **more)
 
 
 _CO_REGULARIZATION = Citation(

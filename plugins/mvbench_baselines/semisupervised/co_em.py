@@ -5,10 +5,13 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from mvbench import NonNegative, ParameterError, Training, integer
-from mvbench_baselines.semisupervised.base import all_rows
-from mvbench_baselines.semisupervised.teaching import (
-    TeachingClassifier,
+from mvbench import ParameterError
+from mvbench.learning import (
+    Training,
+)
+from mvbench.parameters import NonNegative, integer
+from mvbench_baselines.semisupervised.view_estimators import (
+    ViewEstimators,
     fitted,
     fitted_softly,
     log_probabilities,
@@ -17,7 +20,7 @@ from mvbench_baselines.semisupervised.teaching import (
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class CoEM(TeachingClassifier):
+class CoEM(ViewEstimators):
     """Co-EM, after Nigam & Ghani: the views take turns to give all unlabelled rows soft labels.
 
     Each view is first fitted to the labelled rows. A round refits the second view, those after
@@ -30,16 +33,10 @@ class CoEM(TeachingClassifier):
 
     Parameters
     ----------
-    estimator : a scikit-learn classifier that takes `sample_weight`, or a list with one a view.
-        `auto` is multinomial naive Bayes for a view like words (no negative entry, and at least
-        half of them zero), and shrunken linear discriminant analysis for any other.
-        Naive Bayes smooths by one occurrence: 1 for counts, else the mean non-zero weight.
+    estimator : as in `co-training`, but it must take `sample_weight`.
     rounds : how many. With 0 it learns from the labelled rows alone.
     unlabeled_weight : the weight of an unlabelled row, where a labelled one has 1.
-    rule : `mean` for the product of all views (their mean log-probability), or a view's position.
-    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
-        of 1, `columns` to that with all its columns' variances equal.
-    random_state : seeds the base learners.
+    rule, scale, random_state : as in `co-training`.
 
     References
     ----------
@@ -66,7 +63,7 @@ class CoEM(TeachingClassifier):
             )
 
     def _fit(self, training: Training) -> None:
-        rows, codes = all_rows(training), self._number_classes(training)
+        rows, codes = training.all_views, training.codes
         n, learners = len(codes), self._base_learners(rows)
         self.estimators_ = [
             fitted(learner, A[:n].copy(), codes)

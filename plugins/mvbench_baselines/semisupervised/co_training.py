@@ -3,13 +3,21 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
+import cloudpickle
 import numpy as np
 
-from mvbench import Allowed, ParameterError, Training, integer, one_of
-from mvbench_baselines.semisupervised.base import all_rows
-from mvbench_baselines.semisupervised.teaching import TeachingClassifier, fitted, log_probabilities
+from mvbench import ParameterError
+from mvbench.learning import (
+    Training,
+)
+from mvbench.parameters import Allowed, integer, one_of
+from mvbench_baselines.semisupervised.view_estimators import (
+    ViewEstimators,
+    fitted,
+    log_probabilities,
+)
 
 # The paper's pool holds 75 candidates, of which a round claims 8.
 _POOL, _CLAIMED = 75, 8
@@ -22,17 +30,17 @@ _BY_CLASS = Allowed(
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class CoTraining(TeachingClassifier):
+class CoTraining(ViewEstimators):
     """Co-training: the views take turns to label the unlabelled rows of which they are surest.
 
     It has steps and no objective. Draw a pool of unlabelled candidates. In each round, fit a
-    base learner a view to all rows labelled so far; let each view in turn claim for each class
+    base learner per view to all rows labelled so far; let each view in turn claim for each class
     the candidates with the highest log-odds, which stay labelled for good; top the pool up at
     random. Stop early if the candidates run out. Refit, and predict argmax_y prod_v P_v(y | x_v).
 
     Parameters
     ----------
-    estimator : a scikit-learn classifier, or a list with one a view. `auto` is multinomial naive
+    estimator : a scikit-learn classifier, or a list with one per view. `auto` is multinomial naive
         Bayes for a view like words (no negative entry, and at least half of them zero), and
         shrunken linear discriminant analysis for any other.
         Naive Bayes smooths by one occurrence: 1 for counts, else the mean non-zero weight.
@@ -42,8 +50,7 @@ class CoTraining(TeachingClassifier):
         down to at most max(10, classes) in all. Fractions carry over to the next turn.
     pool : the number of candidates. `auto` is 75, or more so as to keep 75 for every 8 claimed.
     rule : `mean` for the product of all views (their mean log-probability), or a view's position.
-    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
-        of 1, `columns` to that with all its columns' variances equal.
+    scale : how each view is rescaled first: `none`, `columns`, `rows` or `views`.
     random_state : seeds the pool and the base learners.
 
     Attributes
@@ -67,35 +74,38 @@ class CoTraining(TeachingClassifier):
     claims: Annotated[Any, one_of("auto") | integer(at_least=1) | _BY_CLASS] = "auto"
     pool: Annotated[Any, one_of("auto") | integer(at_least=1)] = "auto"
 
-    def _shared_across(self) -> set[str]:
-        return {"rounds", "rule"}
+    def _grid_order(self, training: Training) -> tuple[str, int]:
+        """Fits that differ in `rounds` alone go on from one another."""
+        return repr((self.estimator, self.claims, self.pool, self.random_state)), self.rounds
 
-    def _fit_together(self, models: list[Self], training: Training) -> None:
-        rows, codes = all_rows(training), self._number_classes(training)
-        n, learners, rates = len(codes), self._base_learners(rows), self._rates(codes)
-        size = self.pool
+    def _fit(self, training: Training) -> None:
+        rows, n = training.all_views, len(training.codes)
+        learners, rates, size = self._base_learners(rows), self._rates(training.codes), self.pool
         if size == "auto":
             size = max(_POOL, round(_POOL / _CLAIMED * rows.n_views * math.fsum(rates)))
-        known = np.arange(n)
-        # The pool is the head of this queue, so that taking rows out tops it up.
-        queue = n + np.random.default_rng(self.random_state).permutation(len(rows) - n)
 
-        def refit() -> list[Any]:
+        def refit(known: np.ndarray, codes: np.ndarray) -> list[Any]:
             pairs = zip(learners, rows.arrays, strict=True)
             return [fitted(learner, A[known], codes) for learner, A in pairs]
 
-        estimators, done = refit(), 0
-        for model in sorted(models, key=lambda model: model.rounds):
-            while done < model.rounds and len(queue):
-                pool = queue[:size]
-                logs = map(log_probabilities, estimators, rows[pool].arrays)
-                taken, given = _claim(list(logs), rates, first_turn=done * rows.n_views)
-                known, codes = np.append(known, pool[taken]), np.append(codes, given)
-                queue = np.delete(queue, taken)
-                estimators, done = refit(), done + 1
-            model.estimators_, model.order_ = estimators, self.order_
-            model.claimed_ = known[n:] - n
-            model.claimed_labels_ = self.classes_[self.order_[codes[n:]]]
+        def start() -> list[Any]:
+            # The pool is the head of this queue, so that taking rows out tops it up.
+            queue = n + np.random.default_rng(self.random_state).permutation(len(rows) - n)
+            return [0, np.arange(n), training.codes, queue, refit(np.arange(n), training.codes)]
+
+        key = cloudpickle.dumps((self.estimator, self.claims, self.pool, self.random_state))
+        progress = training.cache.get("progress", key, start)
+        done, known, codes, queue, estimators = progress if progress[0] <= self.rounds else start()
+        while done < self.rounds and len(queue):
+            pool = queue[:size]
+            logs = map(log_probabilities, estimators, rows[pool].arrays)
+            taken, given = _claim(list(logs), rates, first_turn=done * rows.n_views)
+            known, codes = np.append(known, pool[taken]), np.append(codes, given)
+            queue = np.delete(queue, taken)
+            estimators, done = refit(known, codes), done + 1
+        progress[:] = done, known, codes, queue, estimators
+        self.estimators_, self.claimed_ = estimators, known[n:] - n
+        self.claimed_labels_ = self.classes_[self.order_[codes[n:]]]
 
     def _rates(self, codes: np.ndarray) -> np.ndarray:
         """For each class, the rows that a view claims in an average turn."""

@@ -1,12 +1,22 @@
 """An SVM on the co-regularisation kernel."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
 import numpy as np
 
-from mvbench import Count, Positive, Training, Views, for_each_view, number, per_view
-from mvbench_baselines.semisupervised.base import all_rows
+from mvbench import Views
+from mvbench.learning import (
+    Training,
+)
+from mvbench.parameters import (
+    Count,
+    Positive,
+    for_each_view,
+    number,
+    per_view,
+)
+from mvbench_baselines.libsvm import one_vs_rest
 from mvbench_baselines.semisupervised.coregularized import (
     Agreement,
     CoRegularizedClassifier,
@@ -28,11 +38,10 @@ class CoRegSVM(CoRegularizedClassifier):
     Parameters
     ----------
     c : the weight of the loss.
-    ridge : the weight of a view's norm, or a list with one a view.
+    ridge : the weight of a view's norm, or a list with one per view.
     agreement : the weight of disagreement. `auto` is labelled rows / unlabelled rows.
-    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
-        of 1, `columns` to that with all its columns' variances equal.
-    kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value a view.
+    scale : how each view is rescaled first: `none`, `columns`, `rows` or `views`.
+    kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value per view.
     tol, max_iter : when LIBSVM stops. It warns if it reaches `max_iter`.
 
     References
@@ -56,48 +65,36 @@ class CoRegSVM(CoRegularizedClassifier):
     def memory_needed(self, X: Views, n_unlabeled: int) -> float:
         return super().memory_needed(X, n_unlabeled) + 3 * 8.0 * len(X) ** 2
 
-    def _shared_across(self) -> set[str]:
-        return {"c", "ridge", "agreement", "tol", "max_iter"}
-
-    def _fit_together(self, models: list[Self], training: Training) -> None:
-        rows, n = all_rows(training), len(training.views)
-        features = self._features(rows)
+    def _fit(self, training: Training) -> None:
+        n, features = len(training.views), self._features(training)
         matrices = [each.matrix for each in features]
+        agreement = agreement_weight(self.agreement, n, len(matrices[0]))
         # The free bias absorbs a shift, and LIBSVM's single-precision kernel is better without it.
         centres = [P[:n].mean(axis=0) for P in matrices]
-        labeled = [(P[:n] - centre).T for P, centre in zip(matrices, centres, strict=True)]
-        by_kernel: dict[tuple[float, ...], list[Self]] = {}
-        for model in models:
-            ridges = for_each_view("ridge", model.ridge, rows.n_views)
-            key = (agreement_weight(model.agreement, n, len(rows)), *ridges)
-            by_kernel.setdefault(key, []).append(model)
-        for (agreement, *_), group in by_kernel.items():
-            own = group[0]._ridges(matrices)
+
+        def kernel() -> tuple[list[np.ndarray], np.ndarray, float]:
+            labeled = [(P[:n] - centre).T for P, centre in zip(matrices, centres, strict=True)]
+            own, unlabeled = self._ridges(matrices), [P[n:] for P in matrices]
             # Column t of a basis holds that view's weights for the function h(x_t, .).
-            bases = solve_coupled(own, [P[n:] for P in matrices], agreement, labeled)
+            bases = solve_coupled(own, unlabeled, agreement, labeled)
             gram = np.vstack(labeled).T @ np.vstack(bases)
-            for model in group:
-                g, bias = model._svm((gram + gram.T) / 2, training.signs)
-                model.functions_ = [
-                    each.function(basis @ g, bias / rows.n_views - centre @ basis @ g)
-                    for each, basis, centre in zip(features, bases, centres, strict=True)
-                ]
+            gram = (gram + gram.T) / 2
+            # Dividing the kernel and multiplying c changes no score, and suits single precision.
+            unit = float(np.abs(gram).max()) or 1.0
+            return bases, gram / unit, unit
 
-    def _svm(self, gram: np.ndarray, signs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The expansion, shape (rows, problems), and the bias of each problem."""
-        from sklearn.svm import SVC
-
-        # Dividing the kernel and multiplying c changes no score, and keeps it in single precision.
-        scale = float(np.abs(gram).max()) or 1.0
-        gram = gram / scale
-        svc = SVC(kernel="precomputed", C=self.c * scale, tol=self.tol, max_iter=self.max_iter)
-        g, bias = np.zeros(signs.T.shape), np.zeros(len(signs))
-        for at, y in enumerate(signs):
-            # With the first row always positive, LIBSVM's path does not depend on how labels sort.
-            svc.fit(gram, y * y[0])
-            g[svc.support_, at] = y[0] * svc.dual_coef_[0] / scale
-            bias[at] = y[0] * svc.intercept_[0]
-        return g, bias
+        key = features, agreement, for_each_view("ridge", self.ridge, len(features))
+        bases, gram, unit = training.cache.get("kernel", key, kernel)
+        # With the first row always positive, LIBSVM's path does not depend on how labels sort.
+        flips, limits = training.signs[:, 0], {"tol": self.tol, "max_iter": self.max_iter}
+        signs = flips[:, None] * training.signs
+        found = one_vs_rest(gram, signs, kernel="precomputed", C=self.c * unit, **limits)
+        g, bias = flips * found.coefficients / unit, flips * found.bias
+        self.n_iter_ = found.n_iter
+        self.functions_ = [
+            each.function(basis @ g, bias / len(features) - centre @ basis @ g)
+            for each, basis, centre in zip(features, bases, centres, strict=True)
+        ]
 
     def _scores(self, X: Views) -> np.ndarray:
-        return self._view_scores(X).sum(axis=1)
+        return np.sum([f(A) for f, A in zip(self.functions_, X.arrays, strict=True)], axis=0)

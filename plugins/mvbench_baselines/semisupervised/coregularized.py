@@ -1,21 +1,24 @@
 """What the co-regularised learners share: a kernel and a penalised function for each view."""
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated, Any
+from dataclasses import dataclass
+from typing import Annotated, Any
 
 import numpy as np
 
-from mvbench import (
-    KernelMixin,
-    ViewFunction,
-    Views,
-    for_each_view,
-    number,
-    one_of,
-    per_view,
+from mvbench import Views
+from mvbench.learning import (
+    Abilities,
+    Coef0,
+    Degree,
+    Gamma,
+    KernelName,
+    MultiViewClassifier,
+    Scale,
+    Training,
+    kernels_for,
     squared_norms,
 )
-from mvbench_baselines.semisupervised.base import SemiSupervisedClassifier
+from mvbench.parameters import for_each_view, number, one_of, per_view
 from mvbench_baselines.semisupervised.coupling import warn_of_round_off
 from mvbench_baselines.semisupervised.features import Features
 
@@ -28,7 +31,7 @@ def agreement_weight(agreement: float | str, n_labeled: int, n_rows: int) -> flo
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class CoRegularizedClassifier(KernelMixin, SemiSupervisedClassifier):
+class CoRegularizedClassifier(MultiViewClassifier):
     """A learner that pays ridge_v |w_v|^2 for each view's function.
 
     Attributes
@@ -36,14 +39,17 @@ class CoRegularizedClassifier(KernelMixin, SemiSupervisedClassifier):
     functions_ : a `ViewFunction` for each view.
     """
 
-    ridge: Annotated[Any, per_view(number(above=0))] = 0.1
+    abilities = Abilities(min_views=2, sparse=True, unlabeled=True)
 
-    if TYPE_CHECKING:
-        functions_: list[ViewFunction] = field(init=False)
+    scale: Scale = "none"
+    kernel: KernelName = "linear"
+    gamma: Gamma = "scale"
+    degree: Degree = 3
+    coef0: Coef0 = 0.0
+    ridge: Annotated[Any, per_view(number(above=0))] = 0.1
 
     def check_views(self, X: Views) -> None:
         super().check_views(X)
-        self._kernel_settings(X.n_views)
         for_each_view("ridge", self.ridge, X.n_views)
 
     def memory_needed(self, X: Views, n_unlabeled: int) -> float:
@@ -56,8 +62,22 @@ class CoRegularizedClassifier(KernelMixin, SemiSupervisedClassifier):
         solving = sum(2 * rows * rank + 3 * rank**2 for rank in ranks)
         return 8.0 * max(solving, 3 * rows**2 * any(factorised))
 
-    def _features(self, rows: Views) -> list[Features]:
-        return list(map(Features.of, self._kernels(rows.arrays), rows.arrays))
+    def _grid_order(self, training: Training) -> str:
+        own = {name: value for name, value in self.get_params().items() if name != "c"}
+        return repr((self.kernel, self.gamma, self.degree, self.coef0, own))
+
+    def _features(self, training: Training, intercept: bool = False) -> list[Features]:
+        """Those of the labelled rows, and then of the unlabelled."""
+        rows = training.cache.get("rows", None, lambda: training.all_views.arrays)
+        kernels = kernels_for(self, rows)
+        return training.cache.get(
+            "features",
+            (kernels, intercept),
+            lambda: [
+                Features.of(*each).with_intercept(intercept)
+                for each in zip(kernels, rows, strict=True)
+            ],
+        )
 
     def _ridges(self, matrices: list[np.ndarray]) -> list[np.ndarray]:
         """ridge_v I for each view's features. Warns if it is too small to count beside them."""
@@ -65,7 +85,3 @@ class CoRegularizedClassifier(KernelMixin, SemiSupervisedClassifier):
         if any(ridge < np.finfo(float).eps * squared_norms(P).max() for ridge, P in pairs):
             warn_of_round_off()
         return [ridge * np.eye(P.shape[1]) for ridge, P in pairs]
-
-    def _view_scores(self, X: Views) -> np.ndarray:
-        pairs = zip(self.functions_, X.arrays, strict=True)
-        return np.stack([function(rows) for function, rows in pairs], axis=1)

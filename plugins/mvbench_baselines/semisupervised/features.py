@@ -1,15 +1,16 @@
 """Explicit features for a kernel on given rows, so that every kernel is solved in the primal."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from scipy import linalg, sparse
 
-from mvbench import Kernel, Matrix, ViewFunction
+from mvbench import Matrix
+from mvbench.learning import Kernel, ViewFunction
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Features:
     """A dense matrix P with P P' = K, and no more columns than rows.
 
@@ -21,6 +22,7 @@ class Features:
     rows: Matrix
     matrix: np.ndarray
     pivots: np.ndarray | None = None
+    intercept: bool = False
 
     @classmethod
     def of(cls, kernel: Kernel, rows: Matrix) -> Self:
@@ -34,13 +36,24 @@ class Features:
         order -= 1  # LAPACK counts from 1.
         return cls(kernel, rows, np.tril(factor[:, :rank])[np.argsort(order)], order[:rank])
 
-    def function(self, w: np.ndarray, bias: np.ndarray | float) -> ViewFunction:
+    def with_intercept(self, wanted: bool) -> Self:
+        """These features and, if `wanted`, a last column of ones."""
+        if not wanted:
+            return self
+        ones = np.ones(len(self.matrix))
+        return replace(self, matrix=np.column_stack([self.matrix, ones]), intercept=True)
+
+    def function(self, w: np.ndarray, bias: np.ndarray | float = 0.0) -> ViewFunction:
         """The function of any row that on these rows is P w + bias."""
+        if self.intercept:
+            w, bias = w[:-1], w[-1] + bias
         if self.pivots is None:
             return ViewFunction(self.kernel, None, w, bias)
         support, g = self.rows[self.pivots], w[:0]
         if len(self.pivots):
-            g = linalg.solve_triangular(self.matrix[self.pivots], w, lower=True, trans="T")
+            g = linalg.solve_triangular(
+                self.matrix[self.pivots, : len(w)], w, lower=True, trans="T"
+            )
         if self.kernel.name == "linear":
             return ViewFunction(self.kernel, None, support.T @ g, bias)
         return ViewFunction(self.kernel, support, g, bias)

@@ -1,25 +1,23 @@
 """Least squares on each view, tied to the others by agreement or by a shared graph."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Self
+from typing import Any
 
 import numpy as np
 
-from mvbench import (
+from mvbench import Views
+from mvbench.learning import (
+    Rule,
+    Training,
+    neighbor_laplacian,
+)
+from mvbench.parameters import (
     Count,
     Flag,
-    Matrix,
     NonNegative,
-    ParameterError,
-    Training,
-    Views,
-    ViewwiseClassifier,
-    for_each_view,
-    neighbor_laplacian,
-    number,
-    per_view,
+    ViewWeights,
+    view_shares,
 )
-from mvbench_baselines.semisupervised.base import all_rows
 from mvbench_baselines.semisupervised.coregularized import (
     Agreement,
     CoRegularizedClassifier,
@@ -30,25 +28,7 @@ from mvbench_baselines.semisupervised.features import Features
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class LeastSquaresClassifier(CoRegularizedClassifier, ViewwiseClassifier):
-    """A learner that fits each view's function to targets of +1 and -1, one-vs-rest."""
-
-    intercept: Flag = True
-
-    def _matrices(self, features: list[Features]) -> list[np.ndarray]:
-        if not self.intercept:
-            return [each.matrix for each in features]
-        return [np.column_stack([each.matrix, np.ones(len(each.matrix))]) for each in features]
-
-    def _keep(self, features: list[Features], weights: list[np.ndarray]) -> None:
-        self.functions_ = [
-            each.function(w[:-1], w[-1]) if self.intercept else each.function(w, 0.0)
-            for each, w in zip(features, weights, strict=True)
-        ]
-
-
-@dataclass(kw_only=True, repr=False, eq=False)
-class CoRLS(LeastSquaresClassifier):
+class CoRLS(CoRegularizedClassifier):
     """Co-regularised least squares, after Sindhwani et al.: views agree on unlabelled rows.
 
         min  sum_v [sum_t (y_t - f_v(x_t))^2 + ridge_v |w_v|^2]
@@ -56,13 +36,12 @@ class CoRLS(LeastSquaresClassifier):
 
     Parameters
     ----------
-    ridge : the weight of a view's norm, or a list with one a view.
+    ridge : the weight of a view's norm, or a list with one per view.
     agreement : the weight of disagreement. `auto` is labelled rows / unlabelled rows.
     intercept : add 1 to each kernel, which gives f_v a bias that counts in its norm.
     rule : `mean` to predict from the mean of the views' scores, or one view's position.
-    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
-        of 1, `columns` to that with all its columns' variances equal.
-    kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value a view.
+    scale : how each view is rescaled first: `none`, `columns`, `rows` or `views`.
+    kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value per view.
 
     References
     ----------
@@ -76,25 +55,22 @@ class CoRLS(LeastSquaresClassifier):
     ['no', 'yes']
     """
 
+    rule: Rule = "mean"
+    intercept: Flag = True
     agreement: Agreement = "auto"
 
-    def _shared_across(self) -> set[str]:
-        return {"ridge", "agreement", "rule"}
-
-    def _fit_together(self, models: list[Self], training: Training) -> None:
-        rows, n = all_rows(training), len(training.views)
-        features = self._features(rows)
-        matrices = self._matrices(features)
-        losses = [P[:n].T @ P[:n] for P in matrices]
-        right = [P[:n].T @ training.signs.T for P in matrices]
-        for model in models:
-            own = list(map(np.add, losses, model._ridges(matrices)))
-            agreement = agreement_weight(model.agreement, n, len(rows))
-            model._keep(features, solve_coupled(own, [P[n:] for P in matrices], agreement, right))
+    def _fit(self, training: Training) -> None:
+        n, features = len(training.views), self._features(training, self.intercept)
+        matrices = [each.matrix for each in features]
+        losses, right = _squared_loss(training, features)
+        own = list(map(np.add, losses, self._ridges(matrices)))
+        agreement = agreement_weight(self.agreement, n, len(matrices[0]))
+        weights = solve_coupled(own, [P[n:] for P in matrices], agreement, right)
+        self.functions_ = list(map(Features.function, features, weights))
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class CoLapRLS(LeastSquaresClassifier):
+class CoLapRLS(CoRegularizedClassifier):
     """Co-Laplacian least squares, after Sindhwani et al.: views share one graph.
 
         min  sum_v [sum_t (y_t - f_v(x_t))^2 + ridge_v |w_v|^2 + smoothness F_v' L F_v]
@@ -104,15 +80,11 @@ class CoLapRLS(LeastSquaresClassifier):
 
     Parameters
     ----------
-    ridge : the weight of a view's norm, or a list with one a view.
+    ridge : the weight of a view's norm, or a list with one per view.
     smoothness : the weight of the graph penalty.
     neighbors : how many nearest rows each row is joined to.
     view_weights : each view's weight in L, rescaled to sum to 1.
-    intercept : add 1 to each kernel, which gives f_v a bias that counts in its norm.
-    rule : `mean` to predict from the mean of the views' scores, or one view's position.
-    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
-        of 1, `columns` to that with all its columns' variances equal.
-    kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value a view.
+    intercept, rule, scale, kernel, gamma, degree, coef0 : as in `corls`.
 
     References
     ----------
@@ -126,37 +98,42 @@ class CoLapRLS(LeastSquaresClassifier):
     ['no', 'yes']
     """
 
+    rule: Rule = "mean"
+    intercept: Flag = True
     smoothness: NonNegative = 1.0
     neighbors: Count = 6
-    view_weights: Annotated[Any, per_view(number(at_least=0))] = 1.0
+    view_weights: ViewWeights = 1.0
 
     def check_views(self, X: Views) -> None:
         super().check_views(X)
-        if not any(for_each_view("view_weights", self.view_weights, X.n_views)):
-            raise ParameterError(
-                "view_weights", "view_weights are all zero. Give some view a weight above 0."
+        view_shares(self.view_weights, X.n_views)
+
+    def _fit(self, training: Training) -> None:
+        n, features = len(training.views), self._features(training, self.intercept)
+        matrices = [each.matrix for each in features]
+        losses, right = _squared_loss(training, features)
+        shares = view_shares(self.view_weights, len(features))
+
+        def roughness() -> list[np.ndarray]:
+            laplacian = sum(
+                share * neighbor_laplacian(each.rows, self.neighbors, normalized=True)
+                for share, each in zip(shares, features, strict=True)
+                if share
             )
+            return [P.T @ (laplacian @ P) for P in matrices]
 
-    def _shared_across(self) -> set[str]:
-        return {"ridge", "smoothness", "rule"}
+        rough = training.cache.get("roughness", (features, self.neighbors, shares), roughness)
+        terms = zip(losses, self._ridges(matrices), rough, strict=True)
+        own = [loss + ridge + self.smoothness * graph for loss, ridge, graph in terms]
+        weights = solve_coupled(own, [P[n:] for P in matrices], 0.0, right)
+        self.functions_ = list(map(Features.function, features, weights))
 
-    def _fit_together(self, models: list[Self], training: Training) -> None:
-        rows, n = all_rows(training), len(training.views)
-        features, laplacian = self._features(rows), self._laplacian(rows)
-        matrices = self._matrices(features)
-        terms = [(P[:n].T @ P[:n], P.T @ (laplacian @ P)) for P in matrices]
-        right = [P[:n].T @ training.signs.T for P in matrices]
-        for model in models:
-            own = [
-                loss + ridge + model.smoothness * roughness
-                for (loss, roughness), ridge in zip(terms, model._ridges(matrices), strict=True)
-            ]
-            model._keep(features, solve_coupled(own, [P[n:] for P in matrices], 0.0, right))
 
-    def _laplacian(self, rows: Views) -> Matrix:
-        weights = for_each_view("view_weights", self.view_weights, rows.n_views)
-        return sum(
-            weight / sum(weights) * neighbor_laplacian(A, self.neighbors, normalized=True)
-            for weight, A in zip(weights, rows.arrays, strict=True)
-            if weight
-        )
+def _squared_loss(training: Training, features: list[Features]) -> tuple[list[Any], list[Any]]:
+    """Each view's P'P and P'y on the labelled rows, for one-vs-rest targets y of +1 and -1."""
+    labeled = [each.matrix[: len(training.views)] for each in features]
+    return training.cache.get(
+        "loss",
+        features,
+        lambda: ([P.T @ P for P in labeled], [P.T @ training.signs.T for P in labeled]),
+    )

@@ -7,32 +7,18 @@ from mvbench import Citation, LearnerSpec
 from mvbench.learning import DEFAULT_SCALES
 from mvbench_baselines.supervised.cca import CCA
 from mvbench_baselines.supervised.easymkl import EasyMKL
-from mvbench_baselines.supervised.foreign import SklearnClassifier
 from mvbench_baselines.supervised.fusion import BestView, LateFusion
 from mvbench_baselines.supervised.logistic import Logistic
 from mvbench_baselines.supervised.majority import Majority
+from mvbench_baselines.supervised.sklearn_adapter import SklearnClassifier
 from mvbench_baselines.supervised.svm import SVM, MeanKernelSVM
 
-__all__ = [
-    "CCA",
-    "SPECS",
-    "SVM",
-    "BestView",
-    "EasyMKL",
-    "LateFusion",
-    "Logistic",
-    "Majority",
-    "MeanKernelSVM",
-    "SklearnClassifier",
-]
-
 SPECS: list[LearnerSpec] = [
-    LearnerSpec("majority", Majority, sparse=True, control=True),
-    LearnerSpec(
+    LearnerSpec.of("majority", Majority, control=True),
+    LearnerSpec.of(
         "svm",
         SVM,
         grid={"c": [0.1, 0.3, 1, 10, 100], "scale": DEFAULT_SCALES},
-        sparse=True,
         citation=Citation(
             ["Cortes, Corinna", "Vapnik, Vladimir"],
             1995,
@@ -40,11 +26,10 @@ SPECS: list[LearnerSpec] = [
             "Machine Learning",
         ),
     ),
-    LearnerSpec(
+    LearnerSpec.of(
         "logistic",
         Logistic,
         grid={"c": {"log10": [-1, 3]}, "scale": DEFAULT_SCALES},
-        sparse=True,
         citation=Citation(
             ["Cox, David R."],
             1958,
@@ -52,7 +37,7 @@ SPECS: list[LearnerSpec] = [
             "Journal of the Royal Statistical Society, Series B",
         ),
     ),
-    LearnerSpec(
+    LearnerSpec.of(
         "best-view",
         BestView,
         grid=lambda X: {
@@ -61,14 +46,11 @@ SPECS: list[LearnerSpec] = [
             "view": list(range(X.n_views)),
         },
         prediction_params=["view"],
-        sparse=True,
     ),
-    LearnerSpec(
+    LearnerSpec.of(
         "late-fusion",
         LateFusion,
         grid={"c": [10, 300], "fusion": ["mean", "stacking", "vote"], "scale": DEFAULT_SCALES},
-        min_views=2,
-        sparse=True,
         citation=Citation(
             ["Kittler, Josef", "Hatef, Mohamad", "Duin, Robert P. W.", "Matas, Jiri"],
             1998,
@@ -76,11 +58,10 @@ SPECS: list[LearnerSpec] = [
             "IEEE Transactions on Pattern Analysis and Machine Intelligence",
         ),
     ),
-    LearnerSpec(
+    LearnerSpec.of(
         "mean-kernel-svm",
         MeanKernelSVM,
         grid={"c": [0.3, 1, 3, 10, 100], "scale": DEFAULT_SCALES},
-        sparse=True,
         citation=Citation(
             ["Gehler, Peter", "Nowozin, Sebastian"],
             2009,
@@ -89,11 +70,10 @@ SPECS: list[LearnerSpec] = [
             "inproceedings",
         ),
     ),
-    LearnerSpec(
+    LearnerSpec.of(
         "easymkl",
         EasyMKL,
         grid={"ridge": [0.9, 0.5, 0.1, 0.01], "scale": DEFAULT_SCALES},
-        sparse=True,
         citation=Citation(
             ["Aiolli, Fabio", "Donini, Michele"],
             2015,
@@ -101,17 +81,10 @@ SPECS: list[LearnerSpec] = [
             "Neurocomputing",
         ),
     ),
-    LearnerSpec(
+    LearnerSpec.of(
         "cca",
         CCA,
-        grid={
-            "c": [1, 100],
-            "components": [16, 64],
-            "ridge": [0.1, 0.01],
-            "scale": DEFAULT_SCALES,
-        },
-        min_views=2,
-        sparse=True,
+        grid={"c": [1, 100], "components": [16, 64], "ridge": [0.1, 0.01], "scale": DEFAULT_SCALES},
         citation=Citation(
             ["Kettenring, Jon R."],
             1971,
@@ -119,11 +92,9 @@ SPECS: list[LearnerSpec] = [
             "Biometrika",
         ),
     ),
-    LearnerSpec(
+    LearnerSpec.of(
         "sklearn",
         SklearnClassifier,
-        sparse=True,
-        missing=SklearnClassifier.takes_nan,
         citation=Citation(
             ["Pedregosa, Fabian", "Varoquaux, Gaël", "Gramfort, Alexandre", "others"],
             2011,

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from mvbench import Kernel, Matrix, squared_norms
+from mvbench import Matrix
+from mvbench.learning import Kernel, squared_norms
 
 
 def centred(gram: np.ndarray) -> np.ndarray:

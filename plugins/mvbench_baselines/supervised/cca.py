@@ -5,10 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from mvbench import Count, NonNegative, Views
+from mvbench import Views
+from mvbench.learning import (
+    Abilities,
+    Training,
+)
+from mvbench.parameters import Count, NonNegative
 from mvbench_baselines.supervised.axes import PrincipalAxes
-from mvbench_baselines.supervised.base import Lesson
-from mvbench_baselines.supervised.members import Member, SoleMember
+from mvbench_baselines.supervised.members import Composite, Member
 
 
 def _canonical(axes: list[PrincipalAxes], ridge: float) -> tuple[np.ndarray, list[np.ndarray]]:
@@ -26,7 +30,7 @@ def _canonical(axes: list[PrincipalAxes], ridge: float) -> tuple[np.ndarray, lis
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class CCA(SoleMember):
+class CCA(Composite):
     """Regularised multi-view CCA, then a classifier on the views' projections.
 
         max  sum_uv w_u'C_uv w_v   subject to   sum_v w_v'(C_vv + ridge tr(C_vv) I) w_v = 1
@@ -39,12 +43,7 @@ class CCA(SoleMember):
     ----------
     components : how many to keep, or all that there are if that is fewer.
     ridge : the regulariser, as a share of each view's total variance. 0 is classical CCA.
-    estimator : an import path, `{use: PATH, params: {...}}` or an estimator, to use instead of
-        logistic regression. Tune its parameters as `estimator__name`.
-    c : the weight of the logistic loss. It has no effect on an `estimator`.
-    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
-        of 1, `columns` to that with all its columns' variances equal.
-    random_state : the seed of an `estimator` that has none.
+    estimator, c, scale, random_state : the classifier, as in `best-view`.
 
     Attributes
     ----------
@@ -62,28 +61,32 @@ class CCA(SoleMember):
     ['no', 'no', 'yes', 'yes']
     """
 
+    abilities = Abilities(min_views=2, sparse=True)
+
     components: Count = 32
     ridge: NonNegative = 0.01
 
     def project(self, X: Any) -> list[np.ndarray]:
         """Each view's projection on the components, centred as in training."""
-        return self._projections(self._checked(X))
+        return self._projections(self.validated(X))
 
     def memory_needed(self, X: Views, n_unlabeled: int) -> float:
         ranks = [min(len(X), width) for width in X.widths]
         return 8.0 * (2 * len(X) * sum(ranks) + 2 * min(len(X), sum(ranks)) ** 2)
 
-    def _learn(self, lesson: Lesson) -> None:
-        views, key = lesson.training.views, self.ridge
-        axes = lesson.shared("axes", None, lambda: list(map(PrincipalAxes, views.arrays)))
-        values, weights = lesson.shared("components", key, lambda: _canonical(axes, self.ridge))
+    def _fit(self, training: Training) -> None:
+        views, key = training.views, self.ridge
+        axes = training.cache.get("axes", None, lambda: list(map(PrincipalAxes, views.arrays)))
+        values, weights = training.cache.get(
+            "components", key, lambda: _canonical(axes, self.ridge)
+        )
         self.eigenvalues_ = values[: self.components]
         self.means_ = [each.mean for each in axes]
         self.weights_ = [
             each.to_columns(w[:, : self.components]) for each, w in zip(axes, weights, strict=True)
         ]
-        features, codes = self._features(views), lesson.training.codes
-        self.member_ = self._member(lesson, f"{self.components} kept", key, features, codes)
+        features, codes = self._features(views), training.codes
+        self.member_ = self._member(training, f"{self.components} kept", key, features, codes)
 
     def _projections(self, scaled: Views) -> list[np.ndarray]:
         parts = zip(scaled.arrays, self.means_, self.weights_, strict=True)
@@ -94,5 +97,5 @@ class CCA(SoleMember):
             return np.zeros((len(scaled), 1))
         return np.hstack(self._projections(scaled))
 
-    def _member_and_rows(self, X: Views) -> tuple[Member, np.ndarray]:
+    def _sole_member(self, X: Views) -> tuple[Member, np.ndarray]:
         return self.member_, self._features(X)

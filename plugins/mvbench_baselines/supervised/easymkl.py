@@ -5,8 +5,12 @@ from typing import Annotated
 
 import numpy as np
 
-from mvbench import Kernel, Matrix, Views, number
-from mvbench_baselines.supervised.base import Lesson
+from mvbench import Matrix, Views
+from mvbench.learning import (
+    Kernel,
+    Training,
+)
+from mvbench.parameters import number
 from mvbench_baselines.supervised.hulls import nearest_points
 from mvbench_baselines.supervised.machines import KernelMachine, unit_factors
 
@@ -30,9 +34,8 @@ class EasyMKL(KernelMachine):
     ----------
     ridge : the paper's lambda. 0 gives the hard-margin SVM, which needs separable classes, and 1
         the nearest class mean.
-    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
-        of 1, `columns` to that with all its columns' variances equal.
-    kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value a view.
+    scale : how each view is rescaled first: `none`, `columns`, `rows` or `views`.
+    kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value per view.
 
     Attributes
     ----------
@@ -56,20 +59,20 @@ class EasyMKL(KernelMachine):
         return max(2 * X.n_views, X.n_views + 5) * 8.0 * len(X) ** 2
 
     def _solve(
-        self, lesson: Lesson, kernels: list[Kernel], arrays: list[Matrix]
+        self, training: Training, kernels: list[Kernel], arrays: list[Matrix]
     ) -> tuple[np.ndarray, np.ndarray]:
         factors = unit_factors(kernels, arrays)
         terms = zip(factors, kernels, arrays, strict=True)
-        grams = lesson.shared(
+        grams = training.cache.get(
             "grams",
             kernels,
             lambda: np.array([factor * kernel(rows) for factor, kernel, rows in terms]),
         )
         total = grams.sum(axis=0)
         self.defect_ = ""
-        solutions = [self._solve_one(grams, total, y) for y in lesson.training.signs]
+        solutions = [self._solve_one(grams, total, y) for y in training.signs]
         eta, g, bias = map(np.array, zip(*solutions, strict=True))
-        self.view_weights_ = eta[lesson.columns] if len(eta) > 1 else eta
+        self.view_weights_ = eta[np.argsort(self.order_)] if len(eta) > 1 else eta
         return np.einsum("v,pv,pt->vtp", factors, eta, g), bias
 
     def _solve_one(

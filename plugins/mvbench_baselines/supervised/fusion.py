@@ -5,10 +5,14 @@ from typing import Annotated
 
 import numpy as np
 
-from mvbench import TEXT, InputError, Matrix, Unsuitable, Views, integer, one_of
-from mvbench_baselines.supervised.base import Lesson
+from mvbench import InputError, Matrix, Unsuitable, Views
+from mvbench.learning import (
+    Abilities,
+    Training,
+)
+from mvbench.parameters import TEXT, integer, one_of
 from mvbench_baselines.supervised.logistic import LogisticProblem
-from mvbench_baselines.supervised.members import Composite, Member, SoleMember
+from mvbench_baselines.supervised.members import Composite, Member
 
 _STACKER_C = 10.0
 # Less than one vote, so that the mean probability decides ties and nothing else.
@@ -16,22 +20,7 @@ _CASTING_VOTE = 0.5
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class PerView(Composite):
-    """A learner with one member for each view."""
-
-    def _members(self, lesson: Lesson, name: str, views: Views, codes: np.ndarray) -> list[Member]:
-        return [
-            self._member(lesson, f"{name}, view {v}", None, rows, codes)
-            for v, rows in enumerate(views.arrays)
-        ]
-
-    def _learn(self, lesson: Lesson) -> None:
-        views = lesson.training.views
-        self.members_ = self._members(lesson, "all rows", views, lesson.training.codes)
-
-
-@dataclass(kw_only=True, repr=False, eq=False)
-class BestView(PerView, SoleMember):
+class BestView(Composite):
     """A classifier on the single view that tuning picks.
 
     Each view gets its own classifier, by default the logistic regression
@@ -44,8 +33,7 @@ class BestView(PerView, SoleMember):
     estimator : an import path, `{use: PATH, params: {...}}` or an estimator, to use instead of
         logistic regression. Tune its parameters as `estimator__name`.
     c : the weight of the logistic loss. It has no effect on an `estimator`.
-    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
-        of 1, `columns` to that with all its columns' variances equal.
+    scale : how each view is rescaled first: `none`, `columns`, `rows` or `views`.
     random_state : the seed of an `estimator` that has none.
 
     Examples
@@ -54,6 +42,8 @@ class BestView(PerView, SoleMember):
     >>> BestView(view=1).fit(X, ["no", "no", "yes", "yes"]).predict(X).tolist()
     ['no', 'no', 'yes', 'yes']
     """
+
+    abilities = Abilities(sparse=True)
 
     view: Annotated[int | str, integer() | TEXT] = 0
 
@@ -67,17 +57,16 @@ class BestView(PerView, SoleMember):
         except InputError as error:
             raise Unsuitable(str(error)) from None
 
-    def _learn(self, lesson: Lesson) -> None:
-        super()._learn(lesson)
-        self.view_names_ = lesson.training.views.names
+    def _fit(self, training: Training) -> None:
+        self.members_ = self._members(training, "all rows")
 
-    def _member_and_rows(self, X: Views) -> tuple[Member, Matrix]:
-        at = self._position(Views(X.arrays, self.view_names_))
+    def _sole_member(self, X: Views) -> tuple[Member, Matrix]:
+        at = self._position(X.replace(names=self.layout_.names))
         return self.members_[at], X.arrays[at]
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class LateFusion(PerView):
+class LateFusion(Composite):
     """A classifier for each view, combined by vote, by mean or by stacking.
 
     Each view's classifier, by default logistic regression, gives class probabilities p_v(x).
@@ -91,12 +80,7 @@ class LateFusion(PerView):
     ----------
     fusion : `mean`, `vote` or `stacking`.
     folds : the folds of stacking. A class's only row stays in the training part of each.
-    estimator : an import path, `{use: PATH, params: {...}}` or an estimator, to use for each view
-        instead of logistic regression. Tune its parameters as `estimator__name`.
-    c : the weight of each view's logistic loss. It has no effect on an `estimator`.
-    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
-        of 1, `columns` to that with all its columns' variances equal.
-    random_state : the seed of an `estimator` that has none.
+    estimator, c, scale, random_state : each view's classifier, as in `best-view`.
 
     References
     ----------
@@ -110,6 +94,8 @@ class LateFusion(PerView):
     ['no', 'no', 'yes', 'yes']
     """
 
+    abilities = Abilities(min_views=2, sparse=True)
+
     fusion: Annotated[str, one_of("mean", "vote", "stacking")] = "mean"
     folds: Annotated[int, integer(at_least=2)] = 3
 
@@ -118,26 +104,25 @@ class LateFusion(PerView):
         """Stacking fits its own, whatever the views give."""
         return self.fusion == "stacking" or super().gives_probabilities
 
-    def _learn(self, lesson: Lesson) -> None:
-        super()._learn(lesson)
+    def _fit(self, training: Training) -> None:
+        self.members_ = self._members(training, "all rows")
         if self.fusion == "stacking":
-            opinions = np.hstack(list(self._out_of_fold(lesson)))
-            self.stacker_ = LogisticProblem(opinions, lesson.training.codes).solve(_STACKER_C)
+            opinions = np.hstack(list(self._out_of_fold(training)))
+            self.stacker_ = LogisticProblem(opinions, training.codes).solve(_STACKER_C)
 
-    def _out_of_fold(self, lesson: Lesson) -> np.ndarray:
-        views, codes = lesson.training.views, lesson.training.codes
+    def _out_of_fold(self, training: Training) -> np.ndarray:
+        views, codes = training.views, training.codes
         # Dealing each class out in turn leaves some of it in the training part of every fold.
         fold_of = np.argsort(np.argsort(codes, kind="stable")) % self.folds
         fold_of[np.bincount(codes)[codes] == 1] = -1
         opinions = _opinions(self.members_, views)
         for fold in np.unique(fold_of[fold_of >= 0]):
             held = fold_of == fold
-            name = f"fold {fold} of {self.folds}"
-            members = self._members(lesson, name, views[~held], codes[~held])
+            members = self._members(training, f"fold {fold} of {self.folds}", ~held)
             opinions[:, held] = _opinions(members, views[held])
         return opinions
 
-    def _class_scores(self, X: Views) -> np.ndarray:
+    def _scores(self, X: Views) -> np.ndarray:
         opinions = _opinions(self.members_, X)
         if self.fusion == "stacking":
             return self.stacker_.probabilities(np.hstack(list(opinions)))

@@ -1,14 +1,20 @@
 """Logistic regression: a learner of its own, and the default classifier inside others."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy import sparse, special
 
-from mvbench import Count, Matrix, Positive, Views
+from mvbench import Matrix, Views
+from mvbench.learning import (
+    Abilities,
+    MultiViewClassifier,
+    Scale,
+    Training,
+    class_columns,
+)
+from mvbench.parameters import Count, Positive
 from mvbench_baselines.supervised.axes import PrincipalAxes
-from mvbench_baselines.supervised.base import Baseline, Lesson, class_columns
 
 # Beyond this many rows, finding the row space takes longer than it saves.
 _MOST_ROWS_TO_REDUCE = 2000
@@ -20,6 +26,7 @@ class Logits:
 
     weights: np.ndarray
     bias: np.ndarray
+    n_iter: int = 0
 
     def __call__(self, rows: Matrix) -> np.ndarray:
         return rows @ self.weights + self.bias
@@ -56,11 +63,12 @@ class LogisticProblem:
         weights = class_columns(model.coef_.T)
         if self._axes is not None:
             weights = self._axes.to_columns(weights)
-        return Logits(weights, class_columns(model.intercept_[None])[0] - self._mean @ weights)
+        bias = class_columns(model.intercept_[None])[0] - self._mean @ weights
+        return Logits(weights, bias, int(model.n_iter_[0]))
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class Logistic(Baseline):
+class Logistic(MultiViewClassifier):
     """Logistic regression on the concatenated views.
 
         min  1/2 |W|^2 - c sum_t log softmax(W'x_t + b)[y_t]
@@ -70,8 +78,7 @@ class Logistic(Baseline):
     Parameters
     ----------
     c : the weight of the loss.
-    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
-        of 1, `columns` to that with all its columns' variances equal.
+    scale : how each view is rescaled first: `none`, `columns`, `rows` or `views`.
     tol, max_iter : the largest gradient of the mean loss to accept, and the most Newton steps.
 
     References
@@ -85,20 +92,25 @@ class Logistic(Baseline):
     ['no', 'no', 'yes', 'yes']
     """
 
+    abilities = Abilities(sparse=True)
+    _by_appearance = _concatenates = True
+
+    scale: Scale = "none"
     c: Positive = 1.0
     tol: Positive = 1e-6
     max_iter: Count = 200
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """A column for each of `classes_`."""
-        return special.softmax(self._scores_with_ties(X), axis=1)
+    def _grid_order(self, training: Training) -> float:
+        return self.c
 
-    def _learn(self, lesson: Lesson) -> None:
-        views, codes = lesson.training.views, lesson.training.codes
-        problem = lesson.shared(
-            "problem", None, lambda: LogisticProblem(views.concatenated(), codes)
-        )
+    def _fit(self, training: Training) -> None:
+        [rows] = training.views.arrays
+        problem = training.cache.get("problem", None, lambda: LogisticProblem(rows, training.codes))
         self.logits_ = problem.solve(self.c, self.tol, self.max_iter)
+        self.n_iter_ = self.logits_.n_iter
 
-    def _class_scores(self, X: Views) -> np.ndarray:
+    def _scores(self, X: Views) -> np.ndarray:
         return self.logits_(X.concatenated())
+
+    def _class_probabilities(self, X: Views) -> np.ndarray:
+        return self.logits_.probabilities(X.concatenated())

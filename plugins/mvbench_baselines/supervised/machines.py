@@ -4,8 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mvbench import InputError, Kernel, KernelMixin, Matrix, ViewFunction, Views
-from mvbench_baselines.supervised.base import Baseline, Lesson, class_columns
+from mvbench import InputError, Matrix, Views
+from mvbench.learning import (
+    Abilities,
+    Coef0,
+    Degree,
+    Gamma,
+    Kernel,
+    KernelName,
+    MultiViewClassifier,
+    Scale,
+    Training,
+    ViewFunction,
+    kernels_for,
+)
 
 
 def mean_diagonal(kernel: Kernel, rows: Matrix, limit: float = 1e150) -> float:
@@ -20,38 +32,39 @@ def mean_diagonal(kernel: Kernel, rows: Matrix, limit: float = 1e150) -> float:
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class KernelMachine(KernelMixin, Baseline):
+class KernelMachine(MultiViewClassifier):
     """A one-vs-rest classifier with a kernel for each view. A subclass writes `_solve`."""
 
-    def check_views(self, X: Views) -> None:
-        super().check_views(X)
-        self._kernel_settings(self._n_kernels(X))
+    abilities = Abilities(sparse=True)
+    _by_appearance = True
 
-    def _n_kernels(self, X: Views) -> int:
-        return X.n_views
+    scale: Scale = "none"
+    kernel: KernelName = "linear"
+    gamma: Gamma = "scale"
+    degree: Degree = 3
+    coef0: Coef0 = 0.0
 
-    def _arrays(self, X: Views) -> list[Matrix]:
-        """The matrices that get a kernel each."""
-        return X.arrays
+    def _grid_order(self, training: Training) -> str:
+        return repr((self.kernel, self.gamma, self.degree, self.coef0))
 
     def _solve(
-        self, lesson: Lesson, kernels: list[Kernel], arrays: list[Matrix]
+        self, training: Training, kernels: list[Kernel], arrays: list[Matrix]
     ) -> tuple[np.ndarray, np.ndarray]:
         """Coefficients of shape (kernels, rows, problems), and a bias for each problem."""
         raise NotImplementedError
 
-    def _learn(self, lesson: Lesson) -> None:
-        arrays = self._arrays(lesson.training.views)
-        kernels = self._kernels(arrays)
-        coefficients, self.bias_ = self._solve(lesson, kernels, arrays)
+    def _fit(self, training: Training) -> None:
+        arrays = training.views.arrays
+        kernels = kernels_for(self, arrays)
+        coefficients, self.bias_ = self._solve(training, kernels, arrays)
         self.functions_ = [
             ViewFunction.of(kernel, rows, g, np.zeros_like(self.bias_))
             for kernel, rows, g in zip(kernels, arrays, coefficients, strict=True)
         ]
 
-    def _class_scores(self, X: Views) -> np.ndarray:
-        pairs = zip(self.functions_, self._arrays(X), strict=True)
-        return class_columns(self.bias_ + sum(function(rows) for function, rows in pairs))
+    def _scores(self, X: Views) -> np.ndarray:
+        pairs = zip(self.functions_, X.arrays, strict=True)
+        return self.bias_ + sum(function(rows) for function, rows in pairs)
 
 
 def unit_factors(kernels: list[Kernel], arrays: list[Matrix]) -> np.ndarray:

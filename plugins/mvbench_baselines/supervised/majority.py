@@ -1,14 +1,16 @@
 """The baseline that ignores the features."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from mvbench import Views
-from mvbench_baselines.supervised.base import Baseline, Lesson
+from mvbench.learning import Abilities, MultiViewClassifier, Scale, Training
 
 
-class Majority(Baseline):
+@dataclass(kw_only=True, repr=False, eq=False)
+class Majority(MultiViewClassifier):
     """The commonest training class, whatever the features: the floor for every other learner.
 
     Of all constant answers it has the least training error. A tie goes to the class seen first.
@@ -24,13 +26,22 @@ class Majority(Baseline):
     ['yes', 'yes', 'yes']
     """
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """Each class's share of the training rows, for every row."""
-        return self._scores_with_ties(X)
+    abilities = Abilities(sparse=True)
+    _by_appearance = True
 
-    def _learn(self, lesson: Lesson) -> None:
-        codes = lesson.training.codes
+    scale: Scale = "none"
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True
+        return tags
+
+    def _fit(self, training: Training) -> None:
+        codes = training.codes
         self.shares_ = np.bincount(codes) / len(codes)
+        self.shares_[self.shares_.argmax()] += 1e-15  # The predicted class is the most probable.
 
-    def _class_scores(self, X: Views) -> np.ndarray:
+    def _scores(self, X: Views) -> np.ndarray:
         return np.tile(self.shares_, (len(X), 1))
+
+    _class_probabilities = _scores

@@ -2,23 +2,23 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, Protocol, Self
+from typing import Annotated, Any, Self
 
 import cloudpickle
 import numpy as np
 from scipy import special
 
-from mvbench import ESTIMATOR, Matrix, ParameterError, Positive, Seed, Views, one_of
-from mvbench_baselines.supervised.base import Baseline, Lesson, class_columns
-from mvbench_baselines.supervised.foreign import SklearnClassifier
-from mvbench_baselines.supervised.logistic import LogisticProblem
-
-
-class Member(Protocol):
-    """A classifier fitted to one matrix."""
-
-    def probabilities(self, rows: Matrix) -> np.ndarray:
-        """A column for each class."""
+from mvbench import Matrix, ParameterError, Views
+from mvbench.learning import (
+    ESTIMATOR,
+    MultiViewClassifier,
+    Scale,
+    Training,
+    class_columns,
+)
+from mvbench.parameters import Positive, Seed, one_of
+from mvbench_baselines.supervised.logistic import LogisticProblem, Logits
+from mvbench_baselines.supervised.sklearn_adapter import SklearnClassifier
 
 
 @dataclass(frozen=True)
@@ -39,17 +39,25 @@ class NamedMember:
         return found[:, self.order]
 
 
+Member = Logits | NamedMember
+
+
 @dataclass(kw_only=True, repr=False, eq=False)
-class Composite(Baseline):
+class Composite(MultiViewClassifier):
     """A learner built from members, whose class scores are probabilities."""
 
+    _by_appearance = True
+
+    scale: Scale = "none"
     estimator: Annotated[Any, ESTIMATOR | one_of(None)] = None
     c: Positive = 10.0
     random_state: Seed = None
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """A column for each of `classes_`."""
-        return self._scores_with_ties(X)
+    def predict(self, X: Any) -> np.ndarray:
+        """Where one named estimator answers, it decides by its own rule, such as a threshold."""
+        if self.estimator is not None and (sole := self._sole_member(self.validated(X))):
+            return sole[0].model.predict(sole[1])
+        return super().predict(X)
 
     @property
     def gives_probabilities(self) -> bool:
@@ -74,39 +82,43 @@ class Composite(Baseline):
         if self.estimator is not None:
             self._named().check_views(X)
 
+    def _grid_order(self, training: Training) -> str:
+        return repr((self.estimator, getattr(self, "ridge", None), self.c))
+
+    def _sole_member(self, X: Views) -> tuple[Any, Matrix] | None:
+        """The one member that answers, if there is only one, and its rows."""
+        return None
+
+    def _scores(self, X: Views) -> np.ndarray:
+        member, rows = self._sole_member(X)  # type: ignore[misc]
+        return member.probabilities(rows)
+
+    def _class_probabilities(self, X: Views) -> np.ndarray:
+        return self._scores(X)
+
+    def _members(self, training: Training, name: str, rows: Any = slice(None)) -> list[Member]:
+        """A member for each view, fitted to these `rows`."""
+        return [
+            self._member(training, f"{name}, view {v}", None, A[rows], training.codes[rows])
+            for v, A in enumerate(training.views.arrays)
+        ]
+
     def _named(self) -> SklearnClassifier:
         return SklearnClassifier(self.estimator, random_state=self.random_state)
 
     def _member(
-        self, lesson: Lesson, name: str, key: Any, rows: Matrix, codes: np.ndarray
+        self, training: Training, name: str, key: Any, rows: Matrix, codes: np.ndarray
     ) -> Member:
-        """A member fitted to `rows`, which the lesson knows by `name` and `key`."""
+        """A member fitted to `rows`, which the cache knows by `name` and `key`."""
         if self.estimator is None:
-            problem = lesson.shared(f"{name} problem", key, lambda: LogisticProblem(rows, codes))
-            return lesson.shared(name, (key, self.c), lambda: problem.solve(self.c))
+            problem = training.cache.get(
+                f"{name} problem", key, lambda: LogisticProblem(rows, codes)
+            )
+            return training.cache.get(name, (key, self.c), lambda: problem.solve(self.c))
         # Its parameters may speak of the labels, or of which class is the second.
-        named, order = self._named(), np.argsort(lesson.columns)
-        return lesson.shared(
+        named, order = self._named(), self.order_
+        return training.cache.get(
             name,
             (key, cloudpickle.dumps(named)),
             lambda: NamedMember(named.fit(rows, self.classes_[order[codes]]), order),
         )
-
-
-@dataclass(kw_only=True, repr=False, eq=False)
-class SoleMember(Composite):
-    """A learner whose answers are those of one member. A subclass writes `_member_and_rows`."""
-
-    def predict(self, X: Any) -> np.ndarray:
-        """A named estimator decides by its own rule, which may have a threshold of its own."""
-        if self.estimator is None:
-            return super().predict(X)
-        member, rows = self._member_and_rows(self._checked(X))
-        return member.model.predict(rows)
-
-    def _member_and_rows(self, X: Views) -> tuple[Any, Matrix]:
-        raise NotImplementedError
-
-    def _class_scores(self, X: Views) -> np.ndarray:
-        member, rows = self._member_and_rows(X)
-        return member.probabilities(rows)

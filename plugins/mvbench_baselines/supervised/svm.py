@@ -2,28 +2,29 @@
 
 import warnings
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
-from mvbench import (
+from mvbench import Matrix, Views
+from mvbench.learning import (
     Kernel,
-    Matrix,
-    ParameterError,
-    Positive,
-    Views,
-    for_each_view,
-    integer,
-    number,
-    one_of,
-    per_view,
+    Training,
 )
+from mvbench.parameters import (
+    Positive,
+    ViewWeights,
+    integer,
+    one_of,
+    view_shares,
+)
+from mvbench_baselines.libsvm import one_vs_rest
 from mvbench_baselines.supervised.axes import centred
-from mvbench_baselines.supervised.base import Lesson
 from mvbench_baselines.supervised.machines import KernelMachine, mean_diagonal, unit_factors
 
+_Steps = Annotated[int | None, integer(at_least=1) | one_of(None)]
 _MOST_ROWS_FOR_A_GRAM = 8000
 # LIBSVM keeps kernel values in single precision, which limits their size and can fool its test
 # of convergence. Margins that are off by more than this show that it has been fooled.
@@ -31,77 +32,50 @@ _LARGEST_KERNEL = 1e37
 _WORST_MARGIN = 0.05
 
 
-@dataclass(kw_only=True, repr=False, eq=False)
-class HingeMachine(KernelMachine):
-    """A kernel machine with the hinge loss, solved by LIBSVM."""
+def _solve_hinge(
+    model: "SVM | MeanKernelSVM", training: Training, terms: list[tuple[float, Kernel, Matrix]]
+) -> tuple[np.ndarray, np.ndarray]:
+    """`_solve` with the hinge loss, for the sum of kernels on matrices times their factors."""
+    signs, factors = training.signs, [factor for factor, _, _ in terms]
+    limit = model.max_iter or max(100_000, 100 * signs.shape[1])
+    solve = partial(one_vs_rest, signs=signs, C=model.c, tol=model.tol, max_iter=limit)
 
-    c: Positive = 1.0
-    tol: Positive = 1e-4
-    max_iter: Annotated[int | None, integer(at_least=1) | one_of(None)] = None
+    def summed() -> tuple[np.ndarray, np.ndarray]:
+        gram: Any = sum(factor * kernel(rows) for factor, kernel, rows in terms)
+        # The bias absorbs centring, which leaves single precision more digits to work with.
+        return centred(gram), gram.mean(axis=0)
 
-    def memory_needed(self, X: Views, n_unlabeled: int) -> float:
-        return 2 * 8.0 * len(X) ** 2
-
-    def _solve_sum(
-        self, lesson: Lesson, kernels: list[Kernel], arrays: list[Matrix], factors: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """`_solve`, for the sum of the kernels times their `factors`."""
-        terms = list(zip(factors.tolist(), kernels, arrays, strict=True))
-        signs = lesson.training.signs
-        if factors.tolist() == [1] and signs.shape[1] > _MOST_ROWS_FOR_A_GRAM:
-            [(_, kernel, data)] = terms
-            settings = {"kernel": kernel.name, "gamma": kernel.gamma}
-            g, bias = self._libsvm(
-                data, signs, **settings, degree=kernel.degree, coef0=kernel.coef0
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # One warning covers them all.
+        if factors == [1] and signs.shape[1] > _MOST_ROWS_FOR_A_GRAM:
+            [(_, k, data)] = terms
+            g, bias, *ending = solve(
+                data, kernel=k.name, gamma=k.gamma, degree=k.degree, coef0=k.coef0
             )
-            scores = kernel.expand(data, data, g) + bias
+            scores = k.expand(data, data, g) + bias
         else:
-
-            def summed() -> tuple[np.ndarray, np.ndarray]:
-                gram: Any = sum(factor * kernel(rows) for factor, kernel, rows in terms)
-                # The bias absorbs centring, which leaves single precision more digits to work with.
-                return centred(gram), gram.mean(axis=0)
-
-            gram, means = lesson.shared("gram", (kernels, factors.tolist()), summed)
-            g, bias = self._libsvm(gram, signs, kernel="precomputed")
+            gram, means = training.cache.get("gram", [term[:2] for term in terms], summed)
+            g, bias, *ending = solve(gram, kernel="precomputed")
             scores, bias = gram @ g + bias, bias - means @ g
-        self._check_optimal(np.abs(g), scores * signs.T)
-        return factors[:, None, None] * g, bias
-
-    def _libsvm(
-        self, data: Matrix, signs: np.ndarray, **kernel: Any
-    ) -> tuple[np.ndarray, np.ndarray]:
-        from sklearn.svm import SVC
-
-        limit = self.max_iter or max(100_000, 100 * data.shape[0])
-        g, bias = np.zeros(signs.T.shape), np.zeros(len(signs))
-        self.n_iter_, self.converged_ = 0, True
-        for problem, y in enumerate(signs):
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore", ConvergenceWarning)  # One warning covers them all.
-                model = SVC(C=self.c, tol=self.tol, max_iter=limit, **kernel).fit(data, y)
-            dual = model.dual_coef_
-            g[model.support_, problem] = (dual.toarray() if sparse.issparse(dual) else dual)[0]
-            bias[problem] = model.intercept_[0]
-            self.n_iter_ = max(self.n_iter_, int(model.n_iter_[0]))
-            self.converged_ &= model.fit_status_ == 0
-        return g, bias
-
-    def _check_optimal(self, multipliers: np.ndarray, margins: np.ndarray) -> None:
-        short, beyond = (1 - margins)[multipliers < self.c], (margins - 1)[multipliers > 0]
-        error = max(short.max(initial=0), beyond.max(initial=0))
-        self.converged_ &= bool(error <= self.tol + _WORST_MARGIN)
-        if not self.converged_:
-            warnings.warn(
-                f"{type(self).__name__} did not converge: after {self.n_iter_} steps a margin is "
-                f"off by {error:.2g}. Set scale to 'columns', lower c, or raise max_iter.",
-                ConvergenceWarning,
-                stacklevel=2,
-            )
+    margins = scores * signs.T
+    short, beyond = (1 - margins)[np.abs(g) < model.c], (margins - 1)[g != 0]
+    error = max(short.max(initial=0), beyond.max(initial=0))
+    model.n_iter_, model.converged_ = (
+        ending[0],
+        bool(ending[1] and error <= model.tol + _WORST_MARGIN),
+    )
+    if not model.converged_:
+        warnings.warn(
+            f"{type(model).__name__} did not converge: after {model.n_iter_} steps a margin is "
+            f"off by {error:.2g}. Set scale to 'columns', lower c, or raise max_iter.",
+            ConvergenceWarning,
+            stacklevel=2,
+        )
+    return np.array(factors)[:, None, None] * g, bias
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class SVM(HingeMachine):
+class SVM(KernelMachine):
     """A support vector machine on the concatenated views.
 
         min  1/2 |w|^2 + c sum_t max(0, 1 - y_t (w.phi(x_t) + b))
@@ -111,10 +85,9 @@ class SVM(HingeMachine):
     Parameters
     ----------
     c : the weight of the loss.
-    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
-        of 1, `columns` to that with all its columns' variances equal.
+    scale : how each view is rescaled first: `none`, `columns`, `rows` or `views`.
     kernel, gamma, degree, coef0, tol : as in scikit-learn's SVC.
-    max_iter : the most steps for one class. Default: 100 a row, and at least 100,000.
+    max_iter : the most steps for one class. Default: 100 per row, and at least 100,000.
 
     References
     ----------
@@ -127,24 +100,24 @@ class SVM(HingeMachine):
     ['no', 'no', 'yes', 'yes']
     """
 
+    _concatenates = True
+
+    c: Positive = 1.0
+    tol: Positive = 1e-4
+    max_iter: _Steps = None
+
     def memory_needed(self, X: Views, n_unlabeled: int) -> float:
-        return super().memory_needed(X, n_unlabeled) * (len(X) <= _MOST_ROWS_FOR_A_GRAM)
-
-    def _n_kernels(self, X: Views) -> int:
-        return 1
-
-    def _arrays(self, X: Views) -> list[Matrix]:
-        return [X.concatenated()]
+        return 2 * 8.0 * len(X) ** 2 * (len(X) <= _MOST_ROWS_FOR_A_GRAM)
 
     def _solve(
-        self, lesson: Lesson, kernels: list[Kernel], arrays: list[Matrix]
+        self, training: Training, kernels: list[Kernel], arrays: list[Matrix]
     ) -> tuple[np.ndarray, np.ndarray]:
         mean_diagonal(kernels[0], arrays[0], _LARGEST_KERNEL)
-        return self._solve_sum(lesson, kernels, arrays, np.ones(1))
+        return _solve_hinge(self, training, [(1.0, kernels[0], arrays[0])])
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class MeanKernelSVM(HingeMachine):
+class MeanKernelSVM(KernelMachine):
     """A support vector machine on the mean of the views' kernels.
 
         min  1/2 |w|^2 + c sum_t max(0, 1 - y_t (w.phi(x_t) + b)),   k = sum_v a_v k_v / m_v
@@ -156,11 +129,8 @@ class MeanKernelSVM(HingeMachine):
     ----------
     c : the weight of the loss.
     view_weights : the a_v, up to a common factor.
-    scale : `none`, or rescale each view first: `rows` to length 1, `views` to a total variance
-        of 1, `columns` to that with all its columns' variances equal.
-    kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value a view.
-    tol : as in SVC.
-    max_iter : the most steps for one class. Default: 100 a row, and at least 100,000.
+    scale, tol, max_iter : as in `svm`.
+    kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value per view.
 
     References
     ----------
@@ -173,16 +143,22 @@ class MeanKernelSVM(HingeMachine):
     [0, 0, 1, 1]
     """
 
-    view_weights: Annotated[Any, per_view(number(at_least=0))] = 1.0
+    c: Positive = 1.0
+    tol: Positive = 1e-4
+    max_iter: _Steps = None
+    view_weights: ViewWeights = 1.0
 
     def check_views(self, X: Views) -> None:
         super().check_views(X)
-        if not any(for_each_view("view_weights", self.view_weights, X.n_views)):
-            raise ParameterError("view_weights", "view_weights are all 0. Make one positive.")
+        view_shares(self.view_weights, X.n_views)
+
+    def memory_needed(self, X: Views, n_unlabeled: int) -> float:
+        return 2 * 8.0 * len(X) ** 2
 
     def _solve(
-        self, lesson: Lesson, kernels: list[Kernel], arrays: list[Matrix]
+        self, training: Training, kernels: list[Kernel], arrays: list[Matrix]
     ) -> tuple[np.ndarray, np.ndarray]:
-        weights = np.array(for_each_view("view_weights", self.view_weights, len(arrays)))
-        factors = weights / weights.sum() * unit_factors(kernels, arrays)
-        return self._solve_sum(lesson, kernels, arrays, factors)
+        factors = unit_factors(kernels, arrays) * view_shares(self.view_weights, len(arrays))
+        return _solve_hinge(
+            self, training, list(zip(factors.tolist(), kernels, arrays, strict=True))
+        )

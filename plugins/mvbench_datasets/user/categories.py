@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mvbench import InputError, folded
+from mvbench import InputError
+from mvbench.io import folded
 
 # "none" and "-" are missing among numbers, but make good names for a class.
 _ABSENT = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null", "<na>"})

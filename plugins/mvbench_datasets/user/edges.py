@@ -18,7 +18,7 @@ def read_edges(path: Path, rows: int, ids: Identifiers | None, notes: list[str])
         adjacency = sparse.coo_array(source.matrix(np.arange(rows), {}))
         return np.column_stack(adjacency.nonzero())
     if holds_arrays(path) and len(source) == 2 < source.width:
-        source = open_source(path, turned=True)
+        source = open_source(path, transposed=True)
     first = int(source.width == 3 and source.text(0)[0] == "")  # An index, as pandas writes it.
     if source.width - first != 2:
         raise InputError(f"{source.name} has {source.width} columns, but edges are pairs of rows.")

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mvbench import CATEGORICAL, InputError, Matrix, ParameterError
+from mvbench import InputError, Matrix, ParameterError
+from mvbench.io import CATEGORICAL
 from mvbench_datasets.user.categories import Categories
 from mvbench_datasets.user.formats.source import Source
 from mvbench_datasets.user.roles import copies_of_label, identifier_kind

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from mvbench import InputError, ParameterError, Views, locate
+from mvbench import InputError, ParameterError, Views
+from mvbench.io import locate
 from mvbench_datasets.user import arrays
 from mvbench_datasets.user.categories import Categories
 from mvbench_datasets.user.edges import read_edges
@@ -53,7 +54,7 @@ class Join:
             for key in ("labels", "id", "groups", "folds")
             if key in self.given and (key == "labels" or self._names_file(key))
         }
-        self._turn_views(side.get("labels"))
+        self._transpose_views(side.get("labels"))
         for source, columns in self._listed("ignore", [*side.values()]).items():
             source.taken |= dict.fromkeys(columns, "ignore")
         self._match(side)
@@ -79,13 +80,13 @@ class Join:
             ungrouped=ungrouped,
         )
 
-    def _open_view(self, entry: Mapping[str, Any], turned: bool = False) -> Source:
+    def _open_view(self, entry: Mapping[str, Any], transposed: bool = False) -> Source:
         return open_source(
             self.files.find(entry["path"]),
             sheet=entry.get("sheet", self.given.get("sheet")),
             header=entry.get("header", self.given.get("header")),
             variable=entry.get("variable"),
-            turned=turned or self.given.get("orientation") == "columns",
+            transposed=transposed or self.given.get("orientation") == "columns",
         )
 
     def _open_vector(self, entry: Any) -> Source:
@@ -100,7 +101,7 @@ class Join:
         sheet, header = entry.get("sheet"), entry.get("header")
         bare = open_source(path, sheet=sheet, header=False)
         if len(bare) == 1:
-            return open_source(path, sheet=sheet, header=False, turned=True)
+            return open_source(path, sheet=sheet, header=False, transposed=True)
         # A list of words does not show whether the first is a heading, but its length does.
         if header is None and bare.width == 1 and len(bare) in (rows, rows + 1):
             cells = bare.text(0)
@@ -114,13 +115,13 @@ class Join:
             return False
         return isinstance(value, Path) or locate(value).is_file()
 
-    def _turn_views(self, labels: Source | None) -> None:
-        """Turn the files that have as many columns as there are labels, but not as many rows."""
+    def _transpose_views(self, labels: Source | None) -> None:
+        """Transpose the files whose columns, and not whose rows, are as many as the labels."""
         if labels is None or "orientation" in self.given or "id" in self.given:
             return
         for name, source in self.sources.items():
             if len(source) != len(labels) == source.width and not source.names:
-                self.sources[name] = self._open_view(self.entries[name], turned=True)
+                self.sources[name] = self._open_view(self.entries[name], transposed=True)
                 self.sources[name].notes.append("It has an example in each column.")
         self.first = next(iter(self.sources.values()))
 

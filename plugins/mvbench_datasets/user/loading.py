@@ -8,20 +8,9 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from mvbench import (
-    BOOLEAN,
-    COLUMNS,
-    NAME_OR_POSITION,
-    TEXT,
-    Allowed,
-    Dataset,
-    DatasetSpec,
-    InputError,
-    ParameterError,
-    Views,
-    list_of,
-    one_of,
-)
+from mvbench import Dataset, DatasetSpec, InputError, ParameterError, Views
+from mvbench.io import COLUMNS, NAME_OR_POSITION
+from mvbench.parameters import BOOLEAN, TEXT, Allowed, list_of, one_of
 from mvbench_datasets.user import arrays
 from mvbench_datasets.user.features import imputation
 from mvbench_datasets.user.formats.opening import Files, holds_arrays
@@ -72,7 +61,7 @@ def load_file(
     categorical: Annotated[Any, _LISTED] = None,
     orientation: Annotated[str | None, one_of("rows", "columns", None)] = None,
 ) -> Dataset:
-    """Your own data: a table (CSV, xlsx, ARFF, svmlight), a MAT or NPZ file, or a file a view.
+    """Your own data: a table (CSV, xlsx, ARFF, svmlight), a MAT or NPZ file, or a file per view.
 
     Parameters
     ----------

@@ -5,7 +5,7 @@ These are loops because they compile several times faster than array expressions
 
 import numpy as np
 
-from mvbench import compiled
+from mvbench.learning import compiled
 
 
 @compiled

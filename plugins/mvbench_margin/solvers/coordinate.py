@@ -6,13 +6,13 @@ variables of one penalty in one row: from the least shortfall that has any, to t
 
 import numpy as np
 
-from mvbench import compiled
+from mvbench.learning import compiled
 from mvbench_margin.solvers.algebra import add_scaled
 from mvbench_margin.solvers.objective import sign
 from mvbench_margin.solvers.problem import Loss
 
 _FLAT = 1e-12  # stands in for the zero curvature of an empty row
-_ROWS_A_STEP = 8  # visiting so many rows costs about as much as a step along a cycle
+_ROWS_PER_STEP = 8  # visiting so many rows costs about as much as a step along a cycle
 
 
 @compiled
@@ -49,7 +49,7 @@ def ascend_by_rows(
                     own_score = f[v, t]
                     add_scaled(f[v], change[v], kernels[v, t])
                     f[v, t], change[v] = own_score, 0.0
-        steps = max(steps - max(1, len(y) // _ROWS_A_STEP), 0)
+        steps = max(steps - max(1, len(y) // _ROWS_PER_STEP), 0)
     return np.zeros(len(f)), steps
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mvbench import compiled
+from mvbench.learning import compiled
 from mvbench_margin.solvers.certificate import certify
 from mvbench_margin.solvers.coordinate import ascend_by_rows
 from mvbench_margin.solvers.grams import Grams

@@ -19,8 +19,10 @@ _SECOND_ORDER = {
 }
 # A step or two more buys these methods decision values that agree to several digits.
 _OVERSHOOT = 1e-2
-_MAX_SMO_STEPS_A_VARIABLE = 500
-_TRIAL = 10  # steps a variable. A well-conditioned kernel needs about three
+# At weight 1 only a zero bias is optimal. One this small decides the vote, for less than round-off.
+_TIE_BREAK = 1e-9
+_MAX_SMO_STEPS_PER_VARIABLE = 500
+_TRIAL = 10  # steps per variable. A well-conditioned kernel needs about three
 _STIFF = 1e4  # on a view of low rank, SMO's steps grow with the loss's weight times the spread
 
 
@@ -36,11 +38,13 @@ def solve(
 
     Every solver stops whether or not it has reached `tol`, so the caller checks the gap.
     """
+    if loss.barrier.any() and loss.weight.max() <= 1:
+        return _empty_model(y, loss)
     if solver in _SECOND_ORDER:
         candidate = _SECOND_ORDER[solver](grams, y, loss, tol * _OVERSHOOT)
         return certify(grams, y, loss, candidate, tol)
     if solver == "smo":
-        steps = _MAX_SMO_STEPS_A_VARIABLE * len(loss.own) * len(y)
+        steps = _MAX_SMO_STEPS_PER_VARIABLE * len(loss.own) * len(y)
         return _first_order(grams, y, loss, tol, steps, start)
     solution = solve_large_linear(grams, y, loss, tol, start)
     if solution is None:
@@ -49,6 +53,15 @@ def solve(
         return solution
     # Where the linear solvers crawl, SMO would too.
     return closest(solution, solve(grams, y, loss, "interior-point", tol))
+
+
+def _empty_model(y: np.ndarray, loss: Loss) -> Solution:
+    """An entropic weight of at most 1 makes a margin of zero free: side with the majority."""
+    bias = _TIE_BREAK * y.mean()
+    excess = np.maximum(loss.weight[0] * (1 - y * bias) - 1, 0)
+    primal = float(np.sum(excess - np.log1p(excess)))
+    g = np.zeros((loss.n_views, len(y)))
+    return Solution(g, np.full(loss.n_views, bias), loss.origin(len(y)), 0.0, primal)
 
 
 def _smo_then_interior_point(
@@ -70,7 +83,7 @@ def _smo_then_interior_point(
         return solve(grams, y, loss, "smo", tol, start)
     stiff = max(gram.spread for gram in grams.views) * loss.heaviest() > _STIFF
     allowance = _smo_allowance(rank, len(y), variables, hard)
-    steps = min(allowance, _MAX_SMO_STEPS_A_VARIABLE * variables)
+    steps = min(allowance, _MAX_SMO_STEPS_PER_VARIABLE * variables)
     if stiff or not steps:
         return solve(grams, y, loss, "interior-point", tol)
     solution = _first_order(grams, y, loss, tol, steps, start)

@@ -128,7 +128,7 @@ def weighted_sum(grams: Sequence[Gram], weights: Sequence[float]) -> Gram:
 
 
 class Grams:
-    """One Gram matrix a view. Each form is computed once, for all classes and grid points."""
+    """One Gram matrix per view. Each form is computed once, for all classes and grid points."""
 
     def __init__(self, views: Sequence[Gram]) -> None:
         self.views = views

@@ -12,7 +12,7 @@ row (the Woodbury identity) leaves one system in x, so a step costs rows * rank^
 
 import numpy as np
 
-from mvbench import compiled
+from mvbench.learning import compiled
 from mvbench_margin.solvers.algebra import add_scaled, dot, project, view_scores
 from mvbench_margin.solvers.grams import Grams
 from mvbench_margin.solvers.newton import link_variables, newton_direction, normal_matrix

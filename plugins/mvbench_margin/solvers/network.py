@@ -8,7 +8,7 @@ then the potentials: the b with b_q - b_p >= slope on every arc.
 
 import numpy as np
 
-from mvbench import compiled
+from mvbench.learning import compiled
 from mvbench_margin.solvers.problem import Loss
 
 

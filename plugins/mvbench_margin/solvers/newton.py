@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mvbench import compiled
+from mvbench.learning import compiled
 from mvbench_margin.solvers.algebra import add_scaled, cholesky_solve, project, view_scores
 from mvbench_margin.solvers.objective import expansion, shortfalls, sign
 from mvbench_margin.solvers.problem import Loss

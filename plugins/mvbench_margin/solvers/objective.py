@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mvbench import compiled
+from mvbench.learning import compiled
 from mvbench_margin.solvers.problem import Loss
 
 

@@ -9,7 +9,7 @@ and for a hinge the least r >= 0 that keeps sum_j a_j within the weight.
 
 import numpy as np
 
-from mvbench import compiled
+from mvbench.learning import compiled
 from mvbench_margin.solvers.objective import sign
 from mvbench_margin.solvers.problem import Loss
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mvbench import Kernel, compiled
+from mvbench.learning import Kernel, compiled
 from mvbench_margin.solvers.algebra import add_scaled
 from mvbench_margin.solvers.grams import Gram, dense
 

@@ -9,7 +9,7 @@ Without biases there is no network, and the least step stays within one row (`co
 
 import numpy as np
 
-from mvbench import compiled
+from mvbench.learning import compiled
 from mvbench_margin.solvers.certificate import certify
 from mvbench_margin.solvers.coordinate import ascend_by_rows
 from mvbench_margin.solvers.grams import Grams

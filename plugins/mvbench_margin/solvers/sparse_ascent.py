@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mvbench import compiled
+from mvbench.learning import compiled
 from mvbench_margin.solvers.certificate import certify
 from mvbench_margin.solvers.grams import Grams
 from mvbench_margin.solvers.objective import dual_reward, expansion, primal_loss, shortfalls

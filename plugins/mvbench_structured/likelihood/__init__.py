@@ -13,12 +13,10 @@ def warm_up() -> None:
 
 
 SPECS = [
-    LearnerSpec(
+    LearnerSpec.of(
         "crf",
         CRF,
         grid={"c": [0.1, 0.3, 1.0, 3.0]},
-        sparse=True,
-        edges=True,
         warm_up=warm_up,
         citation=Citation(
             ["Lafferty, John", "McCallum, Andrew", "Pereira, Fernando"],

@@ -1,15 +1,19 @@
 """The conditional random field, which on graphs with cycles is the relational Markov network."""
 
 import warnings
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
-from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
-from mvbench import Count, MultiViewClassifier, Positive, Training, Views, one_of
+from mvbench import Views
+from mvbench.learning import (
+    Abilities,
+    MultiViewClassifier,
+    Training,
+)
+from mvbench.parameters import Count, Positive, one_of
 from mvbench_structured.graph import Graph
 
 if TYPE_CHECKING:
@@ -60,44 +64,29 @@ class CRF(MultiViewClassifier):
     ['a', 'a', 'b', 'b']
     """
 
+    abilities = Abilities(sparse=True, edges=True)
+
     c: Positive = 1.0
     prior: Annotated[str, one_of("l2", "l1")] = "l2"
     tol: Positive = 1e-3
     max_iter: Count = 1000
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """Each row's marginal probabilities, of shape (rows, classes)."""
-        return self._scores(self._checked(X))
-
-    def fit_grid(
-        self, X: Any, y: Any, grid: Iterable[Mapping[str, Any]], unlabeled: Any = None
-    ) -> list[Self]:
-        """A fitted clone for each point of `grid`, whose order changes no result.
-
-        On chains each fit starts from the one with the next smaller c. Elsewhere the objective
-        may have several minima, so each starts from zero, as in `fit`.
-        """
-        models = [clone(self).set_params(**point) for point in grid]
-        trainings = [model._prepare(X, y, unlabeled) for model in models]
-        if models:
-            self._fit_together(models, trainings[0])
-        return models
+    def _grid_order(self, training: Training) -> tuple[float, ...]:
+        """On chains each fit starts from the one before. Elsewhere there may be several minima."""
+        return self.c, -self.tol, self.max_iter
 
     def _fit(self, training: Training) -> None:
-        self._fit_together([self], training)
-
-    @staticmethod
-    def _fit_together(models: list["CRF"], training: Training) -> None:
         from mvbench_structured.likelihood.loss import LogLoss  # numba is slow to import
 
-        graph = Graph.of(len(training.views), training.views.edges)
-        X = graph.features(training.views.concatenated())
-        loss = LogLoss(X, training.codes[graph.order], graph, training.n_classes)
-        starts: dict[str, np.ndarray] = {}
-        for model in sorted(models, key=lambda each: (each.c, -each.tol, each.max_iter)):
-            model._solve(loss, starts.get(model.prior, np.zeros_like(loss.observed)))
-            if graph.all_chains:
-                starts[model.prior] = np.vstack([model.weights_, model.transitions_])
+        def prepared() -> tuple[Graph, LogLoss, dict[str, np.ndarray]]:
+            graph = Graph.of(len(training.views), training.views.edges)
+            X = graph.features(training.views.concatenated())
+            return graph, LogLoss(X, training.codes[graph.order], graph, training.n_classes), {}
+
+        graph, loss, starts = training.cache.get("loss", None, prepared)
+        self._solve(loss, starts.get(self.prior, np.zeros_like(loss.observed)))
+        if graph.all_chains:
+            starts[self.prior] = np.vstack([self.weights_, self.transitions_])
 
     def _solve(self, loss: "LogLoss", start: np.ndarray) -> None:
         from mvbench_structured.likelihood.quasi_newton import Objective
@@ -126,3 +115,5 @@ class CRF(MultiViewClassifier):
         graph = Graph.of(len(X), X.edges)
         scores = X.concatenated() @ self.weights_[:-1] + self.weights_[-1]
         return graph.by_row(inference_on(graph)(scores[graph.order], self.transitions_)[1])
+
+    _class_probabilities = _scores

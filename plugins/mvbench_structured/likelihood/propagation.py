@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mvbench import compiled
+from mvbench.learning import compiled
 from mvbench_structured.graph import Graph
 
 _DAMPING = 0.2  # the share of its old value that a message keeps

@@ -6,8 +6,6 @@ from mvbench import Citation, LearnerSpec, Views
 from mvbench_structured.margin.m3n import M3N, MulticlassSVM
 from mvbench_structured.margin.maxendnet import MaxEnDNet, MVMaxEnDNet
 
-__all__ = ["M3N", "SPECS", "MVMaxEnDNet", "MaxEnDNet", "MulticlassSVM"]
-
 _JMLR = "Journal of Machine Learning Research"
 _MAXENDNET = Citation(
     ["Zhu, Jun", "Xing, Eric P."], 2009, "Maximum entropy discrimination Markov networks", _JMLR
@@ -22,11 +20,9 @@ def warm_up() -> None:
         M3N(kernel=kernel).fit(X, np.arange(3)).predict(X)
 
 
-def _spec(name: str, learner: type, citation: Citation, edges: bool = True) -> LearnerSpec:
+def _spec(name: str, learner: type, citation: Citation) -> LearnerSpec:
     grid = {"c": [0.03, 0.1, 0.3, 1.0]}
-    return LearnerSpec(
-        name, learner, citation=citation, grid=grid, sparse=True, edges=edges, warm_up=warm_up
-    )
+    return LearnerSpec.of(name, learner, citation=citation, grid=grid, warm_up=warm_up)
 
 
 SPECS = [
@@ -39,7 +35,6 @@ SPECS = [
             "On the algorithmic implementation of multiclass kernel-based vector machines",
             _JMLR,
         ),
-        edges=False,
     ),
     _spec(
         "m3n",

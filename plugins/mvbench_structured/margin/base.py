@@ -1,16 +1,22 @@
 """What the max-margin learners share: the choice of solver, warm starts and prediction."""
 
 import warnings
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
-from mvbench import Count, Kernel, Matrix, MultiViewClassifier, Positive, Seed, Training, Views
+from mvbench import Unsuitable, Views
+from mvbench.learning import (
+    Abilities,
+    Kernel,
+    MultiViewClassifier,
+    Training,
+    kernels_for,
+)
+from mvbench.parameters import Count, Positive, Seed
 from mvbench_structured.graph import Graph
 from mvbench_structured.margin.priors import L1, Laplace, solve_reweighted
 from mvbench_structured.margin.solution import Solution
@@ -23,45 +29,70 @@ class MaxMarginClassifier(MultiViewClassifier):
     Solvers are imported where they are used, because numba is slow to import.
     """
 
+    abilities = Abilities(sparse=True, edges=True)
+    _concatenates = True
+    kernel, prior = "linear", "l2"  # Unless a subclass makes them parameters.
+
     c: Positive = 0.1
     tol: Positive = 1e-2
     max_iter: Count = 2000
     random_state: Seed = 0
 
-    def fit_grid(
-        self, X: Any, y: Any, grid: Iterable[Mapping[str, Any]], unlabeled: Any = None
-    ) -> list[Self]:
-        """A fitted clone for each point of `grid`, whose order changes no result.
+    def check_views(self, X: Views) -> None:
+        super().check_views(X)
+        if self.kernel == "linear":
+            return
+        if self._sparse_prior() is not None:
+            raise Unsuitable(
+                "the l1 prior acts on weights, which the poly kernel does not have. "
+                "Use the l2 prior or the linear kernel."
+            )
+        if not self._graph(X).all_chains:
+            raise Unsuitable(
+                "the poly kernel needs edges that form chains, and these branch or form cycles. "
+                "Use the linear kernel."
+            )
 
-        With a Gaussian prior, points that differ in `c` alone start from the next smaller one.
-        """
-        models = [clone(self).set_params(**point) for point in grid]
-        trainings = [model._prepare(X, y, unlabeled) for model in models]
-        states: dict[str, Any] = {}
-        starts: dict[tuple[str, float], Any] = {}
-        for model, training in sorted(zip(models, trainings, strict=True), key=lambda p: p[0].c):
-            rest = repr(model.get_params() | {"c": None})
-            start = starts.setdefault((rest, model.c), states.get(rest))  # equal points start alike
-            states[rest] = model._fit_from(training, start)
-        return models
+    def _grid_order(self, training: Training) -> float:
+        """With a Gaussian prior, fits that differ in `c` alone start from the next smaller one."""
+        return self.c
 
     def _graph(self, X: Views) -> Graph:
         return Graph.of(len(X), X.edges)
 
-    def _arrays(self, X: Views) -> list[Matrix]:
-        """A matrix for each W."""
-        return [X.concatenated()]
-
     def _sparse_prior(self) -> L1 | Laplace | None:
         """The prior, unless it is Gaussian."""
-        return None
+        if self.prior == "laplace":
+            return Laplace(self.sparsity)
+        return L1() if self.prior == "l1" else None
 
     def _fit(self, training: Training) -> None:
-        self._fit_from(training, None)
+        states: dict[Any, Any] = training.cache.get("states", None, dict)
+        rest = repr(self.get_params() | {"c": None})
+        start = states.setdefault((rest, self.c), states.get(rest))  # Equal points start alike.
+        self._forget()
+        states[rest] = (self._fit_linear if self.kernel == "linear" else self._fit_kernel)(
+            training, start
+        )
 
-    def _fit_from(self, training: Training, start: Any) -> Any:
+    def _fit_kernel(self, training: Training, start: Any) -> Any:
+        from mvbench_structured.margin.kernelized import solve_kernel
+
+        graph = self._graph(training.views)
+        rows, codes = training.views.concatenated()[graph.order], training.codes[graph.order]
+        (kernel,) = kernels_for(self, [rows])
+        kernel.check_range(rows)
+        solution = solve_kernel(
+            kernel, rows, codes, graph, training.n_classes, self.c, self.tol, self.max_iter, start
+        )
+        self.expansion_ = solution.weights[0]
+        self.transitions_: Any = solution.transitions[0]
+        self._report_gap(solution)
+        return solution.state
+
+    def _fit_linear(self, training: Training, start: Any) -> Any:
         """Fit, and return what a fit with another `c` may start from."""
-        graph, arrays = self._graph(training.views), self._arrays(training.views)
+        graph, arrays = self._graph(training.views), training.views.arrays
         for rows in arrays:
             Kernel().check_range(rows)
         views = [graph.features(rows) for rows in arrays]
@@ -75,7 +106,6 @@ class MaxMarginClassifier(MultiViewClassifier):
 
             solve = partial(solve_relaxed, *problem)
         solve = partial(solve, max_iter=self.max_iter)
-        self._forget()
         if (prior := self._sparse_prior()) is None:
             solution = solve(tol=self.tol, start=start)
             self._report_gap(solution)
@@ -96,7 +126,7 @@ class MaxMarginClassifier(MultiViewClassifier):
 
     def _keep(self, weights: list[np.ndarray], transitions: list[np.ndarray]) -> None:
         self.weights_: Any = weights[0]
-        self.transitions_: Any = transitions[0]
+        self.transitions_ = transitions[0]
 
     def _report_gap(self, solution: Solution[Any]) -> None:
         self.objective_, self.dual_objective_ = float(solution.primal), float(solution.dual)
@@ -115,6 +145,8 @@ class MaxMarginClassifier(MultiViewClassifier):
 
     def _potentials(self, X: Views) -> tuple[np.ndarray, np.ndarray]:
         """Each row's score for each class, and the scores of the edges."""
+        if hasattr(self, "expansion_"):
+            return self.expansion_(X.concatenated()), self.transitions_
         return X.concatenated() @ self.weights_[:-1] + self.weights_[-1], self.transitions_
 
     def _scores(self, X: Views) -> np.ndarray:

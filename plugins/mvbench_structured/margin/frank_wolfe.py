@@ -11,7 +11,7 @@ from mvbench_structured.margin.corners import Corners, Problem, expectations, sw
 from mvbench_structured.margin.solution import Solution
 
 # A sweep over the corners already known costs a fraction of one that decodes.
-_SWEEPS_A_PASS = 5
+_SWEEPS_PER_PASS = 5
 
 
 def solve_chains(
@@ -57,11 +57,11 @@ def solve_chains(
     for passes in range(1, max_iter + 1):
         if corners.counts.max() == len(corners.labels):
             corners = _widened(corners)
-        for turn in range(_SWEEPS_A_PASS):
+        for turn in range(_SWEEPS_PER_PASS):
             order = rng.permutation(len(corners.counts))
             sweep(problem, corners, w, rates, order, turn == 0, *buffers, scratch)
             # The iterates jitter about the optimum, so a mean of the late ones is much closer.
-            mean += (w - mean) * (6 / (6 + (passes - 1) * _SWEEPS_A_PASS + turn))
+            mean += (w - mean) * (6 / (6 + (passes - 1) * _SWEEPS_PER_PASS + turn))
         if passes < min(next_check, max_iter):
             continue
         next_check = passes + 2 + passes // 10

@@ -1,64 +1,23 @@
 """Max-margin Markov networks, and the multi-class SVM that they become without edges."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
-import numpy as np
-
-from mvbench import KernelMixin, Training, Unsuitable, Views, number, one_of
+from mvbench import Views
+from mvbench.learning import (
+    Abilities,
+    Degree,
+    Gamma,
+)
+from mvbench.parameters import NonNegative, one_of
 from mvbench_structured.graph import Graph
 from mvbench_structured.margin.base import MaxMarginClassifier
-from mvbench_structured.margin.priors import L1
+
+_KernelName = Annotated[str, one_of("linear", "poly")]
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class KernelMaxMargin(KernelMixin, MaxMarginClassifier):
-    """A max-margin learner whose node scores may come from a kernel."""
-
-    kernel: Annotated[str, one_of("linear", "poly")] = "linear"
-    coef0: Annotated[float, number(at_least=0)] = 1.0
-
-    def check_views(self, X: Views) -> None:
-        super().check_views(X)
-        self._kernel_settings(1)
-        if self.kernel == "linear":
-            return
-        if self._sparse_prior() is not None:
-            raise Unsuitable(
-                "the l1 prior acts on weights, which the poly kernel does not have. "
-                "Use the l2 prior or the linear kernel."
-            )
-        if not self._graph(X).all_chains:
-            raise Unsuitable(
-                "the poly kernel needs edges that form chains, and these branch or form cycles. "
-                "Use the linear kernel."
-            )
-
-    def _fit_from(self, training: Training, start: Any) -> Any:
-        if self.kernel == "linear":
-            return super()._fit_from(training, start)
-        from mvbench_structured.margin.kernelized import solve_kernel
-
-        graph = self._graph(training.views)
-        rows, codes = training.views.concatenated()[graph.order], training.codes[graph.order]
-        (kernel,) = self._kernels([rows])
-        kernel.check_range(rows)
-        solution = solve_kernel(
-            kernel, rows, codes, graph, training.n_classes, self.c, self.tol, self.max_iter, start
-        )
-        self._forget()
-        self.expansion_, self.transitions_ = solution.weights[0], solution.transitions[0]
-        self._report_gap(solution)
-        return solution.state
-
-    def _potentials(self, X: Views) -> tuple[np.ndarray, np.ndarray]:
-        if hasattr(self, "expansion_"):
-            return self.expansion_(X.concatenated()), self.transitions_
-        return super()._potentials(X)
-
-
-@dataclass(kw_only=True, repr=False, eq=False)
-class MulticlassSVM(KernelMaxMargin):
+class MulticlassSVM(MaxMarginClassifier):
     """The Crammer-Singer multi-class SVM. Views are concatenated, and edges ignored.
 
         min  1/2 |W|^2 + c sum_i max_k ([k != y_i] + W_k'x_i - W_{y_i}'x_i)
@@ -87,12 +46,19 @@ class MulticlassSVM(KernelMaxMargin):
     ['a', 'b', 'c']
     """
 
+    abilities = Abilities(sparse=True)
+
+    kernel: _KernelName = "linear"
+    gamma: Gamma = "scale"
+    degree: Degree = 3
+    coef0: NonNegative = 1.0
+
     def _graph(self, X: Views) -> Graph:
         return Graph.of(len(X), None)
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class M3N(KernelMaxMargin):
+class M3N(MaxMarginClassifier):
     """The max-margin Markov network, which labels linked rows together. Views are concatenated.
 
         min  1/2 |w|^2 + c sum_e max_y (errors(y) + score_e(y) - score_e(truth))
@@ -130,6 +96,7 @@ class M3N(KernelMaxMargin):
     """
 
     prior: Annotated[str, one_of("l2", "l1")] = "l2"
-
-    def _sparse_prior(self) -> L1 | None:
-        return L1() if self.prior == "l1" else None
+    kernel: _KernelName = "linear"
+    gamma: Gamma = "scale"
+    degree: Degree = 3
+    coef0: NonNegative = 1.0

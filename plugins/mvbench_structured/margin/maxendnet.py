@@ -1,13 +1,23 @@
 """Maximum entropy discrimination Markov networks, on one view and on several."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
-from mvbench import Matrix, Positive, Views, one_of
+from mvbench import Views
+from mvbench.parameters import Positive, one_of
 from mvbench_structured.margin.base import MaxMarginClassifier
 from mvbench_structured.margin.priors import Laplace, flattened
+
+_Prior = Annotated[str, one_of("gaussian", "laplace")]
+
+
+def _posterior(model: Any, *parts: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and the variance of each weight."""
+    w = flattened(*parts)
+    laplace = model.prior == "laplace"
+    return w, Laplace(model.sparsity).posterior_variances(w) if laplace else np.ones(len(w))
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -47,21 +57,16 @@ class MaxEnDNet(MaxMarginClassifier):
     (['a', 'a', 'b', 'b'], (8,))
     """
 
-    prior: Annotated[str, one_of("gaussian", "laplace")] = "gaussian"
+    prior: _Prior = "gaussian"
     sparsity: Positive = 36.0
-
-    def _sparse_prior(self) -> Laplace | None:
-        return Laplace(self.sparsity) if self.prior == "laplace" else None
 
     def _keep(self, weights: list[np.ndarray], transitions: list[np.ndarray]) -> None:
         super()._keep(weights, transitions)
-        self.posterior_mean_ = w = flattened(weights, transitions)
-        prior = self._sparse_prior()
-        self.posterior_variance_ = prior.posterior_variances(w) if prior else np.ones(len(w))
+        self.posterior_mean_, self.posterior_variance_ = _posterior(self, weights, transitions)
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class MVMaxEnDNet(MaxEnDNet):
+class MVMaxEnDNet(MaxMarginClassifier):
     """Multi-view MaxEnDNet: a Markov network for each view, all held to one shared margin.
 
         min  sum_v KL_v + c sum_e max_v max_y (errors(y) + score_ev(y) - score_ev(truth))
@@ -88,12 +93,14 @@ class MVMaxEnDNet(MaxEnDNet):
     (['a', 'a', 'b', 'b'], 2)
     """
 
-    def _arrays(self, X: Views) -> list[Matrix]:
-        return list(X.arrays)
+    _concatenates = False
+
+    prior: _Prior = "gaussian"
+    sparsity: Positive = 36.0
 
     def _keep(self, weights: list[np.ndarray], transitions: list[np.ndarray]) -> None:
-        super()._keep(weights, transitions)
         self.weights_, self.transitions_ = weights, transitions
+        self.posterior_mean_, self.posterior_variance_ = _posterior(self, weights, transitions)
 
     def _potentials(self, X: Views) -> tuple[np.ndarray, np.ndarray]:
         scores = [rows @ W[:-1] + W[-1] for rows, W in zip(X.arrays, self.weights_, strict=True)]

@@ -109,10 +109,10 @@ def test_files_are_matched_by_id_whatever_their_order(tmp_path, seed):
 @pytest.mark.parametrize("classes", [["cat", "dog", "none"], ["0", "1", "2"]])
 def test_views_of_any_format_join_by_position(tmp_path, header, classes):
     X, y = sample()
-    np.save(tmp_path / "turned.npy", X.T)
+    np.save(tmp_path / "transposed.npy", X.T)
     (tmp_path / "y.txt").write_text(header + "\n".join(classes[at] for at in y))
     (tmp_path / "e.txt").write_text("0 1\n5 39\n")
-    views = [write(tmp_path, "svm", X, y), tmp_path / "turned.npy"]
+    views = [write(tmp_path, "svm", X, y), tmp_path / "transposed.npy"]
     data = load_file(views=views, labels=tmp_path / "y.txt", edges=tmp_path / "e.txt")
     np.testing.assert_allclose(data.views.densified().concatenated(), np.hstack([X, X]))
     assert list(map(str, data.labels)) == [classes[at] for at in y]

@@ -11,10 +11,10 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
+from mvbench.analysis.across import rank_learners
 from mvbench.report.figures import plan_figures, ranking_figure
 from mvbench.report.figures.drawing import drawn
-from mvbench.report.figures.looks import looks_of
-from mvbench.stats.across import rank_learners
+from mvbench.report.figures.styles import styles_of
 from mvbench.store.records import DatasetRecord, MetricRecord, Outcome
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
@@ -57,7 +57,7 @@ def test_planning_does_not_import_matplotlib():
 
 def test_curves_are_the_means_with_a_band_of_one_std(results_of):
     findings = results_of(SKILLS, sizes=("0.3", "0.1")).findings
-    large, small = (contest.summaries["weak"] for contest in findings.datasets[0].contests)
+    large, small = (setting.summaries["weak"] for setting in findings.datasets[0].settings)
     with drawn(plan_figures(findings)[0].chart) as figure:
         (axes,) = figure.axes
         points = lines_of(axes)["weak"].get_xydata()
@@ -105,7 +105,9 @@ def test_a_learner_far_behind_a_crowd_does_not_set_the_scale(plans_of, metric, a
         assert np.abs(figure.axes[0].get_xlim()).max() < 40
         assert sum(arrow in text.get_text() for text in figure.axes[0].texts) == 1
     times = plans["accuracy-vs-time"]
-    assert {timing.look.name for timing in times.chart.panels[0].timings} == set(skills) - {"guess"}
+    assert {timing.style.name for timing in times.chart.panels[0].timings} == set(skills) - {
+        "guess"
+    }
     assert times.caption.endswith("is best. Left out where far behind all others: guess.")
 
 
@@ -117,7 +119,7 @@ def test_a_learner_far_ahead_of_a_crowd_stays_in_view(plans_of):
 
 def test_without_a_baseline_intervals_are_from_the_best(results_of):
     findings = results_of({"best": 0.9, "other": 0.6}).findings
-    (pair,) = findings.datasets[0].contests[0].comparisons
+    (pair,) = findings.datasets[0].settings[0].comparisons
     with drawn(plan_figures(findings)[0].chart) as figure:
         _, interval, point = figure.axes[0].lines
     np.testing.assert_allclose(interval.get_xdata(), [-100 * pair.high, -100 * pair.low])
@@ -151,7 +153,7 @@ def test_a_learner_keeps_its_colour_when_another_is_missing(plans_of):
 
 
 def test_many_learners_stay_distinct():
-    assert len({(x.colour, x.marker) for x in looks_of(map(str, range(70))).values()}) == 70
+    assert len({(x.colour, x.marker) for x in styles_of(map(str, range(70))).values()}) == 70
 
 
 def test_names_are_drawn_literally(plans_of):
@@ -198,8 +200,8 @@ def test_bytes_ignore_the_users_settings_and_leave_them_alone(plans_of):
 def test_the_key_follows_what_is_drawn(results_of):
     findings = results_of(SKILLS).findings
     (dataset,) = findings.datasets
-    slower = replace(dataset.contests[0], fit_seconds=dict.fromkeys(SKILLS, 9.0))
-    changed = replace(findings, datasets=(replace(dataset, contests=(slower,)),))
+    slower = replace(dataset.settings[0], fit_seconds=dict.fromkeys(SKILLS, 9.0))
+    changed = replace(findings, datasets=(replace(dataset, settings=(slower,)),))
     same = [a.key == b.key for a, b in zip(*map(plan_figures, (findings, changed)), strict=True)]
     assert same == [True, False]
 

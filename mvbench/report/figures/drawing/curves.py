@@ -10,19 +10,19 @@ from mvbench.report.figures.drawing.lettering import width, wrapped
 
 
 def draw_curves(chart: CurveChart) -> Figure:
-    """A panel a data set, and a line a learner."""
+    """A panel per data set, and a line per learner."""
     titles = [panel.title for panel in chart.panels]
     figure, grid = score_grid(titles, chart.score_label, chart.legend, lines=True)
     for axes, panel in zip(grid, chart.panels, strict=True):
         # Many bands would add up to a dark patch that hides the lines.
         alpha = min(0.15, max(0.05, 0.7 / len(panel.curves)))
         for curve in panel.curves:
-            look, means, stds = curve.look, np.array(curve.means), np.array(curve.stds)
+            style, means, stds = curve.style, np.array(curve.means), np.array(curve.stds)
             if np.isfinite(stds).any():
                 axes.fill_between(
-                    panel.sizes, means - stds, means + stds, color=look.colour, alpha=alpha, lw=0
+                    panel.sizes, means - stds, means + stds, color=style.colour, alpha=alpha, lw=0
                 )
-            axes.plot(panel.sizes, means, ls=look.line, label=look.name, **marker_of(look))
+            axes.plot(panel.sizes, means, ls=style.line, label=style.name, **marker_of(style))
         _size_axis(axes, panel)
     return figure
 

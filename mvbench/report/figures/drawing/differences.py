@@ -19,8 +19,8 @@ from mvbench.report.figures.drawing.lettering import LINE, height, width, wrappe
 
 
 def draw_differences(chart: DifferenceChart) -> Figure:
-    """A panel a contest, and a row a learner."""
-    names = [wrapped(look.name, 2.0) for look in chart.rows]
+    """A panel per setting, and a row per learner."""
+    names = [wrapped(style.name, 2.0) for style in chart.rows]
     # The vertical axis is in inches from the top, so a name of two lines gets a taller row.
     spacing = 0.07 if len(names) <= 6 else 0.015
     centres, tall = [], 0.03
@@ -70,24 +70,24 @@ def _draw_panel(
     axes.set_xlim(left, right)
     axes.axvspan(0, right if chart.higher_is_better else left, color="0.94", lw=0, zorder=0)
     axes.axvline(0, color="0.3", lw=0.7, zorder=1)
-    guides = [y for look, y in zip(chart.rows, centres, strict=True) if look.name in shown]
+    guides = [y for style, y in zip(chart.rows, centres, strict=True) if style.name in shown]
     axes.hlines(guides, left, right, color="0.87", lw=0.4, zorder=0.5)
-    for look, y in zip(chart.rows, centres, strict=True):
-        if off_scale and look.name == off_scale.learner:
+    for style, y in zip(chart.rows, centres, strict=True):
+        if off_scale and style.name == off_scale.learner:
             _write_off_scale(axes, off_scale, y)
-        elif found := shown.get(look.name):
+        elif found := shown.get(style.name):
             if not math.isnan(found.low):
                 span = [max(found.low, left), min(found.high, right)]
-                axes.plot(span, [y, y], color=look.colour, solid_capstyle="butt")
-            face = look.colour if found.significant else "white"
-            axes.plot(found.value, y, mfc=face, label=look.name, **marker_of(look))
+                axes.plot(span, [y, y], color=style.colour, solid_capstyle="butt")
+            face = style.colour if found.significant else "white"
+            axes.plot(found.value, y, mfc=face, label=style.name, **marker_of(style))
         else:
             # On the wider side, clear of the line at zero.
             on_left = -left > right
             axes.text(
                 -pad / 4 if on_left else pad / 4,
                 y,
-                "best" if look.name == panel.reference else "no result",
+                "best" if style.name == panel.reference else "no result",
                 color="0.4",
                 ha="right" if on_left else "left",
                 va="center",

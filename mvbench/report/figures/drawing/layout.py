@@ -13,16 +13,16 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from mvbench.report.figures.drawing.lettering import SIZE, height, width, wrapped
-from mvbench.report.figures.looks import Look
+from mvbench.report.figures.styles import LearnerStyle
 
 WIDTH = 7.0
 MARGIN = 0.08
 
 
-def marker_of(look: Look) -> dict[str, Any]:
-    """The arguments that draw a learner's marker. Thin shapes are enlarged to look as big."""
-    size = {"*": 7, "P": 5.5, "X": 5.5, "D": 4}.get(look.marker, 4.5)
-    return {"color": look.colour, "marker": look.marker, "markersize": size, "mew": 0.8}
+def marker_of(style: LearnerStyle) -> dict[str, Any]:
+    """The arguments that draw a learner's marker. Thin shapes are enlarged to seem as big."""
+    size = {"*": 7, "P": 5.5, "X": 5.5, "D": 4}.get(style.marker, 4.5)
+    return {"color": style.colour, "marker": style.marker, "markersize": size, "mew": 0.8}
 
 
 def round_ticks(most: int) -> MaxNLocator:
@@ -70,21 +70,21 @@ def panel_grid(
 
 
 def score_grid(
-    titles: Sequence[str], score_label: str, legend: Sequence[Look], *, lines: bool
+    titles: Sequence[str], score_label: str, legend: Sequence[LearnerStyle], *, lines: bool
 ) -> tuple[Figure, list[Axes]]:
     """Panels with the score up the side, under a legend with or without `lines`."""
     columns = columns_for(len(titles))
     tall = {1: 2.6, 2: 1.9, 3: 1.35}[columns]
     score_label = wrapped(score_label, tall)
-    names = [wrapped(look.name, 2.0) for look in legend]
+    names = [wrapped(style.name, 2.0) for style in legend]
     handle = 3 if lines else 1
     stacks = _legend_columns(names, (handle + 1.8) * SIZE / 72)
     head = max(sum(height([name]) + 0.025 for name in stack) for stack in stacks)
     left = MARGIN + height([score_label]) + 0.48
     figure, panels = panel_grid(titles, left=left, gap=0.5, tall=tall, below=0.48, head=head + 0.1)
     handles = [
-        Line2D([], [], linestyle=look.line if lines else "none", **marker_of(look))
-        for look in legend
+        Line2D([], [], linestyle=style.line if lines else "none", **marker_of(style))
+        for style in legend
     ]
     box = figure.legend(
         handles,

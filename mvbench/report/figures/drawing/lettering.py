@@ -7,7 +7,7 @@ from functools import cache
 from matplotlib import font_manager, rcParams
 from matplotlib.textpath import text_to_path
 
-from mvbench.report.wording import one_line
+from mvbench.wording import one_line
 
 SIZE = 8
 # The height of a line of text. Like every length of the layout, it is in inches.

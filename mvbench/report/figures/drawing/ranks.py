@@ -13,7 +13,7 @@ def draw_ranks(chart: RankChart) -> Figure:
     """An axis of ranks with the better half named on the left, and a bar for each clique."""
     count = len(chart.ranks)
     half = math.ceil(count / 2)
-    names = [wrapped(f"{look.name} ({rank:.2f})", 1.9) for look, rank in chart.ranks]
+    names = [wrapped(f"{style.name} ({rank:.2f})", 1.9) for style, rank in chart.ranks]
     title = wrapped(chart.title, WIDTH - 2 * MARGIN)
     left, right = (
         MARGIN + max(0.7, *map(width, side)) + 0.3 for side in (names[:half], names[half:])
@@ -42,7 +42,7 @@ def draw_ranks(chart: RankChart) -> Figure:
     axes.spines["top"].set_visible(True)
     axes.text(1 - 0.15 * per_inch, -0.13, "← better", ha="right", va="center", color="0.4")
 
-    for place, (look, rank) in enumerate(chart.ranks):
+    for place, (style, rank) in enumerate(chart.ranks):
         edge, outward = (1, -per_inch) if place < half else (count, per_inch)
         end, depth = edge + 0.15 * outward, depths[place]
         axes.plot(
@@ -51,13 +51,13 @@ def draw_ranks(chart: RankChart) -> Figure:
             lw=0.9,
             markevery=[2],
             clip_on=False,
-            label=look.name,
-            **marker_of(look),
+            label=style.name,
+            **marker_of(style),
         )
         align = "right" if place < half else "left"
         axes.text(end + 0.09 * outward, depth, names[place], ha=align, va="center")
 
-    rank_of = {look.name: rank for look, rank in chart.ranks}
+    rank_of = {style.name: rank for style, rank in chart.ranks}
     for clique, depth in zip(chart.cliques, bars, strict=True):
         ranks = [rank_of[name] for name in clique]
         # The end markers keep a bar between equal ranks visible.

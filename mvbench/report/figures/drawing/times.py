@@ -10,15 +10,15 @@ from mvbench.report.figures.drawing.layout import marker_of, score_grid
 
 
 def draw_times(chart: TimeChart) -> Figure:
-    """A panel a data set, and a point a learner."""
+    """A panel per data set, and a point per learner."""
     titles = [panel.title for panel in chart.panels]
     figure, grid = score_grid(titles, chart.score_label, chart.legend, lines=False)
     for axes, panel in zip(grid, chart.panels, strict=True):
         _time_axis(axes, [timing.seconds for timing in panel.timings])
         axes.margins(y=0.1)
         for timing in panel.timings:
-            look = timing.look
-            axes.plot(timing.seconds, timing.score, label=look.name, **marker_of(look))
+            style = timing.style
+            axes.plot(timing.seconds, timing.score, label=style.name, **marker_of(style))
     return figure
 
 

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mvbench import InputError, Views, check_memory
+from mvbench import InputError, Views
+from mvbench.io import check_memory
 
 from .files import read_variables
 from .labels import as_label_vector, find_label, labels_in, same_classes
@@ -23,7 +24,7 @@ class Bundle:
     Attributes
     ----------
     labeled : the mask of the rows that have a label. Elsewhere `labels` means nothing.
-    notes : sentences that say what was found, turned and left out.
+    notes : sentences that say what was found, transposed and left out.
     reading : the parameters that give this reading explicitly.
     part, ungrouped : as in `Dataset`.
     """
@@ -78,7 +79,7 @@ def read_bundle(
     views = finder.find() if views is None else views
     chosen = finder.resolve(views)
     names = list(chosen.values())
-    matrices, turned, orientation = orient(variables, names, rows, orientation)
+    matrices, transposed, orientation = orient(variables, names, rows, orientation)
     check_memory(
         sum(8 * matrix.size for matrix in matrices),
         f"{path}: holding the views",
@@ -92,8 +93,8 @@ def read_bundle(
 
     form = "" if is_vector(stored) else ", one-hot, with classes numbered from 0"
     notes = [f"The views are {variables.listing(names)}. The labels are {label}{form}."]
-    if turned:
-        notes.append(f"Turned, to make the examples rows: {variables.listing(turned)}.")
+    if transposed:
+        notes.append(f"Transposed, to make the examples rows: {variables.listing(transposed)}.")
     notes += _left_out(finder, taken | set(names))
     notes += _suspect_columns(built, labels, labeled)
     reading = {"views": views, "label": label, **keys}
@@ -117,7 +118,7 @@ def _per_row(variables: Variables, key: str, name: str | None, rows: int) -> np.
         return None
     stored = variables.array(name, key)
     if not is_vector(stored) or rows not in stored.shape or stored.dtype.kind not in "biufU":
-        raise variables.error(f"`{key}`: '{name}' must be a vector of {rows} values, one a row.")
+        raise variables.error(f"`{key}`: '{name}' must be a vector of {rows} values, one per row.")
     values, present = as_label_vector(stored)
     if not present.all():
         row = present.argmin() + variables.first_row

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mvbench import InputError, number_by_appearance
+from mvbench import InputError
+from mvbench.learning import number_by_appearance
 
 from .values import Unreadable
 from .variables import Variables, as_vector, is_matrix, is_numeric, is_vector, short_name

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mvbench import check_memory
+from mvbench.io import check_memory
 
 MAX_DEPTH = 32
 

@@ -56,7 +56,7 @@ class ViewFinder:
         return "further labels" if self._holds_labels(name, value) else None
 
     def _holds_labels(self, name: str, matrix: Any) -> bool:
-        """Whether a matrix has several labels an example, or a copy of them in every column."""
+        """Whether a matrix has several labels per example, or a copy of them in every column."""
         # `Y` is also a usual name for the second of two views.
         if is_label_name(name) and _is_whole(matrix) and abs(matrix).max() <= 1:
             return True
@@ -140,7 +140,7 @@ class ViewFinder:
 def orient(
     variables: Variables, names: list[str], rows: int, orientation: str | None
 ) -> tuple[list[Any], list[str], str | None]:
-    """The matrices with examples as rows, the names of those turned, and the orientation."""
+    """The matrices with examples as rows, the names of those transposed, and the orientation."""
     matrices, ways = {}, {}
     for name in names:
         value = variables.readable(name)
@@ -168,8 +168,12 @@ def orient(
                 "Set `orientation` to rows or columns."
             )
         ways[name] = orientation or "rows"
-    turned = [name for name in names if ways.get(name) == "columns"]
-    return [m.T if name in turned else m for name, m in matrices.items()], turned, orientation
+    transposed = [name for name in names if ways.get(name) == "columns"]
+    return (
+        [m.T if name in transposed else m for name, m in matrices.items()],
+        transposed,
+        orientation,
+    )
 
 
 def _family(name: str) -> str:

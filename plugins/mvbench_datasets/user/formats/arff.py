@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from mvbench import InputError, Table, check_memory, folded, open_text
+from mvbench import InputError
+from mvbench.io import Table, check_memory, folded, open_text
 from mvbench_datasets.user.formats.source import MatrixSource, Source, TableSource
 from mvbench_datasets.user.formats.sparse_rows import SparseRows
 

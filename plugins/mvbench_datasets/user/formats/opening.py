@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from mvbench import InputError, Table, locate, open_text, read_table, sha256_of, suggest
+from mvbench import InputError, suggest
+from mvbench.io import Table, locate, open_text, read_table, sha256_of
 from mvbench_datasets.user import arrays
 from mvbench_datasets.user.formats.arff import is_arff, read_arff
 from mvbench_datasets.user.formats.source import MatrixSource, Source, TableSource
@@ -29,7 +30,7 @@ class Files:
         path = locate(given)
         if path.is_dir():
             raise InputError(
-                f"{path} is a folder. Name a file, or one a view, as in "
+                f"{path} is a folder. Name a file, or one per view, as in "
                 "views: {text: text.csv, image: image.csv} with labels: labels.csv."
             )
         if not path.is_file():
@@ -65,14 +66,14 @@ def open_source(
     sheet: str | None = None,
     header: bool | None = None,
     variable: str | None = None,
-    turned: bool = False,
+    transposed: bool = False,
 ) -> Source:
-    """The file's rows and columns. A `turned` table or matrix has an example in each column."""
+    """The file's rows and columns. A `transposed` table or matrix has an example in each column."""
     if holds_arrays(path):
         matrix = arrays.read_array(path, variable)
         if matrix.dtype.kind not in "biuf" or matrix.ndim > 2:
             raise InputError(f"{path.name} does not hold a matrix of real numbers.")
-        matrix = matrix.reshape(-1, 1) if matrix.ndim < 2 else matrix.T if turned else matrix
+        matrix = matrix.reshape(-1, 1) if matrix.ndim < 2 else matrix.T if transposed else matrix
         return MatrixSource(path.name, matrix)
     if suffix_of(path) not in _WORKBOOKS:
         with open_text(path) as file:
@@ -81,12 +82,12 @@ def open_source(
             return read_arff(path)
         if suffix_of(path) in _SVMLIGHT or is_svmlight(head):
             return read_svmlight(path)
-    if turned:
-        return TableSource(_turned(read_table(path, sheet=sheet, header=False), header))
+    if transposed:
+        return TableSource(_transposed(read_table(path, sheet=sheet, header=False), header))
     return TableSource(read_table(path, sheet=sheet, header=header))
 
 
-def _turned(table: Table, header: bool | None) -> Table:
+def _transposed(table: Table, header: bool | None) -> Table:
     """The table on its side. A first column of distinct words becomes the header."""
     cells, lines = table.cells.T, np.arange(1, table.width + 1)
     if header is None:
@@ -95,5 +96,5 @@ def _turned(table: Table, header: bool | None) -> Table:
     names = tuple(cells[0].tolist()) if header else None
     if header and table.width == 1:
         raise InputError(f"{table.source} has headings but no columns of data.")
-    name = f"{table.source} (turned)"
+    name = f"{table.source} (transposed)"
     return Table(name, names, cells[header:], lines[header:], table.notes, table.decimal)

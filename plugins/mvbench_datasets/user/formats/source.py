@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mvbench import InputError, Matrix, ParameterError, Table, folded, select_columns
+from mvbench import InputError, Matrix, ParameterError
+from mvbench.io import Table, folded, select_columns
 
 _TEXT = np.dtypes.StringDType()
 

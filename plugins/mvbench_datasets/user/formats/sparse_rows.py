@@ -5,9 +5,10 @@ from array import array
 import numpy as np
 from scipy import sparse
 
-from mvbench import InputError, Matrix, check_memory
+from mvbench import InputError, Matrix
+from mvbench.io import check_memory
 
-_BYTES_AN_ENTRY = 64  # With the copies made on the way to a view.
+_BYTES_PER_ENTRY = 64  # With the copies made on the way to a view.
 _BYTES_A_COLUMN = 64
 _ROWS_BETWEEN_CHECKS = 1000
 
@@ -30,7 +31,7 @@ class SparseRows:
             what = f"{self.name}, row {line}: an index of {last:,}"
             check_memory(min(last, 10**30) * _BYTES_A_COLUMN, what, "Renumber the columns.")
         if len(self.lines) % _ROWS_BETWEEN_CHECKS == 0:
-            check_memory(len(self._values) * _BYTES_AN_ENTRY, self.name)
+            check_memory(len(self._values) * _BYTES_PER_ENTRY, self.name)
         self._columns.extend(columns)
         self._values.extend(values)
         self._ends.append(len(self._values))

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from mvbench import InputError, open_text
+from mvbench import InputError
+from mvbench.io import open_text
 from mvbench_datasets.user.formats.source import MatrixSource, Source
 from mvbench_datasets.user.formats.sparse_rows import SparseRows
 

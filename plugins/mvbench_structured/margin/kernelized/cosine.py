@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from mvbench import Kernel, Matrix
+from mvbench import Matrix
+from mvbench.learning import Kernel
 
 # A dense tile of kernel values stays in the processor's cache from the product to the sum.
 _TILE = 256

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from mvbench import Kernel, Matrix, check_memory
+from mvbench import Matrix
+from mvbench.io import check_memory
+from mvbench.learning import Kernel
 from mvbench_structured.graph import Graph
 from mvbench_structured.margin.kernelized.cosine import Expansion, normalised
 from mvbench_structured.margin.kernelized.steps import losses, sweep

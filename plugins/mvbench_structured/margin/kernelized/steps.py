@@ -7,7 +7,7 @@ free while its mass is 0. `scores` is (classes, nodes), so a Gram row adds to co
 
 import numpy as np
 
-from mvbench import compiled
+from mvbench.learning import compiled
 from mvbench_structured.margin.chains import viterbi
 
 

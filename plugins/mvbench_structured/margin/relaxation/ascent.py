@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mvbench import compiled
+from mvbench.learning import compiled
 from mvbench_structured.margin.relaxation.polytope import (
     LEAST_CURVATURE,
     Marginals,

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import softmax
 
-from mvbench import compiled
+from mvbench.learning import compiled
 from mvbench_structured.graph import Graph
 from mvbench_structured.margin.relaxation.polytope import (
     LEAST_CURVATURE,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mvbench import compiled
+from mvbench.learning import compiled
 
 # Keeps the step of a block with no curvature finite. It is proximal, so it moves no optimum.
 LEAST_CURVATURE = 1e-6

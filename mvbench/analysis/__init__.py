@@ -1,0 +1,1 @@
+"""From stored rows to findings and data frames."""

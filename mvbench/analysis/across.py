@@ -1,0 +1,235 @@
+"""Many learners on many data sets: mean ranks, Friedman's test, and Wilcoxon's with Holm's."""
+
+import itertools
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from mvbench.analysis.comparisons import Pair, baseline_among, pairs_of
+from mvbench.analysis.significance.inference import ROUND_OFF, Verdict, holm, infer, verdict
+from mvbench.analysis.significance.nadeau_bengio import NadeauBengio
+from mvbench.analysis.significance.signed_rank import differences, ranks, signed_rank
+from mvbench.store.records import Baseline
+
+Scores = Mapping[str, Mapping[str, float]]
+
+
+@dataclass(frozen=True)
+class Friedman:
+    """Whether the learners differ at all: Iman and Davenport's F, corrected for ties.
+
+    If every data set ranks them alike F is infinite, and `p` is the exact chance of that.
+    """
+
+    statistic: float
+    p: float
+
+
+@dataclass(frozen=True)
+class PairwiseTest:
+    """Learner `a` against `b` over the data sets, by Wilcoxon's signed-rank test.
+
+    `wins`, `losses` and `verdict` are said of `a`. `difference` is the mean of a minus b, and
+    `low` and `high` are its t interval over the data sets, which is not adjusted.
+    """
+
+    a: str
+    b: str
+    wins: int
+    ties: int
+    losses: int
+    difference: float
+    p: float
+    p_adjusted: float
+    verdict: Verdict
+    low: float = math.nan
+    high: float = math.nan
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """The learners, best first, on the `datasets` where all of them have a score.
+
+    `cliques` are the bars of the critical-difference diagram: the longest runs of two learners
+    or more, in rank order, with no significant pair of `pairs` inside. With a baseline the others
+    are not tested against each other, so there is one bar at most: the run around the baseline
+    of learners that do not differ significantly from it. Where each learner has its own baseline,
+    there is no bar. `friedman` is None with two learners.
+    """
+
+    mean_ranks: dict[str, float]
+    datasets: tuple[str, ...]
+    friedman: Friedman | None
+    pairs: tuple[PairwiseTest, ...]
+    cliques: tuple[tuple[str, ...], ...]
+    alpha: float
+    notes: tuple[str, ...]
+    baseline: Baseline = None
+    controls: frozenset[str] = frozenset()
+
+
+def rank_learners(
+    scores: Scores,
+    *,
+    higher_is_better: bool,
+    alpha: float = 0.05,
+    baseline: Baseline = None,
+    controls: Collection[str] = (),
+) -> Ranking | None:
+    """Rank the learners in `scores`, which goes data set -> learner -> score.
+
+    A score that is absent or not finite is missing. Gives None unless two learners share two
+    data sets. Pairs with one of the `controls` are a family of their own in Holm's adjustment.
+    """
+    named = list(dict.fromkeys(itertools.chain(*scores.values())))
+    present = {
+        dataset: {name: score for name, score in row.items() if math.isfinite(score)}
+        for dataset, row in scores.items()
+    }
+    learners, datasets = _complete_block(present, named, baseline)
+    if len(learners) < 2 or len(datasets) < 2:
+        return None
+    table = np.array([[present[d][name] for name in learners] for d in datasets], dtype=float)
+    sign = 1 if higher_is_better else -1
+    places = np.array([ranks(-sign * row, ROUND_OFF * np.abs(row)) for row in table])
+    by_learner = zip(learners, places.mean(axis=0).tolist(), strict=True)
+    mean_ranks = dict(sorted(by_learner, key=lambda entry: entry[1]))
+    order = list(mean_ranks)
+
+    notes = list(_omissions(present, named, learners, datasets))
+    asked, baseline = baseline, baseline_among(learners, baseline)
+    if asked and not baseline:
+        absent = f"The baseline {asked} is not" if isinstance(asked, str) else "No named pair is"
+        notes.append(f"{absent} ranked, so all pairs are compared.")
+    columns = dict(zip(learners, table.T, strict=True))
+    pairs, controls = pairs_of(order, baseline), frozenset(controls).intersection(learners)
+    rivals = [pair for pair in pairs if controls.isdisjoint(pair)]
+    floors = [pair for pair in pairs if not controls.isdisjoint(pair)]
+    tested = _tests(columns, rivals, sign, alpha) | _tests(columns, floors, sign, alpha)
+    tests = tuple(tested[pair] for pair in pairs)
+    notes += _limits(len(datasets), len(learners), len(rivals or floors), alpha, baseline)
+    if rivals and floors:
+        notes.append(
+            f"Pairs with a control ({', '.join(sorted(controls))}) are adjusted apart, so that "
+            "they do not raise the other pairs' p."
+        )
+    friedman = _friedman(places) if len(learners) > 2 else None
+    cliques = _cliques(order, tests, baseline)
+    return Ranking(
+        mean_ranks,
+        tuple(datasets),
+        friedman,
+        tests,
+        cliques,
+        alpha,
+        tuple(notes),
+        baseline,
+        controls,
+    )
+
+
+def _complete_block(
+    scores: Scores, learners: Sequence[str], baseline: Baseline
+) -> tuple[list[str], list[str]]:
+    """Learners and data sets with no gap. The patchiest learners go until half the sets stay."""
+    usable = [dataset for dataset, row in scores.items() if len(row) > 1]
+    coverage = {name: sum(name in scores[dataset] for dataset in usable) for name in learners}
+    kept = list(learners)
+    while True:
+        shared = [dataset for dataset in usable if all(name in scores[dataset] for name in kept)]
+        if len(shared) >= max(2, len(usable) / 2) or len(kept) <= 2:
+            return kept, shared
+        kept.remove(min(reversed(kept), key=lambda name: (coverage[name], name == baseline)))
+
+
+def _omissions(
+    scores: Scores, named: Sequence[str], learners: Sequence[str], datasets: Sequence[str]
+) -> Iterator[str]:
+    for name in named:
+        if name not in learners:
+            count = sum(name in row for row in scores.values())
+            yield f"{name} is not ranked: it has a score on {count} of {len(scores)} data sets."
+    gaps: dict[str, list[str]] = {}
+    for dataset, row in scores.items():
+        if dataset not in datasets:
+            missing = [name for name in learners if name not in row]
+            who = "any ranked learner" if missing == learners else ", ".join(missing)
+            gaps.setdefault(who, []).append(dataset)
+    if gaps:
+        reasons = "; ".join(f"{', '.join(at)} (no score for {who})" for who, at in gaps.items())
+        yield f"Learners are compared on the shared data sets only. Left out: {reasons}."
+
+
+def _limits(
+    datasets: int, learners: int, tests: int, alpha: float, baseline: Baseline
+) -> Iterator[str]:
+    if learners == 2:
+        yield "Friedman's test needs three learners, so Wilcoxon's stands alone."
+    least = 2.0 ** (1 - datasets)
+    if least * tests > alpha:
+        adjusted = f" ({min(1, least * tests):.3g} after Holm's adjustment)" if tests > 1 else ""
+        yield (
+            f"With {datasets} data sets, Wilcoxon's p cannot fall below {least:.3g}{adjusted}, so "
+            f"no pair can differ significantly: that takes "
+            f"{math.ceil(1 + math.log2(tests / alpha))} data sets."
+        )
+    if isinstance(baseline, str) and learners > 2:
+        yield (
+            f"Each learner is tested against {baseline} alone, so the diagram's bar says nothing "
+            "of how the others compare with each other."
+        )
+
+
+def _friedman(places: np.ndarray) -> Friedman:
+    """The F of a two-way analysis of variance of the ranks, which is Iman and Davenport's."""
+    datasets, learners = places.shape
+    means = places.mean(axis=0)
+    between = datasets * float(((means - (learners + 1) / 2) ** 2).sum())
+    within = float(((places - means) ** 2).sum())
+    if not between:
+        return Friedman(0.0, 1.0)
+    if not within:
+        tied = np.unique(places[0], return_counts=True)[1]
+        log_orders = special.gammaln(learners + 1) - special.gammaln(tied + 1).sum()
+        return Friedman(math.inf, math.exp(-(datasets - 1) * log_orders))
+    statistic = (datasets - 1) * between / within
+    p = special.fdtrc(learners - 1, (learners - 1) * (datasets - 1), statistic)
+    return Friedman(statistic, float(p))
+
+
+def _tests(
+    columns: Mapping[str, np.ndarray], pairs: Sequence[Pair], sign: int, alpha: float
+) -> dict[Pair, PairwiseTest]:
+    results = [signed_rank(columns[a], columns[b]) for a, b in pairs]
+    adjusted = holm([result.p for result in results])
+    paired_t, tests = NadeauBengio(columns, ratio=0), {}
+    for (a, b), (p, lead), p_adjusted in zip(pairs, results, adjusted, strict=True):
+        gaps = differences(columns[a], columns[b])
+        wins, ties, losses = (int((np.sign(gaps) == side).sum()) for side in (sign, 0, -sign))
+        said = verdict(sign * lead, p_adjusted, alpha)
+        _, low, high, _ = infer(paired_t.estimate(a, b), alpha)
+        mean = float(gaps.mean())
+        tests[a, b] = PairwiseTest(a, b, wins, ties, losses, mean, p, p_adjusted, said, low, high)
+    return tests
+
+
+def _cliques(
+    order: Sequence[str], tests: Sequence[PairwiseTest], baseline: Baseline
+) -> tuple[tuple[str, ...], ...]:
+    if isinstance(baseline, dict):
+        return ()
+    apart = {frozenset((d.a, d.b)) for d in tests if d.verdict in ("better", "worse")}
+    runs, reached = [], 0
+    for start in range(len(order)):
+        end = max(reached, start + 1)
+        while end < len(order) and not any(
+            frozenset((name, order[end])) in apart for name in order[start:end]
+        ):
+            end += 1
+        if end > max(reached, start + 1):
+            runs.append(tuple(order[start:end]))
+        reached = end
+    return tuple(run for run in runs if baseline is None or baseline in run)

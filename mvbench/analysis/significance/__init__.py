@@ -1,0 +1,1 @@
+"""The significance tests. They know numbers, and nothing of studies."""

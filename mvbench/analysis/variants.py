@@ -1,0 +1,55 @@
+"""Which of a study's data sets count as independent evidence in a ranking."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import replace
+from statistics import fmean
+
+from mvbench.analysis.across import Ranking, Scores, rank_learners
+from mvbench.store.records import Baseline, DatasetRecord, MetricRecord
+
+
+def rank_on_records(
+    scores: Scores,
+    records: Sequence[DatasetRecord],
+    metric: MetricRecord,
+    alpha: float,
+    baseline: Baseline,
+    controls: Collection[str] = (),
+) -> Ranking | None:
+    """Rank the learners without the data sets that leak, and with variants counted once."""
+    notes = []
+    sources: dict[Hashable, list[str]] = defaultdict(list)
+    for record in records:
+        if record.name not in scores or record.unavailable:
+            continue
+        if record.leaks:
+            kind = "label" if record.audit and record.audit.leaks else "group"
+            notes.append(f"{record.name} is left out for its {kind} leak.")
+        else:
+            source = record.use, frozenset(record.checksums.values()), record.part
+            sources[source].append(record.name)
+
+    merged = {}
+    for names in sources.values():
+        variants = [name for name in names if scores[name]] or names
+        # A mean over only some of the variants would not be comparable with the others' means.
+        merged[" + ".join(variants)] = {
+            learner: fmean(scores[name].get(learner, math.nan) for name in variants)
+            for variant in variants
+            for learner in scores[variant]
+        }
+        if variants[1:]:
+            notes.append(
+                f"{', '.join(variants[:-1])} and {variants[-1]} are variants of one data set, so "
+                "their mean counts once."
+            )
+    ranking = rank_learners(
+        merged,
+        higher_is_better=metric.higher_is_better,
+        alpha=alpha,
+        baseline=baseline,
+        controls=controls,
+    )
+    return ranking and replace(ranking, notes=(*notes, *ranking.notes))

@@ -1,0 +1,79 @@
+"""A data set's view generators, fitted on training rows and applied to any."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mvbench.data.views import Views, as_views
+from mvbench.errors import InputError, Unsuitable
+from mvbench.evaluation.building import build_seeded
+from mvbench.evaluation.faults import running
+from mvbench.evaluation.recipe import Bound
+from mvbench.learning.estimators import derive_seed
+from mvbench.specs import ViewGeneratorSpec
+
+
+@dataclass(frozen=True)
+class Generated:
+    """Views, and the name of the generator that made their non-finite values, if one did."""
+
+    views: Views
+    spoilt_by: str = ""
+
+    def after(self, step: Bound[ViewGeneratorSpec], made: Any) -> "Generated":
+        """What `step` made of these views."""
+        views = _same_rows(made, self.views)
+        if views.is_finite:
+            return Generated(views)
+        return Generated(views, step.name if self.views.is_finite else self.spoilt_by)
+
+    def blame(self, chosen: Views) -> None:
+        """Raise Unsuitable if a generator made non-finite values in these, of the views."""
+        try:
+            if self.spoilt_by:
+                chosen.check_finite()
+        except InputError as error:
+            raise Unsuitable(
+                f"the view generator '{self.spoilt_by}' made values that the learner cannot take: "
+                f"{error}"
+            ) from None
+
+
+class FittedPipeline:
+    """Generators fitted in turn on `views`. `train` is what they made of those rows."""
+
+    def __init__(
+        self, steps: Sequence[Bound[ViewGeneratorSpec]], views: Views, labels: np.ndarray, seed: int
+    ) -> None:
+        self._steps, done = [], Generated(views)
+        for position, step in enumerate(steps):
+            views = done.views
+            with running(step):
+                generator = build_seeded(step.spec, step.params, derive_seed(seed, position))
+                if hasattr(generator, "fit_transform"):
+                    made = generator.fit_transform(views, labels.copy())
+                else:
+                    generator.fit(views, labels.copy())
+                    made = generator.transform(views)
+                done = done.after(step, made)
+            self._steps.append((step, generator))
+        self.train = done
+
+    def transform(self, views: Views) -> Generated:
+        done = Generated(views)
+        for step, generator in self._steps:
+            with running(step):
+                done = done.after(step, generator.transform(done.views))
+        return done
+
+
+def _same_rows(made: Any, given: Views) -> Views:
+    """A generator's output as Views, with the input's edges if it brought none of its own."""
+    views = as_views(made)
+    if len(views) != len(given):
+        raise ValueError(f"the view generator turned {len(given)} rows into {len(views)}")
+    if views.edges is None:
+        views.edges = given.edges
+    return views

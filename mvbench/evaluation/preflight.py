@@ -1,0 +1,139 @@
+"""Trying a pairing of data and learner without fitting it, to know beforehand what cannot work."""
+
+import contextlib
+import functools
+import sys
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+
+from mvbench.data.dataset import Dataset
+from mvbench.data.rows import Rows
+from mvbench.data.views import Views
+from mvbench.errors import InputError, Unsuitable
+from mvbench.evaluation.building import build_seeded
+from mvbench.evaluation.faults import running
+from mvbench.evaluation.fitting import grid_for, pick_views, split_grid
+from mvbench.evaluation.grid import probes
+from mvbench.evaluation.partition import Partition, tuning_folds
+from mvbench.evaluation.pipeline import FittedPipeline, Generated
+from mvbench.evaluation.recipe import Bound, BoundLearner, Tuning
+from mvbench.evaluation.scoring import missing_output
+from mvbench.io.limits import check_memory
+from mvbench.learning.estimators import derive_seed
+from mvbench.specs import DatasetSpec, MetricSpec, ViewGeneratorSpec
+
+
+@dataclass
+class Preflight:
+    """One split of a data set, on which the view generators are tried.
+
+    Its methods raise Unsuitable for a pairing to skip, and other InputErrors for mistakes.
+    """
+
+    entry: Bound[DatasetSpec]
+    steps: tuple[Bound[ViewGeneratorSpec], ...]
+    tuning: Tuning
+    metric: Bound[MetricSpec]
+    dataset: Dataset
+    rows: Partition
+
+    @functools.cached_property
+    def pipeline(self) -> FittedPipeline:
+        return self._fit_pipeline(self.rows.train)
+
+    def cost(self, learner: BoundLearner) -> tuple[int, float]:
+        """How many fits a cell of this learner takes, and the bytes that the largest needs."""
+        memory, n_unlabeled = 0.0, len(self.rows.unlabeled) if learner.spec.unlabeled else 0
+        with running(learner):
+            views = self._views_for(learner)
+            self._check_abilities(learner, views)
+            axes = grid_for(learner, views)
+            for point in probes(axes):
+                model = build_seeded(learner.spec, {**learner.params, **point}, 0)
+                self._check_gaps(learner, model)
+                if hasattr(model, "check_views"):
+                    model.check_views(views)
+                if hasattr(model, "memory_needed"):
+                    memory = max(memory, model.memory_needed(views, n_unlabeled))
+            fits, settings = split_grid(learner, axes)
+            if needed := missing_output(self.metric.spec, model):
+                raise Unsuitable(f"{self.metric.name} needs {needed}, and the learner gives none.")
+        if len(fits) * len(settings) == 1 or self.tuning.method != "cv":
+            return len(fits), memory
+        return len(fits) * self._folds + 1, memory
+
+    @functools.cached_property
+    def _folds(self) -> int:
+        """The number of tuning folds, once the generators have been tried on the smallest."""
+        train = self.rows.train
+        folds = tuning_folds(Rows.of(self.dataset)[train], self.tuning.folds, self.rows.seed)
+        if folds:
+            smallest = train[min((fitting for fitting, _ in folds), key=np.sum)]
+            try:
+                self._fit_pipeline(smallest)
+            except Unsuitable as error:
+                raise Unsuitable(f"in a tuning fold of the {len(train)} rows: {error}") from None
+        return len(folds)
+
+    def _fit_pipeline(self, train: np.ndarray) -> FittedPipeline:
+        views, labels = self.dataset.views[train], self.dataset.labels[train]
+        try:
+            with warnings.catch_warnings(), contextlib.redirect_stdout(sys.stderr):
+                warnings.simplefilter("ignore")  # The cells will record them.
+                seed = derive_seed(self.rows.seed, "views")
+                return FittedPipeline(self.steps, views, labels, seed)
+        except Unsuitable:
+            raise
+        except Exception:
+            self._check_finite(self.dataset.views)  # The likelier cause, and a clearer message.
+            raise
+
+    def _views_for(self, learner: BoundLearner) -> Views:
+        made = self.pipeline.train.views
+        try:
+            return pick_views(learner, made)
+        except InputError as error:
+            raise Unsuitable(str(error)) from None
+
+    @functools.cached_property
+    def _generated(self) -> Generated | None:
+        """All rows after the generators, if there are any, or if the data is not finite."""
+        own, spare = self.dataset.views, self.dataset.unlabeled
+        rows = own if spare is None else own.followed_by(spare)
+        if rows.is_finite and not self.steps:
+            return None
+        try:
+            with warnings.catch_warnings(), contextlib.redirect_stdout(sys.stderr):
+                warnings.simplefilter("ignore")
+                made = self.pipeline.transform(rows[:])
+        except Exception:
+            self._check_finite(rows)
+            return None  # The cells will meet it, and say what it was.
+        return None if made.views.is_finite else made
+
+    def _check_gaps(self, learner: BoundLearner, model: object) -> None:
+        if (made := self._generated) and not learner.spec.takes_nan(model):
+            views = pick_views(learner, made.views)
+            made.blame(views)
+            self._check_finite(views)
+
+    def _check_finite(self, views: Views) -> None:
+        with running(self.entry):
+            self.dataset.check_finite(views)
+
+    def _check_abilities(self, learner: BoundLearner, views: Views) -> None:
+        spec, given = learner.spec, views.n_views
+        if given < spec.min_views:
+            raise Unsuitable(f"'{spec.name}' needs at least {spec.min_views} views, not {given}.")
+        if spec.max_views is not None and given > spec.max_views:
+            raise Unsuitable(f"'{spec.name}' takes at most {spec.max_views} views, not {given}.")
+        if not spec.multiclass and (classes := len(np.unique(self.dataset.labels))) > 2:
+            raise Unsuitable(f"'{spec.name}' takes two classes, and the data has {classes}.")
+        if views.is_sparse and spec.sparse is False:
+            raise Unsuitable(f"'{spec.name}' does not take sparse views.")
+        if views.is_sparse and spec.sparse is None:
+            remedy = f"'{spec.name}' gets one because its spec does not say `sparse=True`."
+            copies = 2 * 8 * len(self.dataset) * views.shape[1]  # Each fit copies it again.
+            check_memory(copies, "a dense copy of the sparse views", remedy)

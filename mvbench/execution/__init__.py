@@ -1,0 +1,1 @@
+"""Running cells: worker processes, the local pool, Dask and the output folder."""

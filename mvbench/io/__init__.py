@@ -1,0 +1,10 @@
+"""Reading users' files: tables, text, downloads, paths, column selection and memory limits."""
+
+from mvbench.io.columns import CATEGORICAL, COLUMNS, NAME_OR_POSITION, select_columns
+from mvbench.io.limits import check_memory
+from mvbench.io.paths import locate
+from mvbench.io.remote import RemoteFile, sha256_of
+from mvbench.io.tables.numbers import MISSING
+from mvbench.io.tables.reading import read_table
+from mvbench.io.tables.table import Table, folded
+from mvbench.io.text import open_text

@@ -1,0 +1,22 @@
+"""Choosing the reader for a table's file."""
+
+from pathlib import Path
+
+from mvbench.errors import InputError
+from mvbench.io.tables.delimited import read_delimited
+from mvbench.io.tables.table import Table
+from mvbench.io.tables.workbook import read_workbook
+
+
+def read_table(path: Path, *, sheet: str | None = None, header: bool | None = None) -> Table:
+    """Read delimited text or an xlsx workbook. `header` says whether it has one, if that is known.
+
+    The encoding, separator, decimal mark and header are found from the content.
+    """
+    if not path.is_file():
+        raise InputError(f"{path}: no such file.")
+    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+        raise InputError(f"{path}: this format is not read. Save it as xlsx or CSV.")
+    if path.suffix.lower() in (".xlsx", ".xlsm"):
+        return read_workbook(path, sheet, header)
+    return read_delimited(path, header)

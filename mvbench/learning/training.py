@@ -1,0 +1,81 @@
+"""What a learner declares of itself, and what it is handed in a fit."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+
+from mvbench.data.views import Views
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Abilities:
+    """What a learner can take. Its `LearnerSpec` and its scikit-learn tags both come from this.
+
+    Attributes
+    ----------
+    min_views, max_views : how many views a run may give it.
+    multiclass : whether it takes more than two classes.
+    sparse : True if it takes sparse views and False if it declines them. Left unsaid, a run hands
+        it dense copies.
+    missing : whether it takes NaN among the features, or a function that says so of a learner.
+    unlabeled : whether it is semi-supervised, with `fit(X, y, unlabeled=Views)`.
+    edges : whether it reads `Views.edges`.
+    """
+
+    min_views: int = 1
+    max_views: int | None = None
+    multiclass: bool = True
+    sparse: bool | None = None
+    missing: bool | Callable[[Any], bool] = False
+    unlabeled: bool = False
+    edges: bool = False
+
+    def takes_nan(self, model: Any) -> bool:
+        """Whether this model of the learner takes missing values."""
+        return self.missing(model) if callable(self.missing) else self.missing
+
+
+class FitCache:
+    """Work that the fits of one grid share. It keeps one result under each name."""
+
+    def __init__(self) -> None:
+        self._kept: dict[str, tuple[Any, Any]] = {}
+
+    def get(self, name: str, key: Any, make: Callable[[], T]) -> T:
+        """`make()`, or its last result under `name` if `key` is the same."""
+        if name not in self._kept or self._kept[name][0] != key:
+            self._kept.pop(name, None)  # Free the old one before the new one is made.
+            self._kept[name] = key, make()
+        return self._kept[name][1]
+
+
+@dataclass(frozen=True)
+class Training:
+    """Checked and scaled training data. `codes` gives each row's class as a number from 0."""
+
+    views: Views
+    codes: np.ndarray
+    n_classes: int
+    unlabeled: Views | None = None
+    cache: FitCache = field(default_factory=FitCache, repr=False, compare=False)
+
+    @property
+    def signs(self) -> np.ndarray:
+        """One-vs-rest targets of +1 and -1, shape (problems, rows). Two classes are one problem."""
+        positives = np.arange(self.n_classes) if self.n_classes > 2 else np.array([1])
+        return np.where(self.codes == positives[:, None], 1.0, -1.0)
+
+    @property
+    def all_views(self) -> Views:
+        """The labelled rows and then the unlabelled ones, if there are any."""
+        return self.views if self.unlabeled is None else self.views.followed_by(self.unlabeled)
+
+
+def class_columns(scores: np.ndarray) -> np.ndarray:
+    """One column per class, from one per problem. Two classes differ by their one score."""
+    scores = scores[:, None] if scores.ndim == 1 else scores
+    return scores * [-0.5, 0.5] if scores.shape[1] == 1 else scores

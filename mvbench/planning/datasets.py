@@ -1,0 +1,114 @@
+"""Making a suite's data set ready: loading it, drawing its sample and splitting it."""
+
+import collections
+import contextlib
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mvbench.data.dataset import Dataset
+from mvbench.data.duplicates import distinct_rows
+from mvbench.data.rows import Rows, Split
+from mvbench.errors import InputError
+from mvbench.evaluation.faults import running
+from mvbench.evaluation.partition import Partition, partition
+from mvbench.io.paths import relative_to
+from mvbench.learning.estimators import derive_seed
+from mvbench.parameters import signature_of
+from mvbench.planning.keys import dataset_key
+from mvbench.suite.binding import MAX_CELLS, BoundDataset, BoundSuite
+
+
+@dataclass(frozen=True)
+class NumberedSplit:
+    """A split's name in outputs, and its rows, which are None if the data could not be split."""
+
+    train_size: str
+    number: int
+    rows: Partition | None = None
+
+
+def load(suite: BoundSuite, entry: BoundDataset) -> tuple[Dataset, str]:
+    """The data set, cut to its `distinct` rows and its `sample`, and the key of what is left."""
+    seed = suite.written.seed
+    params = dict(entry.params)
+    random_state = signature_of(entry.spec.make).parameters.get("random_state")
+    if random_state and params.get("random_state", random_state.default) is None:
+        params["random_state"] = derive_seed(seed, "data")
+    with running(entry), relative_to(suite.source.folder), contextlib.redirect_stdout(sys.stderr):
+        dataset = entry.spec.make(**params)
+        if not isinstance(dataset, Dataset):
+            raise TypeError(f"expected a Dataset, not {type(dataset).__name__}")
+        key = None
+        if not dataset.checksums:  # Statistics tell variants of one data set by their checksums.
+            key = dataset_key(dataset)
+            dataset = replace(dataset, checksums={"content": key})
+        if entry.distinct:
+            dataset, key = _without_duplicates(dataset), None
+        if entry.sample is None or entry.sample >= len(dataset):
+            return dataset, key or dataset_key(dataset)
+        rng = np.random.default_rng(derive_seed(seed, "sample"))
+        sample = dataset.subset(np.flatnonzero(Rows.of(dataset).take(entry.sample, rng)))
+    note = f"A stratified sample of {len(sample):,} of its {len(dataset):,} rows."
+    if (edges := dataset.views.edges) is not None and sample.views.edges is not None:
+        note += f" It keeps {len(sample.views.edges):,} of the {len(edges):,} edges."
+    return replace(sample, notes=(*sample.notes, note)), dataset_key(sample)
+
+
+def _without_duplicates(dataset: Dataset) -> Dataset:
+    if dataset.views.edges is not None:
+        raise InputError(
+            "its rows are linked by edges, which dropping duplicates would cut. Remove 'distinct'."
+        )
+    kept = dataset.subset(distinct_rows(dataset.views))
+    if len(kept) == len(dataset):
+        return dataset
+    note = f"Duplicates are left out: {len(dataset) - len(kept):,} of its {len(dataset):,} rows."
+    return replace(kept, notes=(*kept.notes, note))
+
+
+def split_rows(suite: BoundSuite, dataset: Dataset) -> list[NumberedSplit]:
+    """The data set's splits, with each held-out row's role."""
+    with running(suite.splitter):
+        return [
+            NumberedSplit(
+                size,
+                number,
+                partition(
+                    dataset,
+                    each,
+                    derive_seed(suite.written.seed, size, number),
+                    validate=suite.tuning.method == "half-test",
+                    unlabeled=suite.unlabeled,
+                    max_unlabeled=suite.written.protocol.max_unlabeled,
+                ),
+            )
+            for size, number, each in _numbered(suite, Rows.of(dataset))
+        ]
+
+
+def split_names(suite: BoundSuite) -> list[NumberedSplit]:
+    """The splits that a data set would have had, so that its cells can be listed as skipped."""
+    rows = Rows(np.arange(1000) % 2)
+    try:
+        return [NumberedSplit(size, number) for size, number, _ in _numbered(suite, rows)]
+    except Exception:  # The splitter needs more of the data than a row count.
+        return [NumberedSplit("", 0)]
+
+
+def _numbered(suite: BoundSuite, rows: Rows) -> Iterator[tuple[str, int, Split]]:
+    counts: collections.Counter[str] = collections.Counter()
+    unnamed = ""
+    most = MAX_CELLS // (len(suite.datasets) * len(suite.learners))
+    for each in suite.splitter.spec.make(rows, suite.written.seed, **suite.splitter.params):
+        if each.train_size is None:
+            unnamed = unnamed or f"{np.arange(len(rows))[each.train].size / len(rows):.2g}"
+        size = unnamed if each.train_size is None else str(each.train_size)
+        yield size, counts[size], each
+        counts[size] += 1
+        if counts.total() > most:
+            raise InputError(f"the suite has more than {MAX_CELLS:,} cells, which is the limit.")
+    if not counts:
+        raise InputError("the splitter gave no splits.")

@@ -1,0 +1,174 @@
+"""Records of what a run was: its data, its learners, its suite and its machine."""
+
+import platform
+from collections.abc import Collection, Iterator, Sequence
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+import psutil
+
+from mvbench.data.audit import audit
+from mvbench.data.dataset import Dataset
+from mvbench.data.rows import Rows
+from mvbench.data.views import Views
+from mvbench.evaluation.partition import Partition
+from mvbench.evaluation.plain import as_plain
+from mvbench.evaluation.recipe import Bound, BoundLearner
+from mvbench.planning.keys import modules_of
+from mvbench.planning.sources import file_digest, footprint, library_versions
+from mvbench.store.records import (
+    Cell,
+    DatasetRecord,
+    LearnerRecord,
+    MetricRecord,
+    Published,
+    Study,
+)
+from mvbench.suite.binding import BoundDataset, BoundSuite
+
+
+def dataset(
+    entry: BoundDataset,
+    data: Dataset | None,
+    views: Views | None = None,
+    splits: Sequence[Partition] = (),
+    unavailable: str = "",
+) -> DatasetRecord:
+    """The record of a data set. `views` is what its generators made of some training rows."""
+    spec = entry.spec
+    facts: dict[str, Any] = {}
+    if data is not None:
+        views = data.views if views is None else views
+        classes, counts = np.unique(data.labels, return_counts=True)
+        facts = {
+            "rows": len(data),
+            "groups": None if data.groups is None else len(np.unique(data.groups)),
+            "classes": dict(zip(map(str, classes), counts.tolist(), strict=True)),
+            "views": dict(zip(views.names, views.widths, strict=True)),
+            "notes": (*data.notes, *_split_notes(data, splits)),
+            "part": data.part,
+            "checksums": dict(data.checksums),
+            "audit": audit(data, ((rows.train, rows.test) for rows in splits)),
+        }
+    return DatasetRecord(
+        entry.name,
+        spec.name,
+        spec.summary,
+        spec.citation,
+        pipeline=tuple(step.spec.name for step in entry.pipeline),
+        unavailable=unavailable,
+        files={file.name: file.source for file in spec.files},
+        **facts,
+    )
+
+
+def _split_notes(data: Dataset, splits: Sequence[Partition]) -> Iterator[str]:
+    """What the splits undo of the data set's own structure."""
+    cohort = Rows.of(data).test_cohort
+    if cohort is not None and any(cohort[rows.train].any() for rows in splits):
+        yield (
+            "It has a test cohort of its own, which these splits mix with the training rows. "
+            "To keep it apart, use 'split: given'."
+        )
+    if splits and (edges := data.views.edges) is not None:
+        role = np.zeros(len(data))
+        role[splits[0].train], role[splits[0].test] = 1, 2
+        if cut := int((role[edges[:, 0]] != role[edges[:, 1]]).sum()):
+            yield f"The first split cuts {cut:,} of its {len(edges):,} edges, which go unused."
+
+
+def study(suite: BoundSuite, datasets: Sequence[DatasetRecord], cells: Collection[Cell]) -> Study:
+    """The record of a run, with the data sets and learners that have cells in it."""
+    written = suite.written
+    dataset_names, learner_names = {c.dataset for c in cells}, {c.learner for c in cells}
+    published = None
+    if written.published:
+        scores = {
+            name: {learner: (at[0], at[1] if at[1:] else None) for learner, at in row.items()}
+            for name, row in written.published.scores.items()
+        }
+        published = Published(written.published.source, scores)
+    return Study(
+        name=suite.name,
+        suite=as_plain(_resolved(suite)),
+        environment=_environment(suite),
+        datasets=tuple(record for record in datasets if record.name in dataset_names),
+        learners=tuple(_learner(suite, e) for e in suite.learners if e.name in learner_names),
+        metrics=tuple(
+            MetricRecord(m.name, m.spec.higher_is_better, m.spec.percent) for m in suite.metrics
+        ),
+        baseline=written.compare.baseline,
+        alpha=written.compare.alpha,
+        tests=tuple(dict.fromkeys(written.compare.tests)),
+        published=published,
+        notes=tuple(written.notes),
+    )
+
+
+def _learner(suite: BoundSuite, entry: BoundLearner) -> LearnerRecord:
+    spec = entry.spec
+    sees_test = suite.unlabeled == "test" and suite.written.protocol.max_unlabeled != 0
+    transductive = spec.unlabeled and sees_test
+    return LearnerRecord(
+        entry.name, spec.name, spec.summary, spec.citation, transductive, spec.control
+    )
+
+
+def _resolved(suite: BoundSuite) -> dict[str, Any]:
+    """The suite with its defaults filled in. It is itself a valid suite."""
+    written, tuning = suite.written, suite.tuning
+    folds = {"folds": tuning.folds} if tuning.method == "cv" else {}
+    return written.model_dump(exclude={"datasets", "learners"}) | {
+        "name": suite.name,
+        "protocol": {
+            "split": _reference(suite.splitter),
+            "tune": {"use": tuning.method, "params": folds},
+            "metrics": [_reference(metric) for metric in suite.metrics],
+            "unlabeled": suite.unlabeled,
+            "max_unlabeled": written.protocol.max_unlabeled,
+        },
+        "datasets": [
+            _reference(entry)
+            | {"views": [_reference(step) for step in entry.pipeline]}
+            | {"distinct": entry.distinct, "sample": entry.sample}
+            for entry in suite.datasets
+        ],
+        "learners": [_resolved_learner(entry) for entry in suite.learners],
+    }
+
+
+def _resolved_learner(entry: BoundLearner) -> dict[str, Any]:
+    grid: Any = entry.grid
+    if grid is None and not callable(entry.spec.grid):
+        grid = {name: axis for name, axis in entry.spec.grid.items() if name not in entry.params}
+    reference = _reference(entry)
+    # Which defaults a grid that depends on the data leaves in force is not known here.
+    known = entry.params if grid is None else reference["params"]
+    params = {name: value for name, value in known.items() if name not in (grid or {})}
+    return reference | {"params": params, "views": entry.views, "grid": grid}
+
+
+def _reference(part: Bound[Any]) -> dict[str, Any]:
+    return {"name": part.name, "use": part.spec.name, "params": part.all_params}
+
+
+def _environment(suite: BoundSuite) -> dict[str, Any]:
+    steps = [step for entry in suite.datasets for step in entry.pipeline]
+    parts: list[Bound[Any]] = [*steps, *suite.learners, suite.splitter, *suite.metrics]
+    files = [file.module for file in suite.registry.files]
+    return {
+        "mvbench": version("mvbench"),
+        "python": platform.python_version(),
+        "plugins": {plugin.name: plugin.version for plugin in suite.registry.plugins},
+        "sources": {
+            name: file_digest(path) for name, path in sorted(footprint(files).files.items())
+        },
+        "libraries": footprint({*files, *modules_of(parts)}).versions | library_versions(),
+        "machine": {
+            "system": platform.system(),
+            "architecture": platform.machine(),
+            "cores": psutil.cpu_count(),
+            "memory_gb": round(psutil.virtual_memory().total / 2**30, 1),
+        },
+    }

@@ -1,0 +1,141 @@
+"""What a run has left to do, given its plan and what the store already holds."""
+
+import functools
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mvbench.errors import DamagedStore
+from mvbench.io.limits import gigabytes, total_memory
+from mvbench.planning.plan import Job, Plan, Selection, make_plan
+from mvbench.planning.sources import file_digest
+from mvbench.store.database import FILE_NAME, Store
+from mvbench.store.records import Cell, Outcome
+from mvbench.store.recovery import sound_cells
+from mvbench.suite.binding import BoundSuite
+
+
+@dataclass(frozen=True)
+class Stored:
+    """Each usable outcome's status, and the names of the data sets in the last report."""
+
+    statuses: dict[str, str] = field(default_factory=dict)
+    datasets: frozenset[str] = frozenset()
+    damaged: bool = False
+
+    @classmethod
+    def read(cls, folder: Path) -> "Stored":
+        if not (folder / FILE_NAME).is_file():
+            return cls()
+        try:
+            with Store(folder) as store:
+                store.check_tables()
+                study, statuses = store.study(), _statuses(store.outcomes())
+        except DamagedStore:
+            return cls(_statuses(cell[:2] for cell in sound_cells(folder)), damaged=True)
+        records = study.datasets if study else ()
+        return cls(statuses, frozenset(record.name for record in records if record.rows))
+
+
+def _statuses(outcomes: Iterable[tuple[str, Outcome]]) -> dict[str, str]:
+    """Without the outcomes that stand on a source file which has changed since."""
+    digest_now = functools.cache(file_digest)
+    return {
+        key: outcome.status
+        for key, outcome in outcomes
+        if all(digest_now(path) == digest for path, digest in outcome.sources.items())
+    }
+
+
+@dataclass(frozen=True)
+class PendingWork:
+    """`cells` go in the report, and `selected` are those that were asked for.
+
+    A selected cell has its key in `known_outcomes` or in `to_run`, or is reused. `workers` is how
+    many cells share this machine's memory, or None if they run elsewhere.
+    """
+
+    plan: Plan
+    selection: Selection
+    fresh: bool
+    workers: int | None
+    stored: Stored
+
+    @functools.cached_property
+    def selected(self) -> list[Cell]:
+        return [cell for cell in self.plan.cells if cell in self.selection]
+
+    @functools.cached_property
+    def cells(self) -> list[Cell]:
+        stored = self.stored.statuses
+        return [cell for cell in self.plan.cells if cell in self.selection or cell.key in stored]
+
+    @functools.cached_property
+    def _missing(self) -> dict[str, Job]:
+        jobs, stored = self.plan.jobs, self.stored.statuses
+        # Split by split, so that a partial report and the time left both speak for the whole.
+        return {
+            cell.key: jobs[cell.key]
+            for cell in sorted(self.selected, key=lambda cell: cell.split)
+            if cell.key in jobs and (self.fresh or stored.get(cell.key) != "ok")
+        }
+
+    @functools.cached_property
+    def known_outcomes(self) -> dict[str, Outcome]:
+        """The outcomes that are known without running a cell, those too large among them."""
+        if self.workers is None:
+            return self.plan.known_outcomes
+        total, skips = total_memory(), {}
+        # From the smallest need up: each is counted with the largest that may run beside it.
+        beside: list[float] = []
+        needs = Counter(job.memory for job in self._missing.values())
+        for need in sorted(needs):
+            running = (beside + [need] * min(needs[need], self.workers))[-self.workers :]
+            if sum(running) > total:
+                skips[need] = Outcome("skipped", _too_large(need, running, total))
+            else:
+                beside = running
+        too_large = {
+            key: skips[job.memory] for key, job in self._missing.items() if job.memory in skips
+        }
+        return self.plan.known_outcomes | too_large
+
+    @functools.cached_property
+    def to_run(self) -> dict[str, Job]:
+        return {key: job for key, job in self._missing.items() if key not in self.known_outcomes}
+
+    @property
+    def reused(self) -> int:
+        """How many selected cells the store already holds."""
+        return sum(c.key in self.plan.jobs and c.key not in self._missing for c in self.selected)
+
+
+def _too_large(need: float, running: list[float], total: int) -> str:
+    facts = f"a fit needs about {gigabytes(need)} of memory"
+    if need > total:
+        return f"{facts}, and there are {gigabytes(total)}. Train on fewer rows, as with 'sample'."
+    return (
+        f"{facts}, so {len(running)} workers need {gigabytes(sum(running))}, and there are "
+        f"{gigabytes(total)}. Run it with --jobs {int(total // need)}."
+    )
+
+
+def find_pending(
+    suite: BoundSuite,
+    folder: Path,
+    selection: Selection,
+    *,
+    fresh: bool,
+    offline: bool,
+    workers: int | None,
+) -> PendingWork:
+    """Plan a run into `folder`, without writing to it.
+
+    Cells outside the selection are not run, but stay in the report if their result is stored.
+    """
+    selection.check(suite)
+    stored = Stored.read(folder)
+    names = [each.name for each in suite.datasets if selection.has_dataset(each.name)]
+    plan = make_plan(suite, {*names, *stored.datasets}, offline=offline)
+    return PendingWork(plan, selection, fresh, workers, stored)

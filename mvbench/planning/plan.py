@@ -1,0 +1,156 @@
+"""The plan: every cell of a suite, with the job that computes it or the reason that none can."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+
+from mvbench.data.dataset import Dataset
+from mvbench.errors import DataUnavailable, InputError, Unsuitable, suggest
+from mvbench.evaluation.cell import outcome_of
+from mvbench.evaluation.faults import part_at_fault
+from mvbench.evaluation.partition import Partition
+from mvbench.evaluation.preflight import Preflight
+from mvbench.evaluation.recipe import BoundLearner, Recipe
+from mvbench.io.remote import downloads
+from mvbench.planning import describe
+from mvbench.planning.datasets import NumberedSplit, load, split_names, split_rows
+from mvbench.planning.keys import RecipeKeys, digest, partition_key
+from mvbench.store.records import Cell, DatasetRecord, Outcome
+from mvbench.suite.binding import BoundDataset, BoundSuite
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """A cell to compute. `data` is its data set's key in `Plan.datasets`. `memory` is in bytes."""
+
+    key: str
+    data: str
+    recipe: Recipe
+    rows: Partition
+    fits: int
+    memory: float
+
+
+@dataclass
+class Plan:
+    """Each cell's key is in `jobs`, or in `known_outcomes` if it need not or cannot run."""
+
+    suite: BoundSuite
+    records: list[DatasetRecord] = field(default_factory=list)
+    cells: list[Cell] = field(default_factory=list)
+    jobs: dict[str, Job] = field(default_factory=dict)
+    known_outcomes: dict[str, Outcome] = field(default_factory=dict)
+    datasets: dict[str, Dataset] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The data sets and learners to run, by name. An empty list means all."""
+
+    datasets: Collection[str] = ()
+    learners: Collection[str] = ()
+
+    def check(self, suite: BoundSuite) -> None:
+        for kind, wanted, entries in (
+            ("data set", self.datasets, suite.datasets),
+            ("learner", self.learners, suite.learners),
+        ):
+            names = [entry.name for entry in entries]
+            for name in set(wanted) - set(names):
+                hint = suggest(name, names)
+                raise InputError(f"{suite.source.label} has no {kind} named '{name}'. {hint}")
+
+    def has_dataset(self, name: str) -> bool:
+        return not self.datasets or name in self.datasets
+
+    def __contains__(self, cell: Cell) -> bool:
+        wanted = not self.learners or cell.learner in self.learners
+        return wanted and self.has_dataset(cell.dataset)
+
+
+def make_plan(suite: BoundSuite, datasets: Collection[str], *, offline: bool) -> Plan:
+    """Load and split the named data sets, and list their cells. Nothing is fitted or written."""
+    planner = _Planner(Plan(suite), RecipeKeys())
+    with downloads(offline=offline):
+        for entry in suite.datasets:
+            if entry.name in datasets:
+                planner.add(entry)
+    return planner.plan
+
+
+@dataclass
+class _Planner:
+    plan: Plan
+    recipe_key: RecipeKeys
+
+    def add(self, entry: BoundDataset) -> None:
+        suite, dataset = self.plan.suite, None
+        try:
+            dataset, data = load(suite, entry)
+            splits = split_rows(suite, dataset)
+        except (Exception, SystemExit) as error:
+            outcome = self._outcome(error, entry)
+            unavailable = str(error) if isinstance(error, DataUnavailable) else ""
+            self.plan.records.append(describe.dataset(entry, dataset, unavailable=unavailable))
+            names = split_names(suite)
+            for learner in suite.learners:
+                self.plan.cells += self._without_running(entry, learner, names, outcome)
+            return
+        self.plan.datasets[data] = dataset
+        by_size: dict[str, list[NumberedSplit]] = {}
+        for split in splits:
+            by_size.setdefault(split.train_size, []).append(split)
+        keys = {
+            (split.rows, sees): partition_key(split.rows, unlabeled=sees)
+            for split in splits
+            for sees in {learner.spec.unlabeled for learner in suite.learners}
+            if split.rows
+        }
+        views = None
+        for same_size in by_size.values():
+            partitions = [split.rows for split in same_size if split.rows]
+            smallest = min(partitions, key=lambda rows: len(rows.train))
+            preflight = Preflight(
+                entry, entry.pipeline, suite.tuning, suite.metrics[0], dataset, smallest
+            )
+            for learner in suite.learners:
+                try:
+                    views = preflight.pipeline.train.views
+                    fits, memory = preflight.cost(learner)
+                except (Exception, SystemExit) as error:
+                    outcome = self._outcome(error, entry)
+                    self.plan.cells += self._without_running(entry, learner, same_size, outcome)
+                    continue
+                recipe = Recipe(learner, entry.pipeline, suite.tuning, suite.metrics)
+                recipe_key = self.recipe_key(recipe)
+                for split, rows in zip(same_size, partitions, strict=True):
+                    key = digest(data + recipe_key + keys[rows, learner.spec.unlabeled])
+                    self.plan.jobs[key] = Job(key, data, recipe, rows, fits, memory)
+                    self.plan.cells.append(_cell(entry, learner, split, key))
+        self.plan.records.append(
+            describe.dataset(entry, dataset, views, [split.rows for split in splits if split.rows])
+        )
+
+    def _outcome(self, error: BaseException, entry: BoundDataset) -> Outcome:
+        """The outcome of the cells that `error` stops. A user's mistake stops the run instead."""
+        if isinstance(error, DataUnavailable):
+            return Outcome("skipped", f"the data set is not available: {error}")
+        if isinstance(error, InputError) and not isinstance(error, Unsuitable):
+            with self.plan.suite.source.blame(*(part_at_fault(error) or entry).where):
+                raise error
+        return outcome_of(error)
+
+    def _without_running(
+        self,
+        entry: BoundDataset,
+        learner: BoundLearner,
+        splits: list[NumberedSplit],
+        outcome: Outcome,
+    ) -> Iterator[Cell]:
+        key = digest(outcome.status, outcome.reason, outcome.traceback)
+        self.plan.known_outcomes[key] = outcome
+        return (_cell(entry, learner, split, key) for split in splits)
+
+
+def _cell(entry: BoundDataset, learner: BoundLearner, split: NumberedSplit, key: str) -> Cell:
+    train, test = (len(split.rows.train), len(split.rows.test)) if split.rows else (0, 0)
+    return Cell(entry.name, learner.name, split.train_size, split.number, train, test, key)

@@ -1,0 +1,36 @@
+"""How a learner is told from the others, in every figure."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+Line = Literal["-", "--", ":", "-."]
+
+# Okabe and Ito's palette, without the yellow, which is too faint on white.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+# All can be hollow. Their count shares no factor with the colours', so 70 pairs are distinct.
+_MARKERS = "os^Dv<>PX*"
+_LINES: tuple[Line, ...] = ("-", "--", ":", "-.")
+
+
+@dataclass(frozen=True)
+class LearnerStyle:
+    """A learner's name, colour, marker and line style."""
+
+    name: str
+    colour: str
+    marker: str
+    line: Line
+
+
+def styles_of(learners: Iterable[str]) -> dict[str, LearnerStyle]:
+    """A style for each learner, by its place in the list."""
+    return {
+        name: LearnerStyle(
+            name,
+            _COLOURS[place % len(_COLOURS)],
+            _MARKERS[place % len(_MARKERS)],
+            _LINES[place // len(_COLOURS) % len(_LINES)],
+        )
+        for place, name in enumerate(learners)
+    }

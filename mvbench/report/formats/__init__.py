@@ -1,0 +1,1 @@
+"""A renderer of blocks or tables for each file format."""

@@ -1,0 +1,1 @@
+"""What each section of a report says, as blocks of plain text."""

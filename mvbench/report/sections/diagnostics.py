@@ -1,0 +1,85 @@
+"""The sections on the data, on tuning and on what went wrong."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain
+
+from mvbench import wording
+from mvbench.analysis.findings import DatasetFindings, Findings
+from mvbench.analysis.tuning import Choices
+from mvbench.report.blocks import Block, Bullets, Fold, Heading, Paragraph, Table, Verbatim
+from mvbench.report.local_paths import without_folders
+from mvbench.wording import counted, listed
+
+_VALUES_SHOWN = 4
+
+
+def data_blocks(findings: Findings) -> Iterator[Block]:
+    """Each data set's size, its notes and the audit's remarks."""
+    if items := [_description(d) for d in findings.datasets if not d.record.unavailable]:
+        yield Heading("The data")
+        yield Bullets(items)
+
+
+def _description(dataset: DatasetFindings) -> str:
+    record = dataset.record
+    facts = [counted(record.rows, "row")]
+    if record.groups:
+        facts[0] += f" in {counted(record.groups, 'group')}"
+    facts += [counted(len(record.classes), "class", "classes"), counted(len(record.views), "view")]
+    if len(sizes := {setting.train_size for setting in dataset.settings}) == 1:
+        facts.append(f"training size {wording.train_size(sizes.pop())}")
+    if len(splits := {setting.splits for setting in dataset.settings}) == 1:
+        facts.append(counted(splits.pop(), "split"))
+    remarks = record.audit.remarks() if record.audit else ()
+    return " ".join([f"{record.name}: {', '.join(facts)}.", *remarks, *record.notes])
+
+
+def tuning_blocks(findings: Findings) -> Iterator[Block]:
+    """Where a grid looks too narrow, then what was chosen for each learner."""
+    if not findings.tuning:
+        return
+    yield Heading("Tuning")
+    edges: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+    by_learner: dict[str, list[Choices]] = defaultdict(list)
+    for c in findings.tuning:
+        by_learner[c.learner].append(c)
+    for c in chain(*by_learner.values()):
+        if c.edge:
+            place = f"{c.dataset} ({c.at_edge} of {c.cells} cells)"
+            edges[c.learner, c.parameter, c.edge].append(place)
+    if edges:
+        yield Paragraph("Tuning kept choosing the edge of a grid. A wider one may score better:")
+        yield Bullets(
+            [
+                f"{learner} chose its {edge} {parameter} on {listed(places, 4)}."
+                for (learner, parameter, edge), places in edges.items()
+            ]
+        )
+    for learner, choices in by_learner.items():
+        rows = [[c.dataset, c.parameter, _values(c)] for c in choices]
+        table = Table(["data set", "parameter", "values chosen (cells)"], rows, "<<<")
+        yield Fold(f"Chosen for {learner}", [table])
+
+
+def _values(choices: Choices) -> str:
+    return listed([f"{value} ({cells})" for value, cells in choices.counts], _VALUES_SHOWN)
+
+
+def problem_blocks(findings: Findings) -> Iterator[Block]:
+    """Data sets that could not be had, and cells that failed, were skipped or warned."""
+    missing = [dataset.record for dataset in findings.datasets if dataset.record.unavailable]
+    if missing or findings.problems:
+        yield Heading("Failures, skips and warnings")
+    for record in missing:
+        why = without_folders(record.unavailable)
+        yield Paragraph(f"{record.name} was skipped, because the data could not be had: {why}")
+        if record.files:
+            yield Paragraph("Put these files in the folder that MVBENCH_DATA names, and run again:")
+            yield Bullets([f"{name}: {source}" for name, source in record.files.items()])
+        if record.notes:
+            yield Paragraph(" ".join(record.notes))
+    for problem in findings.problems:
+        yield Paragraph(without_folders(problem.sentence()))
+        if problem.traceback:
+            yield Fold("Traceback", [Verbatim(without_folders(problem.traceback))])

@@ -1,0 +1,141 @@
+"""The protocol in words: how rows were split, parameters chosen and learners set up."""
+
+import json
+import math
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from typing import Any
+
+from mvbench import wording
+from mvbench.report.blocks import Block, Bullets, Fold, Heading, Paragraph
+from mvbench.store.records import DatasetRecord, LearnerRecord, Study
+from mvbench.wording import counted, listed
+
+_UNLABELLED = {
+    "validation": "the validation rows",
+    "test": "the test rows",
+    "none": "no further rows",
+}
+
+
+def procedure_blocks(study: Study) -> Iterator[Block]:
+    """The section on the protocol."""
+    yield Heading("Protocol")
+    if protocol := study.suite.get("protocol"):
+        sentences = [
+            _split(protocol["split"]),
+            f"Every learner met the same splits, and the seed was {study.suite['seed']}.",
+            _tuning(protocol["tune"], study.metrics[0].name),
+            _unlabelled(protocol),
+            f"The test rows were scored by {listed([metric.name for metric in study.metrics])}.",
+        ]
+        yield Paragraph(" ".join(sentences))
+    for title, key, records in (
+        ("Learners", "learners", study.learners),
+        ("Data sets", "datasets", study.datasets),
+    ):
+        entries = {entry["name"]: entry for entry in study.suite.get(key, ())}
+        items = [_setup(record, entries.get(record.name, {})) for record in records]
+        yield Fold(title, [Bullets(items)], closed=len(items) > 6)
+    if "mvbench" in (environment := study.environment):
+        yield Paragraph(
+            f"Run with mvbench {environment['mvbench']} on Python {environment['python']}. "
+            "manifest.json has the whole suite, the data's checksums and every version."
+        )
+
+
+def _split(split: Mapping[str, Any]) -> str:
+    params = split["params"]
+    if split["use"] == "random":
+        train = params["train"]
+        sizes = [_size(size) for size in (train if isinstance(train, list) else [train])]
+        return (
+            f"Each data set had {counted(params['repeats'], 'stratified random split')}"
+            f"{' at each size' * (len(sizes) > 1)}, training on {listed(sizes)}"
+            f"{' of the rows' * sizes[-1].endswith('%')}."
+        )
+    if split["use"] == "kfold":
+        repeats = f", {params['repeats']} times over" * (params["repeats"] > 1)
+        return f"Each data set had stratified {params['folds']}-fold cross-validation{repeats}."
+    settings = f" ({_settings(params)})" * bool(params)
+    return f"The splits came from the splitter '{split['use']}'{settings}."
+
+
+def _size(size: Any) -> str:
+    match size:
+        case float() if size < 1:
+            return wording.train_size(str(size))
+        case int():
+            return counted(size, "row")
+        case {"per_class": int(rows)}:
+            return f"{counted(rows, 'row')} per class"
+        case {"per_class": dict(rows)}:
+            return listed([f"{counted(n, 'row')} of class {name}" for name, n in rows.items()])
+        case {"groups": int(groups)}:
+            return counted(groups, "group")
+    return _value(size)
+
+
+def _tuning(tune: Mapping[str, Any], metric: str) -> str:
+    if tune["use"] == "cv":
+        return (
+            f"Parameters were chosen for {metric} by {tune['params']['folds']}-fold "
+            "cross-validation inside the training rows, and the choice was refitted on them all."
+        )
+    if tune["use"] == "half-test":
+        return (
+            f"Parameters were chosen for {metric} on half of the held-out rows, the validation "
+            "rows, so tuning saw more labels than training did. The other half were the test rows."
+        )
+    return "No parameter was tuned."
+
+
+def _unlabelled(protocol: Mapping[str, Any]) -> str:
+    source, most = protocol["unlabeled"], protocol["max_unlabeled"]
+    rows = _UNLABELLED.get(source) or (
+        f"{wording.train_size(str(source))} of the held-out rows (scored for no learner)"
+    )
+    cap = f", {most:,} at most" if most is not None and source != "none" else ""
+    return f"Any semi-supervised learner was given {rows} without labels{cap}."
+
+
+def _setup(record: LearnerRecord | DatasetRecord, entry: Mapping[str, Any]) -> str:
+    facts = [record.summary]
+    if isinstance(record, DatasetRecord):
+        if entry.get("sample"):
+            facts.append(f"A stratified sample of {counted(entry['sample'], 'row')}.")
+        if record.views:
+            views = [f"{name} ({counted(n, 'column')})" for name, n in record.views.items()]
+            made = f", by {' then '.join(record.pipeline)}" * bool(record.pipeline)
+            facts.append(f"Views: {listed(views)}{made}.")
+    else:
+        if entry.get("views"):
+            facts.append(f"Views: {listed(list(map(str, entry['views'])))}.")
+        if entry.get("grid"):
+            facts.append(f"Grid: {_settings(entry['grid'])}.")
+    if entry.get("params"):
+        facts.append(f"Parameters: {_settings(entry['params'])}.")
+    name = record.name if record.name == record.use else f"{record.name} ({record.use})"
+    about = " ".join(filter(None, facts))
+    return f"{name}: {about}" if about else name
+
+
+def _settings(params: Mapping[str, Any]) -> str:
+    return "; ".join(f"{name} = {_value(value)}" for name, value in params.items())
+
+
+def _is_geometric(values: list[Any]) -> bool:
+    if not all(isinstance(value, int | float) and value > 0 for value in values):
+        return False
+    return all(math.isclose(b / a, values[1] / values[0]) for a, b in pairwise(values))
+
+
+def _value(value: Any) -> str:
+    match value:
+        case [first, second, _, _, *_, last] if _is_geometric(value):
+            return f"[{first:g}, {second:g}, ..., {last:g}] ({len(value)} values)"
+        case list():
+            return f"[{', '.join(map(_value, value))}]"
+        case float():
+            return f"{value:g}"
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,94 @@
+"""The sources of the learners, the data sets and the statistical methods that a study used."""
+
+from collections.abc import Iterator
+
+from mvbench.analysis.findings import Findings
+from mvbench.report.blocks import Block, Bullets, Heading
+from mvbench.report.sections.significance import comparisons_in
+from mvbench.store.records import Citation
+from mvbench.wording import listed
+
+_JMLR = "Journal of Machine Learning Research"
+_WILCOXON = Citation(
+    ["Wilcoxon, Frank"], 1945, "Individual comparisons by ranking methods", "Biometrics Bulletin"
+)
+_HOLM = Citation(
+    ["Holm, Sture"],
+    1979,
+    "A simple sequentially rejective multiple test procedure",
+    "Scandinavian Journal of Statistics",
+)
+_TESTS = {
+    "two-way": Citation(
+        ["Cameron, A. Colin", "Gelbach, Jonah B.", "Miller, Douglas L."],
+        2011,
+        "Robust inference with multiway clustering",
+        "Journal of Business & Economic Statistics",
+    ),
+    "paired-t": Citation(["Student"], 1908, "The probable error of a mean", "Biometrika"),
+    "nadeau-bengio": Citation(
+        ["Nadeau, Claude", "Bengio, Yoshua"],
+        2003,
+        "Inference for the generalization error",
+        "Machine Learning",
+    ),
+    "wilcoxon": _WILCOXON,
+    "mcnemar": Citation(
+        ["McNemar, Quinn"],
+        1947,
+        "Note on the sampling error of the difference between correlated proportions or "
+        "percentages",
+        "Psychometrika",
+    ),
+}
+_RANKING = (
+    Citation(
+        ["Demšar, Janez"],
+        2006,
+        "Statistical comparisons of classifiers over multiple data sets",
+        _JMLR,
+    ),
+    Citation(
+        ["Benavoli, Alessio", "Corani, Giorgio", "Mangili, Francesca"],
+        2016,
+        "Should we really use post-hoc tests based on mean-ranks?",
+        _JMLR,
+    ),
+    _WILCOXON,
+)
+
+
+def citations(findings: Findings) -> list[Citation | str]:
+    """Each source once."""
+    return [citation for citation, _ in _sources(findings)]
+
+
+def reference_blocks(findings: Findings) -> Iterator[Block]:
+    """The section of references, each with what it is cited for."""
+    if sources := _sources(findings):
+        yield Heading("References")
+        yield Bullets([f"{citation} For {listed(uses)}." for citation, uses in sources])
+
+
+def _sources(findings: Findings) -> list[tuple[Citation | str, list[str]]]:
+    merged: dict[str, tuple[Citation | str, list[str]]] = {}
+    for citation, use in _uses(findings):
+        same = str(citation)
+        if isinstance(citation, Citation):
+            same = f"{citation.year} {citation.title}"
+        key = "".join(filter(str.isalnum, same.casefold()))
+        _, uses = merged.setdefault(key, (citation, []))
+        if use not in uses:
+            uses.append(use)
+    return sorted(merged.values(), key=lambda source: str(source[0]).casefold())
+
+
+def _uses(findings: Findings) -> Iterator[tuple[Citation | str, str]]:
+    for records in (findings.study.learners, findings.study.datasets):
+        yield from ((record.citation, record.name) for record in records if record.citation)
+    tests = dict.fromkeys(c.test for c in comparisons_in(findings))
+    yield from ((_TESTS[test], f"the {test} test") for test in tests)
+    if tests or findings.rankings:
+        yield _HOLM, "the adjustment of p"
+    if findings.rankings:
+        yield from ((citation, "the comparison across data sets") for citation in _RANKING)

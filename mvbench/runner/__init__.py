@@ -1,1 +1,0 @@
-"""From a suite to a filled store: planning cells, and running them in other processes."""

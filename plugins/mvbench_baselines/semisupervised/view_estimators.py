@@ -1,0 +1,172 @@
+"""A base learner for each view, and the product rule that combines them."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+from scipy import sparse
+from scipy.special import log_softmax, softmax
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils import get_tags
+from sklearn.utils.validation import has_fit_parameter
+
+from mvbench import Matrix, ParameterError, Unsuitable, Views
+from mvbench.learning import (
+    ESTIMATOR,
+    Abilities,
+    MultiViewClassifier,
+    Rule,
+    Scale,
+    make_estimator,
+)
+from mvbench.parameters import Seed, for_each_view, per_view
+from mvbench_baselines.class_parameters import with_class_numbers
+from mvbench_baselines.semisupervised.gaussian import GaussianDiscriminant
+from mvbench_baselines.semisupervised.naive_bayes import is_like_words, naive_bayes_for
+
+# Trees and neighbours give probabilities of zero, with which one view would veto all the others.
+_LEAST_PROBABILITY = 1e-12
+_TIE_BREAK = 1e-10
+_MAX_SVC_ITER = 1_000_000
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class ViewEstimators(MultiViewClassifier):
+    """A base learner per view, each taught by the others. It predicts argmax_y prod_v P_v(y | x_v).
+
+    Attributes
+    ----------
+    estimators_ : each view's fitted base learner. The default ones' classes are numbered in order
+        of first appearance, so that nothing depends on how labels are spelt. With a named
+        estimator they are sorted, as its parameters may assume.
+    order_ : for each of those numbers, the class's position in `classes_`.
+    """
+
+    abilities = Abilities(min_views=2, sparse=True, unlabeled=True)
+
+    scale: Scale = "none"
+    rule: Rule = "mean"
+    estimator: Annotated[Any, per_view(ESTIMATOR)] = "auto"
+    random_state: Seed = None
+
+    if TYPE_CHECKING:
+        estimators_: list[Any] = field(init=False)
+
+    def _class_probabilities(self, X: Views) -> np.ndarray:
+        """The normalised product of the views' probabilities, or those of the view in `rule`."""
+        self.check_views(X)
+        logs = self._log_probabilities(X)
+        return softmax(logs.sum(axis=1) if isinstance(self.rule, str) else logs[:, self.rule], 1)
+
+    def check_views(self, X: Views) -> None:
+        super().check_views(X)
+        if X.n_views < 2:
+            raise Unsuitable(
+                f"{type(self).__name__} needs at least two views, and these data have one. "
+                "Split it with a view generator such as random-feature."
+            )
+        for_each_view("estimator", self.estimator, X.n_views)
+        for estimator in self._named_estimators():
+            self._check_estimator(estimator)
+
+    @property
+    def gives_probabilities(self) -> bool:
+        """False if `predict_proba` has to read an estimator's plain scores as log-odds."""
+        return all(hasattr(each, "predict_proba") for each in self._named_estimators())
+
+    def _named_estimators(self) -> list[Any]:
+        given = self.estimator if isinstance(self.estimator, list | tuple) else [self.estimator]
+        return [make_estimator(each) for each in given if each != "auto"]
+
+    @property
+    def _by_appearance(self) -> bool:  # type: ignore[override]
+        return not self._named_estimators()
+
+    @property
+    def _may_centre(self) -> bool:  # type: ignore[override]
+        tagged = [each for each in self._named_estimators() if isinstance(each, BaseEstimator)]
+        return not any(get_tags(each).input_tags.positive_only for each in tagged)
+
+    def _check_estimator(self, estimator: Any) -> None:
+        if not (hasattr(estimator, "predict_proba") or hasattr(estimator, "decision_function")):
+            raise ParameterError(
+                "estimator",
+                f"{type(estimator).__name__} cannot say how sure it is. Choose a classifier "
+                "with predict_proba or decision_function.",
+            )
+
+    def _base_learners(self, rows: Views) -> list[Any]:
+        if not self._by_appearance:
+            self.order_ = np.arange(len(self.classes_))
+        given = for_each_view("estimator", self.estimator, rows.n_views)
+        return [
+            _default_for(A)
+            if each == "auto"
+            else with_class_numbers(
+                _bounded(make_estimator(each, random_state=self.random_state)), self.classes_
+            )
+            for each, A in zip(given, rows.arrays, strict=True)
+        ]
+
+    def _log_probabilities(self, X: Views) -> np.ndarray:
+        logs = np.stack(list(map(log_probabilities, self.estimators_, X.arrays)), axis=1)
+        return logs - _TIE_BREAK * np.arange(len(self.classes_))  # Near ties go to the first too.
+
+    def _view_scores(self, X: Views) -> np.ndarray:
+        logs = self._log_probabilities(X)
+        return np.diff(logs, axis=2) if len(self.classes_) == 2 else logs
+
+
+def fitted(estimator: Any, A: Matrix, codes: np.ndarray) -> Any:
+    """A clone of the base learner, fitted to one class a row."""
+    return clone(estimator).fit(_acceptable(estimator, A), codes)
+
+
+def fitted_softly(estimator: Any, A: Matrix, memberships: np.ndarray) -> Any:
+    """A clone fitted to each row's weight in each class: a row counts once for every class."""
+    if isinstance(estimator, GaussianDiscriminant):
+        return clone(estimator).fit_soft(A, memberships)
+    rows, codes = np.nonzero(memberships > _LEAST_PROBABILITY)
+    weights = {str(weight_parameter(estimator)): memberships[rows, codes]}
+    return clone(estimator).fit(_acceptable(estimator, A[rows]), codes, **weights)
+
+
+def weight_parameter(estimator: Any) -> str | None:
+    """The argument of the estimator's `fit` that takes row weights, if it has one."""
+    if steps := getattr(estimator, "steps", None):
+        name, last = steps[-1]
+        inner = weight_parameter(last)
+        return inner and f"{name}__{inner}"
+    return "sample_weight" if has_fit_parameter(estimator, "sample_weight") else None
+
+
+def log_probabilities(estimator: Any, A: Matrix) -> np.ndarray:
+    """log P(y | x), shape (rows, classes). Plain scores are read as log-odds."""
+    A = _acceptable(estimator, A)
+    if hasattr(estimator, "predict_joint_log_proba"):
+        scores = estimator.predict_joint_log_proba(A)
+    elif hasattr(estimator, "predict_proba"):
+        scores = np.log(np.maximum(estimator.predict_proba(A), _LEAST_PROBABILITY))
+    elif (scores := estimator.decision_function(A)).ndim == 1:
+        scores = np.column_stack([np.zeros_like(scores), scores])
+    return log_softmax(scores, axis=1)
+
+
+def _default_for(A: Matrix) -> Any:
+    return naive_bayes_for(A) if is_like_words(A) else GaussianDiscriminant()
+
+
+def _bounded(estimator: Any) -> Any:
+    """LIBSVM's default is to iterate without limit, which on unscaled features means for ever."""
+    unbounded = {
+        name: _MAX_SVC_ITER
+        for name, value in estimator.get_params().items()
+        if name.rpartition("__")[2] == "max_iter" and value == -1
+    }
+    return estimator.set_params(**unbounded)
+
+
+def _acceptable(estimator: Any, A: Matrix) -> Matrix:
+    if not sparse.issparse(A) or isinstance(estimator, GaussianDiscriminant):
+        return A
+    return A if get_tags(estimator).input_tags.sparse else A.toarray()

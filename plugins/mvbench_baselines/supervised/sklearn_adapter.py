@@ -1,0 +1,203 @@
+"""Any scikit-learn classifier, as a learner on the concatenated views."""
+
+import re
+import warnings
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils import InputTags, get_tags
+from sklearn.utils.metaestimators import available_if
+
+from mvbench import Matrix, ParameterError, Views
+from mvbench.learning import (
+    ESTIMATOR,
+    Abilities,
+    MultiViewClassifier,
+    Scale,
+    Training,
+    make_estimator,
+)
+from mvbench.parameters import Seed, check_parameters
+from mvbench_baselines.class_parameters import with_class_numbers
+
+_OWN = ("estimator", "scale", "random_state")
+
+
+def _own_scale(scale: Scale) -> None:
+    """The range of `scale` where it is this learner's, and not its estimator's."""
+
+
+def check_classifier(estimator: Any, given: Mapping[str, Any]) -> None:
+    """Raise ParameterError unless this is a classifier with values that scikit-learn allows.
+
+    The error blames the parameter itself if it is among those `given`, and else `estimator`.
+    """
+    kind = get_tags(estimator).estimator_type if isinstance(estimator, BaseEstimator) else None
+    if not hasattr(estimator, "predict") or kind not in ("classifier", None):
+        raise ParameterError(
+            "estimator",
+            f"{type(estimator).__name__} is not a classifier. Name one, such as sklearn.svm.SVC.",
+        )
+    nested = {f"{name}__": part for name, part in _parameters(estimator).items()}
+    for prefix, part in {"": estimator, **nested}.items():
+        if isinstance(part, BaseEstimator) and (complaint := _complaint(part)):
+            name = prefix + complaint[1]
+            raise ParameterError(name if name in given else "estimator", complaint.string)
+
+
+def _complaint(estimator: Any) -> re.Match[str] | None:
+    # scikit-learn has no public check of values, but its `fit` checks them before it reads data.
+    if not getattr(getattr(estimator, "fit", None), "__module__", "").startswith("sklearn."):
+        return None
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            clone(estimator).fit(None, None)
+    except Exception as error:
+        return re.match(rf"The '(\w+)' parameter of {type(estimator).__name__} ", str(error))
+    return None
+
+
+def _parameters(estimator: Any) -> dict[str, Any]:
+    return estimator.get_params() if hasattr(estimator, "get_params") else {}
+
+
+def _input_tags(estimator: Any) -> InputTags:
+    return get_tags(estimator).input_tags if isinstance(estimator, BaseEstimator) else InputTags()
+
+
+def _allows_nan(estimator: Any) -> bool:
+    # A pipeline's own tags do not say that an imputer at its head takes NaN.
+    steps = getattr(estimator, "steps", None)
+    return _allows_nan(steps[0][1]) if steps else _input_tags(estimator).allow_nan
+
+
+def _storage_for(estimator: Any, rows: Matrix) -> Matrix:
+    # Trees take sparse rows, and NaN, but not both at once.
+    if sparse.issparse(rows) and (not _input_tags(estimator).sparse or np.isnan(rows.data).any()):
+        return rows.toarray()
+    return rows.copy()  # Some estimators keep their input, and some write to it.
+
+
+def _inner_has(method: str) -> Callable[[Any], bool]:
+    def check(model: "SklearnClassifier") -> bool:
+        inner = model.estimator_ if hasattr(model, "estimator_") else model._build()
+        by_pairs = getattr(inner, "decision_function_shape", None) == "ovo"
+        return hasattr(inner, method) and not (by_pairs and method == "decision_function")
+
+    return check
+
+
+class SklearnClassifier(MultiViewClassifier):
+    """Any scikit-learn classifier, by import path, on the concatenated views.
+
+    The objective is the estimator's own. It sees the classes numbered in sorted order, as
+    scikit-learn numbers them; `class_weight`, `constant` and `pos_label` refer to the labels as
+    given. Sparse views are made dense only if it needs that, and NaN is let through only if it
+    takes NaN.
+
+    Parameters
+    ----------
+    estimator : an import path, `{use: PATH, params: {...}}`, or an estimator.
+    scale : how each view is rescaled first: `none`, `columns`, `rows` or `views`. An estimator that
+        has a `scale` of its own is given the value instead.
+    random_state : the estimator's seed, and the source of any unset seeds nested in it.
+    **params : the estimator's parameters, nested ones as `a__b`. Any of them can be tuned. An
+        SVC's `break_ties` defaults to true, so that it predicts the class with the top score.
+
+    References
+    ----------
+    Pedregosa et al. (2011). Scikit-learn: machine learning in Python. JMLR.
+
+    Examples
+    --------
+    >>> X = Views([[[-2.0], [-1.0], [1.0], [2.0]], [[0.0], [1.0], [4.0], [3.0]]])
+    >>> model = SklearnClassifier("sklearn.neighbors.KNeighborsClassifier", n_neighbors=1)
+    >>> model.fit(X, ["no", "no", "yes", "yes"]).predict(X).tolist()
+    ['no', 'no', 'yes', 'yes']
+    """
+
+    def __init__(
+        self,
+        estimator: Annotated[Any, ESTIMATOR] = "sklearn.ensemble.RandomForestClassifier",
+        *,
+        scale: Any = "none",
+        random_state: Seed = None,
+        **params: Any,
+    ) -> None:
+        self.estimator = estimator
+        self.scale = scale
+        self.random_state = random_state
+        self._params = params
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Its own parameters, and those of the estimator's that were given."""
+        return {name: getattr(self, name) for name in _OWN} | self._params
+
+    def set_params(self, **params: Any) -> Self:
+        """Set any parameter of this learner or of its estimator. `fit` checks them."""
+        for name in params.keys() & _OWN:
+            setattr(self, name, params.pop(name))
+        self._params = self._params | params
+        return self
+
+    def check_views(self, X: Views) -> None:
+        super().check_views(X)
+        estimator = self._build()
+        check_classifier(estimator, self._params)
+        check_parameters(_own_scale, {"scale": self._scale_method()})
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The estimator's answers, spelt as in training."""
+        codes = np.ravel(self._answers("predict", X)).astype(int)
+        return self.classes_[codes]
+
+    @available_if(_inner_has("decision_function"))
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Scores of shape (rows, classes); for two classes (rows,), positive for the second."""
+        scores = self._answers("decision_function", X)
+        if len(self.classes_) > 2 or scores.ndim == 1:
+            return scores
+        return scores[:, 0] if scores.shape[1] == 1 else scores[:, 1] - scores[:, 0]
+
+    @available_if(_inner_has("predict_proba"))
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """A column for each of `classes_`."""
+        return self._answers("predict_proba", X)
+
+    def takes_nan(self) -> bool:
+        """Whether the wrapped estimator takes missing values."""
+        return _allows_nan(self._build())
+
+    abilities = Abilities(sparse=True, missing=takes_nan)
+
+    def _build(self) -> Any:
+        params = dict(self._params)
+        plain = {name: value for name, value in params.items() if "__" not in name}
+        own = _parameters(make_estimator(self.estimator, plain))
+        if "estimator" not in own:  # Then `estimator__a` can only mean this learner's estimator.
+            params = {name.removeprefix("estimator__"): value for name, value in params.items()}
+        if "scale" in own and self.scale != "none":
+            params["scale"] = self.scale
+        if own.get("random_state", 0) is None:
+            params.setdefault("random_state", self.random_state)
+        if "break_ties" in own and own.get("decision_function_shape") == "ovr":
+            params.setdefault("break_ties", True)
+        return make_estimator(self.estimator, params, random_state=self.random_state)
+
+    def _scale_method(self) -> str:
+        return (
+            "none" if self.scale == "none" or "scale" in _parameters(self._build()) else self.scale
+        )
+
+    def _fit(self, training: Training) -> None:
+        estimator = with_class_numbers(self._build(), self.classes_)
+        estimator.fit(_storage_for(estimator, training.views.concatenated()), training.codes)
+        self.estimator_ = estimator
+
+    def _answers(self, method: str, X: Any) -> np.ndarray:
+        rows = self.validated(X).concatenated()
+        return np.asarray(getattr(self.estimator_, method)(_storage_for(self.estimator_, rows)))

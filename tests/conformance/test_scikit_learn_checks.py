@@ -1,0 +1,80 @@
+"""Every built-in learner against scikit-learn's own checks, and the shape of its class."""
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+from sklearn.utils import get_tags
+from sklearn.utils.estimator_checks import check_estimator
+
+import mvbench
+from mvbench import InputError, LearnerSpec, MultiViewClassifier
+from mvbench.learning import Abilities
+from mvbench.registry.catalogue import Registry
+
+SPECS = Registry().all(LearnerSpec)
+QUICK = {"sklearn": {"n_estimators": 3}}
+
+IN_OUR_WORDS = "It is refused, by a message that names the view and not in scikit-learn's words."
+EXCEPTIONS = {
+    "check_n_features_in_after_fitting": IN_OUR_WORDS,
+    "check_estimators_empty_data_messages": IN_OUR_WORDS,
+    "check_dtype_object": "A dict among the features raises an InputError, and not a TypeError.",
+    "check_classifiers_regression_target": "Any numbers may be labels, 0.5 among them.",
+    "check_supervised_y_2d": "A column of labels, as MAT files hold them, gives no warning.",
+}
+NO_N_ITER = {"check_non_transformer_estimators_n_iter": "`max_iter` bounds several nested loops."}
+FURTHER = dict.fromkeys(["m3n", "maxendnet", "multiclass-svm", "mv-maxendnet"], NO_N_ITER)
+# The checks hand over one matrix, which is one view.
+NEED_TWO_VIEWS = ("co-em", "co-training")
+
+each_spec = pytest.mark.parametrize("spec", SPECS, ids=lambda spec: spec.name)
+
+
+@pytest.mark.filterwarnings("ignore")
+@each_spec
+def test_check_estimator(spec):
+    if spec.name in NEED_TWO_VIEWS:
+        with pytest.raises(mvbench.Unsuitable, match="at least two views"):
+            spec.build().fit(np.eye(4), [0, 0, 1, 1])
+        return
+    expected = EXCEPTIONS | FURTHER.get(spec.name, {})
+    results = check_estimator(spec.build(**QUICK.get(spec.name, {})), on_fail=None)
+    failures = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
+    assert {name: error for name, error in failures.items() if name not in expected} == {}
+    assert len(results) > 40
+
+
+@each_spec
+def test_tags_and_spec_agree_and_a_learner_has_at_most_two_ancestors_of_ours(spec):
+    tags = get_tags(model := spec.make())
+    assert (tags.input_tags.sparse, tags.input_tags.allow_nan) == (
+        spec.sparse,
+        spec.takes_nan(model),
+    )
+    assert sum(cls.__module__.startswith("mvbench") for cls in spec.make.__mro__[1:]) <= 2
+
+
+class Counts(MultiViewClassifier):
+    def _fit(self, training):
+        pass
+
+    def _scores(self, X):
+        return np.isnan(X.arrays[0]).sum(axis=1) - 0.5
+
+
+class Declared(Counts):
+    abilities = Abilities(missing=True)
+
+
+@pytest.mark.parametrize(
+    "spec", [LearnerSpec("a", Counts, missing=True), LearnerSpec.of("b", Declared)]
+)
+def test_the_base_lets_nan_through_if_the_class_or_its_spec_takes_it(spec):
+    X, y = np.array([[0.0], [np.nan]]), ["whole", "with gap"]
+    model = clone(spec.build()).fit(X, y)
+    assert model.predict(X).tolist() == y
+    assert spec.missing and get_tags(model).input_tags.allow_nan
+    with pytest.raises(InputError, match="infinite"):
+        model.predict(np.array([[np.inf]]))
+    with pytest.raises(InputError, match="missing value"):
+        Counts().fit(X, y)

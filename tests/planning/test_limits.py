@@ -1,0 +1,96 @@
+"""What a run cannot hold is refused before anything is fitted."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import mvbench
+from mvbench import Dataset, InputError, Views
+from mvbench.io import limits
+from mvbench.planning import pending
+from mvbench.planning.plan import Selection
+from mvbench.suite.binding import load_suite
+
+RBF = {"kernel": "rbf"}
+QUADRATIC = [
+    *[(name, {}) for name in ("easymkl", "mean-kernel-svm", "coreg-svm", "svm")],
+    *[(name, RBF) for name in ("corls", "colaprls", "coreg-svm", "lap-mvmed")],
+]
+
+
+def data(rows):
+    y = np.arange(rows) % 2
+    return Dataset(np.random.default_rng(0).normal(size=(2, rows, 10)) + y[:, None], y)
+
+
+def pending_of(learners, rows, folder, workers):
+    protocol = {"split": {"use": "random", "params": {"repeats": 4}}, "tune": "none"}
+    suite = load_suite({"protocol": protocol, "datasets": [data(rows)], "learners": learners})
+    return pending.find_pending(
+        suite, folder, Selection(), fresh=False, offline=True, workers=workers
+    )
+
+
+@pytest.mark.parametrize(
+    "split",
+    [
+        {"use": "random", "params": {"repeats": 3_000_000}},
+        {"use": "random", "params": {"repeats": 600_000, "train": [0.1, 0.2]}},
+        {"use": "kfold", "params": {"repeats": 300_000}},
+    ],
+)
+def test_too_many_cells_are_refused_before_any_split_is_drawn(split):
+    with pytest.raises(InputError, match=r"protocol.split: .*00,000 cells. The limit is 2,000,000"):
+        load_suite(
+            {"protocol": {"split": split}, "datasets": ["mfeat"], "learners": ["svm", "med"]}
+        )
+
+
+@pytest.mark.parametrize(("name", "params"), QUADRATIC)
+def test_a_learner_knows_about_how_much_memory_it_takes(name, params):
+    rows, model = data(700), mvbench.make_learner(name, **params)
+    X, y, unlabeled = rows.views[:400], rows.labels[:400], rows.views[400:]
+    model.fit(X[:30], y[:30], unlabeled[:30])  # Imports are no part of it.
+    tracemalloc.start()
+    model.fit(X, y, unlabeled)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert 0.5 < model.memory_needed(Views(X.arrays), 300) / peak < 1.3
+
+
+def test_a_fit_that_memory_cannot_hold_is_skipped_with_its_need(tmp_path, monkeypatch):
+    monkeypatch.setattr(pending, "total_memory", lambda: 12 * 2**30)
+    learners = [{"use": name, "params": params} for name, params in QUADRATIC[:5]]
+    found = pending_of(learners, 60_000, tmp_path, workers=1)
+    assert {job.recipe.learner.name for job in found.to_run.values()} == {"svm"}
+    reasons = {
+        c.learner: found.known_outcomes[c.key].reason for c in found.cells if c.learner != "svm"
+    }
+    assert f"about {2 * 8 * 30_000**2 / 2**30:.1f} GB of memory" in reasons["mean-kernel-svm"]
+
+
+def test_all_workers_count_and_stored_cells_need_nothing(tmp_path, monkeypatch, run_here):
+    monkeypatch.setattr(pending, "total_memory", lambda: 2.5 * 2 * 8 * 100**2)
+    counts = [len(pending_of(["svm"], 200, tmp_path, n).to_run) for n in (2, 3, None)]
+    assert counts == [4, 0, 4]
+    crowded = pending_of(["svm"], 200, tmp_path, workers=3)
+    assert "Run it with --jobs 2" in crowded.known_outcomes[crowded.cells[0].key].reason
+    suite = crowded.plan.suite.written.model_dump(exclude={"datasets"}) | {"datasets": [data(200)]}
+    assert [run_here(suite, jobs=jobs).counts["ok"] for jobs in (3, 2, 3)] == [0, 4, 4]
+
+
+@pytest.mark.parametrize(
+    ("own", "files"),
+    [
+        ("0::/job/step", {"job/memory.max": "1000", "job/step/memory.max": "max"}),
+        ("3:cpu:/\n2:memory:/job", {"memory/job/memory.limit_in_bytes": "1000\n"}),
+        ("0::/", {"memory.max": "1000"}),
+    ],
+)
+def test_a_cgroups_limit_counts(write, tmp_path, monkeypatch, own, files):
+    for name, text in files.items():
+        write(name, text)
+    monkeypatch.setattr(limits, "_OWN_CGROUPS", write("own", own))
+    monkeypatch.setattr(limits, "_CGROUPS", tmp_path)
+    assert limits.total_memory() == 1000
