@@ -17,7 +17,6 @@ CORE_ONLY = ("Parameter", "Signature", "is_list", "signature_of", "spelling_hint
 VALUES = {
     "hookimpl": "The decorator that marks a function as a [hook](plugins.md).",
     "Matrix": "The type of a view: a float64 array or a `scipy.sparse.csr_array`.",
-    "DEFAULT_SCALES": "The values of `scale` that default grids try.",
     "CATEGORICAL": "The ending of a column's name that marks it as categorical.",
     "MISSING": "The spellings of a missing value in a table.",
 }

@@ -11,7 +11,8 @@ from mvbench.data.dataset import Dataset
 from mvbench.data.rows import Split
 from mvbench.data.views import Views
 from mvbench.io.remote import RemoteFile
-from mvbench.learning import Abilities, MultiViewClassifier
+from mvbench.learning import Abilities, MultiViewClassifier, Rule, Scale
+from mvbench.learning.base import declares
 from mvbench.store.records import Citation
 
 Grid = Mapping[str, Any]
@@ -107,7 +108,15 @@ class LearnerSpec(Abilities, Spec):
 
     @classmethod
     def of(cls, name: str, learner: type[MultiViewClassifier], **more: Any) -> Self:
-        """The spec of a class that declares its `abilities`."""
+        """The spec of a class with `abilities`. If it declares `scale`, a `grid` also tunes that.
+
+        So no learner loses to another for want of scaled features. A `rule` costs no refit.
+        """
+        if (grid := more.get("grid")) and declares(learner, "scale", Scale):
+            scales = {"scale": ["columns", "rows", "views"]}
+            more["grid"] = (lambda X: grid(X) | scales) if callable(grid) else grid | scales
+        if declares(learner, "rule", Rule):
+            more["prediction_params"] = ["rule", *more.get("prediction_params", ())]
         return cls(name, learner, **vars(learner.abilities) | more)
 
     def build(self, /, **params: Any) -> Any:

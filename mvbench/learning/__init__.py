@@ -18,5 +18,5 @@ from mvbench.learning.kernels import (
     kernels_for,
     squared_norms,
 )
-from mvbench.learning.scaling import DEFAULT_SCALES, Scale
+from mvbench.learning.scaling import Scale
 from mvbench.learning.training import Abilities, FitCache, Training, class_columns

@@ -124,7 +124,7 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
         """
         names = signature_of(type(self)).parameters
         check_parameters(type(self), {name: getattr(self, name) for name in names})
-        if _declares(type(self), "gamma", Gamma) and not isinstance(self, KernelMixin):
+        if declares(type(self), "gamma", Gamma) and not isinstance(self, KernelMixin):
             kernel_settings(self, 1 if self._concatenates else X.n_views)
         if not isinstance(rule := self.__rule(), str) and rule >= X.n_views:
             raise Unsuitable(
@@ -172,7 +172,7 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
 
     def _scale_method(self) -> str:
         """How to rescale the views."""
-        return self.scale if _declares(self.__class__, "scale", Scale) else "none"
+        return self.scale if declares(self.__class__, "scale", Scale) else "none"
 
     # The base's own. Two underscores keep them clear of a subclass's names.
 
@@ -234,10 +234,10 @@ class ViewwiseClassifier(MultiViewClassifier, ABC):
     @classmethod
     def __subclasshook__(cls, other: type) -> Any:
         """Any learner that declares `rule` is one."""
-        return (cls is ViewwiseClassifier and _declares(other, "rule", Rule)) or NotImplemented
+        return (cls is ViewwiseClassifier and declares(other, "rule", Rule)) or NotImplemented
 
 
-def _declares(cls: type, name: str, annotation: Any) -> bool:
+def declares(cls: type, name: str, annotation: Any) -> bool:
     """Whether the class or an ancestor has a parameter of this name and range."""
     ancestors = (each for each in cls.__mro__ if MultiViewClassifier in each.__mro__)
     found = (signature_of(each).parameters.get(name) for each in ancestors)

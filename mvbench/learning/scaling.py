@@ -10,8 +10,6 @@ from mvbench.data.views import Matrix
 from mvbench.parameters import one_of
 
 Scale = Annotated[str, one_of("none", "columns", "rows", "views")]
-DEFAULT_SCALES = ["columns", "rows", "views"]
-"""What every default grid tries, so that no learner loses for want of scaled features."""
 
 
 @dataclass(frozen=True)

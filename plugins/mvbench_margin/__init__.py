@@ -1,11 +1,12 @@
 """Large-margin learners: the MED family, SVM-2K and PSVM-2V."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from mvbench import Citation, LearnerSpec, Views, hookimpl
-from mvbench.learning import DEFAULT_SCALES
 from mvbench_margin.amvmed import AMVMED
 from mvbench_margin.lap_mvmed import LapMVMED
 from mvbench_margin.med import MED, MVMED
@@ -31,40 +32,33 @@ def warm_up() -> None:
     SVM2K(kernel=["rbf", "poly"], c=0.01, d=0, solver="smo").fit(views, np.arange(MANY_ROWS) % 2)
 
 
-def _common_axes(X: Views) -> dict[str, Any]:
-    return {"rule": ["mean", *range(X.n_views)], "scale": DEFAULT_SCALES}
+def _with_rules(X: Views, axes: dict[str, Any]) -> dict[str, Any]:
+    return axes | {"rule": ["mean", *range(X.n_views)]}
 
 
-def _viewwise(
-    name: str, learner: type, few: dict[str, Any], many: dict[str, Any], citation: Citation
-) -> LearnerSpec:
-    """A learner with a `rule`, whose default grid is `few` or `many` by the number of views."""
-
-    def grid(X: Views) -> dict[str, Any]:
-        return (few if X.n_views <= _FEW_VIEWS else many) | _common_axes(X)
-
-    return LearnerSpec.of(
-        name, learner, grid=grid, prediction_params=["rule"], warm_up=warm_up, citation=citation
-    )
+def _grid(few: dict[str, Any], many: dict[str, Any]) -> Callable[[Views], dict[str, Any]]:
+    """A default grid that is `few` or `many`, by the number of views."""
+    return lambda X: _with_rules(X, few if X.n_views <= _FEW_VIEWS else many)
 
 
 def _amvmed_grid(X: Views) -> dict[str, Any]:
     """Equal weights and, if the views are few, each view in turn at three times the others."""
-    weights = np.ones((1, X.n_views))
-    if X.n_views <= _FEW_VIEWS:
-        weights = np.vstack([weights, 1 + 2 * np.eye(X.n_views)])
-    return {"c": [2.0, 8.0, 32.0, 128.0], "view_weights": weights.tolist()} | _common_axes(X)
+    tilted = (1 + 2 * np.eye(X.n_views)).tolist() if X.n_views <= _FEW_VIEWS else []
+    weights = [[1.0] * X.n_views, *tilted]
+    return _with_rules(X, {"c": [2.0, 8.0, 32.0, 128.0], "view_weights": weights})
+
+
+_spec = partial(LearnerSpec.of, warm_up=warm_up)
 
 
 @hookimpl
 def mvbench_learners() -> list[LearnerSpec]:
     """The learners, with their default grids. MED's starts at c = 2: below, its model is empty."""
     return [
-        LearnerSpec.of(
+        _spec(
             "med",
             MED,
-            grid={"c": {"log2": [1, 8]}, "scale": DEFAULT_SCALES},
-            warm_up=warm_up,
+            grid={"c": {"log2": [1, 8]}},
             citation=Citation(
                 ["Jaakkola, Tommi", "Meila, Marina", "Jebara, Tony"],
                 1999,
@@ -73,11 +67,10 @@ def mvbench_learners() -> list[LearnerSpec]:
                 "inproceedings",
             ),
         ),
-        _viewwise(
+        _spec(
             "mvmed",
             MVMED,
-            few={"c": {"log2": [1, 8]}},
-            many={"c": [2.0, 8.0, 32.0]},
+            grid=_grid({"c": {"log2": [1, 8]}}, {"c": [2.0, 8.0, 32.0]}),
             citation=Citation(
                 ["Sun, Shiliang", "Chao, Guoqing"],
                 2013,
@@ -86,12 +79,10 @@ def mvbench_learners() -> list[LearnerSpec]:
                 "inproceedings",
             ),
         ),
-        LearnerSpec.of(
+        _spec(
             "amvmed",
             AMVMED,
             grid=_amvmed_grid,
-            prediction_params=["rule"],
-            warm_up=warm_up,
             citation=Citation(
                 ["Chao, Guoqing", "Sun, Shiliang"],
                 2016,
@@ -99,11 +90,13 @@ def mvbench_learners() -> list[LearnerSpec]:
                 "IEEE Transactions on Neural Networks and Learning Systems",
             ),
         ),
-        _viewwise(
+        _spec(
             "smvmed",
             SMVMED,
-            few={"c": [0.5, 2.0, 8.0, 32.0], "agreement": [0.1, 0.5, 0.9]},
-            many={"c": [0.5, 4.0], "agreement": [0.3, 0.8]},
+            grid=_grid(
+                {"c": [0.5, 2.0, 8.0, 32.0], "agreement": [0.1, 0.5, 0.9]},
+                {"c": [0.5, 4.0], "agreement": [0.3, 0.8]},
+            ),
             citation=Citation(
                 ["Mao, Liang", "Sun, Shiliang"],
                 2016,
@@ -112,11 +105,13 @@ def mvbench_learners() -> list[LearnerSpec]:
                 "inproceedings",
             ),
         ),
-        _viewwise(
+        _spec(
             "lap-mvmed",
             LapMVMED,
-            few={"c": [2.0, 8.0, 32.0, 128.0], "smoothness": [0.001, 0.01, 0.1]},
-            many={"c": [8.0], "smoothness": [0.001, 0.01, 0.1]},
+            grid=_grid(
+                {"c": [2.0, 8.0, 32.0, 128.0], "smoothness": [0.001, 0.01, 0.1]},
+                {"c": [8.0], "smoothness": [0.001, 0.01, 0.1]},
+            ),
             citation=Citation(
                 ["Chao, Guoqing", "Sun, Shiliang"],
                 2019,
@@ -125,11 +120,13 @@ def mvbench_learners() -> list[LearnerSpec]:
                 "Information Fusion",
             ),
         ),
-        _viewwise(
+        _spec(
             "svm-2k",
             SVM2K,
-            few={"c": [0.01, 0.1, 1.0, 10.0], "d": [0.01, 0.1, 1.0]},
-            many={"c": [0.1, 1.0, 10.0], "d": [0.1]},
+            grid=_grid(
+                {"c": [0.01, 0.1, 1.0, 10.0], "d": [0.01, 0.1, 1.0]},
+                {"c": [0.1, 1.0, 10.0], "d": [0.1]},
+            ),
             citation=Citation(
                 [
                     "Farquhar, Jason",
@@ -144,11 +141,12 @@ def mvbench_learners() -> list[LearnerSpec]:
                 "inproceedings",
             ),
         ),
-        _viewwise(
+        _spec(
             "psvm-2v",
             PSVM2V,
-            few={"c": [0.01, 0.1, 1.0, 10.0], "d": [0.01, 0.1, 1.0]},
-            many={"c": [0.1, 1.0], "d": [0.1]},
+            grid=_grid(
+                {"c": [0.01, 0.1, 1.0, 10.0], "d": [0.01, 0.1, 1.0]}, {"c": [0.1, 1.0], "d": [0.1]}
+            ),
             citation=Citation(
                 ["Tang, Jingjing", "Tian, Yingjie", "Zhang, Peng", "Liu, Xiaohui"],
                 2018,

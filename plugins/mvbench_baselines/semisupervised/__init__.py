@@ -1,19 +1,10 @@
 """Learners that use unlabelled rows: co-training, co-EM and co-regularisation."""
 
-from typing import Any
-
 from mvbench import Citation, LearnerSpec
-from mvbench.learning import DEFAULT_SCALES
 from mvbench_baselines.semisupervised.co_em import CoEM
 from mvbench_baselines.semisupervised.co_training import CoTraining
 from mvbench_baselines.semisupervised.coreg_svm import CoRegSVM
 from mvbench_baselines.semisupervised.least_squares import CoLapRLS, CoRLS
-
-
-def _spec(name: str, learner: type, grid: dict[str, Any], **more: Any) -> LearnerSpec:
-    grid = grid | {"scale": DEFAULT_SCALES}
-    return LearnerSpec.of(name, learner, grid=grid, **more)
-
 
 _CO_REGULARIZATION = Citation(
     ["Sindhwani, Vikas", "Niyogi, Partha", "Belkin, Mikhail"],
@@ -24,11 +15,10 @@ _CO_REGULARIZATION = Citation(
 )
 
 SPECS: list[LearnerSpec] = [
-    _spec(
+    LearnerSpec.of(
         "co-training",
         CoTraining,
         grid={"rounds": [10, 30, 50]},
-        prediction_params=["rule"],
         citation=Citation(
             ["Blum, Avrim", "Mitchell, Tom"],
             1998,
@@ -37,11 +27,10 @@ SPECS: list[LearnerSpec] = [
             "inproceedings",
         ),
     ),
-    _spec(
+    LearnerSpec.of(
         "co-em",
         CoEM,
         grid={"unlabeled_weight": [0.01, 0.1, 1.0]},
-        prediction_params=["rule"],
         citation=Citation(
             ["Nigam, Kamal", "Ghani, Rayid"],
             2000,
@@ -50,21 +39,19 @@ SPECS: list[LearnerSpec] = [
             "inproceedings",
         ),
     ),
-    _spec(
+    LearnerSpec.of(
         "corls",
         CoRLS,
         grid={"ridge": {"log10": [-2, 2]}, "agreement": [0.01, 0.1, 1.0]},
-        prediction_params=["rule"],
         citation=_CO_REGULARIZATION,
     ),
-    _spec(
+    LearnerSpec.of(
         "colaprls",
         CoLapRLS,
         grid={"ridge": {"log10": [-2, 2]}, "smoothness": [0.01, 0.1, 1.0]},
-        prediction_params=["rule"],
         citation=_CO_REGULARIZATION,
     ),
-    _spec(
+    LearnerSpec.of(
         "coreg-svm",
         CoRegSVM,
         grid={"c": {"log10": [-2, 1]}, "agreement": {"log10": [-3, 0]}},

@@ -4,7 +4,6 @@ Ties go to the first point, and so to the strongest regularisation.
 """
 
 from mvbench import Citation, LearnerSpec
-from mvbench.learning import DEFAULT_SCALES
 from mvbench_baselines.supervised.cca import CCA
 from mvbench_baselines.supervised.easymkl import EasyMKL
 from mvbench_baselines.supervised.fusion import BestView, LateFusion
@@ -18,7 +17,7 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
         "svm",
         SVM,
-        grid={"c": [0.1, 0.3, 1, 10, 100], "scale": DEFAULT_SCALES},
+        grid={"c": [0.1, 0.3, 1, 10, 100]},
         citation=Citation(
             ["Cortes, Corinna", "Vapnik, Vladimir"],
             1995,
@@ -29,7 +28,7 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
         "logistic",
         Logistic,
-        grid={"c": {"log10": [-1, 3]}, "scale": DEFAULT_SCALES},
+        grid={"c": {"log10": [-1, 3]}},
         citation=Citation(
             ["Cox, David R."],
             1958,
@@ -40,17 +39,13 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
         "best-view",
         BestView,
-        grid=lambda X: {
-            "c": {"log10": [0, 3]},
-            "scale": DEFAULT_SCALES,
-            "view": list(range(X.n_views)),
-        },
+        grid=lambda X: {"c": {"log10": [0, 3]}, "view": list(range(X.n_views))},
         prediction_params=["view"],
     ),
     LearnerSpec.of(
         "late-fusion",
         LateFusion,
-        grid={"c": [10, 300], "fusion": ["mean", "stacking", "vote"], "scale": DEFAULT_SCALES},
+        grid={"c": [10, 300], "fusion": ["mean", "stacking", "vote"]},
         citation=Citation(
             ["Kittler, Josef", "Hatef, Mohamad", "Duin, Robert P. W.", "Matas, Jiri"],
             1998,
@@ -61,7 +56,7 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
         "mean-kernel-svm",
         MeanKernelSVM,
-        grid={"c": [0.3, 1, 3, 10, 100], "scale": DEFAULT_SCALES},
+        grid={"c": [0.3, 1, 3, 10, 100]},
         citation=Citation(
             ["Gehler, Peter", "Nowozin, Sebastian"],
             2009,
@@ -73,7 +68,7 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
         "easymkl",
         EasyMKL,
-        grid={"ridge": [0.9, 0.5, 0.1, 0.01], "scale": DEFAULT_SCALES},
+        grid={"ridge": [0.9, 0.5, 0.1, 0.01]},
         citation=Citation(
             ["Aiolli, Fabio", "Donini, Michele"],
             2015,
@@ -84,7 +79,7 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
         "cca",
         CCA,
-        grid={"c": [1, 100], "components": [16, 64], "ridge": [0.1, 0.01], "scale": DEFAULT_SCALES},
+        grid={"c": [1, 100], "components": [16, 64], "ridge": [0.1, 0.01]},
         citation=Citation(
             ["Kettenring, Jon R."],
             1971,
