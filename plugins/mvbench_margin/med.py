@@ -38,7 +38,7 @@ class MED(MarginClassifier):
 
     Examples
     --------
-    >>> X = Views([[[-2.0], [-1.0], [1.0], [2.0]]])
+    >>> X = [[[-2.0], [-1.0], [1.0], [2.0]]]
     >>> MED(c=8).fit(X, ["no", "no", "yes", "yes"]).predict(X).tolist()
     ['no', 'no', 'yes', 'yes']
     """
@@ -81,7 +81,7 @@ class MVMED(MarginClassifier):
 
     Examples
     --------
-    >>> X = Views([[[-2.0], [-1.0], [1.0], [2.0]], [[0.0], [1.0], [4.0], [3.0]]])
+    >>> X = [[[-2.0], [-1.0], [1.0], [2.0]], [[0.0], [1.0], [4.0], [3.0]]]
     >>> model = MVMED(c=8).fit(X, ["no", "no", "yes", "yes"])
     >>> model.predict(X).tolist(), model.duality_gap_ < 1e-4
     (['no', 'no', 'yes', 'yes'], True)

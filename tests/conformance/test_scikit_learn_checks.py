@@ -24,8 +24,26 @@ EXCEPTIONS = {
 }
 NO_N_ITER = {"check_non_transformer_estimators_n_iter": "`max_iter` bounds several nested loops."}
 FURTHER = dict.fromkeys(["m3n", "maxendnet", "multiclass-svm", "mv-maxendnet"], NO_N_ITER)
-# The checks hand over one matrix, which is one view.
-NEED_TWO_VIEWS = ("co-em", "co-training")
+
+
+class Twice:
+    """The checks hand over one matrix. A learner that needs two views gets it twice."""
+
+    def _prepare(self, X, y, unlabeled=None):
+        training = super()._prepare(mvbench.as_views(X).arrays * 2, y)
+        self.n_features_in_ //= 2
+        return training
+
+    def _checked(self, X):
+        return super()._checked(mvbench.as_views(X).arrays * 2)
+
+
+ONE_MATRIX = {
+    spec.name: type(f"Twice{spec.make.__name__}", (Twice, spec.make), {"__module__": __name__})
+    for spec in SPECS
+    if spec.make.__module__.startswith("mvbench_baselines.semisupervised")
+}
+globals().update({cls.__name__: cls for cls in ONE_MATRIX.values()})  # So that they pickle.
 
 each_spec = pytest.mark.parametrize("spec", SPECS, ids=lambda spec: spec.name)
 
@@ -33,12 +51,9 @@ each_spec = pytest.mark.parametrize("spec", SPECS, ids=lambda spec: spec.name)
 @pytest.mark.filterwarnings("ignore")
 @each_spec
 def test_check_estimator(spec):
-    if spec.name in NEED_TWO_VIEWS:
-        with pytest.raises(mvbench.Unsuitable, match="at least two views"):
-            spec.build().fit(np.eye(4), [0, 0, 1, 1])
-        return
     expected = EXCEPTIONS | FURTHER.get(spec.name, {})
-    results = check_estimator(spec.build(**QUICK.get(spec.name, {})), on_fail=None)
+    model = ONE_MATRIX.get(spec.name, spec.make)(**QUICK.get(spec.name, {}))
+    results = check_estimator(model, on_fail=None)
     failures = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
     assert {name: error for name, error in failures.items() if name not in expected} == {}
     assert len(results) > 40

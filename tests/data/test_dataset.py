@@ -28,5 +28,5 @@ def test_text_of_variable_width_as_tables_give_it_becomes_plain_text():
 
 
 def test_unlabelled_rows_need_the_same_views():
-    with pytest.raises(InputError, match=r"\[1\] columns.*\[2\]"):
+    with pytest.raises(InputError, match=r"\[2\] columns.*\[1\]"):
         Dataset([X], list("abab"), unlabeled=Views([X[:, :1]]))

@@ -89,8 +89,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_scores_of_a_local_run(
             orphans.extend(family(doomed)[1:])
             doomed.kill()
 
-    run = Run.planned(load_suite(suite), tmp_path / "out", Selection(), fresh=False, offline=True)
-    remote = run.start(Resources(scheduler=address), on_cell)
+    where = tmp_path / "out", Selection(), Resources(scheduler=address)
+    remote = Run.planned(load_suite(suite), *where, fresh=False, offline=True).start(on_cell)
     assert len(done) == remote.counts["ok"] == 24
     assert remote.scores.drop(columns="fit_seconds").equals(
         local.scores.drop(columns="fit_seconds")
@@ -117,7 +117,7 @@ def test_an_address_that_is_no_scheduler_is_a_mistake(cli, tmp_path):
 
 
 def test_a_worker_refuses_code_that_differs_from_the_plans(write, tmp_path):
-    write("mine.py", PLUGIN + "\n    open(__file__, 'a').write('# edited\\n')\n")
+    write("mine.py", PLUGIN + "\n    open(__file__, 'a').write('edited = True\\n')\n")
     write("beside.py", BESIDE)
     with pytest.warns(UserWarning, match="another version of 'mine.py'"):
         results = mvbench.run(write("suite.yaml", SUITE), tmp_path / "out", jobs=1)

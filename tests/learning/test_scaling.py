@@ -52,6 +52,7 @@ class OwnScale(DummyClassifier):
 
 def test_an_estimator_with_a_scale_of_its_own_is_given_the_value():
     model = mvbench.make_learner("sklearn", estimator=OwnScale(), scale=2.5).fit(X, Y)
-    assert (model.estimator_.scale, model.scalers_) == (2.5, [])
+    assert model.estimator_.scale == 2.5
+    np.testing.assert_array_equal(model.validated(X), np.hstack(X))
     with pytest.raises(mvbench.ParameterError, match="scale must be"):
         mvbench.make_learner("sklearn", scale=2.5).fit(X, Y)

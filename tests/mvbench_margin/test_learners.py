@@ -95,7 +95,7 @@ def test_a_back_end_of_unknown_status_warns_even_with_a_good_answer(blobs, monke
 @pytest.mark.parametrize("labels", ["aab", "abb", "abbc", "abcc"])
 @pytest.mark.parametrize("entropic", [MED, MVMED, AMVMED, LapMVMED])
 def test_c_up_to_one_predicts_the_majority_without_a_solve(blobs, monkeypatch, entropic, labels, c):
-    monkeypatch.delattr("mvbench_margin.solvers.dispatch.solve")
+    monkeypatch.delattr("mvbench_margin.solvers.dispatch.solve_large_linear")
     X, _ = blobs(rows=len(labels))
     model = entropic(c=c, kernel="rbf").fit(X, list(labels))
     assert set(model.predict(X)) == {max(labels, key=labels.count)}

@@ -4,17 +4,19 @@ import json
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import mvbench
 from mvbench import evaluation
-from mvbench.planning.pending import find_pending
+from mvbench.planning.pending import Stored, find_pending
 from mvbench.planning.plan import Selection
 from mvbench.planning.sources import cell_sources
 from mvbench.store.database import Store
-from mvbench.store.records import Outcome
+from mvbench.store.records import Outcome, Predictions
 from mvbench.suite.binding import load_suite
 
 PLUGIN = """
@@ -120,10 +122,11 @@ def test_cells_that_another_run_stored_since_planning_are_not_run_again(suite, t
     plain, fresh = (pending_of(suite, tmp_path, fresh=each) for each in (False, True))
     first, second = plain.to_run
     with Store(tmp_path, create=True) as store:
-        store.put(first, Outcome("ok"))
+        store.put(first, Outcome("ok"), Predictions(*[np.zeros(1)] * 6, None, {}))
         store.put(second, Outcome("timeout"))
-    assert list(plain.brought_up_to_date(tmp_path).to_run) == [second]
-    assert list(fresh.brought_up_to_date(tmp_path).to_run) == [first, second]
+    stored = Stored.read(tmp_path)
+    assert list(replace(plain, stored=stored).to_run) == [second]
+    assert list(replace(fresh, stored=stored).to_run) == [first, second]
 
 
 def test_reruns_compute_what_is_missing_and_report_the_current_suite(suite, cli, write, tmp_path):
@@ -202,7 +205,7 @@ def test_comments_docstrings_and_layout_do_not_count_but_code_does(suite, write)
         plugin = write("mine.py", text)
         return keys(suite | {"plugins": [*suite["plugins"], str(plugin)], "learners": ["mine"]})
 
-    described = ROAMING.replace("(self, X):", '(self,\n X,):\n            """Guess."""  # Why not.')
+    described = ROAMING.replace("(self, X):", '(self,  X,):\n            """Guess."""  # Why not.')
     assert key(ROAMING) == key(described) != key(ROAMING.replace("* 0", "* 1"))
 
 

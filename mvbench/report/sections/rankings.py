@@ -11,6 +11,7 @@ from mvbench.store.records import MetricRecord
 from mvbench.wording import counted, listed
 
 _PAIRS_ON_SHOW = 15
+_VERDICTS = VERDICTS | {"not significant": "not significant"}  # The table is wide already.
 _NAMES_IN_A_SENTENCE = 4
 
 
@@ -42,7 +43,7 @@ def ranking_blocks(
             wording.MISSING
             if math.isnan(d.low)
             else f"{difference(d.low)} to {difference(d.high)}",
-            *(wording.p_value(d.p_adjusted), VERDICTS[d.verdict].format(a=d.a)),
+            *(wording.p_value(d.p_adjusted), _VERDICTS[d.verdict].format(a=d.a)),
         ]
         for d in tests
     ]

@@ -63,7 +63,7 @@ class CoRegSVM(CoRegularizedClassifier):
     max_iter: Count = 1_000_000
 
     def memory_needed(self, X: Views, n_unlabeled: int) -> float:
-        return super().memory_needed(X, n_unlabeled) + 3 * 8.0 * len(X) ** 2
+        return super().memory_needed(X, n_unlabeled) + 2 * 8.0 * len(X) ** 2
 
     def _fit(self, training: Training) -> None:
         n, features = len(training.views), self._features(training)

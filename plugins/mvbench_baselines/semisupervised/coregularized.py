@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from mvbench import Views
+from mvbench import Unsuitable, Views
 from mvbench.learning import (
     Abilities,
     Coef0,
@@ -23,6 +23,15 @@ from mvbench_baselines.semisupervised.coupling import warn_of_round_off
 from mvbench_baselines.semisupervised.features import Features
 
 Agreement = Annotated[Any, number(at_least=0) | one_of("auto")]
+
+
+def check_two_views(model: Any, X: Views) -> None:
+    """Raise unless there are views to agree with each other."""
+    if X.n_views < 2:
+        raise Unsuitable(
+            f"{type(model).__name__} needs at least two views, and these data have one. "
+            "Split it with a view generator such as random-feature."
+        )
 
 
 def agreement_weight(agreement: float | str, n_labeled: int, n_rows: int) -> float:
@@ -50,6 +59,7 @@ class CoRegularizedClassifier(MultiViewClassifier):
 
     def check_views(self, X: Views) -> None:
         super().check_views(X)
+        check_two_views(self, X)
         for_each_view("ridge", self.ridge, X.n_views)
 
     def memory_needed(self, X: Views, n_unlabeled: int) -> float:

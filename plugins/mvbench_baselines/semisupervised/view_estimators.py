@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
-from mvbench import Matrix, ParameterError, Unsuitable, Views
+from mvbench import Matrix, ParameterError, Views
 from mvbench.learning import (
     ESTIMATOR,
     Abilities,
@@ -21,6 +21,7 @@ from mvbench.learning import (
 )
 from mvbench.parameters import Seed, for_each_view, per_view
 from mvbench_baselines.class_parameters import with_class_numbers
+from mvbench_baselines.semisupervised.coregularized import check_two_views
 from mvbench_baselines.semisupervised.gaussian import GaussianDiscriminant
 from mvbench_baselines.semisupervised.naive_bayes import is_like_words, naive_bayes_for
 
@@ -60,11 +61,7 @@ class ViewEstimators(MultiViewClassifier):
 
     def check_views(self, X: Views) -> None:
         super().check_views(X)
-        if X.n_views < 2:
-            raise Unsuitable(
-                f"{type(self).__name__} needs at least two views, and these data have one. "
-                "Split it with a view generator such as random-feature."
-            )
+        check_two_views(self, X)
         for_each_view("estimator", self.estimator, X.n_views)
         for estimator in self._named_estimators():
             self._check_estimator(estimator)

@@ -41,7 +41,7 @@ class MulticlassSVM(MaxMarginClassifier):
 
     Examples
     --------
-    >>> X = Views([np.eye(3)])
+    >>> X = [[[1.0, 0, 0], [0, 1.0, 0], [0, 0, 1.0]]]
     >>> MulticlassSVM(c=1).fit(X, ["a", "b", "c"]).predict(X).tolist()
     ['a', 'b', 'c']
     """
