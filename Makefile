@@ -1,24 +1,28 @@
 # Each target sets up what it needs in .venv, from Python 3.11 or later.
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := pytest -n auto --maxprocesses 4 --dist worksteal
 
 PUBLISHED := study few-labels view-generators noisy-view paper paper-curves co-training \
 	ocr ocr-small ocr-views hypertext
 
-.PHONY: paper test test-lowest lint publish
+.PHONY: paper test test-slow test-lowest lint publish
 
 paper: .venv/has-mvbench
 	$(BIN)/mvbench run suites/paper.yaml
 
 test: .venv/has-test
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+	$(BIN)/$(PYTEST) -m "not slow"
+
+test-slow: .venv/has-test
+	$(BIN)/$(PYTEST) -m slow
 
 # The tests again, on the oldest version of each dependency that pyproject.toml allows.
 test-lowest: | $(BIN)/pip
 	$(BIN)/pip install --quiet uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-lowest
 	$(BIN)/uv pip install --quiet --python .venv-lowest --resolution lowest-direct --editable '.[test]'
-	.venv-lowest/bin/pytest -n auto --maxprocesses 4 --dist worksteal
+	.venv-lowest/bin/$(PYTEST)
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .

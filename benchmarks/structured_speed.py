@@ -39,7 +39,7 @@ def crfsuite(X: mvbench.Views, y: np.ndarray, **params: int) -> tuple[float, lis
     """CRFsuite's time, and its objective on our scale after each iteration."""
     graph = Graph.of(len(X), X.edges)
     rows, labels = graph.features(X.concatenated()), y[graph.order]
-    trainer = pycrfsuite.FoldData("lbfgs", verbose=False)
+    trainer = pycrfsuite.Trainer("lbfgs", verbose=False)
     for word in np.split(np.arange(len(X)), graph.starts[1:-1]):
         letters = [{str(j): float(row[j]) for j in np.flatnonzero(row)} for row in rows[word]]
         trainer.append(letters, [str(label) for label in labels[word]])

@@ -15,8 +15,20 @@ if os.environ.get("MVBENCH_DATA"):
     os.environ["MVBENCH_DATA"] = str(Path(os.environ["MVBENCH_DATA"]).resolve())
 
 
+# These start processes, draw figures or run whole batteries. `make test-slow` has them.
+SLOW = (
+    *("cli/", "conformance/", "docs/test_examples", "execution/", "learning/test_compiling"),
+    *("planning/test_cache", "report/figures/", "report/test_files", "report/test_latex"),
+    *("report/test_page", "test_api"),
+)
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A long test goes first. It then overlaps the solvers' compilation, and not an idle worker."""
+    """A long test goes first, so that it overlaps the others and not an idle worker."""
+    for item in items:
+        if item.path.relative_to(Path(__file__).parent).as_posix().startswith(SLOW):
+            item.add_marker("slow")
     items.sort(key=lambda item: not item.get_closest_marker("long"))
 
 

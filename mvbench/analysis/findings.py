@@ -118,7 +118,8 @@ class Findings:
     def warnings(self) -> list[str]:
         """What must be known before any score is read."""
         lines = [*self.leaks, self.partial]
-        if names := [d.record.name for d in self.datasets if any(c.unpooled for c in d.settings)]:
+        names = [d.record.name for d in self.datasets if any(c.unpooled for c in d.settings)]
+        if names and {metric.name for metric in self.study.metrics} - {"accuracy", "error"}:
             lines.append(
                 f"On {listed(names, 4)} a split's test rows lack a class, and each split is scored "
                 "alone, which biases metrics such as balanced accuracy, F1 and MCC. Run the suite "
