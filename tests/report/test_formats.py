@@ -158,7 +158,7 @@ def test_the_diagram_and_the_text_beside_it_agree(results_of):
     findings = results_of({"x": 0.8, "y": 0.8, "z": 0.5}, datasets=datasets, splits=2).findings
     [chart] = [p.chart for p in plan_figures(findings) if p.name == "critical-difference"]
     report = markdown.render(findings).partition("## Across")[2].partition("## Tests")[0]
-    ties = re.findall(r"(\w) vs (\w) .* no significant difference", report)
+    ties = re.findall(r"(\w) vs (\w) .* not significant", report)
     assert ties and tuple(ties) == chart.cliques
 
 
