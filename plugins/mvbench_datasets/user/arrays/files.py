@@ -4,15 +4,12 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from scipy import sparse
-
 from mvbench import InputError, Unsuitable
 
-from .mat5 import read_mat5
+from .mat import read_mat
 from .mat73 import read_mat73
 from .npz import read_npy, read_npz
-from .values import Budget, Damaged
+from .values import Damaged
 from .variables import Variables, is_array
 
 SUFFIXES = (".mat", ".npz", ".npy")
@@ -67,26 +64,7 @@ def read_array(path: str | Path, variable: str | None = None) -> Any:
 def _read_mat(path: Path, start: bytes) -> dict[str, Any]:
     if _HDF5 in (start[:4], start[512:516]):
         return read_mat73(path)
-    if 0 in start[:4] and path.suffix.lower() == ".mat":
-        return _read_mat4(path)
-    if order := {b"\x00\x01IM": "<", b"\x01\x00MI": ">"}.get(start[124:128]):
-        if variables := read_mat5(path, order):
-            return variables
-        raise Damaged("it ends before its first variable")
+    is_version_4 = 0 in start[:4] and path.suffix.lower() == ".mat"
+    if is_version_4 or start[124:128] in (b"\x00\x01IM", b"\x01\x00MI"):
+        return read_mat(path)
     raise Damaged("it does not begin as a MAT, NPZ or NPY file does" if start else "it is empty")
-
-
-def _read_mat4(path: Path) -> dict[str, Any]:
-    from scipy.io import loadmat
-
-    budget = Budget()
-    budget.spend(path.stat().st_size)
-    variables = {}
-    for name, value in loadmat(path, appendmat=False).items():
-        if sparse.issparse(value):
-            budget.spend(8 * sum(value.shape))
-            value = sparse.csc_array(value)
-        elif value.dtype.kind == "U":
-            value = np.char.rstrip(value)
-        variables[name] = value
-    return variables

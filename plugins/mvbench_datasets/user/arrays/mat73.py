@@ -1,11 +1,5 @@
-"""MAT files of version 7.3, which are HDF5 files with every array transposed.
+"""MAT files of version 7.3, which are HDF5 files with every array transposed."""
 
-The HDF5 library can crash or loop for ever on a damaged file, so it runs in a process of its own.
-"""
-
-import pickle
-import subprocess
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +7,7 @@ import numpy as np
 
 from mvbench import InputError
 
+from .child import read_in_child
 from .values import (
     MATLAB_OBJECT,
     MAX_DEPTH,
@@ -24,8 +19,6 @@ from .values import (
     text_rows,
 )
 
-_SECONDS, _SECONDS_PER_MEGABYTE = 30, 2
-_CHILD = f"import sys; sys.path[:] = sys.argv[2:]; import {__name__} as m; m.answer(sys.argv[1])"
 _CLASSES = {"", "cell", "struct", "char", "logical", "double", "single", "canonical empty"}
 _CLASSES |= {f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)}
 _ELSEWHERE = Unreadable("a link to data kept elsewhere", "Save the data in the file itself.")
@@ -33,35 +26,21 @@ _ELSEWHERE = Unreadable("a link to data kept elsewhere", "Save the data in the f
 
 def read_mat73(path: Path) -> dict[str, Any]:
     """The file's variables."""
-    seconds = _SECONDS + _SECONDS_PER_MEGABYTE * path.stat().st_size / 2**20
-    command = [sys.executable, "-c", _CHILD, str(path), *sys.path]
-    try:
-        child = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds, check=False
-        )
-    except subprocess.TimeoutExpired:
-        raise Damaged(f"the HDF5 library did not finish it in {seconds:.0f} seconds") from None
-    if child.returncode:
-        last_words = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise Damaged(last_words or "the HDF5 library crashed on it")
-    # This pickle is written by `answer`, from plain arrays. No pickle comes from the file.
-    result = pickle.loads(child.stdout)
+    result = read_in_child(__name__, "variables_or_refusal", path)
     if isinstance(result, Exception):
         raise result
     return result
 
 
-def answer(path: str) -> None:
-    """In the child process: write the variables, or the refusal, to standard output."""
+def variables_or_refusal(path: str) -> Any:
+    """What the child process computes."""
     import h5py
 
-    result: Any
     try:
         with h5py.File(path, "r", locking=False) as file:
-            result = _Walker(file).fields(file, 0)
+            return _Walker(file).fields(file, 0)
     except (InputError, Damaged) as error:
-        result = error
-    pickle.dump(result, sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)
+        return error
 
 
 class _Walker:

@@ -1,15 +1,22 @@
 import numpy as np
 import pytest
-from scipy import sparse
+from scipy import io, sparse
 
 from mvbench import InputError
-from mvbench_datasets.user.arrays import as_label_vector, read_array, read_bundle
+from mvbench_datasets.user.arrays import as_label_vector, mat, read_array, read_bundle
 
 N = 24
 RNG = np.random.default_rng(0)
 A, B, SQUARE = RNG.normal(size=(N, 4)), RNG.normal(size=(N, 30)), RNG.normal(size=(N, N))
 Y, OTHER = np.arange(N) % 3, np.arange(N) // 12
 WORDS = np.array(["ant", "bée", "cricket"])
+
+
+@pytest.fixture(autouse=True)
+def _no_child_process(monkeypatch):
+    """These hundreds of files are sound. The tests of damaged ones start the process."""
+    monkeypatch.setattr(mat, "read_in_child", lambda module, function, path: io.loadmat(path))
+
 
 LAYOUTS = {
     "numbered": lambda X, y: {f"X{at + 1}": X[at] for at in reversed(range(len(X)))} | {"q": y},

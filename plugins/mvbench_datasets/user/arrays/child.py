@@ -1,0 +1,33 @@
+"""Reading in a child process, since scipy and the HDF5 library can crash on a damaged file."""
+
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from .values import Damaged
+
+_SECONDS, _SECONDS_PER_MEGABYTE = 30, 2
+# The pickle is written by the child, from arrays. No pickle comes from the file.
+_PROGRAM = """
+import importlib, pickle, sys
+module, function, path, *sys.path[:] = sys.argv[1:]
+pickle.dump(getattr(importlib.import_module(module), function)(path), sys.stdout.buffer)
+"""
+
+
+def read_in_child(module: str, function: str, path: Path) -> Any:
+    """What `module.function(path)` returns."""
+    seconds = _SECONDS + _SECONDS_PER_MEGABYTE * path.stat().st_size / 2**20
+    command = [sys.executable, "-P", "-W", "ignore", "-c", _PROGRAM, module, function, str(path)]
+    try:
+        child = subprocess.run(
+            [*command, *sys.path], input=b"", capture_output=True, timeout=seconds, check=False
+        )
+    except subprocess.TimeoutExpired:
+        raise Damaged(f"it was not read in {seconds:.0f} seconds") from None
+    if child.returncode:
+        last_words = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise Damaged(last_words or "the library that reads it crashed")
+    return pickle.loads(child.stdout)
