@@ -6,7 +6,7 @@ PYTEST := pytest -n auto --maxprocesses 4 --dist worksteal
 PUBLISHED := study few-labels view-generators noisy-view paper paper-curves co-training \
 	ocr ocr-small ocr-views hypertext
 
-.PHONY: paper test test-slow test-lowest lint publish
+.PHONY: paper test test-all test-lowest lint publish
 
 paper: .venv/has-mvbench
 	$(BIN)/mvbench run suites/paper.yaml
@@ -14,7 +14,7 @@ paper: .venv/has-mvbench
 test: .venv/has-test
 	$(BIN)/$(PYTEST) -m "not slow"
 
-test-slow: .venv/has-test
+test-all: test
 	$(BIN)/$(PYTEST) -m slow
 
 # The tests again, on the oldest version of each dependency that pyproject.toml allows.

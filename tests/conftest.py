@@ -15,11 +15,12 @@ if os.environ.get("MVBENCH_DATA"):
     os.environ["MVBENCH_DATA"] = str(Path(os.environ["MVBENCH_DATA"]).resolve())
 
 
-# These start processes, draw figures or run whole batteries. `make test-slow` has them.
+# These start processes, draw figures or run whole batteries. `make test-all` adds them.
 SLOW = (
     *("cli/", "conformance/", "docs/test_examples", "execution/", "learning/test_compiling"),
     *("planning/test_cache", "report/figures/", "report/test_files", "report/test_latex"),
-    *("report/test_page", "test_api"),
+    *("report/test_page", "test_api", "docs/test_published"),
+    "mvbench_datasets/user/arrays/test_array_damage",
 )
 
 

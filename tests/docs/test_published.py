@@ -1,12 +1,13 @@
-"""The reports in reports/published/ are whole, unedited, and made from today's suites."""
+"""The reports in reports/published/ are whole, unedited, and what today's code gives."""
 
 import json
 import re
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
-from mvbench import sha256_of
+from mvbench import run, sha256_of
 from mvbench.planning.describe import study
 from mvbench.suite.binding import load_suite
 from mvbench.suite.lookup import shipped_suites
@@ -46,6 +47,28 @@ def test_the_files_are_as_the_run_wrote_them(folder, manifest):
     figures = re.findall(r"\]\((figures/.+?)\)", (folder / "report.md").read_text(encoding="utf-8"))
     assert digests.keys() >= {"report.md", "summary.csv", "tests.csv", *figures}
     assert digests.items() <= manifest["files"].items()
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("suite", "dataset"),
+    [
+        pytest.param("study", "3sources", marks=pytest.mark.long),
+        ("paper", "ionosphere"),
+        ("hypertext", "universities"),
+    ],
+)
+def test_todays_learners_give_the_published_scores(suite, dataset, tmp_path, request):
+    if dataset != "ionosphere":
+        request.getfixturevalue("real_data")
+    run(suite, tmp_path, jobs=1, datasets=dataset)
+    then, now = (
+        pd.read_csv(folder / "summary.csv", index_col=["dataset", "learner", "metric"])["mean"]
+        for folder in (PUBLISHED / suite, tmp_path)
+    )
+    # The tolerance allows for a tie that another machine's rounding breaks the other way.
+    expected = pytest.approx(then[dataset].to_dict(), abs=1e-3)
+    assert now[dataset].to_dict() == expected, f"run: make publish-{suite}"
 
 
 def test_no_file_names_a_local_folder(folder):

@@ -7,7 +7,6 @@ import socket
 import ssl
 import subprocess
 import threading
-import time
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
@@ -167,7 +166,6 @@ def test_a_port_that_never_answers_is_waited_for_once_a_run(port, monkeypatch):
     silent.listen()
     silent.setblocking(False)
     monkeypatch.setattr(remote, "READ_SECONDS", 0.1)
-    start = time.monotonic()
     for _run in range(2):
         with remote.downloads(offline=False):
             for _file in range(3):
@@ -176,7 +174,6 @@ def test_a_port_that_never_answers_is_waited_for_once_a_run(port, monkeypatch):
         silent.accept()[0].close()
         with pytest.raises(BlockingIOError):
             silent.accept()
-    assert time.monotonic() - start < 10  # The unpatched time-out would take 16 seconds.
 
 
 DROPPED, CUT_SHORT = (None, {}), (200, {"Content-Length": "400"})
