@@ -1,49 +1,58 @@
-"""Opening text files, whatever encoding they were saved in."""
+"""Opening text files, whichever common encoding and compression they were saved with."""
 
-import codecs
-import contextlib
-import gzip
 import io
-import zlib
-from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, TextIO
+from typing import TextIO
+
+import charset_normalizer
+from xopen import xopen
 
 from mvbench.errors import InputError
+from mvbench.io.limits import check_memory
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_BLOCK = 2**24
+_COPIES = 3  # The bytes, their text, and the text as UTF-8.
 
 
-@contextlib.contextmanager
-def open_text(path: Path) -> Iterator[TextIO]:
-    """Open UTF-8, UTF-16 or Windows-1252 text, gzipped or not. Line ends are left as they are."""
+def open_text(path: Path, encoding: str | None = None) -> TextIO:
+    """Open text in `encoding`, or else in UTF-8, UTF-16 or Windows-1252. Line ends are kept.
+
+    The file may be compressed with gzip, bzip2, xz or Zstandard.
+    """
+    content = _content(path)
+    if encoding is not None:
+        try:
+            text = content.decode(encoding)
+        except UnicodeDecodeError as error:
+            line = content.count(b"\n", 0, error.start) + 1
+            raise InputError(f"{path}, row {line}: not {encoding} text.") from None
+        except LookupError:
+            raise InputError(f"{path}: '{encoding}' is not the name of an encoding.") from None
+    elif (match := charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS).best()) is None:
+        raise InputError(
+            f"{path} is not a text file in UTF-8, UTF-16 or Windows-1252, or it mixes them. Save "
+            "it as UTF-8. A data set also takes the key 'encoding', such as utf-8 or cp1251."
+        )
+    else:
+        text = str(match)
+    return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8-sig", newline="")
+
+
+def _content(path: Path) -> bytes:
     try:
-        with path.open("rb") as file:
-            zipped = file.read(2) == b"\x1f\x8b"
-            file.seek(0)
-            content: IO[bytes] = gzip.GzipFile(fileobj=file) if zipped else file  # type: ignore[assignment]
-            encoding = _encoding(content, path)
-            content.seek(0)
-            yield io.TextIOWrapper(content, encoding, newline="")
-    except (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError) as error:
-        raise InputError(f"{path} is damaged, or is not text: {error}") from None
+        check_memory(_COPIES * path.stat().st_size, f"{path}, read as text,")
+        stored = io.BytesIO(path.read_bytes())  # Without a name, so that the content decides.
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-
-
-def _encoding(content: IO[bytes], path: Path) -> str:
-    head = content.read(4096)
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) / 3 and min(even, odd) < len(head) / 50:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    if sum(byte < 9 or 13 < byte < 26 for byte in head) > 2 + len(head) / 50:
-        raise InputError(f"{path} is not a text file.")
-    decoder = codecs.getincrementaldecoder("utf-8")()
+    blocks: list[bytes] = []
     try:
-        while head:
-            decoder.decode(head)
-            head = content.read(1 << 20)
-        decoder.decode(b"", final=True)
-    except UnicodeDecodeError:
-        return "cp1252"
-    return "utf-8-sig"
+        with xopen(stored, "rb", threads=0) as file:
+            while block := file.read(_BLOCK):
+                check_memory(_COPIES * _BLOCK * len(blocks), f"{path}, read as text,")
+                blocks.append(block)
+    except InputError:
+        raise
+    except Exception as error:  # Each decompressor has errors of its own.
+        raise InputError(f"{path} is damaged: {error}") from None
+    return b"".join(blocks)

@@ -18,9 +18,9 @@ _SEPARATORS = "\t;|, "  # On a tie the first wins: commas and spaces also occur 
 _SAMPLE_LINES = 60
 
 
-def read_delimited(path: Path, header: bool | None) -> Table:
+def read_delimited(path: Path, header: bool | None, encoding: str | None) -> Table:
     """The table in a CSV, TSV or space-separated file."""
-    with open_text(path) as file:
+    with open_text(path, encoding) as file:
         sample = list(itertools.islice(file, _SAMPLE_LINES))
         if stated := sample and re.fullmatch(r'"?sep=(.)"?[,;\s]*', sample[0]):
             separator, sample[0] = stated[1], "\n"

@@ -77,7 +77,7 @@ def _find_header(
                 cell and cell == row[c] for row in others for c, cell in enumerate(rows[at])
             )
             is_list = width == 1 and not numeric and len({row[0] for row in rows}) == len(rows)
-            return (recurs or is_list) and not _names_columns(rows[at], others)
+            return recurs or is_list
         return is_full(at) and 2 * sum(map(is_number, present)) >= len(present)
 
     start = next((at for at in range(len(rows)) if is_data(at)), min(1, len(rows)))
@@ -158,7 +158,7 @@ def _wrong_length(source: str, row: Row, width: int) -> InputError:
     line, count = row[0], len(row[1])
     return InputError(
         f"{source}, row {line}: {count} value{'s' * (count != 1)} where the other rows have "
-        f"{width}. LearnerStyle for a missing or extra separator, or a file cut short."
+        f"{width}. Look for a missing or extra separator, or a file cut short."
     )
 
 

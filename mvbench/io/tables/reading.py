@@ -8,10 +8,12 @@ from mvbench.io.tables.table import Table
 from mvbench.io.tables.workbook import read_workbook
 
 
-def read_table(path: Path, *, sheet: str | None = None, header: bool | None = None) -> Table:
+def read_table(
+    path: Path, *, sheet: str | None = None, header: bool | None = None, encoding: str | None = None
+) -> Table:
     """Read delimited text or an xlsx workbook. `header` says whether it has one, if that is known.
 
-    The encoding, separator, decimal mark and header are found from the content.
+    The separator, decimal mark and header are found from the content. See `open_text`.
     """
     if not path.is_file():
         raise InputError(f"{path}: no such file.")
@@ -19,4 +21,4 @@ def read_table(path: Path, *, sheet: str | None = None, header: bool | None = No
         raise InputError(f"{path}: this format is not read. Save it as xlsx or CSV.")
     if path.suffix.lower() in (".xlsx", ".xlsm"):
         return read_workbook(path, sheet, header)
-    return read_delimited(path, header)
+    return read_delimited(path, header, encoding)

@@ -11,9 +11,11 @@ from mvbench_datasets.user.formats.opening import holds_arrays, open_source
 from mvbench_datasets.user.matching import Identifiers
 
 
-def read_edges(path: Path, rows: int, ids: Identifiers | None, notes: list[str]) -> np.ndarray:
+def read_edges(
+    path: Path, encoding: str | None, rows: int, ids: Identifiers | None, notes: list[str]
+) -> np.ndarray:
     """Pairs of row positions, from pairs of ids or, where the rows have none, of positions."""
-    source = open_source(path, header=False)
+    source = open_source(path, header=False, encoding=encoding)
     if holds_arrays(path) and len(source) == source.width == rows > 2:
         adjacency = sparse.coo_array(source.matrix(np.arange(rows), {}))
         return np.column_stack(adjacency.nonzero())

@@ -86,6 +86,7 @@ class Join:
             sheet=entry.get("sheet", self.given.get("sheet")),
             header=entry.get("header", self.given.get("header")),
             variable=entry.get("variable"),
+            encoding=entry.get("encoding", self.given.get("encoding")),
             transposed=transposed or self.given.get("orientation") == "columns",
         )
 
@@ -98,16 +99,17 @@ class Join:
             levels, codes = np.unique(values.astype(str), return_inverse=True)
             column = np.where(there, codes, np.nan)[:, None]
             return MatrixSource(path.name, column, levels={0: levels.tolist()})
-        sheet, header = entry.get("sheet"), entry.get("header")
-        bare = open_source(path, sheet=sheet, header=False)
+        encoding, header = entry.get("encoding", self.given.get("encoding")), entry.get("header")
+        read = partial(open_source, path, sheet=entry.get("sheet"), encoding=encoding)
+        bare = read(header=False)
         if len(bare) == 1:
-            return open_source(path, sheet=sheet, header=False, transposed=True)
+            return read(header=False, transposed=True)
         # A list of words does not show whether the first is a heading, but its length does.
         if header is None and bare.width == 1 and len(bare) in (rows, rows + 1):
             cells = bare.text(0)
             if bare.numbers(0)[1].all() and not (cells[1:] == cells[0]).any():
                 header = True if len(bare) > rows else None
-        return open_source(path, sheet=sheet, header=header)
+        return read(header=header)
 
     def _names_file(self, key: str) -> bool:
         value = self.given[key]
@@ -256,7 +258,7 @@ class Join:
                 f"For ids, set id: {key}. For positions, set ignore: [{key}].",
             )
         path = self.files.find(self.given["edges"])
-        return read_edges(path, len(self.first), self.ids, self.notes)
+        return read_edges(path, self.given.get("encoding"), len(self.first), self.ids, self.notes)
 
     def _views(self, codes: np.ndarray, edges: np.ndarray | None) -> Views:
         categorical = self._listed("categorical", [])

@@ -18,9 +18,10 @@ from mvbench_datasets.user.joining import Join
 
 _UNSET = one_of(None)
 _PATH = Allowed("a path", lambda value: isinstance(value, str | os.PathLike))
-_ENTRY = {"path": _PATH, "sheet": TEXT, "header": BOOLEAN, "variable": TEXT, "columns": COLUMNS}
+_ENTRY = {"path": _PATH, "header": BOOLEAN, "columns": COLUMNS}
+_ENTRY |= dict.fromkeys(("sheet", "variable", "encoding"), TEXT)
 _FILE = _PATH | Allowed(
-    "{path: PATH} with any of sheet, header, variable and columns",
+    "{path: PATH} with any of sheet, header, variable, encoding and columns",
     lambda value: (
         isinstance(value, Mapping)
         and "path" in value
@@ -60,6 +61,7 @@ def load_file(
     ignore: Annotated[Any, _LISTED] = None,
     categorical: Annotated[Any, _LISTED] = None,
     orientation: Annotated[str | None, one_of("rows", "columns", None)] = None,
+    encoding: Annotated[str | None, TEXT | _UNSET] = None,
 ) -> Dataset:
     """Your own data: a table (CSV, xlsx, ARFF, svmlight), a MAT or NPZ file, or a file per view.
 
@@ -78,6 +80,7 @@ def load_file(
     ignore : columns to leave out.
     categorical : columns of categories, to be coded for the `one-hot` view generator.
     orientation : whether the examples are the file's rows or its columns.
+    encoding : that of text files, where it is not UTF-8, UTF-16 or Windows-1252.
     """
     given = {key: value for key, value in locals().items() if value is not None}
     files = Files()

@@ -1,4 +1,6 @@
+import bz2
 import gzip
+import lzma
 
 import numpy as np
 import openpyxl
@@ -38,6 +40,8 @@ SAVED = {
     "windows": SEMICOLONS.replace("\n", "\r\n").encode("cp1252"),
     "old mac": CLEAN.replace("\n", "\r"),
     "gzip": gzip.compress(CLEAN.encode()),
+    "bzip2": bz2.compress(CLEAN.encode()),
+    "xz": lzma.compress(CLEAN.encode()),
     "thousands points": SEMICOLONS.replace("1200", "1.200").replace("45000", "45.000"),
     "thousands commas": CLEAN.replace("1200", '"1,200"').replace("45000", '"45,000"'),
     "minus sign": CLEAN.replace("-", "−"),
@@ -50,6 +54,7 @@ SAVED = {
     "group names": f"size,size,class\n{CLEAN}",
     "comment header": f"# {CLEAN}",
     "trailing separator": CLEAN.replace("\n", ",\n"),
+    "code fence": f"```csv\n{CLEAN}```\n",
     "total": f"{CLEAN}Total,92406,\n",
     "footnote": f"{CLEAN}\nSource: our own lab\n",
 }
@@ -67,6 +72,8 @@ def test_a_first_line_of_data_is_not_taken_for_a_header(read):
     assert len(read("1,2,rare\n1,2,a\n3,4,b\n5,6,b\n")) == 4
     assert len(read("0 1 2\n1 1 0\n2 0 1\n")) == 3
     assert len(read("cat\ndog\ncat\ndog\n")) == 4
+    assert len(read("ann\nbob\ncy\n")) == 3
+    assert len(read("1,2,3,4,5\n2,2,1,5,4\n1,2,3,4,5\n")) == 3
 
 
 @pytest.mark.parametrize(
@@ -75,6 +82,9 @@ def test_a_first_line_of_data_is_not_taken_for_a_header(read):
         ("0,1,2\n0.5,0.1,1\n0.2,0.3,0\n", ("0", "1", "2")),
         (",0,1\n0,5,7\n1,3,2\n", ("", "0", "1")),
         ("400,410,420,label\n1,5,3,a\n2,1,1,b\n", ("400", "410", "420", "label")),
+        ("400,410,kind\n1,5,0\n2,1,1\n", ("400", "410", "kind")),
+        ("id\nann\nbob\n", ("id",)),
+        ("who,kind\nann smith,x\nbob,y\ncy,y\n", ("who", "kind")),
         ('"x" "y"\n"1" 0.5 2\n"2" 0.7 3\n', ("", "x", "y")),
         ("label\ncat\ndog\ncat\n", ("label",)),
         ("species\ncat\ndog\ncat\ndog\n", ("species",)),
@@ -103,12 +113,23 @@ def test_gaps_and_text_are_told_apart_with_their_place(read):
         (CLEAN + "1.5,,,note", "row 8: 4 values where the other rows have 3"),
         (CLEAN.replace("3,café", "3,4,café", 1), "row 3: 4 values"),
         (bytes(range(256)) * 9, "not a text file"),
+        (CLEAN.encode() + b"1.5,3,caf\xe9\n", "mixes them"),
         (gzip.compress(CLEAN.encode())[:-12], "damaged"),
     ],
 )
 def test_a_broken_file_gets_a_message(read, content, message):
     with pytest.raises(InputError, match=message):
         read(content)
+
+
+def test_a_given_encoding_is_used_and_held_to(read):
+    text = "x,label\n1,да\n2,нет\n3,да\n"
+    assert read(text.encode("cp1251"), encoding="cp1251").cells[1, 1] == "нет"
+    assert read(text.encode("utf-8-sig"), encoding="utf-8").names == ("x", "label")
+    with pytest.raises(InputError, match="row 5: not utf-8"):
+        read(text.encode() + b"4,th\xe9\n", encoding="utf-8")
+    with pytest.raises(InputError, match="'ansii' is not the name of an encoding"):
+        read(text, encoding="ansii")
 
 
 def test_an_ambiguous_comma_is_not_guessed(read):

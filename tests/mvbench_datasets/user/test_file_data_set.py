@@ -216,3 +216,14 @@ def test_a_first_column_that_could_be_the_label_is_pointed_out(tmp_path):
     data = load_file(path=saved(table, tmp_path / "t.data", header=False))
     assert data.reading["label"] == 4
     assert "set label: 0" in data.notes[0]
+
+
+def test_the_encoding_holds_for_every_file_that_names_none_of_its_own(tmp_path):
+    table = frame(label=["да", "нет"] * 20).rename(columns={"a1": "рост"})
+    views = {"a": saved(table[["рост", "a2"]], tmp_path / "a.csv", encoding="cp1251")}
+    labels = saved(table[["label"]], tmp_path / "y.csv", encoding="cp1251")
+    other = saved(table[["рост", "b1"]], tmp_path / "b.csv", encoding="koi8_r")
+    views["b"] = {"path": other, "encoding": "koi8_r", "columns": ["рост"]}
+    data = load_file(views=views, labels=labels, encoding="cp1251")
+    assert data.labels.tolist() == table.label.tolist()
+    assert np.array_equal(data.views.arrays[1][:, 0], table["рост"])

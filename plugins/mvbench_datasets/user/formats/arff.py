@@ -49,9 +49,9 @@ def is_arff(head: Sequence[str]) -> bool:
     return any(line.lstrip().lower().startswith(("@relation", "@attribute")) for line in head)
 
 
-def read_arff(path: Path) -> Source:
+def read_arff(path: Path, encoding: str | None) -> Source:
     """The file's attributes as columns. Sparse rows give a sparse matrix."""
-    with open_text(path) as file:
+    with open_text(path, encoding) as file:
         stripped = enumerate(map(str.strip, file), start=1)
         lines = ((line, text) for line, text in stripped if text and text[0] != "%")
         attributes = list(_attributes(path.name, lines))

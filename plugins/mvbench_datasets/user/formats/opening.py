@@ -1,6 +1,7 @@
 """Choosing the reader for a file, and keeping account of the files read."""
 
 import itertools
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -51,8 +52,8 @@ class Files:
 
 
 def suffix_of(path: Path) -> str:
-    """The file's suffix in lower case, before any `.gz`."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    """The file's suffix in lower case, before that of any compression."""
+    return Path(re.sub(r"\.(gz|bz2|xz|zst)$", "", path.name.lower())).suffix
 
 
 def holds_arrays(path: Path) -> bool:
@@ -66,6 +67,7 @@ def open_source(
     sheet: str | None = None,
     header: bool | None = None,
     variable: str | None = None,
+    encoding: str | None = None,
     transposed: bool = False,
 ) -> Source:
     """The file's rows and columns. A `transposed` table or matrix has an example in each column."""
@@ -76,15 +78,14 @@ def open_source(
         matrix = matrix.reshape(-1, 1) if matrix.ndim < 2 else matrix.T if transposed else matrix
         return MatrixSource(path.name, matrix)
     if suffix_of(path) not in _WORKBOOKS:
-        with open_text(path) as file:
+        with open_text(path, encoding) as file:
             head = list(itertools.islice(file, 20))
         if suffix_of(path) == ".arff" or is_arff(head):
-            return read_arff(path)
+            return read_arff(path, encoding)
         if suffix_of(path) in _SVMLIGHT or is_svmlight(head):
-            return read_svmlight(path)
-    if transposed:
-        return TableSource(_transposed(read_table(path, sheet=sheet, header=False), header))
-    return TableSource(read_table(path, sheet=sheet, header=header))
+            return read_svmlight(path, encoding)
+    table = read_table(path, sheet=sheet, header=False if transposed else header, encoding=encoding)
+    return TableSource(_transposed(table, header) if transposed else table)
 
 
 def _transposed(table: Table, header: bool | None) -> Table:

@@ -22,12 +22,12 @@ def is_svmlight(head: Sequence[str]) -> bool:
     return 2 * sum(bool(_LINE.fullmatch(line)) for line in paired) > len(paired)
 
 
-def read_svmlight(path: Path) -> Source:
+def read_svmlight(path: Path, encoding: str | None) -> Source:
     """The features, and then the label as the last column. Indices start at 1 unless one is 0."""
     # scikit-learn's reader cannot say on which line a file is broken, nor take text labels.
     rows, codes, from_zero, queries = SparseRows(path.name), [], False, False
     labels: dict[str, int] = {}
-    with open_text(path) as file:
+    with open_text(path, encoding) as file:
         for line, text in enumerate(file, start=1):
             if not (words := text.partition("#")[0].split()):
                 continue
