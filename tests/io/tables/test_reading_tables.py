@@ -114,7 +114,7 @@ def test_gaps_and_text_are_told_apart_with_their_place(read):
         (CLEAN.replace("3,café", "3,4,café", 1), "row 3: 4 values"),
         (bytes(range(256)) * 9, "not a text file"),
         (CLEAN.encode() + b"1.5,3,caf\xe9\n", "mixes them"),
-        (gzip.compress(CLEAN.encode())[:-12], "damaged"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "damaged"),
     ],
 )
 def test_a_broken_file_gets_a_message(read, content, message):
