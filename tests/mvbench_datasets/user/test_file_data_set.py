@@ -178,6 +178,7 @@ def test_refusals_name_the_place_and_the_cause(tmp_path, name, content, message)
 
 
 @pytest.mark.parametrize("remedy", ["ignore", "categorical"])
+@pytest.mark.slow
 def test_pasted_remedies_work_in_a_run(tmp_path, remedy):
     table = frame(colour=["red", "blue", "", "red"] * 9 + ["rare"] + ["blue"] * 3)
     table.loc[3, "a2"] = np.nan

@@ -85,6 +85,7 @@ def test_version_5_reads_back_equal(save, layout, labels):
         round_trip(save, form, layout, labels, seed)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(len(LAYOUTS)))
 def test_version_7_3_reads_back_equal(save, seed):
     round_trip(save, "v7.3", list(LAYOUTS)[seed], list(LABELS)[seed % len(LABELS)], seed)
