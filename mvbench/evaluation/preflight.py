@@ -4,6 +4,7 @@ import contextlib
 import functools
 import sys
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +24,13 @@ from mvbench.evaluation.scoring import missing_output
 from mvbench.io.limits import check_memory
 from mvbench.learning.estimators import derive_seed
 from mvbench.specs import DatasetSpec, MetricSpec, ViewGeneratorSpec
+
+
+@contextlib.contextmanager
+def _quietly() -> Iterator[None]:
+    """Drop warnings, which the cells will record, and keep what plugins print off stdout."""
+    with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(sys.stderr):
+        yield
 
 
 @dataclass
@@ -80,8 +88,7 @@ class Preflight:
     def _fit_pipeline(self, train: np.ndarray) -> FittedPipeline:
         views, labels = self.dataset.views[train], self.dataset.labels[train]
         try:
-            with warnings.catch_warnings(), contextlib.redirect_stdout(sys.stderr):
-                warnings.simplefilter("ignore")  # The cells will record them.
+            with _quietly():
                 seed = derive_seed(self.rows.seed, "views")
                 return FittedPipeline(self.steps, views, labels, seed)
         except Unsuitable:
@@ -105,8 +112,7 @@ class Preflight:
         if rows.is_finite and not self.steps:
             return None
         try:
-            with warnings.catch_warnings(), contextlib.redirect_stdout(sys.stderr):
-                warnings.simplefilter("ignore")
+            with _quietly():
                 made = self.pipeline.transform(rows[:])
         except Exception:
             self._check_finite(rows)
