@@ -13,7 +13,8 @@ _SECONDS, _SECONDS_PER_MEGABYTE = 30, 2
 _PROGRAM = """
 import importlib, pickle, sys
 module, function, path, *sys.path[:] = sys.argv[1:]
-pickle.dump(getattr(importlib.import_module(module), function)(path), sys.stdout.buffer)
+result = getattr(importlib.import_module(module), function)(path)
+pickle.dump(result, sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)
 """
 
 
