@@ -117,7 +117,8 @@ class Findings:
     @property
     def warnings(self) -> list[str]:
         """What must be known before any score is read."""
-        lines = [*self.leaks, self.partial]
+        own = [f"{each.name}: {line}" for each in self.study.datasets for line in each.warnings]
+        lines = [*self.leaks, *own, self.partial]
         names = [d.record.name for d in self.datasets if any(c.unpooled for c in d.settings)]
         if names and {metric.name for metric in self.study.metrics} - {"accuracy", "error"}:
             lines.append(

@@ -27,6 +27,8 @@ def rank_on_records(
         if record.leaks:
             kind = "label" if record.audit and record.audit.leaks else "group"
             notes.append(f"{record.name} is left out for its {kind} leak.")
+        elif record.unranked:
+            notes.append(f"{record.name} is left out: {record.unranked.rstrip('.')}.")
         else:
             source = record.use, frozenset(record.checksums.values()), record.part
             sources[source].append(record.name)

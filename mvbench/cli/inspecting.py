@@ -11,6 +11,7 @@ from tabulate import tabulate
 from mvbench.cli.messages import tell
 from mvbench.data.audit import audit
 from mvbench.data.dataset import Dataset
+from mvbench.data.views import Views
 from mvbench.errors import InputError, suggest
 from mvbench.evaluation.faults import Fault
 from mvbench.evaluation.plain import as_plain
@@ -75,7 +76,7 @@ def _describe(name: str, data: Dataset) -> None:
         facts += [f"{count:,} {what}"] if count else []
     print(f"{name}: {', '.join(facts)}\n")
     headers = ["view", "columns", "stored", "lowest", "highest", "missing"]
-    rows = [_view_row(*each) for each in zip(data.views.names, data.views.arrays, strict=True)]
+    rows = [_view_row(data.views, at) for at in range(data.views.n_views)]
     print(tabulate(rows, headers, disable_numparse=[0], floatfmt=".4g"), end="\n\n")
     sizes = [f"{label} ({count:,})" for label, count in zip(classes, counts, strict=True)]
     rest = f", ... (the smallest has {counts.min()})" if sizes[_MOST_CLASSES:] else ""
@@ -85,16 +86,22 @@ def _describe(name: str, data: Dataset) -> None:
         None, [found.leak_warning(name), *data.notes, *data.gaps.values(), *found.remarks()]
     ):
         print(textwrap.fill(sentence, 100, initial_indent="- ", subsequent_indent="  "))
+    for warning in data.warnings:
+        tell(f"Warning: {warning}")
     if found.leaks or found.ungrouped:
         tell(f"Warning: {name} has a {'label' if found.leaks else 'group'} leak.")
 
 
-def _view_row(name: str, array: np.ndarray) -> list[object]:
+def _view_row(views: Views, at: int) -> list[object]:
+    name, array = views.names[at], views.present_rows(at)
+    if views.kinds[at] == "text":
+        return [name, None, "text", None, None, 0]
     is_sparse = sparse.issparse(array)
     values = np.asarray(array.data) if is_sparse else array
-    share = values.size / np.prod(array.shape, dtype=float)
+    share = values.size / max(1, np.prod(array.shape, dtype=float))
     zero = [0.0] if share < 1 else []
     low, high = (each.reduce(values, axis=None, initial=np.nan) for each in (np.fmin, np.fmax))
     stored = f"sparse, {share:.2%} non-zero" if is_sparse else "dense"
+    stored = "kernel" if views.kinds[at] == "kernel" else stored
     ends = np.fmin.reduce([low, *zero]), np.fmax.reduce([high, *zero])
     return [name, array.shape[1], stored, *ends, int(np.isnan(values).sum())]

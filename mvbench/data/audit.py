@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from mvbench.data.dataset import Dataset
-from mvbench.data.duplicates import fingerprints, kinds_of_row
+from mvbench.data.duplicates import fingerprints, kinds_of_row, numbered_texts
 from mvbench.data.leaks import find_leaks
 from mvbench.data.views import Views
 from mvbench.store.records import Audit
@@ -14,7 +14,7 @@ from mvbench.store.records import Audit
 
 def audit(dataset: Dataset, splits: Iterable[tuple[np.ndarray, np.ndarray]] = ()) -> Audit:
     """Audit a data set, and the (training, test) rows of its splits."""
-    views = _finite(dataset.views)
+    views, n = _finite(numbered_texts(dataset.views)), len(dataset)
     prints = fingerprints(views)
     first, kinds = kinds_of_row(prints)
     seen = [
@@ -24,12 +24,19 @@ def audit(dataset: Dataset, splits: Iterable[tuple[np.ndarray, np.ndarray]] = ()
     return Audit(
         leaks=tuple(find_leaks(views, dataset.labels, distinct=first)),
         constant_views=tuple(
-            name for name, rows in zip(views.names, prints, strict=True) if (rows == rows[0]).all()
+            name
+            for name, rows, there in zip(views.names, prints, views.present.T, strict=True)
+            if len(np.unique(rows[there])) == 1
         ),
-        majority=float(np.unique(dataset.labels, return_counts=True)[1].max() / len(dataset)),
-        repeated=1 - len(first) / len(dataset),
+        majority=float(np.unique(dataset.labels, return_counts=True)[1].max() / n),
+        repeated=1 - len(first) / n,
         seen=float(np.mean(seen)) if seen else None,
         ungrouped=dataset.ungrouped,
+        absent={
+            name: int(count) / n
+            for name, count in zip(views.names, (~views.present).sum(axis=0), strict=True)
+            if count
+        },
     )
 
 

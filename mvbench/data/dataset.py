@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from mvbench.data.kernels import square_kernels
 from mvbench.data.labels import as_labels, number_by_appearance
 from mvbench.data.layout import Layout
 from mvbench.data.views import Views, as_views
@@ -19,7 +20,7 @@ class Dataset:
 
     Attributes
     ----------
-    views : the features.
+    views : the features. Absent rows are blanked, and kernels keep the labelled rows' columns.
     labels : a class for each row, any strings or numbers.
     groups : rows that share a value stay together in every split, and tests count them as one.
     folds : the data set's own fold for each row.
@@ -36,6 +37,8 @@ class Dataset:
         evidence and the remedy. Reports treat it as a leak.
     part : which part of its files this is, such as a sheet, if they may hold unrelated data sets.
         Data sets with the same files and part count once in a ranking.
+    warnings : what must be known before its scores are read. Reports open with these.
+    unranked : why rankings across data sets leave it out, if they do.
     """
 
     views: Views
@@ -51,14 +54,17 @@ class Dataset:
     unlabeled_groups: np.ndarray | None = None
     ungrouped: str = ""
     part: str = ""
+    warnings: tuple[str, ...] = ()
+    unranked: str = ""
 
     def __post_init__(self) -> None:
-        views = as_views(self.views)
-        object.__setattr__(self, "views", views)
+        given = as_views(self.views)
+        views, cut = square_kernels(given)
+        object.__setattr__(self, "views", views.blanked())
         object.__setattr__(self, "labels", as_labels(self.labels, len(views)))
         if self.unlabeled is not None:
-            unlabeled = Layout.of(views).match(as_views(self.unlabeled), "the labelled rows have")
-            object.__setattr__(self, "unlabeled", unlabeled)
+            unlabeled = Layout.of(given).match(as_views(self.unlabeled), "the labelled rows have")
+            object.__setattr__(self, "unlabeled", cut(unlabeled).blanked())
         for name in ("groups", "folds", "ids", "unlabeled_groups"):
             if getattr(self, name) is None:
                 continue

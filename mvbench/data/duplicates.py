@@ -21,7 +21,22 @@ def kinds_of_row(prints: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def fingerprints(views: Views) -> np.ndarray:
     """A hash of each row in each view, of shape (views, rows)."""
-    return np.array([_row_hashes(array, seed) for seed, array in enumerate(views.arrays)])
+    arrays = numbered_texts(views).arrays
+    hashes = np.array([_row_hashes(array, seed) for seed, array in enumerate(arrays)])
+    # An absent row differs from a row of zeros, and from one that lacks another view.
+    marks = np.random.default_rng(0).integers(2**64, size=(len(arrays), 1), dtype=np.uint64)
+    return np.where(views.present.T, hashes, marks)
+
+
+def numbered_texts(views: Views) -> Views:
+    """The views with each text view as one column that numbers its distinct strings."""
+    if "text" not in views.kinds:
+        return views
+    arrays = [
+        A if A.ndim == 2 else np.unique(A, return_inverse=True)[1][:, None]
+        for A in views.blanked().arrays
+    ]
+    return views.replace(arrays=arrays, kinds=[k.replace("text", "features") for k in views.kinds])
 
 
 def _row_hashes(array: Matrix, seed: int) -> np.ndarray:

@@ -13,19 +13,21 @@ _NAMES_SHOWN = 5
 
 @dataclass(frozen=True)
 class Layout:
-    """The names and widths of some views, and the names of their columns."""
+    """The names, widths and kinds of some views, and the names of their columns."""
 
     names: list[str]
     widths: list[int]
     columns: list[tuple[str, ...] | None]
+    kinds: list[str]
 
     @classmethod
     def of(cls, views: Views) -> Self:
-        return cls(views.names, views.widths, views.columns)
+        return cls(views.names, views.widths, views.columns, views.kinds)
 
     @classmethod
     def unnamed(cls, widths: list[int]) -> Self:
-        return cls([f"view{at}" for at in range(len(widths))], widths, [None] * len(widths))
+        n = len(widths)
+        return cls([f"view{at}" for at in range(n)], widths, [None] * n, ["features"] * n)
 
     def match(self, views: Views, origin: str) -> Views:
         """`views` in this layout's order. `origin` opens a message: "the model was fitted on".
@@ -44,9 +46,11 @@ class Layout:
             raise InputError(
                 f"{origin} views of {self.widths} columns, but these have {views.widths}."
             )
-        if columns == views.columns:
+        if views.of_kind("text") != [at for at, kind in enumerate(self.kinds) if kind == "text"]:
+            raise InputError(f"{origin} views of the kinds {self.kinds}, not {views.kinds}.")
+        if columns == views.columns and views.kinds == self.kinds:
             return views
-        return views.replace(arrays=arrays, columns=columns)
+        return views.replace(arrays=arrays, columns=columns, kinds=self.kinds)
 
 
 def _order(

@@ -18,20 +18,25 @@ def find_leaks(views: Views, labels: np.ndarray, distinct: np.ndarray) -> Iterat
     codes = np.unique(labels, return_inverse=True)[1]
     rows = np.random.default_rng(0).permutation(distinct)
     found = False
-    for name, array, names in zip(views.names, views.arrays, views.columns, strict=True):
-        if copies := _copies(array, codes):
+    if not views.is_complete and _copies(views.present * 1.0, codes):
+        yield "which views a row lacks spells out the label"
+    for view, (name, names) in enumerate(zip(views.names, views.columns, strict=True)):
+        there = views.present[:, view]
+        own = np.unique(codes[there], return_inverse=True)[1]
+        if own.any() and (copies := _copies(views.present_rows(view), own)):
             shown = [repr(names[at]) if names else str(at) for at in copies[:5]]
             which = ", ".join(shown) + (", ..." if copies[5:] else "")
             plural = (
                 "columns {} of view '{}' spell" if copies[1:] else "column {} of view '{}' spells"
             )
             yield f"{plural.format(which, name)} out the label"
-        elif _fits_exactly(views.select([name]), codes, rows):
+        elif _fits_exactly(views.select([name]), codes, rows[there[rows]]):
             yield f"a linear fit on view '{name}' recovers the labels of unseen rows exactly"
         else:
             continue
         found = True
-    if not found and views.n_views > 1 and _fits_exactly(views, codes, rows):
+    complete = rows[views.present[rows].all(axis=1)]
+    if not found and views.n_views > 1 and _fits_exactly(views, codes, complete):
         yield "a linear fit on all views together recovers the labels of unseen rows exactly"
 
 

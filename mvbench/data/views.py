@@ -2,17 +2,17 @@
 
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from mvbench.errors import InputError, suggest
+from mvbench.data import parts
+from mvbench.data.parts import Matrix
+from mvbench.errors import InputError, Unsuitable, suggest
 
-Matrix: TypeAlias = Any
-"""A float64 `numpy.ndarray` or `scipy.sparse.csr_array`, a row per example."""
-
-_PARTS = ("arrays", "names", "edges", "columns")
+_PARTS = ("arrays", "names", "edges", "columns", "own_columns")
+_CONVERTERS = {"text": parts.as_texts, "kernel": parts.as_kernel}
 
 
 class Views:
@@ -27,6 +27,13 @@ class Views:
     names : a name for each view. Default: `view0`, `view1`, ...
     edges : directed pairs of rows, shape (edges, 2). Indexing keeps those among the chosen rows.
     columns : for each view, its columns' names or None. Default: those of a DataFrame.
+    kinds : `features`, `kernel` or `text`: one for all views, a list, or a dict from some names.
+        A kernel view has a row's similarity to each row of the data set, and a text view a string
+        per row. `kernel-features` is what mvbench makes of a kernel for learners that need columns.
+    present : a mask of shape (rows, views), True where a row has the view. Default: everywhere.
+        What stands in an absent row does not matter. Every row needs at least one view.
+    own_columns : each row's own column in the kernel views. Default: its position, if they are
+        square. Indexing keeps all columns, and a fit then uses those of its training rows alone.
 
     Examples
     --------
@@ -41,6 +48,10 @@ class Views:
         names: Sequence[str] | None = None,
         edges: Any = None,
         columns: Sequence[Sequence[str] | None] | None = None,
+        *,
+        kinds: str | Sequence[str] | Mapping[str, str] | None = None,
+        present: Any = None,
+        own_columns: np.ndarray | None = None,
     ) -> None:
         if isinstance(arrays, Mapping):
             names, arrays = names or list(arrays), arrays.values()
@@ -54,9 +65,13 @@ class Views:
         self.names = [str(name) for name in names]
         if len(self.names) != len(given) or len(set(self.names)) != len(given):
             raise InputError(f"{len(given)} views need as many distinct names, not {self.names}.")
-        self.arrays: list[Matrix] = list(map(_as_matrix, given, self.names))
+        self.kinds = parts.as_kinds(kinds, self.names)
+        self.arrays: list[Matrix] = [
+            _CONVERTERS.get(kind, parts.as_matrix)(array, name)
+            for array, name, kind in zip(given, self.names, self.kinds, strict=True)
+        ]
         if len({array.shape[0] for array in self.arrays}) > 1:
-            raise InputError(_unequal_rows(self.names, self.arrays))
+            raise InputError(_unequal_rows(self))
         if columns is None:
             columns = [getattr(array, "columns", None) for array in given]
         if len(columns) != len(given):
@@ -64,8 +79,20 @@ class Views:
                 f"columns has {len(columns)} entries for {len(given)} views. "
                 "Give each view a list of names, or None."
             )
-        self.columns = [_as_column_names(*each) for each in zip(columns, self.arrays, strict=True)]
-        self.edges = None if edges is None else _as_edges(edges, len(self))
+        self.columns = list(map(parts.as_column_names, columns, self.widths))
+        self.edges = None if edges is None else parts.as_edges(edges, len(self))
+        self._mask = None if present is None else parts.as_mask(present, len(self), len(given))
+        widths = {self.widths[at] for at in self.of_kind("kernel")}
+        if own_columns is None and widths == {len(self)}:
+            own_columns = np.arange(len(self))
+        self.own_columns = own_columns if widths else None
+        for at in self.of_kind("text"):
+            for row in np.flatnonzero(self.present[:, at]):
+                if not isinstance(text := self.arrays[at][row], str):
+                    raise InputError(
+                        f"view '{self.names[at]}' is text, but row {row} holds {text!r}. Give it "
+                        "a string, or mark the row as absent in `present`."
+                    )
 
     def __len__(self) -> int:
         return int(self.arrays[0].shape[0])
@@ -76,8 +103,18 @@ class Views:
 
     @property
     def widths(self) -> list[int]:
-        """The number of columns in each view."""
-        return [array.shape[1] for array in self.arrays]
+        """The number of columns in each view. Text counts as one."""
+        return [array.shape[1] if array.ndim == 2 else 1 for array in self.arrays]
+
+    @property
+    def present(self) -> np.ndarray:
+        """A mask of shape (rows, views), True where a row has the view."""
+        return np.ones((len(self), self.n_views), bool) if self._mask is None else self._mask
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every row has every view."""
+        return self._mask is None or bool(self._mask.all())
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -91,8 +128,9 @@ class Views:
 
     @property
     def is_finite(self) -> bool:
-        """Whether no value is NaN or infinite."""
-        return all(np.isfinite(A.data if sparse.issparse(A) else A).all() for A in self.arrays)
+        """Whether no value is NaN or infinite, absent rows apart."""
+        numbers = (A for A in self.blanked().arrays if A.ndim == 2)
+        return all(np.isfinite(A.data if sparse.issparse(A) else A).all() for A in numbers)
 
     def __getitem__(self, rows: Any) -> "Views":
         """A copy of the chosen rows: a position, slice, mask or list of positions."""
@@ -104,23 +142,74 @@ class Views:
             raise IndexError(f"Views are indexed by rows. For a view, use .select(['{rows}']).")
         chosen = np.atleast_1d(np.arange(len(self))[rows])
         edges = None if self.edges is None else _edges_among(self.edges, chosen, len(self))
-        return self.replace(arrays=[array[chosen] for array in self.arrays], edges=edges)
+        own = None if self.own_columns is None else self.own_columns[chosen]
+        return self.replace(
+            present=None if self._mask is None else parts.DerivedMask(self._mask[chosen]),
+            arrays=[array[chosen] for array in self.arrays],
+            edges=edges,
+            own_columns=own,
+        )
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         """All views side by side, so that a plain scikit-learn classifier takes Views too."""
+        if not self.is_complete or set(self.kinds) & {"kernel", "text"}:
+            raise InputError(
+                "Views with absent rows, kernels or text are no plain matrix. To use a "
+                "scikit-learn classifier on them, wrap it: make_learner('sklearn', estimator=...)."
+            )
         return np.array(self.densified().concatenated(), dtype=dtype, copy=copy)
 
     def __repr__(self) -> str:
         views = ", ".join(
-            f"{name}: {array.shape[1]}{' sparse' if sparse.issparse(array) else ''}"
-            for name, array in zip(self.names, self.arrays, strict=True)
+            f"{name}: {kind if kind in _CONVERTERS else width}{' sparse' * sparse.issparse(array)}"
+            + f" ({absent} absent)" * bool(absent)
+            for name, array, kind, width, absent in zip(
+                self.names,
+                self.arrays,
+                self.kinds,
+                self.widths,
+                (~self.present).sum(0),
+                strict=True,
+            )
         )
         edges = "" if self.edges is None else f"; {len(self.edges)} edges"
         return f"Views({len(self)} rows; {views}{edges})"
 
     def replace(self, **changes: Any) -> "Views":
-        """These views with other `arrays`, `names`, `edges` or `columns`. The rest is kept."""
-        return Views(**{name: getattr(self, name) for name in _PARTS} | changes)
+        """These views with other values for some of the parameters. The rest is kept."""
+        kept: dict[str, Any] = {name: getattr(self, name) for name in _PARTS}
+        if set(self.kinds) != {"features"}:
+            kept["kinds"] = self.kinds
+        if not self.is_complete:
+            kept["present"] = parts.DerivedMask(self.present)
+        return Views(**kept | changes)
+
+    def of_kind(self, kind: str) -> list[int]:
+        """The positions of the views of this kind."""
+        return [at for at, own in enumerate(self.kinds) if own == kind]
+
+    def present_rows(self, view: int) -> Matrix:
+        """One view's rows, without the absent ones."""
+        array = self.arrays[view]
+        return array if self.is_complete else array[self.present[:, view]]
+
+    def blanked(self) -> "Views":
+        """The same views with zeros, or empty strings, in absent rows."""
+        if self.is_complete:
+            return self
+        return self.replace(arrays=list(map(_blanked, self.arrays, self.present.T)))
+
+    def absent_as_in(self, source: "Views") -> "Views":
+        """These views, absent where their namesakes in `source` are, unless given a mask."""
+        if self._mask is not None or source.is_complete:
+            return self
+        masks, whole = (
+            dict(zip(source.names, source.present.T, strict=True)),
+            np.ones(len(self), bool),
+        )
+        return self.replace(
+            present=parts.DerivedMask(np.column_stack([masks.get(n, whole) for n in self.names]))
+        )
 
     def position(self, view: int | str) -> int:
         """The position of a view given by name or by position."""
@@ -134,21 +223,21 @@ class Views:
         return int(view)
 
     def select(self, views: Iterable[int | str]) -> "Views":
-        """The chosen views, by name or 0-based position, with all rows."""
+        """The chosen views, by name or 0-based position, with all rows, even those left empty."""
         chosen = [self.position(view) for view in views]
-        return Views(
-            [self.arrays[at] for at in chosen],
-            [self.names[at] for at in chosen],
-            self.edges,
-            [self.columns[at] for at in chosen],
+        lists = ("arrays", "names", "columns", "kinds")
+        return self.replace(
+            present=None if self._mask is None else parts.DerivedMask(self._mask[:, chosen]),
+            **{part: [getattr(self, part)[at] for at in chosen] for part in lists},
         )
 
     def concatenated(self) -> Matrix:
         """All views side by side in one matrix, which is sparse if any view is."""
+        self.check_numeric()
         if self.n_views == 1:
             return self.arrays[0]
         if self.is_sparse:
-            return _as_matrix(sparse.hstack(list(map(sparse.csr_array, self.arrays))), "all")
+            return parts.as_matrix(sparse.hstack(list(map(sparse.csr_array, self.arrays))), "all")
         return np.hstack(self.arrays)
 
     def densified(self) -> "Views":
@@ -161,16 +250,36 @@ class Views:
         arrays = [
             sparse.vstack([top, sparse.csr_array(bottom)])
             if sparse.issparse(top)
-            else np.vstack([top, bottom.toarray() if sparse.issparse(bottom) else bottom])
+            else np.concatenate([top, bottom.toarray() if sparse.issparse(bottom) else bottom])
             for top, bottom in zip(self.arrays, other.arrays, strict=True)
         ]
-        parts = [(self.edges, 0), (other.edges, len(self))]
-        edges = [pairs + offset for pairs, offset in parts if pairs is not None]
-        return self.replace(arrays=arrays, edges=np.vstack(edges) if edges else None)
+        halves = [(self.edges, 0), (other.edges, len(self))]
+        edges = [pairs + offset for pairs, offset in halves if pairs is not None]
+        complete = self.is_complete and other.is_complete
+        return self.replace(
+            present=None
+            if complete
+            else parts.DerivedMask(np.vstack([self.present, other.present])),
+            arrays=arrays,
+            edges=np.vstack(edges) if edges else None,
+            own_columns=None,
+        )
+
+    def check_numeric(self) -> None:
+        """Raise Unsuitable if a view is text."""
+        for at in self.of_kind("text"):
+            raise Unsuitable(
+                f"view '{self.names[at]}' is text, and features are needed. Make them first with a "
+                "view generator, as in views: [tfidf]."
+            )
 
     def check_finite(self, row_numbers: np.ndarray | None = None, allow_nan: bool = False) -> None:
         """Raise an InputError that locates the first NaN or infinite value, if there is one."""
-        for name, array, columns in zip(self.names, self.arrays, self.columns, strict=True):
+        for name, array, columns in zip(
+            self.names, self.blanked().arrays, self.columns, strict=True
+        ):
+            if array.ndim == 1:
+                continue
             values = array.data if sparse.issparse(array) else array
             bad = np.flatnonzero(np.isinf(values) if allow_nan else ~np.isfinite(values))
             if not bad.size:
@@ -211,59 +320,22 @@ def _takes_everything(index: Any) -> bool:
     return index is ... or (isinstance(index, slice) and index == slice(None))
 
 
-def _as_matrix(array: Any, name: str) -> Matrix:
-    if hasattr(array, "dtype") and np.iscomplexobj(array):
-        raise InputError(f"view '{name}' holds complex numbers. Complex data not supported.")
+def _blanked(array: Matrix, kept: np.ndarray) -> Matrix:
+    array = array.copy()
     if sparse.issparse(array):
-        matrix = sparse.csr_array(array, dtype=np.float64)
-        if not matrix.has_canonical_format:
-            matrix = matrix.copy()
-            matrix.sum_duplicates()
-        if matrix.indices.dtype != np.int32 and max(matrix.nnz, *matrix.shape) < 2**31:
-            # LIBSVM and LIBLINEAR refuse 64-bit indices.
-            matrix.indices = matrix.indices.astype(np.int32)
-            matrix.indptr = matrix.indptr.astype(np.int32)
+        array.data[np.repeat(~kept, np.diff(array.indptr))] = 0
+        array.eliminate_zeros()
     else:
-        try:
-            matrix = np.asarray(array, dtype=np.float64, order="C")
-        except (TypeError, ValueError) as error:
-            raise InputError(f"view '{name}' is not a matrix of numbers: {error}") from None
-    if matrix.ndim != 2 or matrix.shape[1] == 0:
-        raise InputError(
-            f"view '{name}' has shape {matrix.shape}. A view is a matrix with a row per example "
-            "and at least one column. Reshape your data."
-        )
-    return matrix
+        array[~kept] = "" if array.ndim == 1 else 0
+    return array
 
 
-def _as_column_names(names: Sequence[str] | None, array: Matrix) -> tuple[str, ...] | None:
-    if names is None:
-        return None
-    if len(names) != array.shape[1]:
-        raise InputError(f"{len(names)} column names were given for {array.shape[1]} columns.")
-    return names if isinstance(names, tuple) else tuple(map(str, names))
-
-
-def _unequal_rows(names: list[str], arrays: list[Matrix]) -> str:
+def _unequal_rows(views: Views) -> str:
     shapes = ", ".join(
-        f"'{name}' has {array.shape[0]} rows of {array.shape[1]} columns"
-        for name, array in zip(names, arrays, strict=True)
+        f"'{name}' has {array.shape[0]} rows of {width} columns"
+        for name, array, width in zip(views.names, views.arrays, views.widths, strict=True)
     )
     return f"the views differ in length: {shapes}. Every view needs one row for each example."
-
-
-def _as_edges(edges: Any, n_rows: int) -> np.ndarray:
-    pairs = np.asarray(edges)
-    if pairs.size == 0:
-        return np.empty((0, 2), dtype=np.int64)
-    if pairs.ndim != 2 or pairs.shape[1] != 2 or pairs.dtype.kind not in "iu":
-        raise InputError(
-            f"edges must be pairs of row positions, not {pairs.dtype} of shape {pairs.shape}."
-        )
-    if pairs.min() < 0 or pairs.max() >= n_rows:
-        row = pairs.min() if pairs.min() < 0 else pairs.max()
-        raise InputError(f"an edge names row {row}, but the rows are 0 to {n_rows - 1}.")
-    return pairs.astype(np.int64, copy=False)
 
 
 def _edges_among(edges: np.ndarray, chosen: np.ndarray, n_rows: int) -> np.ndarray:

@@ -48,6 +48,8 @@ def dataset(
             "views": dict(zip(views.names, views.widths, strict=True)),
             "notes": (*data.notes, *_split_notes(data, splits)),
             "part": data.part,
+            "warnings": tuple(data.warnings),
+            "unranked": data.unranked,
             "checksums": dict(data.checksums),
             "audit": audit(data, ((rows.train, rows.test) for rows in splits)),
         }

@@ -49,12 +49,12 @@ def dataset_key(dataset: Dataset) -> str:
 
 def _content(views: Views | None) -> Iterator[Any]:
     if views is not None:
-        yield from (views.names, views.columns, views.edges)
+        yield from (views.names, views.columns, views.edges, views.kinds, views.present)
         for array in views.arrays:
             if sparse.issparse(array):
                 yield from (array.shape, array.indptr, array.indices, array.data)
             else:
-                yield array
+                yield array.tolist() if array.dtype.hasobject else array
 
 
 def partition_key(rows: Partition, *, unlabeled: bool) -> str:

@@ -126,7 +126,7 @@ class Audit:
     `leaks` says, for each, where the label can be read from. `majority` is the largest class's
     share. `repeated` is the share of rows whose features repeat an earlier row's, and `seen` the
     share of test rows whose features also stand in training, or None without splits.
-    `ungrouped` is the data set's own.
+    `ungrouped` is the data set's own. `absent` has the share of rows that lack each view.
     """
 
     leaks: tuple[str, ...]
@@ -135,6 +135,7 @@ class Audit:
     repeated: float
     seen: float | None = None
     ungrouped: str = ""
+    absent: dict[str, float] = field(default_factory=dict)
 
     def leak_warning(self, name: str) -> str:
         """The warning for a leak in the data set `name`, or nothing if there is none."""
@@ -155,6 +156,8 @@ class Audit:
             yield f"{_share(self.seen)} of test rows have a duplicate in training{effect}."
         elif self.seen is None and self.repeated:
             yield f"{_share(self.repeated)} of rows are duplicates of an earlier row."
+        for view, share in self.absent.items():
+            yield f"{_share(share)} of rows lack the view '{view}'."
         for view in self.constant_views:
             yield f"The view '{view}' is constant: it is the same in every row."
 
@@ -169,7 +172,9 @@ class DatasetRecord:
 
     `classes` gives each class's rows, and `views` each view's columns after the generators in
     `pipeline`. For a data set that could not be had, `unavailable` says why, and `files` says,
-    for each file name, where a person can get it. `part` is as in `Dataset`.
+    for each file name, where a person can get it. `part`, `warnings` and `unranked` are as in
+    `Dataset`. `absent` counts the rows that lack each view, after the generators, and `filled`
+    names the learners that were given training means in their place.
     """
 
     name: str
@@ -187,6 +192,10 @@ class DatasetRecord:
     files: dict[str, str] = field(default_factory=dict)
     audit: Audit | None = None
     part: str = ""
+    warnings: tuple[str, ...] = ()
+    unranked: str = ""
+    absent: dict[str, int] = field(default_factory=dict)
+    filled: tuple[str, ...] = ()
 
     @property
     def leaks(self) -> bool:

@@ -18,10 +18,11 @@ from mvbench_datasets.user.joining import Join
 
 _UNSET = one_of(None)
 _PATH = Allowed("a path", lambda value: isinstance(value, str | os.PathLike))
-_ENTRY = {"path": _PATH, "header": BOOLEAN, "columns": COLUMNS}
+_ORIENTATION, _KIND = one_of("rows", "columns"), one_of("features", "kernel", "text")
+_ENTRY = {"path": _PATH, "header": BOOLEAN, "columns": COLUMNS, "orientation": _ORIENTATION}
 _ENTRY |= dict.fromkeys(("sheet", "variable", "encoding"), TEXT)
 _FILE = _PATH | Allowed(
-    "{path: PATH} with any of sheet, header, variable, encoding and columns",
+    "{path: PATH} with any of sheet, header, variable, encoding, orientation and columns",
     lambda value: (
         isinstance(value, Mapping)
         and "path" in value
@@ -60,8 +61,12 @@ def load_file(
     header: Annotated[bool | None, BOOLEAN | _UNSET] = None,
     ignore: Annotated[Any, _LISTED] = None,
     categorical: Annotated[Any, _LISTED] = None,
-    orientation: Annotated[str | None, one_of("rows", "columns", None)] = None,
+    orientation: Annotated[str | None, _ORIENTATION | _UNSET] = None,
     encoding: Annotated[str | None, TEXT | _UNSET] = None,
+    missing_views: Annotated[bool | None, BOOLEAN | _UNSET] = None,
+    present: Annotated[Any, COLUMNS | _by_view(NAME_OR_POSITION) | _UNSET] = None,
+    kinds: Annotated[Any, _KIND | _by_view(_KIND) | _UNSET] = None,
+    feature_names: Annotated[Any, _PATH | _by_view(_PATH) | _UNSET] = None,
 ) -> Dataset:
     """Your own data: a table (CSV, xlsx, ARFF, svmlight), a MAT or NPZ file, or a file per view.
 
@@ -81,6 +86,11 @@ def load_file(
     categorical : columns of categories, to be coded for the `one-hot` view generator.
     orientation : whether the examples are the file's rows or its columns.
     encoding : that of text files, where it is not UTF-8, UTF-16 or Windows-1252.
+    missing_views : take an id that a view's file lacks, or a row that is all missing in a view,
+        for an absent view.
+    present : a variable, or a column for each view, that is 1 where a row has the view.
+    kinds : `features`, `kernel` or `text`, for all views or for some by name.
+    feature_names : for each view, the file or variable that lists its columns' names.
     """
     given = {key: value for key, value in locals().items() if value is not None}
     files = Files()

@@ -1,7 +1,7 @@
 """Reading one file that holds the views, the labels and what else is known of the rows."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,7 @@ class Bundle:
     notes : sentences that say what was found, transposed and left out.
     reading : the parameters that give this reading explicitly.
     part, ungrouped : as in `Dataset`.
+    categories : for each view, by position, the categories that a coded column's numbers stand for.
     """
 
     views: Views
@@ -39,6 +40,7 @@ class Bundle:
     reading: Mapping[str, Any]
     part: str = ""
     ungrouped: str = ""
+    categories: Mapping[str, Mapping[int, np.ndarray]] = field(default_factory=dict)
 
 
 def read_bundle(
