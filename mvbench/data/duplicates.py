@@ -10,7 +10,13 @@ _BLOCK_ROWS = 4096
 
 def distinct_rows(views: Views) -> np.ndarray:
     """The positions, in order, of the rows that repeat no earlier row in all views."""
-    return np.sort(kinds_of_row(fingerprints(views))[0])
+    return np.unique(duplicate_groups(views))
+
+
+def duplicate_groups(views: Views) -> np.ndarray:
+    """For each row, the position of the first row that agrees with it in all views."""
+    first, kinds = kinds_of_row(fingerprints(views))
+    return first[kinds]
 
 
 def kinds_of_row(prints: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

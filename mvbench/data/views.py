@@ -12,6 +12,7 @@ from mvbench.data.parts import Matrix
 from mvbench.errors import InputError, Unsuitable, suggest
 
 _PARTS = ("arrays", "names", "edges", "columns", "own_columns")
+_BY_VIEW = ("arrays", "names", "columns", "kinds")
 _CONVERTERS = {"text": parts.as_texts, "kernel": parts.as_kernel}
 
 
@@ -225,10 +226,9 @@ class Views:
     def select(self, views: Iterable[int | str]) -> "Views":
         """The chosen views, by name or 0-based position, with all rows, even those left empty."""
         chosen = [self.position(view) for view in views]
-        lists = ("arrays", "names", "columns", "kinds")
         return self.replace(
             present=None if self._mask is None else parts.DerivedMask(self._mask[:, chosen]),
-            **{part: [getattr(self, part)[at] for at in chosen] for part in lists},
+            **{part: [getattr(self, part)[at] for at in chosen] for part in _BY_VIEW},
         )
 
     def concatenated(self) -> Matrix:
@@ -264,6 +264,13 @@ class Views:
             edges=np.vstack(edges) if edges else None,
             own_columns=None,
         )
+
+    def beside(self, other: "Views") -> "Views":
+        """These views and then those of `other`, which has the same rows."""
+        lists = {part: getattr(self, part) + getattr(other, part) for part in _BY_VIEW}
+        complete = self.is_complete and other.is_complete
+        mask = None if complete else parts.DerivedMask(np.hstack([self.present, other.present]))
+        return self.replace(present=mask, **lists)
 
     def check_numeric(self) -> None:
         """Raise Unsuitable if a view is text."""

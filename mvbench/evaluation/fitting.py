@@ -1,7 +1,7 @@
 """Fitting a learner over its grid on one set of training rows."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,7 @@ from mvbench.evaluation.building import build_seeded
 from mvbench.evaluation.grid import Axes, expand_axis, points, probes
 from mvbench.evaluation.pipeline import FittedPipeline, Generated
 from mvbench.evaluation.recipe import BoundLearner, Recipe
+from mvbench.learning.adapting import Adapter
 from mvbench.learning.estimators import derive_seed
 
 Point = dict[str, Any]
@@ -46,7 +47,7 @@ def pick_views(learner: BoundLearner, views: Views) -> Views:
 
 
 class FoldData:
-    """Training rows made ready for a learner: views generated, picked and, if need be, dense."""
+    """Training rows made ready for a learner: views generated, picked, adapted and made dense."""
 
     def __init__(
         self,
@@ -63,8 +64,10 @@ class FoldData:
         self._pipeline = FittedPipeline(
             recipe.pipeline, dataset.views[train], self.labels, derive_seed(seed, "views")
         )
-        self.views = self._fitting(self._pipeline.train)
-        wanted = self._learner.spec.unlabeled and len(unlabeled)
+        spec = self._learner.spec
+        self._adapter = Adapter(missing_views=spec.missing_views, kernels=spec.kernels)
+        self.views = self._fitting(self._pipeline.train, self._adapter.fit_transform)
+        wanted = spec.unlabeled and len(unlabeled)
         self._unlabeled = self.features(unlabeled) if wanted else None
 
     def features(self, rows: np.ndarray) -> Views:
@@ -73,14 +76,15 @@ class FoldData:
         views = self._dataset.views[rows[own]]
         if self._dataset.unlabeled is not None and not own.all():
             views = views.followed_by(self._dataset.unlabeled[rows[~own] - len(self._dataset)])
-        return self._fitting(self._pipeline.transform(views))
+        return self._fitting(self._pipeline.transform(views), self._adapter.transform)
 
-    def _fitting(self, made: Generated) -> Views:
+    def _fitting(self, made: Generated, adapt: Callable[[Views], Views]) -> Views:
         views = pick_views(self._learner, made.views)
         if made.spoilt_by:
             models = map(self._build, probes(grid_for(self._learner, views)))
             if not all(map(self._learner.spec.takes_nan, models)):
                 made.blame(views)
+        views = adapt(views)
         return views if self._learner.spec.sparse else views.densified()
 
     def fit(self, grid: Sequence[Point]) -> Iterator[Any]:

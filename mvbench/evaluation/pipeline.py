@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from mvbench.data.kernels import square_kernels
 from mvbench.data.views import Views, as_views
 from mvbench.errors import InputError, Unsuitable
 from mvbench.evaluation.building import build_seeded
 from mvbench.evaluation.faults import running
 from mvbench.evaluation.recipe import Bound
 from mvbench.learning.estimators import derive_seed
+from mvbench.learning.generators import adapter_for
 from mvbench.specs import ViewGeneratorSpec
 
 
@@ -42,38 +44,45 @@ class Generated:
 
 
 class FittedPipeline:
-    """Generators fitted in turn on `views`. `train` is what they made of those rows."""
+    """Generators fitted in turn on `views`. `train` is what they made of those rows.
+
+    Before any generator, kernel views are cut to the columns of those rows.
+    """
 
     def __init__(
         self, steps: Sequence[Bound[ViewGeneratorSpec]], views: Views, labels: np.ndarray, seed: int
     ) -> None:
+        views, self._cut = square_kernels(views)
         self._steps, done = [], Generated(views)
         for position, step in enumerate(steps):
             views = done.views
             with running(step):
                 generator = build_seeded(step.spec, step.params, derive_seed(seed, position))
+                if adapter := adapter_for(generator):
+                    views = adapter.fit_transform(views)
                 if hasattr(generator, "fit_transform"):
                     made = generator.fit_transform(views, labels.copy())
                 else:
                     generator.fit(views, labels.copy())
                     made = generator.transform(views)
                 done = done.after(step, made)
-            self._steps.append((step, generator))
+            self._steps.append((step, adapter, generator))
         self.train = done
 
     def transform(self, views: Views) -> Generated:
-        done = Generated(views)
-        for step, generator in self._steps:
+        done = Generated(self._cut(views))
+        for step, adapter, generator in self._steps:
             with running(step):
-                done = done.after(step, generator.transform(done.views))
+                views = adapter.transform(done.views) if adapter else done.views
+                done = done.after(step, generator.transform(views))
         return done
 
 
 def _same_rows(made: Any, given: Views) -> Views:
-    """A generator's output as Views, with the input's edges if it brought none of its own."""
+    """A generator's output as Views, with the input's edges and mask if it brought none."""
     views = as_views(made)
     if len(views) != len(given):
         raise ValueError(f"the view generator turned {len(given)} rows into {len(views)}")
     if views.edges is None:
         views.edges = given.edges
-    return views
+    return views.absent_as_in(given)

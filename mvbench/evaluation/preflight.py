@@ -22,6 +22,7 @@ from mvbench.evaluation.pipeline import FittedPipeline, Generated
 from mvbench.evaluation.recipe import Bound, BoundLearner, Tuning
 from mvbench.evaluation.scoring import missing_output
 from mvbench.io.limits import check_memory
+from mvbench.learning.adapting import check_trainable
 from mvbench.learning.estimators import derive_seed
 from mvbench.specs import DatasetSpec, MetricSpec, ViewGeneratorSpec
 
@@ -106,21 +107,38 @@ class Preflight:
 
     @functools.cached_property
     def _generated(self) -> Generated | None:
-        """All rows after the generators, if there are any, or if the data is not finite."""
+        """All rows after the generators, or None if those fail."""
         own, spare = self.dataset.views, self.dataset.unlabeled
         rows = own if spare is None else own.followed_by(spare)
-        if rows.is_finite and not self.steps:
-            return None
+        if not self.steps:
+            return Generated(rows)
         try:
             with _quietly():
                 made = self.pipeline.transform(rows[:])
         except Exception:
             self._check_finite(rows)
             return None  # The cells will meet it, and say what it was.
-        return None if made.views.is_finite else made
+        return made
+
+    @functools.cached_property
+    def _has_gaps(self) -> bool:
+        return self._generated is not None and not self._generated.views.is_finite
+
+    def absent(self) -> dict[str, int]:
+        """How many labelled rows lack each generated view, where any do."""
+        views = self._generated.views if self._generated else self.pipeline.train.views
+        counts = (~views.present[: len(self.dataset)]).sum(axis=0).tolist()
+        return {name: count for name, count in zip(views.names, counts, strict=True) if count}
+
+    def fills(self, learner: BoundLearner) -> bool:
+        """Whether the learner is given training means in place of absent views."""
+        if not self.absent() or not self._generated:
+            return False
+        present = pick_views(learner, self._generated.views).present
+        return not (present.any(axis=1) if learner.spec.missing_views else present).all()
 
     def _check_gaps(self, learner: BoundLearner, model: object) -> None:
-        if (made := self._generated) and not learner.spec.takes_nan(model):
+        if self._has_gaps and (made := self._generated) and not learner.spec.takes_nan(model):
             views = pick_views(learner, made.views)
             made.blame(views)
             self._check_finite(views)
@@ -131,6 +149,8 @@ class Preflight:
 
     def _check_abilities(self, learner: BoundLearner, views: Views) -> None:
         spec, given = learner.spec, views.n_views
+        views.check_numeric()
+        check_trainable(views)
         if given < spec.min_views:
             raise Unsuitable(f"'{spec.name}' needs at least {spec.min_views} views, not {given}.")
         if spec.max_views is not None and given > spec.max_views:

@@ -1,5 +1,6 @@
 """What learners and view generators are built from: their bases, kernels, graphs and estimators."""
 
+from mvbench.data.duplicates import duplicate_groups
 from mvbench.data.labels import number_by_appearance
 from mvbench.learning.base import MultiViewClassifier, Rule, ViewwiseClassifier
 from mvbench.learning.compiling import compiled
@@ -20,3 +21,4 @@ from mvbench.learning.kernels import (
 )
 from mvbench.learning.scaling import Scale
 from mvbench.learning.training import Abilities, FitCache, Training, class_columns
+from mvbench.learning.weights import ClassWeight

@@ -1,9 +1,9 @@
-"""The one base of learners: validation, label coding, scaling, one-vs-rest and grids."""
+"""The one base of learners: validation, labels, weights, scaling, one-vs-rest and grids."""
 
 import copy
 import warnings
 from abc import ABC
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
@@ -15,11 +15,13 @@ from sklearn.utils.metaestimators import available_if
 
 from mvbench.data.labels import as_labels, number_by_appearance
 from mvbench.data.layout import Layout
-from mvbench.data.views import Views, as_views
-from mvbench.errors import Unsuitable
+from mvbench.data.views import Matrix, Views, as_views
+from mvbench.errors import InputError, Unsuitable
+from mvbench.learning.adapting import Adapter
 from mvbench.learning.kernels import Gamma, KernelMixin, kernel_settings
-from mvbench.learning.scaling import Scale, Scaler
+from mvbench.learning.scaling import Scale, scaler_for
 from mvbench.learning.training import Abilities, Training, class_columns
+from mvbench.learning.weights import ClassWeight, as_weights, with_class_weights
 from mvbench.parameters import check_parameters, integer, one_of, signature_of
 
 Rule = Annotated[str | int, one_of("mean") | integer()]
@@ -34,6 +36,7 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
 
     - set `abilities`;
     - declare `scale: Scale`, and be handed rescaled views;
+    - declare `class_weight: ClassWeight`, and find it multiplied into `training.weights`;
     - declare `rule: Rule`, and write `_view_scores` in place of `_scores`, or leave a function of
       each view's rows in `functions_`;
     - write `_class_probabilities(X)`, and gain `predict_proba`;
@@ -49,18 +52,33 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
     _by_appearance = False
     # Whether rescaling may make negative values of positive ones.
     _may_centre = True
-    __scalers: Sequence[Scaler] = ()
+    __scalers: Sequence[Callable[[Matrix], Matrix]] = ()
+    __adapter: Adapter | None = None
 
-    def fit(self, X: Any, y: Any, unlabeled: Any = None) -> Self:
-        """Fit to Views, or a list of matrices. Only semi-supervised learners use `unlabeled`."""
-        self._fit(self._prepare(X, y, unlabeled))
+    def __init_subclass__(cls, **options: Any) -> None:
+        # scikit-learn reads from the signature of `fit` whether it may pass weights.
+        if cls.abilities.weights and cls.fit is MultiViewClassifier.fit:
+            cls.fit = _fit_with_weights  # type: ignore[method-assign, assignment]
+        super().__init_subclass__(**options)
+
+    def fit(self, X: Any, y: Any, unlabeled: Any = None, **weights: Any) -> Self:
+        """Fit to Views, or a list of matrices. Only semi-supervised learners use `unlabeled`.
+
+        A learner that takes weights also takes `sample_weight`, which multiplies each row's loss.
+        """
+        self._fit(self._prepare(X, y, unlabeled, **weights))
         if defect := getattr(self, "defect_", ""):
             warnings.warn(defect, stacklevel=2)
         return self
 
     @available_if(lambda self: hasattr(self, "_grid_order"))
     def fit_grid(
-        self, X: Any, y: Any, grid: Iterable[Mapping[str, Any]], unlabeled: Any = None
+        self,
+        X: Any,
+        y: Any,
+        grid: Iterable[Mapping[str, Any]],
+        unlabeled: Any = None,
+        **weights: Any,
     ) -> list[Self]:
         """For each point of `grid`, a clone with those parameters, fitted as `fit` would have.
 
@@ -77,10 +95,10 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
                 model = clone(blank).set_params(**clone(dict(point), safe=False))
             models.append(model)
             preparation = model._scale_method(), model._may_centre, model._by_appearance
-            alike.setdefault(preparation, []).append(model)
+            alike.setdefault((*preparation, repr(model._class_weight())), []).append(model)
         for first, *others in alike.values():
             before = set(vars(first))
-            training = first._prepare(X, y, unlabeled)
+            training = first._prepare(X, y, unlabeled, **weights)
             for model in others:
                 model.check_views(training.views)
                 vars(model).update(
@@ -111,8 +129,11 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
 
     @available_if(lambda self: isinstance(self, ViewwiseClassifier))
     def view_decision_function(self, X: Any) -> np.ndarray:
-        """Each view's scores: shape (rows, views) for two classes, else (rows, views, classes)."""
-        scores = self._view_scores(self._checked(X))
+        """Each view's scores: shape (rows, views) for two classes, else (rows, views, classes).
+
+        An absent view has the mean of those that the row has.
+        """
+        scores = self.__present_scores(self._checked(X))
         if len(self.classes_) > 2:
             return self.__in_class_order(scores)
         return scores[:, :, 0] * (-1 if self._by_appearance and self.order_[0] else 1)
@@ -163,7 +184,7 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
     def _scores(self, X: Views) -> np.ndarray:
         """One column of scores per class, or per problem of `Training.signs`."""
         self.check_views(X)  # The rule may have been changed since the fit.
-        scores, rule = self._view_scores(X), self.__rule()
+        scores, rule = self.__present_scores(X), self.__rule()
         return scores.mean(axis=1) if isinstance(rule, str) else scores[:, rule]
 
     def _view_scores(self, X: Views) -> np.ndarray:
@@ -174,27 +195,58 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
         """How to rescale the views."""
         return self.scale if declares(self.__class__, "scale", Scale) else "none"
 
+    def _class_weight(self) -> Any:
+        """The weights of classes that the base is to apply."""
+        declared = hasattr(self, "class_weight") and declares(
+            type(self), "class_weight", ClassWeight
+        )
+        return self.class_weight if declared else None
+
     # The base's own. Two underscores keep them clear of a subclass's names.
 
     def __rule(self) -> str | int:
         return self.rule if isinstance(self, ViewwiseClassifier) else "mean"
 
-    def _prepare(self, X: Any, y: Any, unlabeled: Any = None) -> Training:
-        views = as_views(X)
+    def __present_scores(self, X: Views) -> np.ndarray:
+        scores, there = self._view_scores(X), X.present[:, :, None]
+        if X.is_complete:
+            return scores
+        return np.where(there, scores, scores.mean(axis=1, where=there, keepdims=True))
+
+    def _prepare(
+        self, X: Any, y: Any, unlabeled: Any = None, sample_weight: Any = None
+    ) -> Training:
+        views, weights, able = as_views(X), None, self.abilities
+        views.check_numeric()
         self.check_views(views)
-        self.__check_values(views)
+        layout = Layout.of(views)
+        if sample_weight is not None:
+            if not (able.weights or type(self).abilities.weights):
+                raise InputError(f"{type(self).__name__} cannot take sample_weight.")
+            weights, y = as_weights(sample_weight, len(views)), as_labels(y, len(views))
+            views, y, weights = views[weights > 0], y[weights > 0], weights[weights > 0]
         self.classes_, codes = np.unique(as_labels(y, len(views)), return_inverse=True)
+        weights = with_class_weights(weights, self._class_weight(), self.classes_, codes)
         if self._by_appearance:
             self.order_, codes = number_by_appearance(codes)
-        self.layout_, self.widths_ = Layout.of(views), views.widths
-        self.n_features_in_, self.__scalers = views.shape[1], []
+        kernels = able.kernels and not (self._concatenates and views.n_views > 1)
+        self.__adapter = Adapter(missing_views=able.missing_views, kernels=kernels)
+        views = self.__adapter.fit_transform(views, weights)
+        self.__check_values(views)
+        self.layout_, self.widths_ = layout, layout.widths
+        self.n_features_in_, self.__scalers = sum(layout.widths), []
         unlabeled = None if unlabeled is None else self.__matched(unlabeled) or None
+        # A few labelled rows leave most words unseen, so unlabelled ones count in scaling too.
+        seen = Training(views, codes, 0, unlabeled if able.unlabeled else None, weights=weights)
         if (scale := self._scale_method()) != "none":
-            # A few labelled rows leave most words unseen, so unlabelled ones count too.
-            seen = views.followed_by(unlabeled) if unlabeled and self.abilities.unlabeled else views
-            self.__scalers = [Scaler.of(scale, A, centre=self._may_centre) for A in seen.arrays]
+            rows, counts, centre = seen.all_views, seen.all_weights, self._may_centre
+            self.__scalers = [
+                scaler_for(scale, rows, at, counts, centre) for at in range(rows.n_views)
+            ]
         unlabeled = unlabeled and self.__rescaled(unlabeled)
-        return Training(self.__rescaled(views), codes, len(self.classes_), unlabeled)
+        return Training(
+            self.__rescaled(views), codes, len(self.classes_), unlabeled, weights=weights
+        )
 
     def _checked(self, X: Any) -> Views:
         return self.__rescaled(self.__matched(X))
@@ -205,6 +257,7 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
         # A plugin's own `fit_grid` may hand on the widths alone.
         layout = getattr(self, "layout_", None) or Layout.unnamed(self.widths_)
         views = layout.match(as_views(X), "the model was fitted on")
+        views = self.__adapter.transform(views) if self.__adapter else views
         self.__check_values(views)
         return views
 
@@ -215,7 +268,10 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
     def __rescaled(self, X: Views) -> Views:
         if self.__scalers:
             X = X.replace(arrays=[f(A) for f, A in zip(self.__scalers, X.arrays, strict=True)])
-        return Views([X.concatenated()], edges=X.edges) if self._concatenates else X
+        if not self._concatenates:
+            return X
+        kind = X.kinds[0] if len(set(X.kinds)) == 1 else "features"
+        return Views([X.concatenated()], edges=X.edges, kinds=kind)
 
     def __in_class_order(self, columns: np.ndarray) -> np.ndarray:
         return columns[..., np.argsort(self.order_)] if self._by_appearance else columns
@@ -235,6 +291,14 @@ class ViewwiseClassifier(MultiViewClassifier, ABC):
     def __subclasshook__(cls, other: type) -> Any:
         """Any learner that declares `rule` is one."""
         return (cls is ViewwiseClassifier and declares(other, "rule", Rule)) or NotImplemented
+
+
+def _fit_with_weights(
+    self: MultiViewClassifier, X: Any, y: Any, unlabeled: Any = None, sample_weight: Any = None
+) -> MultiViewClassifier:
+    """Fit to Views, or a list of matrices. `sample_weight` multiplies each row's loss."""
+    weights = {} if sample_weight is None else {"sample_weight": sample_weight}
+    return MultiViewClassifier.fit(self, X, y, unlabeled, **weights)
 
 
 def declares(cls: type, name: str, annotation: Any) -> bool:

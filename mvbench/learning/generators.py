@@ -8,6 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from mvbench.data.layout import Layout
 from mvbench.data.views import Views, as_views
+from mvbench.learning.adapting import Adapter
 from mvbench.parameters import check_parameters
 
 
@@ -16,7 +17,13 @@ class ViewGenerator(TransformerMixin, BaseEstimator):
 
     Parameters are the fields of a `@dataclass(kw_only=True, repr=False, eq=False)`, and are
     checked in `fit`. Neither method may change its input.
+
+    Unless `takes_any_views` is set, it is handed absent rows filled and kernels as features, and a
+    view that keeps its name stays absent where it was.
     """
+
+    takes_any_views = False
+    __adapter: Adapter | None = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn from the training rows."""
@@ -25,19 +32,23 @@ class ViewGenerator(TransformerMixin, BaseEstimator):
 
     def fit_transform(self, X: Any, y: Any = None) -> Views:
         """Learn from the training rows, and give their generated views."""
-        made = self._learn(views := as_views(X), y)
-        return self._transform(views) if made is None else made
+        views, made = self._learn(as_views(X), y)
+        return as_views(self._transform(views) if made is None else made).absent_as_in(views)
 
     def transform(self, X: Any) -> Views:
         """The generated views of these rows, with the same edges."""
         check_is_fitted(self, "widths_")
-        return self._transform(self.layout_.match(as_views(X), "the view generator was fitted on"))
+        views = self.layout_.match(as_views(X), "the view generator was fitted on")
+        views = self.__adapter.transform(views) if self.__adapter else views
+        return as_views(self._transform(views)).absent_as_in(views)
 
-    def _learn(self, views: Views, y: np.ndarray | None) -> Views | None:
+    def _learn(self, views: Views, y: np.ndarray | None) -> tuple[Views, Views | None]:
         check_parameters(type(self), self.get_params(deep=False))
+        adapter, layout = adapter_for(self), Layout.of(views)
+        views = adapter.fit_transform(views) if adapter else views
         made = self._fit(views, y)
-        self.layout_, self.widths_ = Layout.of(views), views.widths
-        return made
+        self.layout_, self.widths_, self.__adapter = layout, layout.widths, adapter
+        return views, made
 
     def _fit(self, X: Views, y: np.ndarray | None) -> Views | None:
         """Learn what `_transform` needs. It may give the training rows' views, if it has them."""
@@ -45,3 +56,10 @@ class ViewGenerator(TransformerMixin, BaseEstimator):
 
     def _transform(self, X: Views) -> Views:
         raise NotImplementedError
+
+
+def adapter_for(generator: Any) -> Adapter | None:
+    """What makes views fit for this generator, unless it takes them as they are."""
+    if getattr(generator, "takes_any_views", False):
+        return None
+    return Adapter(missing_views=True, kernels=False)

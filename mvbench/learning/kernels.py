@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from scipy import sparse
 
-from mvbench.data.views import Matrix
+from mvbench.data.views import Matrix, Views
 from mvbench.errors import InputError
 from mvbench.parameters import for_each_view, integer, number, one_of, per_view
 
@@ -22,7 +22,10 @@ _CACHED_ENTRIES = 32_768
 
 @dataclass(frozen=True)
 class Kernel:
-    """k(x, z): `linear` x'z, `rbf` exp(-gamma |x - z|^2) or `poly` (gamma x'z + coef0)^degree."""
+    """k(x, z): `linear` x'z, `rbf` exp(-gamma |x - z|^2) or `poly` (gamma x'z + coef0)^degree.
+
+    Under `precomputed`, a row is itself its kernel values against the training rows.
+    """
 
     name: str = "linear"
     gamma: float = 1.0
@@ -31,6 +34,8 @@ class Kernel:
 
     def __call__(self, A: Matrix, B: Matrix | None = None) -> np.ndarray:
         """The dense matrix of k(a, b) over the rows of A and of B, which defaults to A."""
+        if self.name == "precomputed":
+            return A.copy()
         B = A if B is None else B
         gram = A @ B.T
         gram = gram.toarray() if sparse.issparse(gram) else np.ascontiguousarray(gram)
@@ -51,6 +56,8 @@ class Kernel:
         """k(a, a) for each row of A."""
         if self.name == "rbf":
             return np.ones(A.shape[0])
+        if self.name == "precomputed":
+            return A.diagonal()
         norms = squared_norms(A)
         return norms if self.name == "linear" else (self.gamma * norms + self.coef0) ** self.degree
 
@@ -67,6 +74,8 @@ class Kernel:
         """k(A, B) @ coefficients, without ever holding the whole of k(A, B)."""
         if self.name == "linear":
             return A @ (B.T @ coefficients)
+        if self.name == "precomputed":
+            return A @ coefficients
         step = max(1, _BLOCK_ENTRIES // max(1, B.shape[0]))
         starts = range(0, max(1, A.shape[0]), step)
         return np.concatenate([self(A[at : at + step], B) @ coefficients for at in starts])
@@ -76,7 +85,7 @@ class Kernel:
 class ViewFunction:
     """One view's scores, a column per problem: k(x, support) @ weights + bias.
 
-    A linear kernel needs no support rows: its weights apply to the features themselves.
+    A linear or precomputed kernel needs no support rows: its weights apply to a row itself.
     """
 
     kernel: Kernel
@@ -89,6 +98,8 @@ class ViewFunction:
         """From the expansion `g` over the training `rows`."""
         if kernel.name == "linear":
             return cls(kernel, None, rows.T @ g, bias)
+        if kernel.name == "precomputed":
+            return cls(kernel, None, g, bias)
         used = np.flatnonzero(g.any(axis=1))
         return cls(kernel, rows[used], g[used], bias)
 
@@ -104,17 +115,25 @@ def kernel_settings(model: Any, n_views: int) -> list[list[Any]]:
     return [for_each_view(name, getattr(model, name), n_views) for name in names]
 
 
-def kernels_for(model: Any, arrays: Sequence[Matrix]) -> list[Kernel]:
-    """The kernel that the model's parameters give each of these training matrices.
+def kernels_for(
+    model: Any, arrays: Views | Sequence[Matrix], weights: np.ndarray | None = None
+) -> list[Kernel]:
+    """The kernel that the model's parameters give each training view. A kernel view is its own.
 
     As in scikit-learn's SVC, `gamma="scale"` is 1 / (columns * variance of the view's entries)
     and `gamma="auto"` is 1 / columns.
     """
-    pairs = zip(arrays, *kernel_settings(model, len(arrays)), strict=True)
-    return [
-        Kernel() if name == "linear" else Kernel(name, _gamma(gamma, A), degree, float(coef0))
-        for A, name, gamma, degree, coef0 in pairs
-    ]
+    views = arrays if isinstance(arrays, Views) else Views(arrays)
+
+    def kernel(at: int, name: str, gamma: float | str, degree: int, coef0: float) -> Kernel:
+        if views.kinds[at] == "kernel":
+            return Kernel("precomputed")
+        if name == "linear" or views.kinds[at] == "kernel-features":
+            return Kernel()
+        own = None if weights is None else weights[views.present[:, at]]
+        return Kernel(name, _gamma(gamma, views.present_rows(at), own), degree, float(coef0))
+
+    return list(map(kernel, range(views.n_views), *kernel_settings(model, views.n_views)))
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -149,10 +168,15 @@ def _raise_in_place(gram: np.ndarray, degree: int) -> None:
                 piece *= base
 
 
-def _gamma(gamma: float | str, A: Matrix) -> float:
+def _gamma(gamma: float | str, A: Matrix, weights: np.ndarray | None) -> float:
     if not isinstance(gamma, str):
         return float(gamma)
     if gamma == "auto":
         return 1 / A.shape[1]
-    variance = A.multiply(A).mean() - A.mean() ** 2 if sparse.issparse(A) else A.var()
+    if weights is None:
+        variance = A.multiply(A).mean() - A.mean() ** 2 if sparse.issparse(A) else A.var()
+    else:
+        shares = weights / (weights.sum() * A.shape[1])
+        A = A if sparse.issparse(A) else A - A[0, 0]  # Keeps a large offset out of the squares.
+        variance = shares @ squared_norms(A) - (shares @ A).sum() ** 2
     return float(1 / (A.shape[1] * variance)) if variance > 0 else 1.0

@@ -1,15 +1,47 @@
 """Bringing views to a common scale, with the same result for dense and for sparse storage."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Self
 
 import numpy as np
 from scipy import sparse
 
-from mvbench.data.views import Matrix
+from mvbench.data.views import Matrix, Views
 from mvbench.parameters import one_of
 
 Scale = Annotated[str, one_of("none", "columns", "rows", "views")]
+
+
+def scaler_for(
+    scale: str, train: Views, view: int, weights: np.ndarray | None, centre: bool
+) -> Callable[[Matrix], Matrix]:
+    """From the training rows that have the view. For a kernel, every scale acts as `views`."""
+    rows, kind = train.present_rows(view), train.kinds[view]
+    weights = None if weights is None else weights[train.present[:, view]]
+    if kind == "kernel":
+        return KernelScaler.of(rows, weights)
+    return Scaler.of(scale if kind == "features" else "views", rows, weights, centre=centre)
+
+
+@dataclass(frozen=True)
+class KernelScaler:
+    """Centres a kernel on the training rows, and gives them a total variance of 1."""
+
+    shares: np.ndarray
+    mean: np.ndarray
+    factor: float
+
+    @classmethod
+    def of(cls, K: np.ndarray, weights: np.ndarray | None) -> Self:
+        shares = np.full(len(K), 1 / len(K)) if weights is None else weights / weights.sum()
+        mean, size = shares @ K, shares @ K.diagonal()
+        variance = size - mean @ shares
+        return cls(shares, mean, 1 / variance if variance > 1e-12 * size else 0.0)
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        rows = rows - self.mean
+        return (rows - (rows @ self.shares)[:, None]) * self.factor
 
 
 @dataclass(frozen=True)
@@ -26,18 +58,20 @@ class Scaler:
     mean: np.ndarray | None = None
 
     @classmethod
-    def of(cls, scale: str, rows: Matrix, *, centre: bool = True) -> Self:
+    def of(
+        cls, scale: str, rows: Matrix, weights: np.ndarray | None = None, *, centre: bool = True
+    ) -> Self:
         """From the training `rows`."""
         from sklearn.preprocessing import StandardScaler
 
         if scale in ("none", "rows"):
             return cls(scale)
-        moments = StandardScaler(with_mean=False).fit(rows)
+        moments = StandardScaler(with_mean=False).fit(rows, sample_weight=weights)
         varies = moments.var_ > (1e-12 * moments.mean_) ** 2
         variances = np.where(varies, moments.var_, 0)
         spread = variances * varies.sum() if scale == "columns" else variances.sum()
         factors = varies / np.sqrt(np.where(varies, spread, 1))
-        filled = 2 * (rows != 0).sum() > rows.shape[0] * rows.shape[1]
+        filled = 2 * np.average((rows != 0).sum(axis=1), weights=weights) > rows.shape[1]
         return cls(scale, factors, moments.mean_ if filled and centre else None)
 
     def __call__(self, rows: Matrix) -> Matrix:

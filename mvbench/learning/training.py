@@ -24,6 +24,12 @@ class Abilities:
     missing : whether it takes NaN among the features, or a function that says so of a learner.
     unlabeled : whether it is semi-supervised, with `fit(X, y, unlabeled=Views)`.
     edges : whether it reads `Views.edges`.
+    missing_views : whether it reads `Views.present`. If not, absent rows are filled with the
+        training mean, and the report says so.
+    kernels : whether it takes a kernel view as a matrix of rows x training rows. If not, it gets
+        features whose inner products are that kernel. So does any learner where the training block
+        is indefinite or has absent rows: `Views.kinds` tells which.
+    weights : whether `fit` takes `sample_weight`.
     """
 
     min_views: int = 1
@@ -33,6 +39,9 @@ class Abilities:
     missing: bool | Callable[[Any], bool] = False
     unlabeled: bool = False
     edges: bool = False
+    missing_views: bool = False
+    kernels: bool = False
+    weights: bool = False
 
     def takes_nan(self, model: Any) -> bool:
         """Whether this model of the learner takes missing values."""
@@ -55,13 +64,17 @@ class FitCache:
 
 @dataclass(frozen=True)
 class Training:
-    """Checked and scaled training data. `codes` gives each row's class as a number from 0."""
+    """Checked and scaled training data. `codes` gives each row's class as a number from 0.
+
+    `weights` has each row's weight, above zero, or is None if there are no weights.
+    """
 
     views: Views
     codes: np.ndarray
     n_classes: int
     unlabeled: Views | None = None
     cache: FitCache = field(default_factory=FitCache, repr=False, compare=False)
+    weights: np.ndarray | None = None
 
     @property
     def signs(self) -> np.ndarray:
@@ -73,6 +86,13 @@ class Training:
     def all_views(self) -> Views:
         """The labelled rows and then the unlabelled ones, if there are any."""
         return self.views if self.unlabeled is None else self.views.followed_by(self.unlabeled)
+
+    @property
+    def all_weights(self) -> np.ndarray | None:
+        """The weights of `all_views`, in which an unlabelled row has 1."""
+        if self.weights is None:
+            return None
+        return np.append(self.weights, np.ones(len(self.unlabeled or ())))
 
 
 def class_columns(scores: np.ndarray) -> np.ndarray:

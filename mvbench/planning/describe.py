@@ -27,6 +27,8 @@ from mvbench.store.records import (
 )
 from mvbench.suite.binding import BoundDataset, BoundSuite
 
+_FILLED = "The view generators were given training means in place of absent views."
+
 
 def dataset(
     entry: BoundDataset,
@@ -40,13 +42,17 @@ def dataset(
     facts: dict[str, Any] = {}
     if data is not None:
         views = data.views if views is None else views
+        lost = not data.views.is_complete and views.names != data.views.names and views.is_complete
         classes, counts = np.unique(data.labels, return_counts=True)
         facts = {
             "rows": len(data),
             "groups": None if data.groups is None else len(np.unique(data.groups)),
             "classes": dict(zip(map(str, classes), counts.tolist(), strict=True)),
             "views": dict(zip(views.names, views.widths, strict=True)),
-            "notes": (*data.notes, *_split_notes(data, splits)),
+            "kinds": {
+                n: k for n, k in zip(views.names, views.kinds, strict=True) if k != "features"
+            },
+            "notes": (*data.notes, *_split_notes(data, splits), *[_FILLED] * lost),
             "part": data.part,
             "warnings": tuple(data.warnings),
             "unranked": data.unranked,

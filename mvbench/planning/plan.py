@@ -1,7 +1,7 @@
 """The plan: every cell of a suite, with the job that computes it or the reason that none can."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from mvbench.data.dataset import Dataset
 from mvbench.errors import DataUnavailable, InputError, Unsuitable, suggest
@@ -105,7 +105,7 @@ class _Planner:
             for sees in {learner.spec.unlabeled for learner in suite.learners}
             if split.rows
         }
-        views = None
+        views, absent, filled = None, {}, {}
         for same_size in by_size.values():
             partitions = [split.rows for split in same_size if split.rows]
             smallest = min(partitions, key=lambda rows: len(rows.train))
@@ -116,6 +116,7 @@ class _Planner:
                 try:
                     views = preflight.pipeline.train.views
                     fits, memory = preflight.cost(learner)
+                    absent, filled[learner.name] = preflight.absent(), preflight.fills(learner)
                 except (Exception, SystemExit) as error:
                     outcome = self._outcome(error, entry)
                     self.plan.cells += self._without_running(entry, learner, same_size, outcome)
@@ -126,8 +127,9 @@ class _Planner:
                     key = digest(data + recipe_key + keys[rows, learner.spec.unlabeled])
                     self.plan.jobs[key] = Job(key, data, recipe, rows, fits, memory)
                     self.plan.cells.append(_cell(entry, learner, split, key))
+        record = describe.dataset(entry, dataset, views, [s.rows for s in splits if s.rows])
         self.plan.records.append(
-            describe.dataset(entry, dataset, views, [split.rows for split in splits if split.rows])
+            replace(record, absent=absent, filled=tuple(filter(filled.get, filled)))
         )
 
     def _outcome(self, error: BaseException, entry: BoundDataset) -> Outcome:

@@ -53,6 +53,9 @@ def abilities(spec: LearnerSpec) -> str:
     storage = {True: "dense or sparse", False: "dense only", None: "sparse views made dense"}
     extras = {
         "missing values": spec.missing,
+        "absent views": spec.missing_views,
+        "kernels as they are": spec.kernels,
+        "weights": spec.weights,
         "unlabelled rows": spec.unlabeled,
         "edges": spec.edges,
     }

@@ -173,8 +173,9 @@ class DatasetRecord:
     `classes` gives each class's rows, and `views` each view's columns after the generators in
     `pipeline`. For a data set that could not be had, `unavailable` says why, and `files` says,
     for each file name, where a person can get it. `part`, `warnings` and `unranked` are as in
-    `Dataset`. `absent` counts the rows that lack each view, after the generators, and `filled`
-    names the learners that were given training means in their place.
+    `Dataset`. After the generators, `kinds` has the views that are not plain features, and
+    `absent` counts the rows that lack each view. `filled` names the learners that were given
+    training means in their place.
     """
 
     name: str
@@ -194,6 +195,7 @@ class DatasetRecord:
     part: str = ""
     warnings: tuple[str, ...] = ()
     unranked: str = ""
+    kinds: dict[str, str] = field(default_factory=dict)
     absent: dict[str, int] = field(default_factory=dict)
     filled: tuple[str, ...] = ()
 

@@ -34,6 +34,7 @@ class AMVMED(MarginClassifier):
     view_weights : a weight for each view. They are divided by their sum to give rho.
     rule : `mean` to predict from F, or one view's position.
     scale, kernel, gamma, degree, coef0, tol, solver, cache_size : as in `mvmed`.
+    bias, class_weight : likewise.
 
     References
     ----------
@@ -79,10 +80,13 @@ class AMVMED(MarginClassifier):
         # An interior point leaves no multiplier at zero. At the optimum a row has either no
         # multiplier or no margin to spare, so the smaller of the two is taken to be the zero.
         slack, lam = np.stack([solution.multipliers for solution in solutions], axis=-1)
+        weights = (slack + lam) / self.c  # The rows' own, to which these two add up.
+        slack, lam = slack / weights, lam / weights
         spare = np.maximum(signs.T * F - (1 - 1 / slack), 0)
         support = lam > spare * lam.max(axis=0)
         support |= ~support.any(axis=0)
-        biases = np.mean(F - parts, axis=1, where=support)
+        counts = support * weights
+        biases = ((F - parts) * counts).sum(axis=1) / counts.sum(axis=0) * self.bias
         return [space.function(g, bias) for space, bias in zip(spaces, biases, strict=True)]
 
     def _scores(self, X: Views) -> np.ndarray:

@@ -10,6 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from mvbench.learning import (
     Abilities,
+    ClassWeight,
     Coef0,
     Degree,
     Gamma,
@@ -22,7 +23,7 @@ from mvbench.learning import (
     kernel_settings,
     kernels_for,
 )
-from mvbench.parameters import Positive, one_of
+from mvbench.parameters import Flag, Positive, one_of
 from mvbench_margin.solvers import Grams, Loss, Penalty, Solution
 from mvbench_margin.spaces import KernelSpace, Space
 
@@ -40,8 +41,7 @@ class MarginClassifier(MultiViewClassifier):
     duality_gap_ : (primal - dual) / max(1, |primal|), the worst over those problems.
     """
 
-    abilities = Abilities(min_views=2, sparse=True)
-    _biased = True
+    abilities = Abilities(min_views=2, sparse=True, kernels=True, weights=True)
 
     scale: Scale = "none"
     kernel: KernelName = "linear"
@@ -51,6 +51,8 @@ class MarginClassifier(MultiViewClassifier):
     tol: Positive = 1e-4
     solver: Solver = "auto"
     cache_size: Positive = 500.0
+    bias: Flag = True
+    class_weight: ClassWeight = None
 
     def _penalties(self, n_views: int) -> list[Penalty]:
         """The loss of one row."""
@@ -82,7 +84,8 @@ class MarginClassifier(MultiViewClassifier):
         return [space.function(g[:, v].T, bias[:, v]) for v, space in enumerate(spaces)]
 
     def _loss(self, n_views: int) -> Loss:
-        return Loss.of(self._penalties(n_views), n_views, biased=self._biased)
+        """That of one row."""
+        return Loss.of(self._penalties(n_views), n_views, biased=bool(self.bias))
 
     def _grid_order(self, training: Training) -> tuple[Any, ...]:
         """Models with the same Gram matrices together, and among them the lightest loss first."""
@@ -93,7 +96,8 @@ class MarginClassifier(MultiViewClassifier):
     def _fit(self, training: Training) -> None:
         from mvbench_margin.solvers.dispatch import solve  # numba is slow to import
 
-        kernels, signs = kernels_for(self, training.views.arrays), training.signs
+        views, signs = training.views, training.signs
+        kernels = kernels_for(self, views, training.weights)
 
         def nothing_solved() -> tuple[list[Space], Grams, dict[Any, tuple[Loss, list[Solution]]]]:
             spaces = self._spaces(kernels, training)
@@ -101,7 +105,9 @@ class MarginClassifier(MultiViewClassifier):
 
         key = kernels, self._space_settings(len(kernels)), self.cache_size
         spaces, grams, solved = training.cache.get("spaces", key, nothing_solved)
-        loss = self._loss(len(grams.views))
+        weights = np.ones(len(views)) if training.weights is None else training.weights
+        present = None if views.is_complete else views.present
+        loss = self._loss(len(grams.views)).for_rows(weights, present)
         if (problem := (loss.key(), self.solver, self.tol)) not in solved:
             starts: list[np.ndarray | None] = [None] * len(signs)
             for other, earlier in reversed(solved.values()):

@@ -3,12 +3,15 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
+from scipy import sparse
+
 from mvbench import Views
 from mvbench.learning import (
     Abilities,
     Kernel,
     Rule,
     Training,
+    neighbor_laplacian,
 )
 from mvbench.parameters import Count, NonNegative, Positive, for_each_view
 from mvbench_margin.base import MarginClassifier
@@ -26,7 +29,8 @@ class LapMVMED(MarginClassifier):
 
     F_v holds f_v at the labelled and unlabelled rows, and L_v is the unnormalised Laplacian of
     their nearest-neighbour graph in view v. This form is reconstructed from the paper's abstract,
-    and may match neither of its two variants.
+    and may match neither of its two variants. A row that lacks a view is in neither that view's
+    graph nor its margins. In the graph, a weight above 1 counts as so many copies of the row.
 
     Parameters
     ----------
@@ -36,6 +40,7 @@ class LapMVMED(MarginClassifier):
     neighbors : how many nearest rows each row is joined to.
     rule : `mean` to predict from the mean of the views' scores, or one view's position.
     scale, kernel, gamma, degree, coef0, tol, solver, cache_size : as in `mvmed`.
+    bias, class_weight : likewise.
 
     References
     ----------
@@ -50,7 +55,9 @@ class LapMVMED(MarginClassifier):
     ['no', 'no', 'yes', 'yes']
     """
 
-    abilities = Abilities(min_views=2, sparse=True, unlabeled=True)
+    abilities = Abilities(
+        min_views=2, sparse=True, unlabeled=True, missing_views=True, weights=True
+    )
 
     c: Positive = 8.0
     rule: Rule = "mean"
@@ -73,7 +80,13 @@ class LapMVMED(MarginClassifier):
     def _spaces(self, kernels: Sequence[Kernel], training: Training) -> list[Space]:
         if self.smoothness == 0:
             return super()._spaces(kernels, training)
-        return [
-            SmoothSpace(kernel, rows, len(training.views), self.smoothness, self.neighbors)
-            for kernel, rows in zip(kernels, training.all_views.arrays, strict=True)
-        ]
+        views, weights = training.all_views, training.all_weights
+        spaces: list[Space] = []
+        for at, (kernel, there) in enumerate(zip(kernels, views.present.T, strict=True)):
+            own = None if weights is None else weights[there]
+            kernel.check_range(views.arrays[at])
+            graph = neighbor_laplacian(views.present_rows(at), self.neighbors, weights=own)
+            spread = sparse.eye_array(len(views), format="csr")[there]
+            laplacian = self.smoothness * (spread.T @ graph @ spread)
+            spaces.append(SmoothSpace(kernel, views.arrays[at], len(training.views), laplacian))
+        return spaces

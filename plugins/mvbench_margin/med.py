@@ -31,6 +31,8 @@ class MED(MarginClassifier):
     tol : the largest relative duality gap that counts as converged.
     solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.
     cache_size : the megabytes of kernel rows that SMO may keep, over all views.
+    bias : false to fix every bias at zero, which often suits text with few training rows.
+    class_weight : `balanced`, or {class: weight}. It multiplies the loss of a class's rows.
 
     References
     ----------
@@ -43,7 +45,7 @@ class MED(MarginClassifier):
     ['no', 'no', 'yes', 'yes']
     """
 
-    abilities = Abilities(sparse=True)
+    abilities = Abilities(sparse=True, kernels=True, weights=True)
     _concatenates = True
 
     c: Positive = 8.0
@@ -64,6 +66,8 @@ class MVMED(MarginClassifier):
         max  sum_t [s_t + log(1 - s_t / c)] - 1/2 sum_v g_v' K_v g_v
         s = sum_v lambda_v,   g_v = y lambda_v,   lambda_v >= 0,   sum_t g_vt = 0
 
+    A row makes no demand on a view that it lacks, and is predicted from those that it has.
+
     Parameters
     ----------
     c : the rate of the margin prior, which weighs the loss. For c <= 1 the model is empty, and
@@ -74,6 +78,8 @@ class MVMED(MarginClassifier):
     tol : the largest relative duality gap that counts as converged.
     solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.
     cache_size : the megabytes of kernel rows that SMO may keep, over all views.
+    bias : false to fix every bias at zero, which often suits text with few training rows.
+    class_weight : `balanced`, or {class: weight}. It multiplies the loss of a class's rows.
 
     References
     ----------
@@ -87,7 +93,7 @@ class MVMED(MarginClassifier):
     (['no', 'no', 'yes', 'yes'], True)
     """
 
-    abilities = Abilities(sparse=True)
+    abilities = Abilities(sparse=True, missing_views=True, kernels=True, weights=True)
 
     c: Positive = 8.0
     rule: Rule = "mean"

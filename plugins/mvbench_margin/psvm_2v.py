@@ -18,7 +18,7 @@ from mvbench.parameters import (
     per_view,
 )
 from mvbench_margin.base import MarginClassifier
-from mvbench_margin.solvers import Demand, Penalty
+from mvbench_margin.solvers import Demand, Loss, Penalty
 from mvbench_margin.spaces import KernelSpace, Space
 from mvbench_margin.svm_2k import disagreements
 
@@ -32,7 +32,8 @@ class PSVM2V(MarginClassifier):
         xi_vt = max(0, 1 - y_t f_v(x_t), max_{o != v} y_t f_o(x_t))
 
     There is no free bias: a constant feature 1 is appended to each view, which changes nothing
-    under the RBF kernel. The problem follows the first author's code, which has two views.
+    under the RBF kernel. `bias: false` leaves it out.
+    The problem follows the first author's code, which has two views.
 
     Parameters
     ----------
@@ -42,6 +43,7 @@ class PSVM2V(MarginClassifier):
     ridge : the weight of a view's norm, or a list with one value per view.
     rule : `mean` to predict from the mean of the views' scores, or one view's position.
     scale, kernel, gamma, degree, coef0, tol, solver, cache_size : as in `mvmed`.
+    bias, class_weight : likewise.
 
     References
     ----------
@@ -60,7 +62,8 @@ class PSVM2V(MarginClassifier):
     epsilon: NonNegative = 0.001
     ridge: Annotated[Any, per_view(number(above=0))] = 1.0
 
-    _biased = False
+    def _loss(self, n_views: int) -> Loss:
+        return super()._loss(n_views)._replace(biased=False)
 
     def check_views(self, X: Views) -> None:
         super().check_views(X)
@@ -70,13 +73,14 @@ class PSVM2V(MarginClassifier):
         return for_each_view("ridge", self.ridge, n_views)
 
     def _space_settings(self, n_views: int) -> Hashable:
-        return tuple(self._ridges(n_views))
+        return tuple(self._ridges(n_views)), self.bias
 
     def _spaces(self, kernels: Sequence[Kernel], training: Training) -> list[Space]:
         views = zip(kernels, training.views.arrays, self._ridges(len(kernels)), strict=True)
         room = self._cache_bytes(len(kernels))
         return [
-            KernelSpace(kernel, rows, room, ridge, affine=True) for kernel, rows, ridge in views
+            KernelSpace(kernel, rows, room, ridge, affine=self.bias)
+            for kernel, rows, ridge in views
         ]
 
     def _penalties(self, n_views: int) -> list[Penalty]:

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from mvbench.learning import (
-    Rule,
-)
+from mvbench.learning import Abilities, Rule
 from mvbench.parameters import Positive, number
 from mvbench_margin.base import MarginClassifier
 from mvbench_margin.solvers import Demand, Penalty
@@ -22,7 +20,8 @@ class SMVMED(MarginClassifier):
              + c^2/2 agreement / (V - 1) sum_{v<o} |mu_v - mu_o|^2
         subject to  y_t f_v(x_t) >= mu_vt
 
-    The paper sweeps over the V views in turn. This convex problem is the limit of its sweeps.
+    The paper sweeps over the V views in turn. This convex problem is the limit of its sweeps. A
+    view that a row lacks has no constraint there.
 
     Parameters
     ----------
@@ -31,6 +30,7 @@ class SMVMED(MarginClassifier):
         with the squared hinge.
     rule : `mean` to predict from the mean of the views' scores, or one view's position.
     scale, kernel, gamma, degree, coef0, tol, solver, cache_size : as in `mvmed`.
+    bias, class_weight : likewise.
 
     References
     ----------
@@ -43,6 +43,8 @@ class SMVMED(MarginClassifier):
     >>> SMVMED(c=2, agreement=0.5).fit(X, ["no", "no", "yes", "yes"]).predict(X).tolist()
     ['no', 'no', 'yes', 'yes']
     """
+
+    abilities = Abilities(min_views=2, sparse=True, missing_views=True, kernels=True, weights=True)
 
     rule: Rule = "mean"
     c: Positive = 2.0

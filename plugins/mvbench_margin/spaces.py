@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from mvbench import InputError, Matrix
-from mvbench.learning import Kernel, ViewFunction, neighbor_laplacian
+from mvbench.learning import Kernel, ViewFunction
 from mvbench_margin.solvers import MANY_ROWS, Gram, LinearGram
 
 
@@ -34,8 +34,10 @@ class KernelSpace:
         if affine and kernel.name == "poly":
             kernel = replace(kernel, coef0=kernel.coef0 + kernel.gamma)
         self._kernel, self._rows, self._ridge = kernel, rows, ridge
-        self._has_constant = affine and kernel.name == "linear"
-        if self._has_constant:
+        self._has_constant = affine and kernel.name in ("linear", "precomputed")
+        if affine and kernel.name == "precomputed":
+            rows = rows + 1
+        elif self._has_constant:
             parts = [rows, np.ones((rows.shape[0], 1))]
             rows = sparse.hstack(parts, "csr") if sparse.issparse(rows) else np.hstack(parts)
         self.gram = _gram(kernel, rows, cache_bytes, ridge)
@@ -48,19 +50,16 @@ class KernelSpace:
 
 
 class SmoothSpace:
-    """The kernel's space with the norm |w|^2 + smoothness F'LF.
+    """The kernel's space with the norm |w|^2 + F'LF.
 
     F holds the function's values at all the `rows`, of which the first `n_labeled` have labels,
-    and L is the Laplacian of their graph. With few linear features X, the norm is w'Mw for
-    M = I + smoothness X'LX. Otherwise h(., x_t) = sum_i k(., x_i) A_it, A = (I + smoothness LK)^-1.
+    and L is a `laplacian` of their graph. With few linear features X, the norm is w'Mw for
+    M = I + X'LX. Otherwise h(., x_t) = sum_i k(., x_i) A_it, A = (I + LK)^-1.
     """
 
-    def __init__(
-        self, kernel: Kernel, rows: Matrix, n_labeled: int, smoothness: float, neighbors: int
-    ) -> None:
+    def __init__(self, kernel: Kernel, rows: Matrix, n_labeled: int, laplacian: Matrix) -> None:
         self._kernel, self._rows = kernel, rows
         plain = _gram(kernel, rows, cache_bytes=0)
-        laplacian = smoothness * neighbor_laplacian(rows, neighbors)
         n_rows, width = rows.shape
         self._primal = kernel.name == "linear" and width < n_rows
         self.gram: Gram
@@ -97,7 +96,7 @@ def _gram(kernel: Kernel, rows: Matrix, cache_bytes: float, ridge: float = 1.0) 
         kernel.check_range(rows)
         return LinearGram(rows)
     kernel.check_range(rows)
-    if rows.shape[0] < MANY_ROWS:
+    if rows.shape[0] < MANY_ROWS or kernel.name == "precomputed":
         return Gram(kernel(rows) / ridge)
     from mvbench_margin.solvers.row_cache import KernelGram  # numba is slow to import
 

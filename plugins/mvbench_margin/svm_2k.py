@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from itertools import combinations
 
-from mvbench.learning import (
-    Rule,
-)
+from mvbench.learning import Abilities, Rule
 from mvbench.parameters import NonNegative, Positive
 from mvbench_margin.base import MarginClassifier
 from mvbench_margin.solvers import Demand, Penalty
@@ -18,7 +16,8 @@ class SVM2K(MarginClassifier):
         min  1/2 sum_v |w_v|^2 + c sum_v sum_t (1 - y_t f_v(x_t))+
              + d sum_{v<o} sum_t (|f_v(x_t) - f_o(x_t)| - epsilon)+
 
-    The paper has two views. With more, every pair is penalised.
+    The paper has two views. With more, every pair is penalised. A row pays no term that involves a
+    view it lacks.
 
     Parameters
     ----------
@@ -27,6 +26,7 @@ class SVM2K(MarginClassifier):
     epsilon : the difference in scores that goes unpenalised.
     rule : `mean` to predict from the mean of the views' scores, or one view's position.
     scale, kernel, gamma, degree, coef0, tol, solver, cache_size : as in `mvmed`.
+    bias, class_weight : likewise.
 
     References
     ----------
@@ -39,6 +39,8 @@ class SVM2K(MarginClassifier):
     >>> SVM2K(c=1, d=0.5).fit(X, ["no", "no", "yes", "yes"]).predict(X).tolist()
     ['no', 'no', 'yes', 'yes']
     """
+
+    abilities = Abilities(min_views=2, sparse=True, missing_views=True, kernels=True, weights=True)
 
     rule: Rule = "mean"
     c: Positive = 1.0

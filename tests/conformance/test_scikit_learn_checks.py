@@ -15,15 +15,19 @@ SPECS = Registry().all(LearnerSpec)
 QUICK = {"sklearn": {"n_estimators": 3}}
 
 IN_OUR_WORDS = "It is refused, by a message that names the view and not in scikit-learn's words."
+TO_SEVEN_DIGITS = "Solvers stop at `tol`. test_row_weights.py checks this to their precision."
 EXCEPTIONS = {
     "check_n_features_in_after_fitting": IN_OUR_WORDS,
     "check_estimators_empty_data_messages": IN_OUR_WORDS,
     "check_dtype_object": "A dict among the features raises an InputError, and not a TypeError.",
     "check_classifiers_regression_target": "Any numbers may be labels, 0.5 among them.",
     "check_supervised_y_2d": "A column of labels, as MAT files hold them, gives no warning.",
+    "check_sample_weight_equivalence_on_dense_data": TO_SEVEN_DIGITS,
+    "check_sample_weight_equivalence_on_sparse_data": TO_SEVEN_DIGITS,
 }
 NO_N_ITER = {"check_non_transformer_estimators_n_iter": "`max_iter` bounds several nested loops."}
 FURTHER = dict.fromkeys(["m3n", "maxendnet", "multiclass-svm", "mv-maxendnet"], NO_N_ITER)
+FURTHER["easymkl"] = {"check_class_weight_classifiers": "Its problem counts both classes alike."}
 
 
 class Twice:

@@ -121,6 +121,7 @@ def test_the_gap_of_an_unfinished_fit_is_that_of_the_returned_model(blobs, monke
 def test_an_unbalanced_dual_point_is_mended_before_it_counts_as_a_bound():
     # With no features and labels + + -, the optimum is 2 at b = 1. The point offered claims 3.
     y, loss = np.array([1.0, 1.0, -1.0]), Loss.of([Penalty(1.0, [Demand(0, at_least=1)])], 1)
+    loss = loss.for_rows(np.ones(3))
     offered = Candidate(np.array([np.zeros(3), np.ones(3)]), np.array([1.0, 0.0]))
     solution = certify(Grams([LinearGram(np.zeros((3, 1)))]), y, loss, offered, 1e-4)
     assert solution.coefficients.sum() == pytest.approx(0)

@@ -10,12 +10,12 @@ from mvbench.learning import (
     Training,
 )
 from mvbench.parameters import NonNegative, integer
+from mvbench_baselines.estimator_parameters import weight_parameter
 from mvbench_baselines.semisupervised.view_estimators import (
     ViewEstimators,
     fitted,
     fitted_softly,
     log_probabilities,
-    weight_parameter,
 )
 
 
@@ -30,6 +30,7 @@ class CoEM(ViewEstimators):
 
     with smoothing, where q is the mean of the other views' current P(y | x). No joint
     objective makes the rounds converge. It predicts argmax_y prod_v P_v(y | x_v).
+    A view learns from, labels and predicts only the rows that have it.
 
     Parameters
     ----------
@@ -65,17 +66,18 @@ class CoEM(ViewEstimators):
     def _fit(self, training: Training) -> None:
         rows, codes = training.all_views, training.codes
         n, learners = len(codes), self._base_learners(rows)
+        has, k = rows.present.T, training.n_classes
         self.estimators_ = [
-            fitted(learner, A[:n].copy(), codes)
-            for learner, A in zip(learners, rows.arrays, strict=True)
+            fitted(learner, A[:n][there], codes[there], k)
+            for learner, A, there in zip(learners, rows.arrays, has[:, :n], strict=True)
         ]
         if len(rows) == n or not self.unlabeled_weight:
             return
-        labels, unlabeled = np.eye(training.n_classes)[codes], rows[n:].arrays
-        beliefs = np.exp(list(map(log_probabilities, self.estimators_, unlabeled)))
+        labels, unlabeled, there = np.eye(k)[codes], rows[n:].arrays, has[:, n:, None]
+        beliefs = there * np.exp(list(map(log_probabilities, self.estimators_, unlabeled)))
         for v in [*range(1, rows.n_views), 0] * self.rounds:
-            soft = self.unlabeled_weight * np.delete(beliefs, v, axis=0).mean(axis=0)
-            self.estimators_[v] = fitted_softly(
-                learners[v], rows.arrays[v], np.vstack([labels, soft])
-            )
-            beliefs[v] = np.exp(log_probabilities(self.estimators_[v], unlabeled[v]))
+            teachers = np.maximum(np.delete(there, v, axis=0).sum(axis=0), 1)
+            soft = self.unlabeled_weight * (np.delete(beliefs, v, axis=0).sum(axis=0) / teachers)
+            memberships = np.vstack([labels, soft])[has[v]]
+            self.estimators_[v] = fitted_softly(learners[v], rows.present_rows(v), memberships)
+            beliefs[v] = there[v] * np.exp(log_probabilities(self.estimators_[v], unlabeled[v]))

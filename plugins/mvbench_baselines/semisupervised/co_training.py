@@ -37,6 +37,7 @@ class CoTraining(ViewEstimators):
     base learner per view to all rows labelled so far; let each view in turn claim for each class
     the candidates with the highest log-odds, which stay labelled for good; top the pool up at
     random. Stop early if the candidates run out. Refit, and predict argmax_y prod_v P_v(y | x_v).
+    A view learns from, claims and predicts only the rows that have it.
 
     Parameters
     ----------
@@ -85,8 +86,12 @@ class CoTraining(ViewEstimators):
             size = max(_POOL, round(_POOL / _CLAIMED * rows.n_views * math.fsum(rates)))
 
         def refit(known: np.ndarray, codes: np.ndarray) -> list[Any]:
-            pairs = zip(learners, rows.arrays, strict=True)
-            return [fitted(learner, A[known], codes) for learner, A in pairs]
+            return [
+                fitted(learner, A[known[there]], codes[there], training.n_classes)
+                for learner, A, there in zip(
+                    learners, rows.arrays, rows.present[known].T, strict=True
+                )
+            ]
 
         def start() -> list[Any]:
             # The pool is the head of this queue, so that taking rows out tops it up.
@@ -99,7 +104,9 @@ class CoTraining(ViewEstimators):
         while done < self.rounds and len(queue):
             pool = queue[:size]
             logs = map(log_probabilities, estimators, rows[pool].arrays)
-            taken, given = _claim(list(logs), rates, first_turn=done * rows.n_views)
+            taken, given = _claim(
+                list(logs), rows.present[pool], rates, first_turn=done * rows.n_views
+            )
             known, codes = np.append(known, pool[taken]), np.append(codes, given)
             queue = np.delete(queue, taken)
             estimators, done = refit(known, codes), done + 1
@@ -126,16 +133,18 @@ class CoTraining(ViewEstimators):
 
 
 def _claim(
-    logs: list[np.ndarray], rates: np.ndarray, first_turn: int
+    logs: list[np.ndarray], present: np.ndarray, rates: np.ndarray, first_turn: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """The candidates that the views claim in one round, and the classes that they give them."""
     claimed: dict[int, int] = {}
     for turn, view in enumerate(logs, first_turn):
         due = np.floor((turn + 1) * rates + 0.5) - np.floor(turn * rates + 0.5)
         odds = _log_odds(view)
-        odds[list(claimed)] = -np.inf
+        free = present[:, turn - first_turn].copy()
+        free[list(claimed)] = False
+        odds[~free] = -np.inf
         odds[:, due == 0] = -np.inf
-        for _ in range(min(int(due.sum()), len(odds) - len(claimed))):
+        for _ in range(min(int(due.sum()), int(free.sum()))):
             row, code = divmod(int(odds.argmax()), len(rates))
             claimed[row] = code
             odds[row] = -np.inf

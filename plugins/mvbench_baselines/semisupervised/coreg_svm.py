@@ -11,6 +11,7 @@ from mvbench.learning import (
 )
 from mvbench.parameters import (
     Count,
+    Flag,
     Positive,
     for_each_view,
     number,
@@ -43,6 +44,7 @@ class CoRegSVM(CoRegularizedClassifier):
     scale : how each view is rescaled first: `none`, `columns`, `rows` or `views`.
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value per view.
     tol, max_iter : when LIBSVM stops. It warns if it reaches `max_iter`.
+    bias : false to fix b at zero.
 
     References
     ----------
@@ -61,16 +63,17 @@ class CoRegSVM(CoRegularizedClassifier):
     agreement: Agreement = "auto"
     tol: Positive = 1e-4
     max_iter: Count = 1_000_000
+    bias: Flag = True
 
     def memory_needed(self, X: Views, n_unlabeled: int) -> float:
-        return super().memory_needed(X, n_unlabeled) + 2 * 8.0 * len(X) ** 2
+        return super().memory_needed(X, n_unlabeled) + (2 if self.bias else 5) * 8.0 * len(X) ** 2
 
     def _fit(self, training: Training) -> None:
         n, features = len(training.views), self._features(training)
         matrices = [each.matrix for each in features]
         agreement = agreement_weight(self.agreement, n, len(matrices[0]))
         # The free bias absorbs a shift, and LIBSVM's single-precision kernel is better without it.
-        centres = [P[:n].mean(axis=0) for P in matrices]
+        centres = [P[:n].mean(axis=0) * self.bias for P in matrices]
 
         def kernel() -> tuple[list[np.ndarray], np.ndarray, float]:
             labeled = [(P[:n] - centre).T for P, centre in zip(matrices, centres, strict=True)]
@@ -83,12 +86,15 @@ class CoRegSVM(CoRegularizedClassifier):
             unit = float(np.abs(gram).max()) or 1.0
             return bases, gram / unit, unit
 
-        key = features, agreement, for_each_view("ridge", self.ridge, len(features))
+        key = features, agreement, self.bias, for_each_view("ridge", self.ridge, len(features))
         bases, gram, unit = training.cache.get("kernel", key, kernel)
         # With the first row always positive, LIBSVM's path does not depend on how labels sort.
-        flips, limits = training.signs[:, 0], {"tol": self.tol, "max_iter": self.max_iter}
+        flips = training.signs[:, 0]
+        limits: dict[str, Any] = {"tol": self.tol, "max_iter": self.max_iter}
         signs = flips[:, None] * training.signs
-        found = one_vs_rest(gram, signs, kernel="precomputed", C=self.c * unit, **limits)
+        found = one_vs_rest(
+            gram, signs, biased=self.bias, kernel="precomputed", C=self.c * unit, **limits
+        )
         g, bias = flips * found.coefficients / unit, flips * found.bias
         self.n_iter_ = found.n_iter
         self.functions_ = [

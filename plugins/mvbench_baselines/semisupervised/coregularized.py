@@ -78,14 +78,14 @@ class CoRegularizedClassifier(MultiViewClassifier):
 
     def _features(self, training: Training, intercept: bool = False) -> list[Features]:
         """Those of the labelled rows, and then of the unlabelled."""
-        rows = training.cache.get("rows", None, lambda: training.all_views.arrays)
+        rows = training.cache.get("rows", None, lambda: training.all_views)
         kernels = kernels_for(self, rows)
         return training.cache.get(
             "features",
             (kernels, intercept),
             lambda: [
                 Features.of(*each).with_intercept(intercept)
-                for each in zip(kernels, rows, strict=True)
+                for each in zip(kernels, rows.arrays, strict=True)
             ],
         )
 

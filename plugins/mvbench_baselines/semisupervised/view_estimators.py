@@ -1,6 +1,7 @@
 """A base learner for each view, and the product rule that combines them."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
@@ -8,7 +9,6 @@ from scipy import sparse
 from scipy.special import log_softmax, softmax
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils import get_tags
-from sklearn.utils.validation import has_fit_parameter
 
 from mvbench import Matrix, ParameterError, Views
 from mvbench.learning import (
@@ -20,10 +20,11 @@ from mvbench.learning import (
     make_estimator,
 )
 from mvbench.parameters import Seed, for_each_view, per_view
-from mvbench_baselines.class_parameters import with_class_numbers
+from mvbench_baselines.estimator_parameters import weight_parameter, with_class_numbers
 from mvbench_baselines.semisupervised.coregularized import check_two_views
 from mvbench_baselines.semisupervised.gaussian import GaussianDiscriminant
 from mvbench_baselines.semisupervised.naive_bayes import is_like_words, naive_bayes_for
+from mvbench_baselines.unseen_classes import AmongSeen
 
 # Trees and neighbours give probabilities of zero, with which one view would veto all the others.
 _LEAST_PROBABILITY = 1e-12
@@ -35,6 +36,8 @@ _MAX_SVC_ITER = 1_000_000
 class ViewEstimators(MultiViewClassifier):
     """A base learner per view, each taught by the others. It predicts argmax_y prod_v P_v(y | x_v).
 
+    The product runs over the views that a row has.
+
     Attributes
     ----------
     estimators_ : each view's fitted base learner. The default ones' classes are numbered in order
@@ -43,7 +46,7 @@ class ViewEstimators(MultiViewClassifier):
     order_ : for each of those numbers, the class's position in `classes_`.
     """
 
-    abilities = Abilities(min_views=2, sparse=True, unlabeled=True)
+    abilities = Abilities(min_views=2, sparse=True, unlabeled=True, missing_views=True)
 
     scale: Scale = "none"
     rule: Rule = "mean"
@@ -56,8 +59,11 @@ class ViewEstimators(MultiViewClassifier):
     def _class_probabilities(self, X: Views) -> np.ndarray:
         """The normalised product of the views' probabilities, or those of the view in `rule`."""
         self.check_views(X)
-        logs = self._log_probabilities(X)
-        return softmax(logs.sum(axis=1) if isinstance(self.rule, str) else logs[:, self.rule], 1)
+        logs, there = self._log_probabilities(X), X.present[:, :, None]
+        together = logs.sum(axis=1, where=there)
+        if isinstance(self.rule, str):
+            return softmax(together, axis=1)
+        return softmax(np.where(there[:, self.rule], logs[:, self.rule], together), axis=1)
 
     def check_views(self, X: Views) -> None:
         super().check_views(X)
@@ -102,7 +108,7 @@ class ViewEstimators(MultiViewClassifier):
             else with_class_numbers(
                 _bounded(make_estimator(each, random_state=self.random_state)), self.classes_
             )
-            for each, A in zip(given, rows.arrays, strict=True)
+            for each, A in zip(given, map(rows.present_rows, range(rows.n_views)), strict=True)
         ]
 
     def _log_probabilities(self, X: Views) -> np.ndarray:
@@ -114,13 +120,31 @@ class ViewEstimators(MultiViewClassifier):
         return np.diff(logs, axis=2) if len(self.classes_) == 2 else logs
 
 
-def fitted(estimator: Any, A: Matrix, codes: np.ndarray) -> Any:
-    """A clone of the base learner, fitted to one class a row."""
-    return clone(estimator).fit(_acceptable(estimator, A), codes)
+def fitted(estimator: Any, A: Matrix, codes: np.ndarray, n_classes: int) -> Any:
+    """A clone of the base learner, fitted to one class per row."""
+    seen, own = np.unique(codes, return_inverse=True)
+    model = clone(estimator).fit(_acceptable(estimator, A), own) if len(seen) > 1 else None
+    return _for_all_classes(model, seen, n_classes)
 
 
 def fitted_softly(estimator: Any, A: Matrix, memberships: np.ndarray) -> Any:
     """A clone fitted to each row's weight in each class: a row counts once for every class."""
+    seen = np.flatnonzero((memberships > _LEAST_PROBABILITY).any(axis=0))
+    model = _fit_soft(estimator, A, memberships[:, seen]) if len(seen) > 1 else None
+    return _for_all_classes(model, seen, memberships.shape[1])
+
+
+def _for_all_classes(model: Any, seen: np.ndarray, n_classes: int) -> Any:
+    if len(seen) == n_classes:
+        return model
+    return AmongSeen(None if model is None else partial(_probabilities, model), seen, n_classes)
+
+
+def _probabilities(estimator: Any, A: Matrix) -> np.ndarray:
+    return np.exp(log_probabilities(estimator, A))
+
+
+def _fit_soft(estimator: Any, A: Matrix, memberships: np.ndarray) -> Any:
     if isinstance(estimator, GaussianDiscriminant):
         return clone(estimator).fit_soft(A, memberships)
     rows, codes = np.nonzero(memberships > _LEAST_PROBABILITY)
@@ -128,17 +152,10 @@ def fitted_softly(estimator: Any, A: Matrix, memberships: np.ndarray) -> Any:
     return clone(estimator).fit(_acceptable(estimator, A[rows]), codes, **weights)
 
 
-def weight_parameter(estimator: Any) -> str | None:
-    """The argument of the estimator's `fit` that takes row weights, if it has one."""
-    if steps := getattr(estimator, "steps", None):
-        name, last = steps[-1]
-        inner = weight_parameter(last)
-        return inner and f"{name}__{inner}"
-    return "sample_weight" if has_fit_parameter(estimator, "sample_weight") else None
-
-
 def log_probabilities(estimator: Any, A: Matrix) -> np.ndarray:
     """log P(y | x), shape (rows, classes). Plain scores are read as log-odds."""
+    if isinstance(estimator, AmongSeen):
+        return np.log(np.maximum(estimator.probabilities(A), _LEAST_PROBABILITY))
     A = _acceptable(estimator, A)
     if hasattr(estimator, "predict_joint_log_proba"):
         scores = estimator.predict_joint_log_proba(A)

@@ -17,10 +17,11 @@ def centred(gram: np.ndarray) -> np.ndarray:
 class PrincipalAxes:
     """A matrix as `mean + coordinates @ axes'`, found without making sparse rows dense.
 
-    The coordinates' columns are orthogonal, with the squared lengths `energies`.
+    The coordinates' columns are orthogonal, with the squared lengths `energies`. Those and the
+    mean count each row by its weight, if there are `weights`.
     """
 
-    def __init__(self, rows: Matrix) -> None:
+    def __init__(self, rows: Matrix, weights: np.ndarray | None = None) -> None:
         n, width = rows.shape
         self.mean = np.asarray(rows.mean(axis=0)).ravel()
         self._rows = rows if sparse.issparse(rows) else rows - self.mean
@@ -38,12 +39,18 @@ class PrincipalAxes:
         self.energies, self._vectors = energies[kept], vectors[:, kept]
         if self._wide:
             self.coordinates = self._vectors * np.sqrt(self.energies)
+            self._vectors = self._vectors / np.sqrt(self.energies)
         else:
             self.coordinates = self._rows @ self._vectors - self._offset @ self._vectors
+        if weights is not None:
+            self.mean = weights @ rows / weights.sum()
+            moved = self.coordinates - weights @ self.coordinates / weights.sum()
+            self.energies, turn = np.linalg.eigh((moved.T * weights) @ moved)
+            self.coordinates, self._vectors = moved @ turn, self._vectors @ turn
 
     def to_columns(self, weights: np.ndarray) -> np.ndarray:
         """Weights on the centred matrix's columns that act as `weights` on the coordinates do."""
         if not self._wide:
             return self._vectors @ weights
-        by_row = (self._vectors / np.sqrt(self.energies)) @ weights
+        by_row = self._vectors @ weights
         return self._rows.T @ by_row - np.outer(self._offset, by_row.sum(axis=0))

@@ -15,17 +15,20 @@ from mvbench_baselines.supervised.axes import PrincipalAxes
 from mvbench_baselines.supervised.members import Composite, Member
 
 
-def _canonical(axes: list[PrincipalAxes], ridge: float) -> tuple[np.ndarray, list[np.ndarray]]:
+def _canonical(
+    axes: list[PrincipalAxes], ridge: float, counts: np.ndarray
+) -> tuple[np.ndarray, list[np.ndarray]]:
     """The positive eigenvalues, largest first, and each view's weights on its principal axes."""
     shrinks = [(each.energies + ridge * each.energies.sum()) ** -0.5 for each in axes]
     whitened = np.hstack([a.coordinates * shrink for a, shrink in zip(axes, shrinks, strict=True)])
+    whitened *= np.sqrt(counts)[:, None]
     n, width = whitened.shape
     values, vectors = np.linalg.eigh(whitened @ whitened.T if width > n else whitened.T @ whitened)
     kept = np.flatnonzero(values > 1e-10 * values.max(initial=0))[::-1]
     values, vectors = values[kept], vectors[:, kept]
     if width > n:
         vectors = whitened.T @ vectors / np.sqrt(values)
-    weights = np.sqrt(n) * np.concatenate(shrinks)[:, None] * vectors
+    weights = np.sqrt(counts.sum()) * np.concatenate(shrinks)[:, None] * vectors
     return values, np.split(weights, np.cumsum([len(shrink) for shrink in shrinks])[:-1])
 
 
@@ -43,7 +46,7 @@ class CCA(Composite):
     ----------
     components : how many to keep, or all that there are if that is fewer.
     ridge : the regulariser, as a share of each view's total variance. 0 is classical CCA.
-    estimator, c, scale, random_state : the classifier, as in `best-view`.
+    estimator, c, scale, class_weight, random_state : the classifier, as in `best-view`.
 
     Attributes
     ----------
@@ -61,7 +64,7 @@ class CCA(Composite):
     ['no', 'no', 'yes', 'yes']
     """
 
-    abilities = Abilities(min_views=2, sparse=True)
+    abilities = Abilities(min_views=2, sparse=True, weights=True)
 
     components: Count = 32
     ridge: NonNegative = 0.01
@@ -76,17 +79,19 @@ class CCA(Composite):
 
     def _fit(self, training: Training) -> None:
         views, key = training.views, self.ridge
-        axes = training.cache.get("axes", None, lambda: list(map(PrincipalAxes, views.arrays)))
+        counts = np.ones(len(views)) if training.weights is None else training.weights
+        axes = training.cache.get(
+            "axes", None, lambda: [PrincipalAxes(A, training.weights) for A in views.arrays]
+        )
         values, weights = training.cache.get(
-            "components", key, lambda: _canonical(axes, self.ridge)
+            "components", key, lambda: _canonical(axes, self.ridge, counts)
         )
         self.eigenvalues_ = values[: self.components]
         self.means_ = [each.mean for each in axes]
         self.weights_ = [
             each.to_columns(w[:, : self.components]) for each, w in zip(axes, weights, strict=True)
         ]
-        features, codes = self._features(views), training.codes
-        self.member_ = self._member(training, f"{self.components} kept", key, features, codes)
+        self.member_ = self._member(training, f"{self.components} kept", key, self._features(views))
 
     def _projections(self, scaled: Views) -> list[np.ndarray]:
         parts = zip(scaled.arrays, self.means_, self.weights_, strict=True)

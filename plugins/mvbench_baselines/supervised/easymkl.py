@@ -36,6 +36,8 @@ class EasyMKL(KernelMachine):
         the nearest class mean.
     scale : how each view is rescaled first: `none`, `columns`, `rows` or `views`.
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value per view.
+    class_weight : as in `svm`. A row's weight divides its term of |p|^2. Both classes already
+        count alike in Q, so this moves the boundary little.
 
     Attributes
     ----------
@@ -61,7 +63,7 @@ class EasyMKL(KernelMachine):
     def _solve(
         self, training: Training, kernels: list[Kernel], arrays: list[Matrix]
     ) -> tuple[np.ndarray, np.ndarray]:
-        factors = unit_factors(kernels, arrays)
+        factors = unit_factors(kernels, training)
         terms = zip(factors, kernels, arrays, strict=True)
         grams = training.cache.get(
             "grams",
@@ -70,19 +72,20 @@ class EasyMKL(KernelMachine):
         )
         total = grams.sum(axis=0)
         self.defect_ = ""
-        solutions = [self._solve_one(grams, total, y) for y in training.signs]
+        weights = np.ones(len(total)) if training.weights is None else training.weights
+        solutions = [self._solve_one(grams, total, y, weights) for y in training.signs]
         eta, g, bias = map(np.array, zip(*solutions, strict=True))
         self.view_weights_ = eta[np.argsort(self.order_)] if len(eta) > 1 else eta
         return np.einsum("v,pv,pt->vtp", factors, eta, g), bias
 
     def _solve_one(
-        self, grams: np.ndarray, total: np.ndarray, y: np.ndarray
+        self, grams: np.ndarray, total: np.ndarray, y: np.ndarray, weights: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, float]:
-        p = nearest_points(total, y, self.ridge)
+        p = nearest_points(total, y, self.ridge, weights=weights)
         eta = np.maximum(grams @ (y * p) @ (y * p), 0)
         eta = eta / eta.sum() if eta.sum() > _NO_DISTANCE else np.full(len(eta), 1 / len(eta))
         gram = np.tensordot(eta, grams, axes=1)
-        p = nearest_points(gram, y, self.ridge, start=p)
+        p = nearest_points(gram, y, self.ridge, start=p, weights=weights)
         scores = gram @ (y * p)
         distance = scores @ (y * p)
         if distance <= _OVERLAP and self.ridge < _OVERLAP**0.5:
@@ -91,5 +94,5 @@ class EasyMKL(KernelMachine):
                 "these overlap, so its scores mean nothing. Raise ridge."
             )
         if distance <= _NO_DISTANCE:  # The centres coincide, so only the classes' sizes are left.
-            return eta, np.zeros(len(y)), float(y.mean())
+            return eta, np.zeros(len(y)), float(np.average(y, weights=weights))
         return eta, 2 * y * p / distance, float(-(p @ scores) / distance)

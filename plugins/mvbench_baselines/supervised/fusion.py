@@ -9,6 +9,8 @@ from mvbench import InputError, Matrix, Unsuitable, Views
 from mvbench.learning import (
     Abilities,
     Training,
+    duplicate_groups,
+    number_by_appearance,
 )
 from mvbench.parameters import TEXT, integer, one_of
 from mvbench_baselines.supervised.logistic import LogisticProblem
@@ -34,6 +36,7 @@ class BestView(Composite):
         logistic regression. Tune its parameters as `estimator__name`.
     c : the weight of the logistic loss. It has no effect on an `estimator`.
     scale : how each view is rescaled first: `none`, `columns`, `rows` or `views`.
+    class_weight : as in `svm`. An `estimator` must then take `sample_weight`.
     random_state : the seed of an `estimator` that has none.
 
     Examples
@@ -43,7 +46,7 @@ class BestView(Composite):
     ['no', 'no', 'yes', 'yes']
     """
 
-    abilities = Abilities(sparse=True)
+    abilities = Abilities(sparse=True, weights=True)
 
     view: Annotated[int | str, integer() | TEXT] = 0
 
@@ -76,11 +79,15 @@ class LateFusion(Composite):
         stacking:  a logistic regression (c = 10) on p_1(x), ..., p_V(x), fitted to what the views
                    say of rows that they were not trained on
 
+    A view's classifier learns from the rows that have the view. Where it is absent it has no vote,
+    and its p_v is the mean of the others'.
+
     Parameters
     ----------
     fusion : `mean`, `vote` or `stacking`.
-    folds : the folds of stacking. A class's only row stays in the training part of each.
-    estimator, c, scale, random_state : each view's classifier, as in `best-view`.
+    folds : the folds of stacking. Duplicate rows share one, and a class's only row stays in the
+        training part of each.
+    estimator, c, scale, class_weight, random_state : each view's classifier, as in `best-view`.
 
     References
     ----------
@@ -94,7 +101,7 @@ class LateFusion(Composite):
     ['no', 'no', 'yes', 'yes']
     """
 
-    abilities = Abilities(min_views=2, sparse=True)
+    abilities = Abilities(min_views=2, sparse=True, missing_views=True, weights=True)
 
     fusion: Annotated[str, one_of("mean", "vote", "stacking")] = "mean"
     folds: Annotated[int, integer(at_least=2)] = 3
@@ -108,13 +115,18 @@ class LateFusion(Composite):
         self.members_ = self._members(training, "all rows")
         if self.fusion == "stacking":
             opinions = np.hstack(list(self._out_of_fold(training)))
-            self.stacker_ = LogisticProblem(opinions, training.codes).solve(_STACKER_C)
+            self.stacker_ = LogisticProblem(opinions, training.codes, training.weights).solve(
+                _STACKER_C
+            )
 
     def _out_of_fold(self, training: Training) -> np.ndarray:
-        views, codes = training.views, training.codes
+        views, n = training.views, training.n_classes
+        distinct, copy_of = number_by_appearance(duplicate_groups(views) * n + training.codes)
+        codes = distinct % n
         # Dealing each class out in turn leaves some of it in the training part of every fold.
         fold_of = np.argsort(np.argsort(codes, kind="stable")) % self.folds
         fold_of[np.bincount(codes)[codes] == 1] = -1
+        fold_of = fold_of[copy_of]
         opinions = _opinions(self.members_, views)
         for fold in np.unique(fold_of[fold_of >= 0]):
             held = fold_of == fold
@@ -130,12 +142,19 @@ class LateFusion(Composite):
         if self.fusion == "mean":
             return mean
         # A view that cannot choose, such as an empty one, splits its vote.
-        firsts = opinions >= opinions.max(axis=2, keepdims=True) - 1e-9
-        votes = (firsts / firsts.sum(axis=2, keepdims=True)).sum(axis=0)
-        return (votes + _CASTING_VOTE * mean) / (len(opinions) + _CASTING_VOTE)
+        firsts, there = (
+            opinions >= opinions.max(axis=2, keepdims=True) - 1e-9,
+            X.present.T[:, :, None],
+        )
+        votes = (there * firsts / firsts.sum(axis=2, keepdims=True)).sum(axis=0)
+        return (votes + _CASTING_VOTE * mean) / (there.sum(axis=0) + _CASTING_VOTE)
 
 
 def _opinions(members: list[Member], X: Views) -> np.ndarray:
     """Probabilities of shape (views, rows, classes)."""
     pairs = zip(members, X.arrays, strict=True)
-    return np.array([member.probabilities(rows) for member, rows in pairs])
+    found, there = (
+        np.array([member.probabilities(A) for member, A in pairs]),
+        X.present.T[:, :, None],
+    )
+    return np.where(there, found, found.mean(axis=0, where=there))

@@ -1,6 +1,7 @@
 """The nearest points of two classes' convex hulls, with a ridge. It knows only matrices.
 
-min  (1 - ridge) (y p)'K (y p) + ridge |p|^2,   p >= 0,   p sums to 1 within each class
+min  (1 - ridge) (y p)'K (y p) + ridge sum_t p_t^2 / weight_t
+p >= 0,   p sums to 1 within each class
 """
 
 import warnings
@@ -16,11 +17,15 @@ _SUM_WEIGHT = 100.0
 
 
 def nearest_points(
-    gram: np.ndarray, y: np.ndarray, ridge: float, start: np.ndarray | None = None
+    gram: np.ndarray,
+    y: np.ndarray,
+    ridge: float,
+    start: np.ndarray | None = None,
+    weights: np.ndarray | float = 1.0,
 ) -> np.ndarray:
     """The optimal p, for a kernel whose diagonal is about 1. `start` is a like problem's p."""
     hessian = gram * np.outer((1 - ridge) * y, y)
-    hessian.flat[:: len(y) + 1] += ridge
+    hessian.flat[:: len(y) + 1] += ridge / weights
     members = np.column_stack([y > 0, y < 0]).astype(float)
     if ridge >= _SMALLEST_RIDGE_TO_PIVOT:
         p = _by_pivoting(hessian, members, np.full(len(y), True) if start is None else start > 0)

@@ -8,6 +8,7 @@ from scipy import sparse, special
 from mvbench import Matrix, Views
 from mvbench.learning import (
     Abilities,
+    ClassWeight,
     MultiViewClassifier,
     Scale,
     Training,
@@ -39,8 +40,8 @@ class Logits:
 class LogisticProblem:
     """Rows and their classes, made ready once for any number of values of c."""
 
-    def __init__(self, rows: Matrix, codes: np.ndarray) -> None:
-        self._codes, self._axes = codes, None
+    def __init__(self, rows: Matrix, codes: np.ndarray, weights: np.ndarray | None = None) -> None:
+        self._codes, self._weights, self._axes = codes, weights, None
         n, width = rows.shape
         if n < width and n <= _MOST_ROWS_TO_REDUCE:
             self._axes = PrincipalAxes(rows)
@@ -56,10 +57,10 @@ class LogisticProblem:
         from sklearn.linear_model import LogisticRegression
 
         if self._features.shape[1] == 0:
-            counts = np.bincount(self._codes)
+            counts = np.bincount(self._codes, self._weights)
             return Logits(np.zeros((len(self._mean), len(counts))), np.log(counts))
         model = LogisticRegression(C=c, solver="newton-cg", tol=tol, max_iter=max_iter)
-        model.fit(self._features, self._codes)
+        model.fit(self._features, self._codes, sample_weight=self._weights)
         weights = class_columns(model.coef_.T)
         if self._axes is not None:
             weights = self._axes.to_columns(weights)
@@ -80,6 +81,7 @@ class Logistic(MultiViewClassifier):
     c : the weight of the loss.
     scale : how each view is rescaled first: `none`, `columns`, `rows` or `views`.
     tol, max_iter : the largest gradient of the mean loss to accept, and the most Newton steps.
+    class_weight : as in `svm`.
 
     References
     ----------
@@ -92,20 +94,23 @@ class Logistic(MultiViewClassifier):
     ['no', 'no', 'yes', 'yes']
     """
 
-    abilities = Abilities(sparse=True)
+    abilities = Abilities(sparse=True, weights=True)
     _by_appearance = _concatenates = True
 
     scale: Scale = "none"
     c: Positive = 1.0
     tol: Positive = 1e-6
     max_iter: Count = 200
+    class_weight: ClassWeight = None
 
     def _grid_order(self, training: Training) -> float:
         return self.c
 
     def _fit(self, training: Training) -> None:
         [rows] = training.views.arrays
-        problem = training.cache.get("problem", None, lambda: LogisticProblem(rows, training.codes))
+        problem = training.cache.get(
+            "problem", None, lambda: LogisticProblem(rows, training.codes, training.weights)
+        )
         self.logits_ = problem.solve(self.c, self.tol, self.max_iter)
         self.n_iter_ = self.logits_.n_iter
 

@@ -7,6 +7,7 @@ import numpy as np
 from mvbench import InputError, Matrix, Views
 from mvbench.learning import (
     Abilities,
+    ClassWeight,
     Coef0,
     Degree,
     Gamma,
@@ -20,22 +21,22 @@ from mvbench.learning import (
 )
 
 
-def mean_diagonal(kernel: Kernel, rows: Matrix, limit: float = 1e150) -> float:
-    """The mean of k(x, x) over `rows`. Raises if any value of the kernel can pass `limit`."""
+def checked_diagonal(kernel: Kernel, rows: Matrix, limit: float = 1e150) -> np.ndarray:
+    """k(x, x) for the `rows`. Raises if any value of the kernel can pass `limit`."""
     with np.errstate(over="ignore"):
         diagonal = kernel.diagonal(rows)
     if not diagonal.max() < limit:
         raise InputError(
             f"the {kernel.name} kernel overflows on these features. Set scale to 'columns'."
         )
-    return float(diagonal.mean())
+    return diagonal
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class KernelMachine(MultiViewClassifier):
     """A one-vs-rest classifier with a kernel for each view. A subclass writes `_solve`."""
 
-    abilities = Abilities(sparse=True)
+    abilities = Abilities(sparse=True, kernels=True, weights=True)
     _by_appearance = True
 
     scale: Scale = "none"
@@ -43,6 +44,7 @@ class KernelMachine(MultiViewClassifier):
     gamma: Gamma = "scale"
     degree: Degree = 3
     coef0: Coef0 = 0.0
+    class_weight: ClassWeight = None
 
     def _grid_order(self, training: Training) -> str:
         return repr((self.kernel, self.gamma, self.degree, self.coef0))
@@ -55,7 +57,7 @@ class KernelMachine(MultiViewClassifier):
 
     def _fit(self, training: Training) -> None:
         arrays = training.views.arrays
-        kernels = kernels_for(self, arrays)
+        kernels = kernels_for(self, training.views, training.weights)
         coefficients, self.bias_ = self._solve(training, kernels, arrays)
         self.functions_ = [
             ViewFunction.of(kernel, rows, g, np.zeros_like(self.bias_))
@@ -67,7 +69,11 @@ class KernelMachine(MultiViewClassifier):
         return self.bias_ + sum(function(rows) for function, rows in pairs)
 
 
-def unit_factors(kernels: list[Kernel], arrays: list[Matrix]) -> np.ndarray:
+def unit_factors(kernels: list[Kernel], training: Training) -> np.ndarray:
     """What brings each kernel's mean training diagonal to 1. For an all-zero kernel, 0."""
-    means = map(mean_diagonal, kernels, arrays)
+    views, weights = training.views, 1.0 if training.weights is None else training.weights
+    means = [
+        np.average(checked_diagonal(kernel, rows), weights=weights * there)
+        for kernel, rows, there in zip(kernels, views.arrays, views.present.T, strict=True)
+    ]
     return np.array([1 / mean if mean > 0 else 0.0 for mean in means])

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mvbench import Views
-from mvbench.learning import Abilities, MultiViewClassifier, Scale, Training
+from mvbench.learning import Abilities, ClassWeight, MultiViewClassifier, Scale, Training
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -18,6 +18,7 @@ class Majority(MultiViewClassifier):
     Parameters
     ----------
     scale : as for the other learners. It changes nothing here.
+    class_weight : as in `svm`. The class with the most weight wins.
 
     Examples
     --------
@@ -26,10 +27,11 @@ class Majority(MultiViewClassifier):
     ['yes', 'yes', 'yes']
     """
 
-    abilities = Abilities(sparse=True)
+    abilities = Abilities(sparse=True, missing_views=True, kernels=True, weights=True)
     _by_appearance = True
 
     scale: Scale = "none"
+    class_weight: ClassWeight = None
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -37,8 +39,8 @@ class Majority(MultiViewClassifier):
         return tags
 
     def _fit(self, training: Training) -> None:
-        codes = training.codes
-        self.shares_ = np.bincount(codes) / len(codes)
+        totals = np.bincount(training.codes, training.weights)
+        self.shares_ = totals / totals.sum()
         self.shares_[self.shares_.argmax()] += 1e-15  # The predicted class is the most probable.
 
     def _scores(self, X: Views) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any, Self
 
 import cloudpickle
@@ -11,6 +12,7 @@ from scipy import special
 from mvbench import Matrix, ParameterError, Views
 from mvbench.learning import (
     ESTIMATOR,
+    ClassWeight,
     MultiViewClassifier,
     Scale,
     Training,
@@ -19,6 +21,7 @@ from mvbench.learning import (
 from mvbench.parameters import Positive, Seed, one_of
 from mvbench_baselines.supervised.logistic import LogisticProblem, Logits
 from mvbench_baselines.supervised.sklearn_adapter import SklearnClassifier
+from mvbench_baselines.unseen_classes import AmongSeen
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ class NamedMember:
         return found[:, self.order]
 
 
-Member = Logits | NamedMember
+Member = Logits | NamedMember | AmongSeen
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -52,6 +55,7 @@ class Composite(MultiViewClassifier):
     estimator: Annotated[Any, ESTIMATOR | one_of(None)] = None
     c: Positive = 10.0
     random_state: Seed = None
+    class_weight: ClassWeight = None
 
     def predict(self, X: Any) -> np.ndarray:
         """Where one named estimator answers, it decides by its own rule, such as a threshold."""
@@ -81,6 +85,8 @@ class Composite(MultiViewClassifier):
         super().check_views(X)
         if self.estimator is not None:
             self._named().check_views(X)
+            if self.class_weight is not None:
+                self._named().weight_parameter()
 
     def _grid_order(self, training: Training) -> str:
         return repr((self.estimator, getattr(self, "ridge", None), self.c))
@@ -96,29 +102,40 @@ class Composite(MultiViewClassifier):
     def _class_probabilities(self, X: Views) -> np.ndarray:
         return self._scores(X)
 
-    def _members(self, training: Training, name: str, rows: Any = slice(None)) -> list[Member]:
-        """A member for each view, fitted to these `rows`."""
+    def _members(self, training: Training, name: str, among: Any = True) -> list[Member]:
+        """A member for each view, fitted to the rows that have it, `among` those of this mask."""
+        views = training.views
         return [
-            self._member(training, f"{name}, view {v}", None, A[rows], training.codes[rows])
-            for v, A in enumerate(training.views.arrays)
+            self._member(training, f"{name}, view {v}", None, A, among & views.present[:, v])
+            for v, A in enumerate(views.arrays)
         ]
 
     def _named(self) -> SklearnClassifier:
         return SklearnClassifier(self.estimator, random_state=self.random_state)
 
     def _member(
-        self, training: Training, name: str, key: Any, rows: Matrix, codes: np.ndarray
+        self, training: Training, name: str, key: Any, rows: Matrix, chosen: Any = slice(None)
     ) -> Member:
-        """A member fitted to `rows`, which the cache knows by `name` and `key`."""
+        """A member fitted to the `chosen` of the `rows`. The cache knows it by `name` and `key`."""
+        seen, codes = np.unique(training.codes[chosen], return_inverse=True)
+        weights = None if training.weights is None else training.weights[chosen]
+        member: Member
+        if len(seen) < 2:
+            return AmongSeen(None, seen, training.n_classes)
         if self.estimator is None:
             problem = training.cache.get(
-                f"{name} problem", key, lambda: LogisticProblem(rows, codes)
+                f"{name} problem", key, lambda: LogisticProblem(rows[chosen], codes, weights)
             )
-            return training.cache.get(name, (key, self.c), lambda: problem.solve(self.c))
-        # Its parameters may speak of the labels, or of which class is the second.
-        named, order = self._named(), self.order_
-        return training.cache.get(
-            name,
-            (key, cloudpickle.dumps(named)),
-            lambda: NamedMember(named.fit(rows, self.classes_[order[codes]]), order),
-        )
+            member = training.cache.get(name, (key, self.c), lambda: problem.solve(self.c))
+        else:
+            # Its parameters may speak of the labels, or of which class is the second.
+            named, order = self._named(), self.order_[seen]
+            fit = partial(named.fit, y=self.classes_[order[codes]], sample_weight=weights)
+            member = training.cache.get(
+                name,
+                (key, cloudpickle.dumps(named)),
+                lambda: NamedMember(fit(rows[chosen]), np.argsort(np.argsort(order))),
+            )
+        if len(seen) < training.n_classes:
+            return AmongSeen(member.probabilities, seen, training.n_classes)
+        return member

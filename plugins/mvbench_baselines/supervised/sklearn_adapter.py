@@ -15,19 +15,20 @@ from mvbench import Matrix, ParameterError, Views
 from mvbench.learning import (
     ESTIMATOR,
     Abilities,
+    ClassWeight,
     MultiViewClassifier,
     Scale,
     Training,
     make_estimator,
 )
 from mvbench.parameters import Seed, check_parameters
-from mvbench_baselines.class_parameters import with_class_numbers
+from mvbench_baselines.estimator_parameters import weight_parameter, with_class_numbers
 
 _OWN = ("estimator", "scale", "random_state")
 
 
-def _own_scale(scale: Scale) -> None:
-    """The range of `scale` where it is this learner's, and not its estimator's."""
+def _own_ranges(scale: Scale, class_weight: ClassWeight) -> None:
+    """The ranges of these two where they are this learner's, and not its estimator's."""
 
 
 def check_classifier(estimator: Any, given: Mapping[str, Any]) -> None:
@@ -97,7 +98,8 @@ class SklearnClassifier(MultiViewClassifier):
     The objective is the estimator's own. It sees the classes numbered in sorted order, as
     scikit-learn numbers them; `class_weight`, `constant` and `pos_label` refer to the labels as
     given. Sparse views are made dense only if it needs that, and NaN is let through only if it
-    takes NaN.
+    takes NaN. Row weights need an estimator that takes `sample_weight`, and so does `class_weight`
+    unless the estimator has its own.
 
     Parameters
     ----------
@@ -148,7 +150,19 @@ class SklearnClassifier(MultiViewClassifier):
         super().check_views(X)
         estimator = self._build()
         check_classifier(estimator, self._params)
-        check_parameters(_own_scale, {"scale": self._scale_method()})
+        own = {"scale": self._scale_method(), "class_weight": self._class_weight()}
+        check_parameters(_own_ranges, own)
+        if own["class_weight"] is not None:
+            self.weight_parameter()
+
+    def weight_parameter(self) -> str:
+        """The argument by which the estimator takes row weights. Raises if it takes none."""
+        if name := weight_parameter(estimator := self._build()):
+            return name
+        raise ParameterError(
+            "estimator",
+            f"{type(estimator).__name__} cannot take sample_weight, and so no class_weight either.",
+        )
 
     def predict(self, X: Any) -> np.ndarray:
         """The estimator's answers, spelt as in training."""
@@ -172,12 +186,20 @@ class SklearnClassifier(MultiViewClassifier):
         """Whether the wrapped estimator takes missing values."""
         return _allows_nan(self._build())
 
-    abilities = Abilities(sparse=True, missing=takes_nan)
+    abilities = Abilities(sparse=True, missing=takes_nan, weights=True)
+
+    def _estimator_parameters(self) -> dict[str, Any]:
+        plain = {n: v for n, v in self._params.items() if "__" not in n and n != "class_weight"}
+        return _parameters(make_estimator(self.estimator, plain))
+
+    def _class_weight(self) -> Any:
+        given = self._params.get("class_weight")
+        return None if given is None or "class_weight" in self._estimator_parameters() else given
 
     def _build(self) -> Any:
-        params = dict(self._params)
-        plain = {name: value for name, value in params.items() if "__" not in name}
-        own = _parameters(make_estimator(self.estimator, plain))
+        params, own = dict(self._params), self._estimator_parameters()
+        if "class_weight" not in own:  # The base then turns it into row weights.
+            params.pop("class_weight", None)
         if "estimator" not in own:  # Then `estimator__a` can only mean this learner's estimator.
             params = {name.removeprefix("estimator__"): value for name, value in params.items()}
         if "scale" in own and self.scale != "none":
@@ -195,7 +217,9 @@ class SklearnClassifier(MultiViewClassifier):
 
     def _fit(self, training: Training) -> None:
         estimator = with_class_numbers(self._build(), self.classes_)
-        estimator.fit(_storage_for(estimator, training.views.concatenated()), training.codes)
+        rows = _storage_for(estimator, training.views.concatenated())
+        weights = {} if training.weights is None else {self.weight_parameter(): training.weights}
+        estimator.fit(rows, training.codes, **weights)
         self.estimator_ = estimator
 
     def _answers(self, method: str, X: Any) -> np.ndarray:

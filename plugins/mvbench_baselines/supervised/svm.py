@@ -10,10 +10,12 @@ from sklearn.exceptions import ConvergenceWarning
 
 from mvbench import Matrix, Views
 from mvbench.learning import (
+    Abilities,
     Kernel,
     Training,
 )
 from mvbench.parameters import (
+    Flag,
     Positive,
     ViewWeights,
     integer,
@@ -22,7 +24,7 @@ from mvbench.parameters import (
 )
 from mvbench_baselines.libsvm import one_vs_rest
 from mvbench_baselines.supervised.axes import centred
-from mvbench_baselines.supervised.machines import KernelMachine, mean_diagonal, unit_factors
+from mvbench_baselines.supervised.machines import KernelMachine, checked_diagonal, unit_factors
 
 _Steps = Annotated[int | None, integer(at_least=1) | one_of(None)]
 _MOST_ROWS_FOR_A_GRAM = 8000
@@ -32,33 +34,51 @@ _LARGEST_KERNEL = 1e37
 _WORST_MARGIN = 0.05
 
 
+def _gram_bytes(rows: int, bias: bool) -> float:
+    return (2 if bias else 5) * 8.0 * rows**2
+
+
 def _solve_hinge(
-    model: "SVM | MeanKernelSVM", training: Training, terms: list[tuple[float, Kernel, Matrix]]
+    model: "SVM | MeanKernelSVM",
+    training: Training,
+    terms: list[tuple[float, Kernel, Matrix]],
+    row_factors: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """`_solve` with the hinge loss, for the sum of kernels on matrices times their factors."""
+    """`_solve` with the hinge loss, for the sum of kernels on matrices times their factors.
+
+    `row_factors`, of shape (kernels, rows), multiply the rows and columns of each Gram matrix.
+    """
     signs, factors = training.signs, [factor for factor, _, _ in terms]
     limit = model.max_iter or max(100_000, 100 * signs.shape[1])
-    solve = partial(one_vs_rest, signs=signs, C=model.c, tol=model.tol, max_iter=limit)
+    weights = training.weights
+    settings: dict[str, Any] = {"C": model.c, "tol": model.tol, "max_iter": limit}
+    solve: Any = partial(one_vs_rest, signs=signs, weights=weights, biased=model.bias, **settings)
 
     def summed() -> tuple[np.ndarray, np.ndarray]:
-        gram: Any = sum(factor * kernel(rows) for factor, kernel, rows in terms)
+        grams: Any = (factor * kernel(rows) for factor, kernel, rows in terms)
+        if row_factors is not None:
+            grams = (K * r * r[:, None] for K, r in zip(grams, row_factors, strict=True))
+        gram: Any = sum(grams)
         # The bias absorbs centring, which leaves single precision more digits to work with.
-        return centred(gram), gram.mean(axis=0)
+        return (centred(gram), gram.mean(axis=0)) if model.bias else (gram, np.zeros(len(gram)))
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # One warning covers them all.
-        if factors == [1] and signs.shape[1] > _MOST_ROWS_FOR_A_GRAM:
+        alone = factors == [1] and (model.bias or terms[0][1].name == "linear")
+        if alone and signs.shape[1] > _MOST_ROWS_FOR_A_GRAM:
             [(_, k, data)] = terms
             g, bias, *ending = solve(
                 data, kernel=k.name, gamma=k.gamma, degree=k.degree, coef0=k.coef0
             )
             scores = k.expand(data, data, g) + bias
         else:
-            gram, means = training.cache.get("gram", [term[:2] for term in terms], summed)
+            key = [term[:2] for term in terms], model.bias
+            gram, means = training.cache.get("gram", key, summed)
             g, bias, *ending = solve(gram, kernel="precomputed")
             scores, bias = gram @ g + bias, bias - means @ g
     margins = scores * signs.T
-    short, beyond = (1 - margins)[np.abs(g) < model.c], (margins - 1)[g != 0]
+    bounds = model.c if weights is None else model.c * weights[:, None]
+    short, beyond = (1 - margins)[np.abs(g) < bounds], (margins - 1)[g != 0]
     error = max(short.max(initial=0), beyond.max(initial=0))
     model.n_iter_, model.converged_ = (
         ending[0],
@@ -71,7 +91,8 @@ def _solve_hinge(
             ConvergenceWarning,
             stacklevel=2,
         )
-    return np.array(factors)[:, None, None] * g, bias
+    g = np.array(factors)[:, None, None] * g
+    return g if row_factors is None else row_factors[:, :, None] * g, bias
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -88,6 +109,8 @@ class SVM(KernelMachine):
     scale : how each view is rescaled first: `none`, `columns`, `rows` or `views`.
     kernel, gamma, degree, coef0, tol : as in scikit-learn's SVC.
     max_iter : the most steps for one class. Default: 100 per row, and at least 100,000.
+    bias : false to fix b at zero, which often suits text with few training rows.
+    class_weight : `balanced`, or {class: weight}. It multiplies the loss of a class's rows.
 
     References
     ----------
@@ -105,14 +128,16 @@ class SVM(KernelMachine):
     c: Positive = 1.0
     tol: Positive = 1e-4
     max_iter: _Steps = None
+    bias: Flag = True
 
     def memory_needed(self, X: Views, n_unlabeled: int) -> float:
-        return 2 * 8.0 * len(X) ** 2 * (len(X) <= _MOST_ROWS_FOR_A_GRAM)
+        from_rows = len(X) > _MOST_ROWS_FOR_A_GRAM and (self.bias or self.kernel == "linear")
+        return 0.0 if from_rows else _gram_bytes(len(X), self.bias)
 
     def _solve(
         self, training: Training, kernels: list[Kernel], arrays: list[Matrix]
     ) -> tuple[np.ndarray, np.ndarray]:
-        mean_diagonal(kernels[0], arrays[0], _LARGEST_KERNEL)
+        checked_diagonal(kernels[0], arrays[0], _LARGEST_KERNEL)
         return _solve_hinge(self, training, [(1.0, kernels[0], arrays[0])])
 
 
@@ -125,11 +150,14 @@ class MeanKernelSVM(KernelMachine):
     Here m_v is the mean of k_v(x, x) on the training rows, and the weights a_v sum to 1. More
     than two classes are taken one against the rest.
 
+    An absent view adds nothing to k. A row's other features are divided by the square root of
+    their a_v's sum, so that k stays a kernel, with k(x, x) about 1.
+
     Parameters
     ----------
     c : the weight of the loss.
     view_weights : the a_v, up to a common factor.
-    scale, tol, max_iter : as in `svm`.
+    scale, tol, max_iter, bias, class_weight : as in `svm`.
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value per view.
 
     References
@@ -143,22 +171,36 @@ class MeanKernelSVM(KernelMachine):
     [0, 0, 1, 1]
     """
 
+    abilities = Abilities(sparse=True, missing_views=True, kernels=True, weights=True)
+
     c: Positive = 1.0
     tol: Positive = 1e-4
     max_iter: _Steps = None
     view_weights: ViewWeights = 1.0
+    bias: Flag = True
 
     def check_views(self, X: Views) -> None:
         super().check_views(X)
         view_shares(self.view_weights, X.n_views)
 
     def memory_needed(self, X: Views, n_unlabeled: int) -> float:
-        return 2 * 8.0 * len(X) ** 2
+        return _gram_bytes(len(X), self.bias)
 
     def _solve(
         self, training: Training, kernels: list[Kernel], arrays: list[Matrix]
     ) -> tuple[np.ndarray, np.ndarray]:
-        factors = unit_factors(kernels, arrays) * view_shares(self.view_weights, len(arrays))
-        return _solve_hinge(
-            self, training, list(zip(factors.tolist(), kernels, arrays, strict=True))
-        )
+        self.view_weights_ = np.array(view_shares(self.view_weights, len(arrays)))
+        factors = unit_factors(kernels, training) * self.view_weights_
+        terms = list(zip(factors.tolist(), kernels, arrays, strict=True))
+        return _solve_hinge(self, training, terms, self._row_factors(training.views))
+
+    def _row_factors(self, X: Views) -> np.ndarray | None:
+        if X.is_complete:
+            return None
+        share = X.present @ self.view_weights_
+        return X.present.T / np.sqrt(np.where(share > 0, share, 1))
+
+    def _scores(self, X: Views) -> np.ndarray:
+        if (factors := self._row_factors(X)) is None:
+            return super()._scores(X)
+        return self.bias_ + np.einsum("tvp,vt->tp", self._view_scores(X), factors)

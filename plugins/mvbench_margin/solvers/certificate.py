@@ -30,7 +30,8 @@ def certify(grams: Grams, y: np.ndarray, loss: Loss, candidate: Candidate, tol: 
         return abs(gap) if np.isfinite(gap + b.sum()) else np.inf
 
     middle = bias
-    if loss.biased and not loss.softness.any():  # else only one bias is optimal
+    # Squares leave only one optimal bias, unless all the rows that have a view are of one class.
+    if loss.biased and (not loss.softness.any() or loss.waived().any()):
         middle = bias + centring_shift(loss, y, a, scores + bias[:, None])
     gap = gap_at(middle)
     if gap > tol and (own_gap := gap_at(bias)) <= gap:
@@ -54,10 +55,12 @@ def _balance(loss: Loss, y: np.ndarray, a: np.ndarray) -> np.ndarray:
     for v in unbalanced:
         j = np.flatnonzero((loss.own == v) & (loss.rival == loss.n_views))[0]
         slack = loss.start[np.searchsorted(loss.start, j) - 1]
-        room = np.where(y * excess[v] > 0, -a[j], a[slack])
-        change = room * (abs(excess[v]) / np.abs(room).sum())
+        room = np.where(y * excess[v] > 0, -a[j], a[slack] * ~loss.waived()[j])
+        total = np.abs(room).sum()
+        if abs(excess[v]) > total * (1 + _ROUND_OFF):  # too far out of balance to mend
+            a[:] = loss.origin()
+            break
+        change = room * min(abs(excess[v]) / total, 1.0)
         a[j] += change
         a[slack] -= change
-    if a.min() < 0:  # too far out of balance to mend
-        a[:] = loss.origin(len(y))
     return expansion(loss, y, a)

@@ -1,14 +1,14 @@
-"""SMO for hinges without biases: dual coordinate ascent.
+"""SMO without biases: dual coordinate ascent.
 
 Only a penalty's total ties its variables together, so the least step shifts weight between two
-variables of one penalty in one row: from the least shortfall that has any, to the greatest.
+variables of one penalty in one row: from the least slope that has any, to the greatest.
 """
 
 import numpy as np
 
 from mvbench.learning import compiled
-from mvbench_margin.solvers.algebra import add_scaled
-from mvbench_margin.solvers.objective import sign
+from mvbench_margin.solvers.algebra import add_scaled, shuffle
+from mvbench_margin.solvers.objective import reward_slope, sign
 from mvbench_margin.solvers.problem import Loss
 
 _FLAT = 1e-12  # stands in for the zero curvature of an empty row
@@ -30,13 +30,16 @@ def ascend_by_rows(
     Return the biases, which are zero, and the steps left.
     """
     moved, change = True, np.zeros(len(f))
+    order, state = np.arange(len(y)), 0
     while moved and steps > 0:
-        moved = False
-        for t in range(len(y)):
+        moved, state = False, shuffle(order, state)  # In a fixed order it can crawl.
+        for k in range(len(y)):
+            t = order[k]
             for p in range(len(loss.weight)):
                 source, target, least, most = 0, 0, np.inf, -np.inf
                 for j in range(loss.start[p], loss.start[p + 1]):
-                    s = loss.at_least[j] - y[t] * (f[loss.own[j], t] - f[loss.rival[j], t])
+                    s = loss.at_least[j, t] - y[t] * (f[loss.own[j], t] - f[loss.rival[j], t])
+                    s += reward_slope(loss, a, j, t)
                     if s > most:
                         target, most = j, s
                     if s < least and a[j, t] > 0:
@@ -68,12 +71,15 @@ def _shift(
 ) -> None:
     """Move slope / curvature from `source` to `target` in row t, room permitting.
 
-    Only that row's scores follow. `change` gathers what is added to g_vt.
+    A logarithm damps the step, as in `smo`. Only that row's scores follow. `change` gathers what
+    is added to g_vt.
     """
-    curvature = _FLAT
+    r, slack = loss.row_weight[t], min(source, target)
+    rate = 1 / a[slack, t] if loss.barrier[slack] > 0 else 0.0
+    curvature = _FLAT + r * rate**2 + (loss.softness[source] + loss.softness[target]) / r
     for v in range(loss.n_views):
         curvature += (sign(loss, target, v) - sign(loss, source, v)) ** 2 * kernels[v, t, t]
-    amount = min(slope / curvature, a[source, t])
+    amount = min(slope / (curvature + slope * rate), a[source, t])
     a[source, t] -= amount
     a[target, t] += amount
     for v in range(loss.n_views):

@@ -13,7 +13,13 @@ from mvbench_margin.solvers.certificate import certify
 from mvbench_margin.solvers.coordinate import ascend_by_rows
 from mvbench_margin.solvers.grams import Grams
 from mvbench_margin.solvers.network import level_biases, move_slopes, moves_and_swaps
-from mvbench_margin.solvers.objective import dual_reward, expansion, primal_loss, shortfalls
+from mvbench_margin.solvers.objective import (
+    dual_reward,
+    expansion,
+    primal_loss,
+    reward_slope,
+    shortfalls,
+)
 from mvbench_margin.solvers.problem import Candidate, Loss, Solution
 from mvbench_margin.solvers.smo import ascend_by_cycles
 
@@ -55,7 +61,7 @@ def solve_by_decomposition(
     grams: Grams, y: np.ndarray, loss: Loss, tol: float, steps: int, start: np.ndarray | None
 ) -> Solution:
     """Run SMO on the steepest rows, round after round, until the gap or `steps` end it."""
-    a = loss.origin(len(y)) if start is None else start.copy()
+    a = loss.origin() if start is None else start.copy()
     f = grams.scores(expansion(loss, y, a))
     if start is not None:
         a, f = _stretch(loss, y, a, f)
@@ -77,7 +83,8 @@ def solve_by_decomposition(
         rows, before = working.rows, expansion(loss, y, a)
         part, scores = a.take(rows, axis=1), f.take(rows, axis=1)
         allowed = min(steps, _STEPS_A_ROW * len(rows))
-        _, left = ascend(working.kernels, y[rows], loss, part, scores, easing * steepest, allowed)
+        own, threshold = loss.among(rows), easing * steepest
+        _, left = ascend(working.kernels, y[rows], own, part, scores, threshold, allowed)
         steps -= max(allowed - left, intake)
         a[:, rows] = part
         f += grams.scores(expansion(loss, y, a) - before)
@@ -95,8 +102,8 @@ def _stretch(
     loss: Loss, y: np.ndarray, a: np.ndarray, f: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The best of some feasible multiples of a lighter loss's multipliers, and its scores."""
-    outward, slacks = a - loss.origin(len(y)), loss.start[:-1]
-    fullest = np.max(-outward[slacks] / loss.weight[:, None])
+    outward, slacks = a - loss.origin(), loss.start[:-1]
+    fullest = np.max(-outward[slacks] / loss.origin()[slacks])
     if not fullest > 0:
         return a, f
     regulariser = np.vdot(expansion(loss, y, a), f) / 2
@@ -115,7 +122,7 @@ def _gap(loss: Loss, y: np.ndarray, a: np.ndarray, f: np.ndarray, bias: np.ndarr
 def _steepest_rows(slopes: np.ndarray, count: int, kept: np.ndarray) -> np.ndarray:
     """An equal share of the steepest rows from each line of `slopes`, apart from those `kept`."""
     slopes[:, kept] = -np.inf
-    share = count // len(slopes)
+    share = min(count // len(slopes), slopes.shape[1] - 1)
     return np.argpartition(-slopes, share, axis=1)[:, :share].ravel()
 
 
@@ -132,11 +139,21 @@ def _survey_arcs(loss: Loss, y: np.ndarray, a: np.ndarray, f: np.ndarray) -> _Su
 
 def _survey_rows(loss: Loss, y: np.ndarray, a: np.ndarray, f: np.ndarray) -> _Survey:
     """Without biases, rank rows by the steepest shift within one of their penalties."""
-    s = shortfalls(loss, y, f)
+    s = _variable_slopes(loss, y, a, f)
     most = np.maximum.reduceat(s, loss.start[:-1])
     least = np.minimum.reduceat(np.where(a > 0, s, np.inf), loss.start[:-1])
     slopes = (most - least).max(axis=0, keepdims=True)
     return _Survey(slopes, slopes.argmax(axis=1), slopes.max(), np.zeros(len(f)))
+
+
+@compiled
+def _variable_slopes(loss: Loss, y: np.ndarray, a: np.ndarray, f: np.ndarray) -> np.ndarray:
+    """The dual's slope in each variable."""
+    s = shortfalls(loss, y, f)
+    for j in range(len(s)):
+        for t in range(len(y)):
+            s[j, t] += reward_slope(loss, a, j, t)
+    return s
 
 
 @compiled

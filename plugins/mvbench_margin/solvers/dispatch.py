@@ -57,11 +57,11 @@ def solve(
 
 def _empty_model(y: np.ndarray, loss: Loss) -> Solution:
     """An entropic weight of at most 1 makes a margin of zero free: side with the majority."""
-    bias = _TIE_BREAK * y.mean()
+    bias = _TIE_BREAK * np.average(y, weights=loss.row_weight) * loss.biased
     excess = np.maximum(loss.weight[0] * (1 - y * bias) - 1, 0)
-    primal = float(np.sum(excess - np.log1p(excess)))
+    primal = float(loss.row_weight @ (excess - np.log1p(excess)))
     g = np.zeros((loss.n_views, len(y)))
-    return Solution(g, np.full(loss.n_views, bias), loss.origin(len(y)), 0.0, primal)
+    return Solution(g, np.full(loss.n_views, bias), loss.origin(), 0.0, primal)
 
 
 def _smo_then_interior_point(
@@ -70,7 +70,7 @@ def _smo_then_interior_point(
     """Try each in turn, leaving out the one that the problem's rank or stiffness rules out."""
     rank, variables = grams.rank_bound, len(loss.own) * len(y)
     # Only the interior point leaves every multiplier positive: SMO gave up on a lighter problem.
-    hard = start is not None and bool(start.all())
+    hard = start is not None and bool(start[~loss.waived()].all())
     if all(isinstance(gram, KernelGram) for gram in grams.views):
         # A kernel on which SMO is slow often has a low rank, which suits the interior point.
         if not hard:

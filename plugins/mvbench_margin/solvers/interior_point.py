@@ -17,7 +17,7 @@ from mvbench_margin.solvers.algebra import add_scaled, dot, project, view_scores
 from mvbench_margin.solvers.grams import Grams
 from mvbench_margin.solvers.newton import link_variables, newton_direction, normal_matrix
 from mvbench_margin.solvers.objective import dual_reward, expansion, primal_loss, shortfalls
-from mvbench_margin.solvers.problem import Candidate, Loss
+from mvbench_margin.solvers.problem import WAIVED, Candidate, Loss
 
 _MAX_STEPS = 150
 _TO_BOUNDARY = 0.995
@@ -43,6 +43,7 @@ def solve_by_interior_point(grams: Grams, y: np.ndarray, loss: Loss, tol: float)
         if tries[-1][0] <= tol:
             break
     _, a, x = min(tries, key=lambda each: each[0])
+    a[loss.waived()] = 0
     g = expansion(loss, y, a)
     # Large features magnify the round-off in w = Z g. The model then follows w, not g.
     drift = x - project(design, first, g)
@@ -113,20 +114,20 @@ def _starting_point(loss: Loss, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     a, z = np.zeros((len(loss.own), len(y))), np.zeros((len(loss.own), len(y)))
     for p in range(len(loss.weight)):
         slack, end = loss.start[p], loss.start[p + 1]
-        level = 1.0
-        for j in range(slack, end):
-            level = max(level, loss.at_least[j] + 1)
-        for j in range(slack, end):
-            for t in range(len(y)):
-                a[j, t] = loss.weight[p] / (end - slack)
-                z[j, t] = level - loss.at_least[j]
-        if loss.softness[end - 1] > 0:  # the weight is far off, and no guide to the multipliers
-            guess = min(1.0, 1 / (loss.softness[end - 1] + loss.softness[slack]))
-            for t in range(len(y)):
-                for j in range(slack + 1, end):
-                    a[j, t] = guess
-                a[slack, t] = loss.weight[p] - guess * (end - slack - 1)
-                z[slack, t] = guess / a[slack, t]
+        soft = loss.softness[end - 1] > 0  # the weight is then far off, and no guide to a
+        share = loss.weight[p] / (end - slack)
+        if soft:
+            share = min(1.0, 1 / (loss.softness[end - 1] + loss.softness[slack]))
+        for t in range(len(y)):
+            level, mass = 1.0, loss.row_weight[t]
+            for j in range(slack, end):
+                level = max(level, loss.at_least[j, t] + 1)
+            a[slack, t] = mass * loss.weight[p]
+            for j in range(slack + 1, end):
+                z[j, t] = level - loss.at_least[j, t]
+                a[j, t] = mass * share / (z[j, t] if loss.at_least[j, t] == WAIVED else 1.0)
+                a[slack, t] -= a[j, t]
+            z[slack, t] = mass * share / a[slack, t] if soft else level
     return a, z
 
 
@@ -173,7 +174,8 @@ def _target_prices(
     prices = np.zeros(a.shape)
     for j in range(len(a)):
         for t in range(a.shape[1]):
-            prices[j, t] = (loss.barrier[j] + aim - step * da[j, t] * dz[j, t]) / a[j, t]
+            barrier = loss.barrier[j] * loss.row_weight[t]
+            prices[j, t] = (barrier + aim - step * da[j, t] * dz[j, t]) / a[j, t]
     return prices
 
 

@@ -49,7 +49,7 @@ def _pass_allowance(rank: int, rows: int, entries: int, variables: int) -> int:
 
 def compile_linear_solvers() -> None:
     """Compile both solvers, or load them from numba's cache, on a problem too small for `auto`."""
-    loss = Loss.of([Penalty(1.0, [Demand(0, at_least=1)])], 1)
+    loss = Loss.of([Penalty(1.0, [Demand(0, at_least=1)])], 1).for_rows(np.ones(2))
     features, y = [np.eye(2)], np.array([1.0, -1.0])
     grams = Grams([LinearGram(features[0])])
     solve_by_sparse_ascent(grams, features, y, loss, 0.1, 1, None)

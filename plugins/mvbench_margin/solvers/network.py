@@ -9,7 +9,7 @@ then the potentials: the b with b_q - b_p >= slope on every arc.
 import numpy as np
 
 from mvbench.learning import compiled
-from mvbench_margin.solvers.problem import Loss
+from mvbench_margin.solvers.problem import WAIVED, Loss
 
 
 @compiled
@@ -57,19 +57,19 @@ def move_slopes(
 ) -> None:
     """The dual's slope along `move` in each row, or -inf where its source is empty."""
     source, target, f_p, f_q = a[move[0]], a[move[1]], f[move[2]], f[move[3]]
-    reward = loss.at_least[move[1]] - loss.at_least[move[0]]
+    lost, gained, r = loss.at_least[move[0]], loss.at_least[move[1]], loss.row_weight
     barrier = loss.barrier[move[1]] - loss.barrier[move[0]]
     slack = target if barrier > 0 else source
     soft_source, rest_source = loss.softness[move[0]], loss.rest[move[0]]
     soft_target, rest_target = loss.softness[move[1]], loss.rest[move[1]]
     soft = soft_source + soft_target > 0
     for t in range(len(y)):
-        slope = reward - y[t] * (f_q[t] - f_p[t])
+        slope = gained[t] - lost[t] - y[t] * (f_q[t] - f_p[t])
         if soft:
-            slope += soft_source * (source[t] - rest_source)
-            slope -= soft_target * (target[t] - rest_target)
+            slope += soft_source * (source[t] / r[t] - rest_source)
+            slope -= soft_target * (target[t] / r[t] - rest_target)
         if barrier != 0:
-            slope += barrier / slack[t]
+            slope += barrier * r[t] / slack[t]
         out[t] = slope if source[t] > 0 else -np.inf
 
 
@@ -123,18 +123,32 @@ def level_biases(arcs: np.ndarray) -> tuple[float, np.ndarray]:
 def _middle_potentials(arcs: np.ndarray) -> np.ndarray:
     """The mean of the least and the greatest b with b_q - b_p >= arcs[p, q] and b_ground = 0.
 
-    Those are the longest paths from and to the ground (Floyd-Warshall), which overwrite `arcs`.
+    Those are the longest paths from and to the ground, which overwrite `arcs`. A view whose rows
+    are all of one class has a bound on one side only, and takes that.
     """
+    ground = len(arcs) - 1
+    _longest_paths(arcs)
+    for v in range(ground):
+        low, high = arcs[ground, v], -arcs[v, ground]
+        if low < WAIVED / 2 or -high < WAIVED / 2:
+            end = low if low > WAIVED / 2 else high if -high > WAIVED / 2 else 0.0
+            arcs[ground, v], arcs[v, ground] = end, -end
+            _longest_paths(arcs)
+    b = np.zeros(len(arcs))
+    for v in range(ground):
+        b[v] = (arcs[ground, v] - arcs[v, ground]) / 2
+    return b
+
+
+@compiled
+def _longest_paths(arcs: np.ndarray) -> None:
+    """Floyd and Warshall's method, in place."""
     nodes = len(arcs)
     for via in range(nodes):
         for p in range(nodes):
             for q in range(nodes):
                 if p != q and p != via and q != via:
                     arcs[p, q] = max(arcs[p, q], arcs[p, via] + arcs[via, q])
-    b = np.zeros(nodes)
-    for v in range(nodes - 1):
-        b[v] = (arcs[nodes - 1, v] - arcs[v, nodes - 1]) / 2
-    return b
 
 
 @compiled

@@ -29,7 +29,8 @@ def link_variables(
         total = np.zeros(n)
         for j in range(loss.start[p], loss.start[p + 1]):
             for t in range(n):
-                d[j, t] = a[j, t] / (z[j, t] + (loss.softness[j] + damping) * a[j, t])
+                softness = loss.softness[j] / loss.row_weight[t]
+                d[j, t] = a[j, t] / (z[j, t] + (softness + damping) * a[j, t])
                 total[t] += d[j, t]
         for j in range(loss.start[p], loss.start[p + 1]):
             for k in range(j + 1, loss.start[p + 1]):
@@ -88,7 +89,9 @@ def newton_direction(
     da = np.zeros(prices.shape)
     for j in range(len(s)):
         for t in range(len(y)):
-            s[j, t] += prices[j, t] - loss.softness[j] * (a[j, t] - loss.rest[j])
+            s[j, t] += prices[j, t] - loss.softness[j] * (
+                a[j, t] / loss.row_weight[t] - loss.rest[j]
+            )
     _add_flow(links, s, da)
     dx = project(design, first, expansion(loss, y, da))
     for v in range(loss.n_views):

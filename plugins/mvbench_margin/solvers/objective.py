@@ -33,7 +33,7 @@ def shortfalls(loss: Loss, y: np.ndarray, f: np.ndarray) -> np.ndarray:
     for j in range(len(s)):
         view, rival, at_least = loss.own[j], loss.rival[j], loss.at_least[j]
         for t in range(len(y)):
-            s[j, t] = at_least - y[t] * (f[view, t] - f[rival, t])
+            s[j, t] = at_least[t] - y[t] * (f[view, t] - f[rival, t])
     return s
 
 
@@ -45,7 +45,7 @@ def primal_loss(loss: Loss, s: np.ndarray) -> float:
         slack, end = loss.start[p], loss.start[p + 1]
         if loss.softness[end - 1] > 0:
             total += _quadratic_loss(
-                s[slack + 1 : end], loss.softness[end - 1], loss.softness[slack]
+                s[slack + 1 : end], loss.softness[end - 1], loss.softness[slack], loss.row_weight
             )
             continue
         for t in range(s.shape[1]):
@@ -53,15 +53,15 @@ def primal_loss(loss: Loss, s: np.ndarray) -> float:
             for j in range(slack + 1, end):
                 u = max(u, loss.weight[p] * s[j, t])
             if loss.barrier[slack] == 0:
-                total += u
+                total += loss.row_weight[t] * u
             elif u > 1:
-                total += u - 1 - np.log(u)
+                total += loss.row_weight[t] * (u - 1 - np.log(u))
     return total
 
 
 @compiled
-def _quadratic_loss(s: np.ndarray, each: float, shared: float) -> float:
-    """The sum over rows of min_r r^2 / (2 shared) + sum_j (s_j - r)+^2 / (2 each).
+def _quadratic_loss(s: np.ndarray, each: float, shared: float, weights: np.ndarray) -> float:
+    """The weighted sum over rows of min_r r^2 / (2 shared) + sum_j (s_j - r)+^2 / (2 each).
 
     At the minimum, r = shared sum_j a_j with a_j = (s_j - r)+ / each, and the value is a's / 2.
     Each pass solves for r on the shortfalls that exceed the last r, so one pass a demand is enough.
@@ -76,7 +76,7 @@ def _quadratic_loss(s: np.ndarray, each: float, shared: float) -> float:
                     above, count = above + s[j, t], count + 1
             relief = max(relief, shared * above / (each + shared * count))
         for j in range(len(s)):
-            total += max(s[j, t] - relief, 0.0) * s[j, t] / (2 * each)
+            total += weights[t] * max(s[j, t] - relief, 0.0) * s[j, t] / (2 * each)
     return total
 
 
@@ -87,8 +87,19 @@ def dual_reward(loss: Loss, a: np.ndarray) -> float:
     for p in range(len(loss.weight)):
         for j in range(loss.start[p], loss.start[p + 1]):
             for t in range(a.shape[1]):
-                total += loss.at_least[j] * a[j, t]
-                total -= loss.softness[j] * (a[j, t] - loss.rest[j]) ** 2 / 2
+                r = loss.row_weight[t]
+                total += loss.at_least[j, t] * a[j, t]
+                if loss.softness[j] > 0:
+                    total -= loss.softness[j] * (a[j, t] - r * loss.rest[j]) ** 2 / (2 * r)
                 if loss.barrier[j] > 0:
-                    total += np.log(a[j, t] / loss.weight[p])
+                    total += r * np.log(a[j, t] / (r * loss.weight[p]))
     return total
+
+
+@compiled
+def reward_slope(loss: Loss, a: np.ndarray, j: int, t: int) -> float:
+    """The slope in a_jt of the dual's squares and logarithms."""
+    r = loss.row_weight[t]
+    if loss.barrier[j] > 0:
+        return r / a[j, t]
+    return loss.softness[j] * (loss.rest[j] - a[j, t] / r) if loss.softness[j] > 0 else 0.0

@@ -18,6 +18,10 @@ A penalty's multipliers and slack add up to its weight:
 
 Without biases, b_v = 0 and the constraints sum_t g_vt = 0 go.
 
+A row's weight r_t multiplies its h. In the dual it multiplies `weight` and the logarithm, and
+divides `each` and `shared`. A demand on a view that the row lacks is waived: its `at_least` is so
+low that it is always met, and so its multiplier is zero.
+
 A quadratic penalty has no bound on its multipliers. It charges for all its shortfalls s_j, less a
 relief r that they share, and takes a quadratic term from each row of the dual:
 
@@ -30,6 +34,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+
+WAIVED = -1e30  # finite, so that a multiplier of zero cancels it
 
 
 class Demand(NamedTuple):
@@ -55,11 +61,12 @@ class Penalty:
 
 
 class Loss(NamedTuple):
-    """A row's penalties as flat arrays, for compiled code.
+    """The rows' penalties as flat arrays, for compiled code.
 
     Penalty p owns the dual variables start[p] <= j < start[p + 1], and the first is its slack.
     Index `n_views` stands for the ground, a view whose score and bias are always zero. It is the
     view or rival of a demand that has none, and both the view and the rival of a slack.
+    `weight`, `barrier`, `softness` and `rest` are those of a row whose `row_weight` is 1.
     """
 
     n_views: int
@@ -67,17 +74,16 @@ class Loss(NamedTuple):
     weight: np.ndarray
     own: np.ndarray  # the view of each demand (numba reserves the name `view`)
     rival: np.ndarray
-    at_least: np.ndarray
+    at_least: np.ndarray  # (variables, rows)
     barrier: np.ndarray  # the factor of log(a_j) in the dual: 1 for an entropic slack, else 0
     softness: np.ndarray  # the factor of -(a_j - rest_j)^2 / 2 in the dual: `each`, or `shared`
     rest: np.ndarray  # a_j in the empty model: the weight for a slack, else 0
     biased: bool
+    row_weight: np.ndarray
 
     @classmethod
     def of(cls, penalties: Sequence[Penalty], n_views: int, *, biased: bool = True) -> "Loss":
-        """Lay out `penalties`, leaving out those of weight zero."""
-        if not biased and any(penalty.entropic or penalty.each for penalty in penalties):
-            raise ValueError("only hinges can be solved without biases.")
+        """Lay out `penalties` for one row, leaving out those of weight zero."""
         kept = [penalty for penalty in penalties if penalty.weight > 0]
         slack = Demand(None, 0.0)
         demands = [demand for penalty in kept for demand in (slack, *penalty.demands)]
@@ -93,31 +99,51 @@ class Loss(NamedTuple):
             weight=np.array([penalty.weight for penalty in kept], dtype=float),
             own=np.array([n_views if d.view is None else d.view for d in demands]),
             rival=np.array([n_views if d.rival is None else d.rival for d in demands]),
-            at_least=np.array([demand.at_least for demand in demands], dtype=float),
+            at_least=np.array([[demand.at_least] for demand in demands], dtype=float),
             barrier=barrier,
             softness=np.array(softness, dtype=float),
             rest=rest,
             biased=biased,
+            row_weight=np.ones(1),
         )
 
-    def origin(self, n_rows: int) -> np.ndarray:
+    def for_rows(self, weights: np.ndarray, present: np.ndarray | None = None) -> "Loss":
+        """This one row's loss for rows with these weights, and this mask of (rows, views)."""
+        at_least = np.repeat(self.at_least, len(weights), axis=1)
+        if present is not None:
+            has = np.vstack([present.T, np.full(len(weights), True)])
+            at_least[~(has[self.own] & has[self.rival])] = WAIVED
+        return self._replace(at_least=at_least, row_weight=np.array(weights, dtype=float))
+
+    def among(self, rows: np.ndarray) -> "Loss":
+        """The loss of some of the rows."""
+        at_least = self.at_least.take(rows, axis=1)
+        return self._replace(at_least=at_least, row_weight=self.row_weight[rows])
+
+    def waived(self) -> np.ndarray:
+        """A mask of the variables that must be zero."""
+        return self.at_least == WAIVED
+
+    def origin(self) -> np.ndarray:
         """The dual point of the empty model, with all weight on the slacks."""
-        return np.repeat(self.rest[:, None], n_rows, axis=1)
+        return np.outer(self.rest, self.row_weight)
 
     def carry_over(self, other: "Loss", multipliers: np.ndarray) -> np.ndarray:
         """A dual point of a loss that this one `admits`, with the added weight on its slacks."""
         carried = multipliers.copy()
-        carried[self.start[:-1]] += (self.weight - other.weight)[:, None]
+        carried[self.start[:-1]] += np.outer(self.weight - other.weight, self.row_weight)
         return carried
 
     def heaviest(self) -> float:
         """About the most that a shortfall of 1 can cost."""
         each = self.softness[self.start[1:] - 1]
-        return max(1 / q if q else weight for weight, q in zip(self.weight, each, strict=True))
+        costs = [1 / q if q else weight for weight, q in zip(self.weight, each, strict=True)]
+        return float(max(costs) * self.row_weight.mean())
 
     def key(self) -> tuple[tuple[float, ...], ...]:
-        """Equal for equal losses. Among those of one form, it sorts the lighter weights first."""
-        form = (self.start, self.own, self.rival, self.barrier, self.at_least, [self.biased])
+        """Equal for equal losses of the same rows. Within one form, lighter weights sort first."""
+        at_least = self.at_least.max(axis=1)
+        form = (self.start, self.own, self.rival, self.barrier, at_least, [self.biased])
         return tuple(tuple(np.ravel(part).tolist()) for part in (*form, self.weight, self.softness))
 
     def admits(self, other: "Loss") -> bool:

@@ -3,7 +3,7 @@
     max_a  sum_j s_j a_j - sum_j q_j (a_j - centre_j)^2 / 2 + the dual's terms in a alone.
 
 The answer is a_j = d_j (bid_j - r)+, with bid_j = s_j + q_j centre_j and d_j = 1 / (q_j + each).
-r is the slack's price: 1 / slack if the penalty is entropic, shared sum_j a_j if it is quadratic,
+r is the slack's price: barrier / slack if the penalty is entropic, shared sum_j a_j if quadratic,
 and for a hinge the least r >= 0 that keeps sum_j a_j within the weight.
 """
 
@@ -31,8 +31,10 @@ def slack_price(
             return r
         bidders, excess = left, total - weight
         if barrier > 0:
-            root = np.sqrt(excess * excess + 4 * give)
-            r = max(r, (excess + root) / (2 * give) if excess > 0 else 2 / (root - excess))
+            root = np.sqrt(excess * excess + 4 * give * barrier)
+            r = max(
+                r, (excess + root) / (2 * give) if excess > 0 else 2 * barrier / (root - excess)
+            )
         else:
             r = max(r, max(excess / give, shared * total / (1 + shared * give)))
 
@@ -48,11 +50,12 @@ def respond(
     bid, d = np.zeros(len(a)), np.zeros(len(a))
     for p in range(len(loss.weight)):
         slack, count = loss.start[p], loss.start[p + 1] - loss.start[p] - 1
-        weight, barrier, shared = loss.weight[p], loss.barrier[slack], loss.softness[slack]
-        for i in range(count):
-            d[i] = 1 / (q + loss.softness[slack + 1 + i])
         for t in range(a.shape[1]):
+            mass = loss.row_weight[t]
+            weight, barrier = loss.weight[p] * mass, loss.barrier[slack] * mass
+            shared = loss.softness[slack] / mass
             for i in range(count):
+                d[i] = mass / (q * mass + loss.softness[slack + 1 + i])
                 bid[i] = s[slack + 1 + i, t] + q * centre[slack + 1 + i, t]
             r, left = slack_price(bid, d, count, weight, barrier, shared), weight
             for i in range(count):
@@ -61,7 +64,7 @@ def respond(
                 left -= a[slack + 1 + i, t]
             a[slack, t] = max(left, 0.0)
             if barrier > 0:
-                give[slack, t] = 1 / (r * r)
+                give[slack, t] = barrier / (r * r)
             else:
                 give[slack, t] = 1 / shared if shared > 0 else _BOUNDLESS if r == 0 else 0.0
 

@@ -1,6 +1,7 @@
 """The dual handed to general convex solvers: cvxopt, and Clarabel through cvxpy."""
 
 import warnings
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,38 +12,46 @@ from mvbench_margin.solvers.problem import Candidate, Loss
 
 
 class _StandardForm:
-    """The dual in one vector x >= 0 of all the multipliers, without slacks.
+    """The dual in one vector x >= 0 of the multipliers that are not waived, without slacks.
 
-    max  reward'x + sum_entropic log(1 - spent x / weight) - 1/2 sum_v g_v' K_v g_v
+    max  reward'x + sum_entropic r log(1 - spent x / weight) - 1/2 sum_v g_v' K_v g_v
          - 1/2 |soft x|^2
     g_v = to_g[v] x,   balance x = 0 if there are biases,   spent x <= weight where `bounded`
     """
 
     def __init__(self, y: np.ndarray, loss: Loss) -> None:
-        self.loss, self.n_rows = loss, len(y)
-        self.kept = np.setdiff1d(np.arange(len(loss.own)), loss.start)
+        self.loss = loss
+        self.kept = np.delete(np.arange(len(loss.own)), loss.start[:-1])
         views = np.arange(loss.n_views)[:, None]
         self.signs = 1.0 * (loss.own[self.kept] == views) - (loss.rival[self.kept] == views)
         owner = np.searchsorted(loss.start, self.kept) - 1
         members = 1.0 * (owner == np.arange(len(loss.weight))[:, None])
-        self.spent = sparse.kron(members, sparse.identity(len(y)), format="csr")
-        self.balance = np.kron(self.signs, y)
-        self.reward = np.repeat(loss.at_least[self.kept], len(y))
-        self.weight = np.repeat(loss.weight, len(y))
+        self.live = np.flatnonzero(~loss.waived()[self.kept])
+        self.spent = self.by_variable(members, sparse.identity(len(y)))
+        self.balance = np.kron(self.signs, y)[:, self.live]
+        self.reward = loss.at_least[self.kept].ravel()[self.live]
+        self.weight = np.kron(loss.weight, loss.row_weight)
         self.entropic = np.repeat(loss.barrier[loss.start[:-1]] > 0, len(y))
         self.bounded = np.repeat(loss.softness[loss.start[1:] - 1] == 0, len(y))
         roots = np.sqrt(loss.softness)
         soft = np.vstack([np.diag(roots[self.kept]), roots[loss.start[:-1], None] * members])
-        self.soft = sparse.kron(soft[soft.any(axis=1)], sparse.identity(len(y)), format="csr")
+        self.soft = self.by_variable(soft[soft.any(axis=1)], sparse.diags(loss.row_weight**-0.5))
+        self.r = np.tile(loss.row_weight, len(loss.weight))[self.entropic]
+
+    def by_variable(self, by_demand: np.ndarray, by_row: Any) -> Any:
+        """The Kronecker product, with a column for each entry of x."""
+        return sparse.kron(by_demand, by_row, format="csr")[:, self.live]
 
     def candidate(self, x: Any, bias: Any, complaint: str) -> Candidate:
         """Pull a back end's answer inside the bounds, which it meets only to its own tolerance."""
-        loss, a = self.loss, self.loss.origin(self.n_rows)
+        loss, a = self.loss, self.loss.origin()
         bias = bias if loss.biased else np.zeros(loss.n_views)
         if x is None or not (np.isfinite(x).all() and np.isfinite(bias).all()):
             return Candidate(a, np.zeros(loss.n_views + 1), complaint or "no finite answer")
-        a[self.kept] = np.maximum(np.reshape(x, (-1, self.n_rows)), 0)
-        for slack, end, weight in zip(loss.start, loss.start[1:], loss.weight, strict=False):
+        demands, rows = np.nonzero(~loss.waived()[self.kept])
+        a[self.kept[demands], rows] = np.maximum(x, 0)
+        for slack, end in pairwise(loss.start.tolist()):
+            weight = loss.rest[slack] * loss.row_weight
             a[slack] = np.maximum(weight - a[slack + 1 : end].sum(axis=0), weight * 1e-16)
             a[slack:end] *= weight / a[slack:end].sum(axis=0)
         return Candidate(a, np.append(bias, 0.0), complaint)
@@ -54,11 +63,11 @@ def solve_by_cvxopt(grams: Grams, y: np.ndarray, loss: Loss, tol: float) -> Cand
 
     form = _StandardForm(y, loss)
     size, labels = len(form.reward), np.outer(y, y)
-    quadratic = sum(
+    quadratic: Any = sum(
         np.kron(np.outer(signs, signs), gram.matrix * labels)
         for signs, gram in zip(form.signs, grams.views, strict=True)
     )
-    quadratic += (form.soft.T @ form.soft).toarray()
+    quadratic = quadratic[np.ix_(form.live, form.live)] + (form.soft.T @ form.soft).toarray()
     bounds = sparse.vstack([-sparse.identity(size), form.spent[form.bounded]]).tocoo()
     arguments = {
         "G": spmatrix(bounds.data, bounds.row.tolist(), bounds.col.tolist(), bounds.shape),
@@ -71,17 +80,17 @@ def solve_by_cvxopt(grams: Grams, y: np.ndarray, loss: Loss, tol: float) -> Cand
 
     def objective(point: Any = None, scale: Any = None) -> Any:
         if point is None:
-            return 0, matrix(min(1.0, loss.weight.min() / (2 * len(form.kept))), (size, 1))
+            return 0, matrix(min(1.0, form.weight.min() / (2 * len(form.kept))), (size, 1))
         x = np.ravel(point)
         slack = weight - spent @ x
         if slack.min() <= 0:
             return None
         pull = quadratic @ x
-        value = float(x @ (pull / 2 - form.reward) - np.log(slack / weight).sum())
-        gradient = matrix(pull - form.reward + spent.T @ (1 / slack)).T
+        value = float(x @ (pull / 2 - form.reward) - form.r @ np.log(slack / weight))
+        gradient = matrix(pull - form.reward + spent.T @ (form.r / slack)).T
         if scale is None:
             return value, gradient
-        hessian = quadratic + (spent.T @ sparse.diags(slack**-2) @ spent).toarray()
+        hessian = quadratic + (spent.T @ sparse.diags(form.r / slack**2) @ spent).toarray()
         return value, gradient, matrix(scale[0] * hessian)
 
     try:
@@ -107,10 +116,10 @@ def solve_by_cvxpy(grams: Grams, y: np.ndarray, loss: Loss, tol: float) -> Candi
     for v, signs in enumerate(form.signs):
         factor = design[first[v] : first[v + 1] - 1]
         if len(factor):
-            objective -= cp.sum_squares(sparse.kron(signs[None], factor * y, format="csr") @ x) / 2
+            objective -= cp.sum_squares(form.by_variable(signs[None], factor * y) @ x) / 2
     slack = form.weight - form.spent @ x
     if form.entropic.any():
-        objective += cp.sum(cp.log(slack[form.entropic]))
+        objective += form.r @ cp.log(slack[form.entropic])
     if form.soft.shape[0]:
         objective -= cp.sum_squares(form.soft @ x) / 2
     balance = form.balance @ x == 0

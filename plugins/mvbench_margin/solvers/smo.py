@@ -33,7 +33,7 @@ def solve_by_smo(
     grams: Grams, y: np.ndarray, loss: Loss, tol: float, steps: int, start: np.ndarray | None
 ) -> Solution:
     """Tighten the bound on the cycles' slopes until the gap is within `tol` or `steps` run out."""
-    a = loss.origin(len(y)) if start is None else start.copy()
+    a = loss.origin() if start is None else start.copy()
     ascend = ascend_by_cycles if loss.biased else ascend_by_rows
     for tightening in range(_ROUNDS):
         threshold = tol / 4**tightening
@@ -131,7 +131,7 @@ def _rechoose_last(
     for i in range(len(cycle) - 2):
         k, t = move[cycle[i], cycle[i + 1]], row[cycle[i], cycle[i + 1]]
         other_slopes += slopes[k, t]
-        other_curvature += _barrier_rate(loss, table, a, k, t) ** 2 + _softness(loss, table, k)
+        other_curvature += _own_curvature(loss, table, a, k, t)
         if i > 0:
             other_curvature += _distance(kernels, cycle[i], row[cycle[i - 1], cycle[i]], t)
     curvature, gain = np.full(len(y), other_curvature), np.empty(len(y))
@@ -148,8 +148,10 @@ def _rechoose_last(
         barrier, softness = loss.barrier[slack], _softness(loss, table, k)
         for t in range(len(y)):
             slope = other_slopes + slopes[k, t]
-            square = a[slack, t] ** 2 if barrier > 0 else 1.0  # the logarithm adds 1 / square
-            gain[t] = slope * abs(slope) * square / ((curvature[t] + softness) * square + barrier)
+            square = a[slack, t] ** 2 if barrier > 0 else 1.0  # the logarithm adds r / square
+            r = loss.row_weight[t]
+            bend = (curvature[t] * r + softness) * square + barrier * r * r
+            gain[t] = slope * abs(slope) * square * r / bend
         plus, minus = _argmax_by_label(gain, y)
         t = plus if forward else minus
         if (y[t] > 0) == forward and gain[t] > best:
@@ -179,8 +181,8 @@ def _step(
         k, t = move[cycle[i], cycle[i + 1]], row[cycle[i], cycle[i + 1]]
         own_rate = _barrier_rate(loss, table, a, k, t)
         slope += slopes[k, t]
-        curvature += _distance(kernels, cycle[i], entering, t) + own_rate * own_rate
-        curvature += _softness(loss, table, k)
+        curvature += _distance(kernels, cycle[i], entering, t)
+        curvature += _own_curvature(loss, table, a, k, t)
         rate, room, entering = max(rate, own_rate), min(room, a[table[k, 0], t]), t
     amount = min(slope / (curvature + slope * rate), room)
     for i in range(len(cycle) - 1):
@@ -205,12 +207,19 @@ def _distance(kernels: np.ndarray, v: int, i: int, t: int) -> float:
 
 @compiled
 def _softness(loss: Loss, table: np.ndarray, k: int) -> float:
-    """The curvature that a quadratic penalty adds to move k."""
+    """The curvature that a quadratic penalty adds to move k, in a row of weight 1."""
     return loss.softness[table[k, 0]] + loss.softness[table[k, 1]]
 
 
 @compiled
 def _barrier_rate(loss: Loss, table: np.ndarray, a: np.ndarray, k: int, t: int) -> float:
-    """1 / slack if move k's penalty is entropic, else zero. Its square is the log's curvature."""
+    """1 / slack if move k's penalty is entropic, else zero."""
     slack = min(table[k, 0], table[k, 1])
     return 1 / a[slack, t] if loss.barrier[slack] > 0 else 0.0
+
+
+@compiled
+def _own_curvature(loss: Loss, table: np.ndarray, a: np.ndarray, k: int, t: int) -> float:
+    """The curvature that the dual's squares and logarithms give move k in row t."""
+    r = loss.row_weight[t]
+    return r * _barrier_rate(loss, table, a, k, t) ** 2 + _softness(loss, table, k) / r

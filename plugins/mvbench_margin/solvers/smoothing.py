@@ -34,7 +34,7 @@ def solve_by_smoothing(
     """Iterate to a relative gap of `tol`, or until the steps run out."""
     design = design_for(features, loss.biased)
     x, f = np.zeros(design.first[-1]), np.zeros((loss.n_views + 1, len(y)))
-    centre, s = loss.origin(len(y)), shortfalls(loss, y, f)
+    centre, s = loss.origin(), shortfalls(loss, y, f)
     a, give = np.empty(s.shape), np.empty(s.shape)
     # Kinks start a whole margin wide, or wider if the loss would swamp the norm.
     q, steps = max(1 / loss.heaviest(), design.typical_square() / 10), 0

@@ -15,6 +15,7 @@ import numpy as np
 from scipy import sparse
 
 from mvbench.learning import compiled
+from mvbench_margin.solvers.algebra import shuffle
 from mvbench_margin.solvers.certificate import certify
 from mvbench_margin.solvers.grams import Grams
 from mvbench_margin.solvers.objective import dual_reward, expansion, primal_loss, shortfalls
@@ -45,7 +46,7 @@ def solve_by_sparse_ascent(
     rho = loss.biased * _RHO * np.where(mean > 0, mean, 1.0)
     curvature = np.column_stack([lengths + rho + _FLAT, np.zeros(len(y))])
 
-    a = loss.origin(len(y)) if start is None else start
+    a = loss.origin() if start is None else start
     g = expansion(loss, y, a)
     w = np.concatenate([g[v] @ X for v, X in enumerate(views)])
     by_row, bias, excess = a.T.copy(), np.zeros(len(g)), g.sum(axis=1)
@@ -106,26 +107,25 @@ def _ascend(
     order, idle = np.arange(n), np.full(n, _PATIENCE - 1, np.int8)
     active, work, still, state = n, 0, 0.0, seed
     while active > 0 and work < _ROUND * n:
-        for k in range(active):  # a shuffle, by Knuth's linear congruential generator
-            state = state * 6364136223846793005 + 1442695040888963407
-            other = (((state >> 33) & 0x7FFFFFFF) * (k + 1)) >> 31
-            order[k], order[other] = order[other], order[k]
+        state = shuffle(order[:active], state)
         kept, all_moves = 0, 0.0
         for k in range(active):
             t, move = order[k], 0.0
+            mass = loss.row_weight[t]
             for v in range(views):
                 score = bias[v]
                 for i in range(ends[t * views + v], ends[t * views + v + 1]):
                     score += values[i] * w[columns[i]]
                 margin[v], pushed[v] = y[t] * score, 0.0
             for p in range(len(start) - 1):
-                slack, count, left = start[p], start[p + 1] - start[p] - 1, loss.weight[p]
+                slack, count, left = start[p], start[p + 1] - start[p] - 1, mass * loss.weight[p]
                 for m in range(count):
                     j = slack + 1 + m
                     q = curvature[t, own[j]] + curvature[t, rival[j]]
-                    bid[m] = loss.at_least[j] - margin[own[j]] + margin[rival[j]] + q * a[t, j]
-                    d[m] = 1 / (q + loss.softness[j])
-                r = slack_price(bid, d, count, left, loss.barrier[slack], loss.softness[slack])
+                    bid[m] = loss.at_least[j, t] - margin[own[j]] + margin[rival[j]] + q * a[t, j]
+                    d[m] = mass / (q * mass + loss.softness[j])
+                barrier, shared = loss.barrier[slack] * mass, loss.softness[slack] / mass
+                r = slack_price(bid, d, count, left, barrier, shared)
                 for m in range(count):
                     j, best = slack + 1 + m, d[m] * max(bid[m] - r, 0.0)
                     change, a[t, j], left = best - a[t, j], best, left - best

@@ -1,9 +1,10 @@
-"""Parameters of a scikit-learn estimator that name classes, which it sees as numbers."""
+"""A scikit-learn estimator's parameters for row weights, and those that name classes."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from sklearn.utils.validation import has_fit_parameter
 
 from mvbench import ParameterError
 
@@ -26,3 +27,12 @@ def with_class_numbers(estimator: Any, classes: np.ndarray) -> Any:
         elif own in ("constant", "pos_label") and value is not None:
             changed[name] = number(name, value)
     return estimator.set_params(**changed) if changed else estimator
+
+
+def weight_parameter(estimator: Any) -> str | None:
+    """The argument of the estimator's `fit` that takes row weights, if it has one."""
+    if steps := getattr(estimator, "steps", None):
+        name, last = steps[-1]
+        inner = weight_parameter(last)
+        return inner and f"{name}__{inner}"
+    return "sample_weight" if has_fit_parameter(estimator, "sample_weight") else None
