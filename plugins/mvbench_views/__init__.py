@@ -2,12 +2,14 @@
 
 from mvbench import ViewGeneratorSpec, hookimpl
 from mvbench_views.columns import Columns
+from mvbench_views.missing_views import MissingViews
 from mvbench_views.natural import Natural
 from mvbench_views.noise import Noise
 from mvbench_views.one_hot import OneHot
 from mvbench_views.pca_split import PCASplit
 from mvbench_views.random_feature import RandomFeature
 from mvbench_views.random_maps import RandomFourier, RandomProjection
+from mvbench_views.tfidf import Tfidf
 from mvbench_views.transform import Transform
 
 
@@ -20,8 +22,10 @@ def mvbench_view_generators() -> list[ViewGeneratorSpec]:
         ViewGeneratorSpec("random-feature", RandomFeature),
         ViewGeneratorSpec("columns", Columns),
         ViewGeneratorSpec("transform", Transform),
+        ViewGeneratorSpec("tfidf", Tfidf),
         ViewGeneratorSpec("one-hot", OneHot),
         ViewGeneratorSpec("random-projection", RandomProjection),
         ViewGeneratorSpec("random-fourier", RandomFourier),
         ViewGeneratorSpec("noise", Noise),
+        ViewGeneratorSpec("missing-views", MissingViews),
     ]

@@ -37,7 +37,7 @@ class Columns(ViewGenerator):
     """Views made of columns chosen by position, range, name or pattern.
 
     Columns keep their names and come in the order given, each once per view. Those not chosen are
-    dropped. A new view is sparse if any of its columns was.
+    dropped. A new view is sparse if any of its columns was, and absent where all of them were.
 
     Parameters
     ----------
@@ -73,10 +73,15 @@ class Columns(ViewGenerator):
             self.picks_[name] = (used.tolist(), among_used[chosen])
 
     def _transform(self, X: Views) -> Views:
-        arrays, columns = {}, []
+        arrays, columns, masks = {}, [], []
         for name, (used, positions) in self.picks_.items():
             source = X.select(used)
             names = concatenated_columns(source)
             arrays[name] = source.concatenated()[:, positions]
             columns.append([names[at] for at in positions] if names else None)
-        return Views(arrays, edges=X.edges, columns=columns)
+            masks.append(source.present.any(axis=1))
+        present = np.column_stack(masks)
+        present[~present.any(axis=1)] = True  # Such a row has only the fill to go by.
+        return Views(
+            arrays, edges=X.edges, columns=columns, present=None if X.is_complete else present
+        )

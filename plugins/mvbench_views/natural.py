@@ -10,5 +10,7 @@ from mvbench.learning import ViewGenerator
 class Natural(ViewGenerator):
     """The data set's own views, unchanged."""
 
+    takes_any_views = True
+
     def _transform(self, X: Views) -> Views:
         return X

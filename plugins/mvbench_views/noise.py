@@ -1,6 +1,5 @@
 """The `noise` view generator."""
 
-import hashlib
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -12,6 +11,7 @@ from mvbench.io import NAME_OR_POSITION
 from mvbench.learning import ViewGenerator
 from mvbench.parameters import TEXT, Count, NonNegative, Seed, one_of
 from mvbench_views.naming import position_of
+from mvbench_views.seeding import generator_for
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -48,26 +48,27 @@ class Noise(ViewGenerator):
     random_state: Seed = None
 
     def _fit(self, X: Views, y: Any) -> None:
+        X.check_numeric()
         self.seed_ = int(np.random.default_rng(self.random_state).integers(2**63))
         if self.view is None:
             if self.name in X.names:
                 raise ParameterError(
                     "name", f"there is already a view named '{self.name}'. Set 'name' to another."
                 )
-            typical = np.sqrt(np.concatenate(list(map(_variances, X.arrays))).mean()) or 1.0
+            variances = [_variances(X.present_rows(at)) for at in range(X.n_views)]
+            typical = np.sqrt(np.concatenate(variances).mean()) or 1.0
             self.scales_ = np.full(self.features, self.level * typical)
             return
         self.position_ = position_of(X, self.view, "view")
-        array = X.arrays[self.position_]
+        array = X.present_rows(self.position_)
         self.scales_ = self.level * np.sqrt(_variances(array))
-        self.densities_ = np.asarray((array != 0).sum(axis=0)) / len(X)
+        self.densities_ = np.asarray((array != 0).sum(axis=0)) / array.shape[0]
         self.signed_ = bool((array < 0).sum())
 
     def _transform(self, X: Views) -> Views:
-        rng = np.random.default_rng([self.seed_, _fingerprint(X)])
+        rng = generator_for(self.seed_, X)
         if self.view is None:
-            arrays = [*X.arrays, self._dense_noise(len(X), rng)]
-            return Views(arrays, [*X.names, self.name], X.edges, [*X.columns, None])
+            return X.beside(Views({self.name: self._dense_noise(len(X), rng)}))
         arrays, clean = list(X.arrays), X.arrays[self.position_]
         draw = self._sparse_noise if sparse.issparse(clean) else self._dense_noise
         arrays[self.position_] = clean + draw(len(X), rng)
@@ -98,16 +99,3 @@ def _variances(array: Matrix) -> np.ndarray:
 
         return np.nan_to_num(mean_variance_axis(array, axis=0)[1], posinf=0)
     return np.ma.filled(np.ma.masked_invalid(array).var(axis=0), 0)
-
-
-def _fingerprint(X: Views) -> int:
-    """A number that stands for these rows, in this order."""
-    digest = hashlib.sha256(repr(X.shape).encode())
-    for array in X.arrays:
-        if sparse.issparse(array):
-            digest.update(array.indptr.tobytes() + array.indices.tobytes())
-        # Single precision hides most round-off in earlier steps, which differs between machines.
-        with np.errstate(over="ignore"):
-            values = array.data if sparse.issparse(array) else array
-            digest.update(values.astype(np.float32).tobytes())
-    return int.from_bytes(digest.digest()[:16])

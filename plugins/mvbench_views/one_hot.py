@@ -43,10 +43,10 @@ class OneHot(ViewGenerator):
             except InputError as error:
                 raise ParameterError("columns", str(error)) from None
         self.categories_, start = [], 0
-        for array in X.arrays:
-            own = [at - start for at in chosen if start <= at < start + array.shape[1]]
+        for array, width in zip(map(X.present_rows, range(X.n_views)), X.widths, strict=True):
+            own = [at - start for at in chosen if start <= at < start + width]
             self.categories_.append({at: np.unique(_column(array, at)) for at in own})
-            start += array.shape[1]
+            start += width
 
     def _transform(self, X: Views) -> Views:
         arrays, columns = list(X.arrays), list(X.columns)

@@ -52,9 +52,8 @@ class RandomFeature(ViewGenerator):
         arrays = [features[:, part] for part in self.columns_]
         names = [f"random{at}" for at in range(len(arrays))]
         columns = [[headings[at] for at in part] if headings else None for part in self.columns_]
-        if self.source is None:
-            return Views(arrays, names, X.edges, columns)
-        return Views([*X.arrays, *arrays], [*X.names, *names], X.edges, [*X.columns, *columns])
+        parts = Views(arrays, names, X.edges, columns)
+        return parts if self.source is None else X.beside(parts)
 
     def _divided(self, X: Views) -> Views:
         return X if self.source is None else X.select([position_of(X, self.source, "source")])

@@ -5,7 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, Self
 
+import numpy as np
 from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils import get_tags
 
 from mvbench import InputError, Matrix, ParameterError, Unsuitable, Views
 from mvbench.io import NAME_OR_POSITION
@@ -17,16 +20,18 @@ from mvbench_views.naming import position_of
 class Transform(ViewGenerator):
     """Any scikit-learn transformer, fitted to each chosen view on its own.
 
-    Use it for scaling, tf-idf, imputation or feature selection: the transformer is given the
-    training labels. Views keep their names, and columns do where the transformer can name them.
+    Use it for scaling, imputation, feature selection or vectorising text: the transformer is given
+    the training rows that have the view, and their labels.
+    Views keep their names, and columns do where the transformer can name them.
     A sparse view stays sparse unless the transformer makes it dense, and a dense one stays dense
     unless the transformer makes it both wider and sparse.
 
     Parameters
     ----------
     transformer : an import path, `{use: PATH, params: {...}}`, or a transformer.
-    views : a list of views by name or position, or the word `dense` or `sparse` for all views of
-        that kind, if there are any. Default: all. The others pass through unchanged.
+    views : a list of views by name or position, or the word `dense`, `sparse` or `text` for all
+        views of that kind, if there are any. Default: the text views for a vectoriser, and else
+        the views of features. The others, and kernels, pass through unchanged.
     densify : hand the transformer dense copies of sparse views.
     random_state : the seed from which the transformer's unset seeds are derived.
     **params : parameters of the transformer.
@@ -38,13 +43,15 @@ class Transform(ViewGenerator):
     Views(4 rows; words: 4 sparse, sizes: 1)
     """
 
+    takes_any_views = True
+
     def __init__(
         self,
         transformer: Annotated[Any, ESTIMATOR],
         *,
         views: Annotated[
             Sequence[int | str] | str | None,
-            list_of(NAME_OR_POSITION) | one_of("dense", "sparse", None),
+            list_of(NAME_OR_POSITION) | one_of("dense", "sparse", "text", None),
         ] = None,
         densify: Flag = False,
         random_state: Seed = None,
@@ -76,33 +83,53 @@ class Transform(ViewGenerator):
         self.transformers_ = {at: self._new_transformer(at) for at in self._chosen(X)}
         made = {}
         for at, transformer in self.transformers_.items():
+            labels = y if y is None or X.is_complete else np.asarray(y)[X.present[:, at]]
             with _explained(transformer, X.select([at]), self.densify):
-                given = self._copy(X.arrays[at])
+                given = self._copy(X.present_rows(at))
                 if hasattr(transformer, "fit_transform"):
-                    made[at] = transformer.fit_transform(given, y)
+                    made[at] = transformer.fit_transform(given, labels)
                 else:
-                    made[at] = transformer.fit(given, y).transform(self._copy(X.arrays[at]))
+                    transformer.fit(given, labels)
+                    made[at] = transformer.transform(self._copy(X.present_rows(at)))
+        # What gives a view its width and storage in rows that all lack it.
+        self.blank_rows_ = {
+            at: (sparse.csr_array if sparse.issparse(A) else np.zeros)((1, A.shape[-1]))
+            for at, A in made.items()
+        }
         return self._assembled(X, made)
 
     def _transform(self, X: Views) -> Views:
         made = {
-            at: each.transform(self._copy(X.arrays[at])) for at, each in self.transformers_.items()
+            at: each.transform(self._copy(X.present_rows(at)))
+            if X.is_complete or X.present[:, at].any()
+            else self.blank_rows_[at]
+            for at, each in self.transformers_.items()
         }
         return self._assembled(X, made)
 
     def _chosen(self, X: Views) -> list[int]:
+        features, texts = X.of_kind("features"), X.of_kind("text")
         if self.views is None:
-            return list(range(X.n_views))
+            return texts if texts and _reads_text(self._new_transformer(0)) else features or texts
+        if self.views == "text":
+            return texts
         if isinstance(self.views, str):
-            wanted = self.views == "sparse"
-            return [at for at, array in enumerate(X.arrays) if sparse.issparse(array) == wanted]
-        return [position_of(X, view, "views") for view in self.views]
+            return [
+                at for at in features if sparse.issparse(X.arrays[at]) == (self.views == "sparse")
+            ]
+        chosen = [position_of(X, view, "views") for view in self.views]
+        for at in set(chosen) - {*features, *texts}:
+            raise ParameterError("views", f"view '{X.names[at]}' is a kernel, and has no features.")
+        return chosen
 
     def _new_transformer(self, at: int) -> Any:
         seed = None if self.random_state is None else derive_seed(int(self.random_state), at)
-        made = make_estimator(
-            self.transformer, self._params, random_state=seed, parameter="transformer"
-        )
+        # A suite has no tuples, and scikit-learn insists on them for ranges.
+        params = {
+            name: tuple(value) if name.endswith("_range") and isinstance(value, list) else value
+            for name, value in self._params.items()
+        }
+        made = make_estimator(self.transformer, params, random_state=seed, parameter="transformer")
         if not hasattr(made, "transform"):
             raise ParameterError(
                 "transformer",
@@ -116,7 +143,7 @@ class Transform(ViewGenerator):
         return array.toarray() if self.densify and sparse.issparse(array) else array.copy()
 
     def _assembled(self, X: Views, made: dict[int, Matrix]) -> Views:
-        arrays, columns = list(X.arrays), list(X.columns)
+        arrays, columns, kinds = list(X.arrays), list(X.columns), list(X.kinds)
         for at, array in made.items():
             transformer, width = self.transformers_[at], array.shape[-1]
             if width == 0:
@@ -124,11 +151,22 @@ class Transform(ViewGenerator):
                     f"{type(transformer).__name__} leaves no column of view '{X.names[at]}'. "
                     "Let it keep more, or leave this view out of 'views'."
                 )
-            was_dense = not sparse.issparse(X.arrays[at])
+            if not X.is_complete:  # An absent row takes a neighbour's values, to be blanked below.
+                array = Views([array]).arrays[0][np.maximum(np.cumsum(X.present[:, at]) - 1, 0)]
+            was_dense = kinds[at] == "features" and not sparse.issparse(X.arrays[at])
             stays_dense = was_dense and sparse.issparse(array) and width <= X.widths[at]
             arrays[at] = array.toarray() if stays_dense else array
-            columns[at] = _names_out(transformer, X.columns[at], width)
-        return X.replace(arrays=arrays, columns=columns)
+            names = [X.names[at]] if kinds[at] == "text" else X.columns[at]
+            columns[at], kinds[at] = _names_out(transformer, names, width), "features"
+        return X.replace(arrays=arrays, columns=columns, kinds=kinds).blanked()
+
+
+def _reads_text(transformer: Any) -> bool:
+    if steps := getattr(transformer, "steps", None):
+        return _reads_text(steps[0][1])
+    return (
+        isinstance(transformer, BaseEstimator) and not get_tags(transformer).input_tags.two_d_array
+    )
 
 
 def _names_out(transformer: Any, names: Sequence[str] | None, width: int) -> tuple[str, ...] | None:

@@ -16,6 +16,9 @@ REQUIRED = {
     "transform": {"transformer": "sklearn.preprocessing.MaxAbsScaler"},
 }
 ALWAYS_DENSE = ("random-projection", "random-fourier")
+OF_FEATURES = pytest.mark.parametrize(
+    "spec", [s for s in mvbench_view_generators() if s.name != "tfidf"], ids=lambda spec: spec.name
+)
 FORMS = pytest.mark.parametrize("form", [np.array, sparse.csr_array])
 
 
@@ -29,7 +32,7 @@ def flat(X):
 
 
 @FORMS
-@pytest.mark.parametrize("spec", mvbench_view_generators(), ids=lambda spec: spec.name)
+@OF_FEATURES
 def test_generators_are_well_behaved_transformers(spec, form):
     X, generator = two_views(form), spec.make(**REQUIRED.get(spec.name, {}))
     if "random_state" in generator.get_params():
@@ -41,11 +44,34 @@ def test_generators_are_well_behaved_transformers(spec, form):
     assert made.is_sparse == (X.is_sparse and spec.name not in ALWAYS_DENSE)
     assert np.array_equal(flat(X), FLAT)
     assert np.array_equal(flat(clone(generator).fit_transform(X)), flat(made))
-    rows = slice(None if spec.name == "noise" else 3)  # Noise is drawn for a call's rows together.
+    # These two draw for a call's rows together.
+    rows = slice(None if spec.name in ("noise", "missing-views") else 3)
     restored = pickle.loads(pickle.dumps(generator))
     assert np.allclose(flat(restored.transform(X[rows])), flat(made[rows]))
     with pytest.raises(InputError, match=r"\[9, 3\] columns.*\[9\]"):
         generator.transform(X.arrays[:1])
+
+
+@FORMS
+@OF_FEATURES
+def test_what_stands_in_an_absent_row_changes_no_generated_view(spec, form):
+    present = np.arange(40)[:, None] % 4 != [0, 1]
+
+    def made(filler):
+        X = two_views()
+        arrays = [form(np.where(present[:, [v]], A, filler)) for v, A in enumerate(X.arrays)]
+        X, generator = (
+            X.replace(arrays=arrays, present=present),
+            spec.make(**REQUIRED.get(spec.name, {})),
+        )
+        if "random_state" in generator.get_params():
+            generator.set_params(random_state=0)
+        return generator.fit(X[:30]).transform(X[30:]).blanked()
+
+    kept = made(7.0)
+    assert np.array_equal(flat(made(np.nan)), flat(kept))
+    if "a" in kept.names:
+        assert not (kept.present[:, :2] & ~present[30:]).any()
 
 
 def test_natural_keeps_the_views():

@@ -1,0 +1,49 @@
+"""The `tfidf` view generator."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from mvbench import ParameterError, Views
+from mvbench.io import NAME_OR_POSITION
+from mvbench.parameters import list_of, one_of
+from mvbench_views.transform import Transform
+
+
+class Tfidf(Transform):
+    """Sparse tf-idf features for each text view, with the training rows' vocabulary.
+
+    Views keep their names, and the columns are named after the words.
+
+    Parameters
+    ----------
+    views : a list of text views by name or position. Default: all. The others pass through.
+    **params : those of scikit-learn's TfidfVectorizer, such as `min_df`, `stop_words`,
+        `ngram_range` or `sublinear_tf`. With `use_idf: false` and `norm: null` it counts words.
+
+    Examples
+    --------
+    >>> X = Views({"page": ["my course notes", "my cat"], "links": ["cs 101", ""]}, kinds="text")
+    >>> Tfidf().fit_transform(X)
+    Views(2 rows; page: 4 sparse, links: 2 sparse)
+    """
+
+    def __init__(
+        self,
+        *,
+        views: Annotated[
+            Sequence[int | str] | None, list_of(NAME_OR_POSITION) | one_of(None)
+        ] = None,
+        **params: Any,
+    ) -> None:
+        super().__init__("sklearn.feature_extraction.text.TfidfVectorizer", views=views, **params)
+
+    def _chosen(self, X: Views) -> list[int]:
+        chosen = super()._chosen(X)
+        for at in set(chosen or range(X.n_views)) - set(X.of_kind("text")):
+            raise ParameterError(
+                "views",
+                f"tfidf needs text, and view '{X.names[at]}' is not. For a file's column of text, "
+                "set 'kinds'. For word counts, use transform with "
+                "sklearn.feature_extraction.text.TfidfTransformer.",
+            )
+        return chosen
