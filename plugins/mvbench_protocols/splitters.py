@@ -6,10 +6,12 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from mvbench import ParameterError, Rows, Split, Unsuitable
+from mvbench import ParameterError, Rows, Split, Unsuitable, suggest
 from mvbench.learning import number_by_appearance
-from mvbench.parameters import Count, check_parameters, integer, one_of
+from mvbench.parameters import TEXT, Count, check_parameters, integer, list_of, one_of
 from mvbench_protocols.sizes import SIZES, as_list, resolve
+
+_FOLD = TEXT | integer()
 
 
 def random_splits(
@@ -61,32 +63,55 @@ def kfold_splits(
 
 
 def given_splits(
-    rows: Rows, seed: int, /, *, train_on: Annotated[str, one_of("rest", "one")] = "rest"
+    rows: Rows,
+    seed: int,
+    /,
+    *,
+    train_on: Annotated[str, one_of("rest", "one")] = "rest",
+    test: Annotated[Any, list_of(_FOLD) | _FOLD | one_of(None)] = None,
+    repeats: Count = 1,
 ) -> Iterator[Split]:
-    """The data set's own folds: a split for each, in their sorted order.
-
-    Folds named `train` and `test` make one split, in which every fold but `test` trains.
+    """The data set's own folds: a split for each, in their sorted order, or one fixed test cohort.
 
     Parameters
     ----------
     train_on : `rest` tests on each fold in turn; `one` trains on it, and tests on the others.
+    test : the folds of a test cohort. There is then one split, in which all other folds train.
+        Default: the fold named `test`, if another is named `train`.
+    repeats : how many times to give each split. Repeats differ only in their seed.
     """
-    check_parameters(given_splits, {"train_on": train_on})
+    check_parameters(given_splits, {"train_on": train_on, "test": test, "repeats": repeats})
+    if test is not None and train_on == "one":
+        raise ParameterError("train_on", "with 'test', all other folds train. Remove 'train_on'.")
     if rows.folds is None or len(folds := np.unique(rows.folds)) < 2:
         raise Unsuitable("the data set has no folds of its own. Split it by 'random' or 'kfold'.")
     share = _share(1 if train_on == "one" else len(folds) - 1, len(folds))
-    units, train_inside = rows.units, train_on == "one"
-    if (cohort := rows.test_cohort) is not None:
-        folds, train_inside = rows.folds[cohort][:1], False
+    masks, train_inside = [rows.folds == fold for fold in folds], train_on == "one"
+    if (cohort := rows.test_cohort if test is None else _cohort(rows.folds, test)) is not None:
+        masks, train_inside = [cohort], False
         share = str(min(0.99, max(0.01, round(float(1 - cohort.mean()), 2))))
-    for fold in folds:
-        inside = rows.folds == fold if cohort is None else cohort
-        if (divided := np.isin(units, units[inside]) & ~inside).any() and rows.groups is not None:
+    units = rows.units
+    for inside in masks:
+        if (divided := np.isin(units, units[~inside]) & inside).any() and rows.groups is not None:
             raise Unsuitable(
-                f"group '{rows.groups[divided][0]}' has rows in fold '{fold}' and in another. "
-                "Give all rows of a group the same fold."
+                f"group '{rows.groups[divided][0]}' has rows in fold '{rows.folds[divided][0]}' "
+                "and in another. Give all rows of a group the same fold."
             )
-        yield _checked_split(rows, inside == train_inside, share)
+    splits = [_checked_split(rows, inside == train_inside, share) for inside in masks]
+    for _ in range(repeats):
+        yield from splits
+
+
+def _cohort(folds: np.ndarray, test: Any) -> np.ndarray:
+    """A mask of the rows in these folds."""
+    names, wanted = folds.astype(str), [str(fold) for fold in as_list(test)]
+    for fold in wanted:
+        if fold not in names:
+            known = np.unique(names).tolist()
+            raise Unsuitable(f"the data set has no fold '{fold}'. {suggest(fold, known)}")
+    if (cohort := np.isin(names, wanted)).all():
+        raise Unsuitable("'test' names every fold, which leaves none to train on.")
+    return cohort
 
 
 def _share(training_folds: int, folds: int) -> str:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mvbench import ParameterError, Rows, Unsuitable
-from mvbench_protocols.splitters import kfold_splits, random_splits
+from mvbench_protocols.splitters import given_splits, kfold_splits, random_splits
 
 CODES = np.random.default_rng(0).permutation(np.repeat([0, 1], [50, 150]))
 ROWS = Rows(np.array(["course", "other"])[CODES])
@@ -136,3 +136,27 @@ def test_kfold_is_named_for_its_training_share(folds, share):
 def test_kfold_needs_a_group_for_each_fold():
     with pytest.raises(Unsuitable, match="50 groups cannot fill 51 folds"):
         list(kfold_splits(GROUPED, 0, folds=51))
+
+
+SITES = Rows(ROWS.labels, folds=np.array(["a", "b", "c", "d"])[np.arange(200) % 4])
+
+
+def test_a_fixed_cohort_is_one_division_however_often_it_is_repeated():
+    splits = list(given_splits(SITES, 0, test=["b", "d"], repeats=3))
+    assert trains(splits) == [tuple(range(0, 200, 2))] * 3
+    [numbered] = given_splits(Rows(ROWS.labels, folds=np.arange(200) % 4), 0, test=3)
+    assert (numbered.test.tolist(), numbered.train_size) == (list(range(3, 200, 4)), "0.75")
+
+
+@pytest.mark.parametrize(
+    ("rows", "params", "message"),
+    [
+        (SITES, {"test": ["e"]}, "no fold 'e'"),
+        (SITES, {"test": list("abcd")}, "leaves none to train on"),
+        (SITES, {"test": "a", "train_on": "one"}, "Remove 'train_on'"),
+        (Rows(ROWS.labels, np.arange(200) // 2, SITES.folds), {"test": "b"}, "group '0' has rows"),
+    ],
+)
+def test_a_cohort_that_cannot_be_is_refused(rows, params, message):
+    with pytest.raises((ParameterError, Unsuitable), match=message):
+        list(given_splits(rows, 0, **params))
