@@ -9,7 +9,7 @@ from typing import Literal
 
 import cloudpickle
 
-from mvbench.conformance import interface, robustness
+from mvbench.conformance import data_kinds, interface, robustness
 from mvbench.conformance.subject import NotApplicable, Subject, Violation
 from mvbench.evaluation.faults import Fault
 from mvbench.execution.process import Process, ProcessEnded
@@ -17,7 +17,8 @@ from mvbench.registry.files import PluginFile, unpickle_with
 from mvbench.specs import LearnerSpec
 
 CHECKS = {
-    check.__name__.replace("_", "-"): check for check in (*interface.CHECKS, *robustness.CHECKS)
+    check.__name__.replace("_", "-"): check
+    for check in (*interface.CHECKS, *robustness.CHECKS, *data_kinds.CHECKS)
 }
 
 

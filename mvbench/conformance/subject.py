@@ -41,9 +41,9 @@ class Problem:
 class Subject:
     spec: LearnerSpec
 
-    def build(self, **params: Any) -> Any:
+    def build(self, seed: int = 0, /, **params: Any) -> Any:
         """The learner with its defaults, seeded as a run would."""
-        return build_seeded(self.spec, params, seed=0)
+        return build_seeded(self.spec, params, seed)
 
     def fit(self, problem: Problem, model: Any = None) -> Any:
         """Fit `model`, or a new one, on copies of the problem's rows."""

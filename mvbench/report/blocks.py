@@ -7,6 +7,7 @@ from typing import Literal
 BEST_MARK = "*"
 TIED_MARK = "≈"
 TRANSDUCTIVE_MARK = "†"
+FILLED_MARK = "°"
 
 
 @dataclass(frozen=True)

@@ -29,11 +29,16 @@ class Centroids(ClassifierMixin, BaseEstimator):
             arrays = [A * A for A in arrays]
         if self.flaw == "input-unchanged":
             arrays[0] -= 1
+        if self.flaw == "kernel-views" and "kernel" in X.kinds:
+            arrays = [np.sin(A) for A in arrays]
         return np.hstack(arrays).astype(float)
 
-    def fit(self, X, y, unlabeled=None):
+    def fit(self, X, y, unlabeled=None, sample_weight=None):
         A = self._rows(X)
         self.classes_ = np.unique(y)
+        if sample_weight is not None and self.flaw != "row-weights":
+            A, y = np.repeat(A, sample_weight, axis=0), np.repeat(y, sample_weight)
+        self.priors_ = np.log([np.mean(y == label) for label in self.classes_])
         self.scale_ = A.std(axis=0) + (self.flaw != "degenerate-data")
         if self.flaw != "refitting" or not hasattr(self, "centres_"):
             self.centres_ = np.array([A[y == label].mean(axis=0) for label in self.classes_])
@@ -60,7 +65,7 @@ class Centroids(ClassifierMixin, BaseEstimator):
         A = self._rows(X)
         if self.flaw == "rows-independent":
             A += self.centres_.mean(axis=0) - A.mean(axis=0)
-        return -(((A[:, None] - self.centres_) / self.scale_) ** 2).sum(axis=2)
+        return self.priors_ - (((A[:, None] - self.centres_) / self.scale_) ** 2).sum(axis=2)
 
     def decision_function(self, X):
         return self._closeness(X) * (-1 if self.flaw == "scores-agree" else 1)
@@ -77,6 +82,9 @@ def spec_with(flaw):
         grid=grids.get(flaw, {"shift": [0.0, 1.0]}),
         sparse=flaw == "sparse-views" or None,
         unlabeled=True,
+        missing_views=flaw == "absent-views",
+        kernels=flaw == "kernel-views",
+        weights=True,
     )
 
 

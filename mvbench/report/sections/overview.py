@@ -6,6 +6,7 @@ from mvbench import wording
 from mvbench.analysis.findings import DatasetComparison, DatasetFindings, Findings
 from mvbench.report.blocks import (
     BEST_MARK,
+    FILLED_MARK,
     TIED_MARK,
     TRANSDUCTIVE_MARK,
     Block,
@@ -43,7 +44,7 @@ def overview_table(findings: Findings, metric: MetricRecord) -> Table:
     for dataset in findings.datasets:
         settings = dataset.by(metric)
         for setting in settings:
-            scores = [_score(setting, name) for name in learners]
+            scores = [_score(setting, name, name in dataset.record.filled) for name in learners]
             lines.append([Entry(place(dataset, setting)), *scores])
         if settings and dataset.published and metric == findings.study.metrics[0]:
             figures = [dataset.published.get(name) for name in learners]
@@ -77,6 +78,13 @@ def overview_notes(findings: Findings, metric: MetricRecord, best_mark: str) -> 
         notes.append(
             f"{TRANSDUCTIVE_MARK} marks a transductive learner, which saw the features of the "
             "test rows in training, without their labels."
+        )
+    if any(
+        set(d.record.filled) & set(c.summaries) for d in findings.datasets for c in d.by(metric)
+    ):
+        notes.append(
+            f"{FILLED_MARK} marks a learner that was given the training mean (zeros, if sparse) in "
+            "place of absent views. The others used only the views that a row has."
         )
     published = any(dataset.published for dataset in findings.datasets)
     if study.published and published and metric == study.metrics[0]:
@@ -113,12 +121,12 @@ def _oriented(findings: Findings, lines: Sequence[Sequence[Entry]], caption: str
     return Table(["learner", *(t.text for t in titles)], body, "<" + ">" * len(lines), caption)
 
 
-def _score(setting: DatasetComparison, learner: str) -> Entry:
+def _score(setting: DatasetComparison, learner: str, filled: bool) -> Entry:
     summary = setting.summaries.get(learner)
     if summary is None:
         return Entry(setting.gaps.get(learner, wording.MISSING))
     text = wording.unit_of(setting.metric).score(summary.mean, summary.std)
-    text += fewer_splits(summary.n, setting)
+    text += fewer_splits(summary.n, setting) + FILLED_MARK * filled
     if learner == setting.best and len(setting.summaries) > 1:
         return Entry(text, "best")
     return Entry(text, "tied" if learner in setting.tied else "")

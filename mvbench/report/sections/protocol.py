@@ -105,7 +105,7 @@ def _setup(record: LearnerRecord | DatasetRecord, entry: Mapping[str, Any]) -> s
         if entry.get("sample"):
             facts.append(f"A stratified sample of {counted(entry['sample'], 'row')}.")
         if record.views:
-            views = [f"{name} ({counted(n, 'column')})" for name, n in record.views.items()]
+            views = [_view(record, name) for name in record.views]
             made = f", by {' then '.join(record.pipeline)}" * bool(record.pipeline)
             facts.append(f"Views: {listed(views)}{made}.")
     else:
@@ -118,6 +118,14 @@ def _setup(record: LearnerRecord | DatasetRecord, entry: Mapping[str, Any]) -> s
     name = record.name if record.name == record.use else f"{record.name} ({record.use})"
     about = " ".join(filter(None, facts))
     return f"{name}: {about}" if about else name
+
+
+def _view(record: DatasetRecord, name: str) -> str:
+    size = record.kinds.get(name, "").removesuffix("-features") or counted(
+        record.views[name], "column"
+    )
+    absent = f", absent from {counted(record.absent[name], 'row')}" if name in record.absent else ""
+    return f"{name} ({size}{absent})"
 
 
 def _settings(params: Mapping[str, Any]) -> str:

@@ -1,0 +1,94 @@
+"""Checks of absent views, kernel views and row weights.
+
+A check's docstring is shown to the author of a learner that fails it: the rule, then the remedy.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from mvbench.conformance.subject import NotApplicable, Problem, Subject, Violation, expect_same
+from mvbench.data.views import Views
+from mvbench.learning.adapting import Adapter
+from mvbench.learning.base import MultiViewClassifier
+
+
+def _as_in_a_run(subject: Subject, problem: Problem, *, fill: bool = True) -> Problem:
+    """The problem as a run hands it over. The base of learners is left to do that for itself."""
+    if not fill or isinstance(subject.build(), MultiViewClassifier):
+        return problem
+    adapter = Adapter(missing_views=subject.spec.missing_views, kernels=subject.spec.kernels)
+    X = adapter.fit_transform(problem.X)
+    return Problem(X, problem.y, *map(adapter.transform, (problem.unlabeled, problem.test)))
+
+
+def _answers(model: Any, test: Views) -> np.ndarray:
+    """The finest answers that the model gives."""
+    method = next(m for m in ("decision_function", "predict_proba", "predict") if hasattr(model, m))
+    return np.asarray(getattr(model, method)(test[:]), dtype=float)
+
+
+def absent_views(subject: Subject) -> None:
+    """What stands in an absent row changes nothing.
+
+    Use only the rows where `X.present` is true, for scaling too. To be handed absent rows filled
+    with the training mean instead, leave `missing_views` out of the LearnerSpec.
+    """
+    whole = subject.problem(views=3, classes=2 + subject.spec.multiclass)
+    if (n_views := whole.X.n_views) == 1:
+        raise NotApplicable("it takes one view")
+
+    def answers(filler: float) -> np.ndarray:
+        def incomplete(rows: Views) -> Views:
+            present = np.arange(len(rows))[:, None] % (n_views + 2) != np.arange(n_views)
+            arrays = [np.where(present[:, [v]], A, filler) for v, A in enumerate(rows.arrays)]
+            return rows.replace(arrays=arrays, present=present)
+
+        X, spare, test = map(incomplete, (whole.X, whole.unlabeled, whole.test))
+        problem = Problem(X, whole.y, spare, test)
+        problem = _as_in_a_run(subject, problem, fill=not subject.spec.missing_views)
+        return _answers(subject.fit(problem), problem.test)
+
+    if not np.allclose(answers(0), answers(1000), rtol=1e-6, atol=1e-9):
+        raise Violation("its answers changed when the absent rows held 1000 in place of 0.")
+
+
+def kernel_views(subject: Subject) -> None:
+    """If it takes kernels, a linear Gram matrix predicts as its features do.
+
+    A view whose kind in `X.kinds` is `kernel` has one column per training row. To be handed
+    features instead, leave `kernels` out of the LearnerSpec.
+    """
+    problem = subject.problem()
+
+    def gram(rows: Views) -> Views:
+        arrays = [A @ B.T for A, B in zip(rows.arrays, problem.X.arrays, strict=True)]
+        return rows.replace(arrays=arrays, kinds="kernel")
+
+    kernels = Problem(gram(problem.X), problem.y, gram(problem.unlabeled), gram(problem.test))
+    found = subject.predictions(_as_in_a_run(subject, kernels))
+    if subject.spec.kernels and subject.build().get_params().get("kernel", "linear") == "linear":
+        expect_same(subject.predictions(problem), found, "with Gram matrices", allowed=0.05)
+
+
+def row_weights(subject: Subject) -> None:
+    """If it takes weights, a whole-number weight equals repeating the row.
+
+    Multiply each row's loss by `sample_weight`, and weigh means and variances by it too. Or leave
+    `weights` out of the LearnerSpec.
+    """
+    if not subject.spec.weights:
+        raise NotApplicable("it takes no weights")
+    problem = subject.problem()
+    if (subject.predictions(problem) != subject.predictions(problem, subject.build(1))).any():
+        raise NotApplicable("it draws rows at random")
+    weights = 1 + (problem.y == 1) * (2 + np.arange(len(problem.y)) % 9)
+    rows = np.repeat(np.arange(len(weights)), weights)
+    repeated = subject.predictions(replace(problem, X=problem.X[rows], y=problem.y[rows]))
+    model, extras = subject.build(), subject.extras(problem.unlabeled[:])
+    model.fit(problem.X[:], problem.y.copy(), sample_weight=weights, **extras)
+    expect_same(repeated, model.predict(problem.test[:]), "against repeated rows", allowed=0.02)
+
+
+CHECKS = (absent_views, kernel_views, row_weights)
