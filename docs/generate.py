@@ -77,6 +77,16 @@ def overview(kind: type[Spec]) -> str:
     )
 
 
+def learner_abilities() -> str:
+    titles = {"missing_views": "absent views", "kernels": "kernel views", "weights": "weights"}
+    specs = built_in(LearnerSpec)
+    rows = [
+        (title, ", ".join(f"`{spec.name}`" for spec in specs if getattr(spec, ability)))
+        for ability, title in titles.items()
+    ]
+    return table(["what", "learners"], rows)
+
+
 def datasets() -> str:
     return table(
         ["name", "what it is", "credit"],
@@ -134,6 +144,7 @@ TABLES: dict[str, Callable[[], str]] = {
     "dataset-sources": dataset_sources,
     "datasets": datasets,
     "few-labels": lambda: headed(published_scores.pairs_by_size("few-labels")),
+    "learner-abilities": learner_abilities,
     "learner-overview": lambda: overview(LearnerSpec),
     "learners": lambda: sections(LearnerSpec),
     "metrics": metrics,

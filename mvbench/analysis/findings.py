@@ -143,8 +143,8 @@ class Findings:
         told = [f"{learner} on {listed(where, 3)}" for learner, where in places.items()]
         return [
             f"Predicted one class for every test row: {'; '.join(told)}. That points to unscaled "
-            "features (tune 'scale'), too much regularisation or skewed classes, so these scores "
-            "may say little of the methods."
+            "features (tune 'scale'), too much regularisation or skewed classes (set "
+            "'class_weight'), so these scores may say little of the methods."
         ] * bool(told)
 
     @property

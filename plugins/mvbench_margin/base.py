@@ -42,6 +42,7 @@ class MarginClassifier(MultiViewClassifier):
     """
 
     abilities = Abilities(min_views=2, sparse=True, kernels=True, weights=True)
+    _biased = True  # False where the problem has no free bias, whatever `bias` says.
 
     scale: Scale = "none"
     kernel: KernelName = "linear"
@@ -85,7 +86,7 @@ class MarginClassifier(MultiViewClassifier):
 
     def _loss(self, n_views: int) -> Loss:
         """That of one row."""
-        return Loss.of(self._penalties(n_views), n_views, biased=bool(self.bias))
+        return Loss.of(self._penalties(n_views), n_views, biased=self._biased and bool(self.bias))
 
     def _grid_order(self, training: Training) -> tuple[Any, ...]:
         """Models with the same Gram matrices together, and among them the lightest loss first."""

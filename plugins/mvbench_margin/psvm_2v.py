@@ -18,7 +18,7 @@ from mvbench.parameters import (
     per_view,
 )
 from mvbench_margin.base import MarginClassifier
-from mvbench_margin.solvers import Demand, Loss, Penalty
+from mvbench_margin.solvers import Demand, Penalty
 from mvbench_margin.spaces import KernelSpace, Space
 from mvbench_margin.svm_2k import disagreements
 
@@ -62,8 +62,7 @@ class PSVM2V(MarginClassifier):
     epsilon: NonNegative = 0.001
     ridge: Annotated[Any, per_view(number(above=0))] = 1.0
 
-    def _loss(self, n_views: int) -> Loss:
-        return super()._loss(n_views)._replace(biased=False)
+    _biased = False
 
     def check_views(self, X: Views) -> None:
         super().check_views(X)
