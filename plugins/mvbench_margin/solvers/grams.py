@@ -40,7 +40,11 @@ class Gram:
         return 0.0
 
     def times(self, vector: np.ndarray) -> np.ndarray:
-        """K @ vector."""
+        """K @ vector, from only the rows of K at which it is not zero, if those are few."""
+        if vector.ndim == 1 and len(vector) >= MANY_ROWS:
+            rows = np.flatnonzero(vector)
+            if 4 * len(rows) < len(vector):
+                return vector[rows] @ self.matrix[rows]
         return self.matrix @ vector
 
     def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
