@@ -8,6 +8,7 @@ HDTGON = Repository("HdTgon/Multi-view-datasets", "9613644a5bd99a15e2ad0d2f354de
 SUN = Repository("shiliangsun/shiliangsun.github.io", "4e7987c146670392381d6bf46d3bf8c977c1cb0b")
 ZHANG = Repository("ChuanbinZhang/Multi-view-datasets", "03ead31e6538322e4e0701c3c28a01595c1a015d")
 UEHARA = Repository("UeharaSetsuYu/Multi-view-Datasets", "03e5a826bd0659e1e5dab71864c81b589fe12f05")
+GMC = Repository("cshaowang/gmc", "bceab2fe2c3c9aab0d5bf2dcce2ee255a53560c9")
 
 CITATION_COLUMNS = (
     "A citation view has a column for each paper, so training rows show their links to test rows."
@@ -216,5 +217,77 @@ MAT_DATASETS = (
         ),
         views=("view0", "view1", "view2"),
         labels="Y",
+    ),
+    MatDataset(
+        name="cub",
+        summary="600 birds of ten species; GoogLeNet features of an image, doc2vec of its text.",
+        citation=makers.WAH,
+        file=UEHARA.file(
+            "cub_googlenet_doc2vec_c10.mat",
+            "3ab7dc9917c520e6931fa3338cb9c6e8b2f6a4050ca8a25c97360e87d7bbfc3a",
+        ),
+        views=("image", "text"),
+        labels="gt",
+    ),
+    MatDataset(
+        name="pie",
+        summary="680 images of the faces of 68 people; three image descriptors.",
+        citation=makers.SIM,
+        file=UEHARA.file(
+            "PIE_face_10.mat", "7b7f5b73b140c9e00d6d9a4ed78e0292b298bd12fbcfb2c96125795c7f8150f8"
+        ),
+        views=("view0", "view1", "view2"),
+        labels="gt",
+        transposed=True,
+    ),
+    MatDataset(
+        name="ccv",
+        summary="6,773 consumer videos in 20 categories; three descriptors of 20 columns.",
+        citation=makers.JIANG,
+        file=UEHARA.file(
+            "CCV.mat", "1a18848a34c5d6d6f054c24cfbda7a9936ff1ca5060e2b9cc7022a9a8c6a415a"
+        ),
+        views=("view0", "view1", "view2"),
+        labels="Y",
+    ),
+    MatDataset(
+        name="acm",
+        summary="3,025 papers in three fields; sparse words, shared authors and shared subjects.",
+        citation=makers.WANG_2019,
+        file=UEHARA.file(
+            "ACM.mat", "026829f1ca80cae76c0298b2cd135dc851b9dfcf927a9550f0db543b9ecfbd89"
+        ),
+        views=("words", "authors", "subjects", None, None),
+        sparse=True,
+        notes=(
+            "The file names no views: authors and subjects are told apart by their densities. Its "
+            "last two link matrices, one of them nearly all ones, are left out.",
+            "A link view has a column for each paper, so training rows show their links to test "
+            "rows.",
+        ),
+    ),
+    MatDataset(
+        name="orl",
+        summary="400 images of the faces of 40 people; four image descriptors.",
+        citation=makers.SAMARIA_HARTER,
+        file=HDTGON.file(
+            "ORL.mat", "415af805f0bde6c64bfc7e0db4a4689226cfebb957a246a0a053fc7074e1520f"
+        ),
+        views=("view0", "view1", "view2", "view3"),
+        features=("fea",),
+        labels="gt",
+    ),
+    MatDataset(
+        name="bbc",
+        summary="685 news articles on five topics; sparse word counts of four segments of each.",
+        citation=makers.GREENE_2006,
+        file=GMC.file(
+            "Dataset/BBC.mat", "330742c260a0d167db08e0ef593bb80ad4876f36a1d3069c516223c596b8a40f"
+        ),
+        views=("segment0", "segment1", "segment2", "segment3"),
+        features=("data",),
+        labels="truelabel",
+        sparse=True,
+        transposed=True,
     ),
 )

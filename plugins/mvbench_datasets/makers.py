@@ -114,6 +114,41 @@ DING_DUBCHAK = Citation(
     "Multi-class protein fold recognition using support vector machines and neural networks",
     "Bioinformatics",
 )
+WAH = Citation(
+    ["Wah, Catherine", "Branson, Steve", "Welinder, Peter", "Perona, Pietro", "Belongie, Serge"],
+    2011,
+    "The Caltech-UCSD Birds-200-2011 dataset",
+    "California Institute of Technology, CNS-TR-2011-001",
+    kind="misc",
+)
+SIM = Citation(
+    ["Sim, Terence", "Baker, Simon", "Bsat, Maan"],
+    2003,
+    "The CMU pose, illumination, and expression database",
+    "IEEE Transactions on Pattern Analysis and Machine Intelligence",
+)
+JIANG = Citation(
+    ["Jiang, Yu-Gang", "Ye, Guangnan", "Chang, Shih-Fu", "Ellis, Daniel", "Loui, Alexander C."],
+    2011,
+    "Consumer video understanding: "
+    "a benchmark database and an evaluation of human and machine performance",
+    "Proceedings of the 1st ACM International Conference on Multimedia Retrieval",
+    kind="inproceedings",
+)
+WANG_2019 = Citation(
+    ["Wang, Xiao", "Ji, Houye", "Shi, Chuan", "Wang, Bai", "others"],
+    2019,
+    "Heterogeneous graph attention network",
+    "The World Wide Web Conference",
+    kind="inproceedings",
+)
+SAMARIA_HARTER = Citation(
+    ["Samaria, F. S.", "Harter, A. C."],
+    1994,
+    "Parameterisation of a stochastic model for human face identification",
+    "Proceedings of the 2nd IEEE Workshop on Applications of Computer Vision",
+    kind="inproceedings",
+)
 
 # Where a file's makers are not established, the collection that holds it is cited.
 ZHANG_COLLECTION = "Multi-view datasets. https://github.com/ChuanbinZhang/Multi-view-datasets"

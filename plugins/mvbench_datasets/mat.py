@@ -12,15 +12,16 @@ from mvbench.io import RemoteFile
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class MatDataset:
-    """Where a data set's MAT file is, and how to read it. Rows are examples.
+    """Where a data set's MAT file is, and how to read it.
 
     Attributes
     ----------
-    views : a name for each view, in the file's order.
+    views : a name for each view, in the file's order. None leaves that matrix out.
     features : the variables that hold the views; each is one matrix or a cell array of them.
-    labels : the variable that holds the labels, which are whole numbers.
+    labels : the variable that holds the labels, which are whole numbers; or a copy for each view.
     classes : a name for each of those numbers. Without it, the numbers are the labels.
     sparse : whether to hold the views as sparse matrices.
+    transposed : whether the file's examples are columns.
     notes : sentences for the reader of a report.
     """
 
@@ -28,11 +29,12 @@ class MatDataset:
     summary: str
     citation: Citation | str
     file: RemoteFile
-    views: Sequence[str]
+    views: Sequence[str | None]
     features: Sequence[str] = ("X",)
     labels: str = "y"
     classes: Mapping[int, str] | None = None
     sparse: bool = False
+    transposed: bool = False
     notes: tuple[str, ...] = ()
 
     def spec(self) -> DatasetSpec:
@@ -46,15 +48,19 @@ class MatDataset:
         from scipy.io import loadmat
 
         variables = loadmat(self.file.fetch(), variable_names=[*self.features, self.labels])
-        matrices = []
-        for value in (variables[name] for name in self.features):
-            matrices += list(value.flat) if value.dtype == object else [value]
+        stored = [matrix for name in self.features for matrix in _matrices(variables[name])]
+        matrices = [matrix.T for matrix in stored] if self.transposed else stored
         views = {
             name: sparse.csr_array(matrix) if self.sparse else matrix
             for name, matrix in zip(self.views, matrices, strict=True)
+            if name
         }
-        labels = variables[self.labels].ravel().astype(np.int64)
+        labels = _matrices(variables[self.labels])[0].ravel().astype(np.int64)
         if self.classes:
             labels = np.array([self.classes[number] for number in labels])
         checksums = {self.file.name: self.file.sha256}
         return Dataset(Views(views), labels, notes=self.notes, checksums=checksums)
+
+
+def _matrices(variable: np.ndarray) -> list[np.ndarray]:
+    return list(variable.flat) if variable.dtype == object else [variable]

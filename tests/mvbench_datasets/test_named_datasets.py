@@ -22,6 +22,10 @@ FACTS = {
     "web-page": ({"page": 500, "links": 87}, {"course": 230, "other": 821}),
     "ionosphere-authors": ({"X1": 34, "X2": 25}, {"g": 225, "b": 126}),
     "ads": ({"image": 587, "context": 967}, {"ad": 459, "nonad": 2820}),
+    "rosmap": (
+        {"mrna": 200, "methylation": 200, "mirna": 200},
+        {"alzheimers": 182, "control": 169},
+    ),
 }
 
 # Rows, classes, the views' widths, and whether they are sparse.
@@ -41,6 +45,12 @@ COMPARATIVE = {
     "newsgroups": (500, 5, [2000] * 3, True),
     "scene15": (4485, 15, [20, 59, 40], False),
     "landuse": (2100, 21, [20, 59, 40], False),
+    "cub": (600, 10, [1024, 300], False),
+    "pie": (680, 68, [484, 256, 279], False),
+    "ccv": (6773, 20, [20] * 3, False),
+    "acm": (3025, 3, [1870, 3025, 3025], True),
+    "orl": (400, 40, [512, 59, 864, 254], False),
+    "bbc": (685, 5, [4659, 4633, 4665, 4684], True),
 }
 
 
@@ -90,6 +100,31 @@ def test_ads_are_sparse_flags_under_their_names(real_data):
     assert "origurl*®ion" in data.views.columns[1]
     clicked = image[:, [data.views.columns[0].index("alt*click")]].toarray().ravel() == 1
     assert np.mean(data.labels[clicked] == "ad") > 0.5  # One image in seven is an ad.
+
+
+def test_rosmap_has_its_cohorts_and_its_features_names(real_data):
+    data = SPECS["rosmap"].make()
+    assert data.folds.tolist() == ["train"] * 245 + ["test"] * 106
+    assert [names[0][:2] for names in data.views.columns] == ["EN", "cg", "hs"]
+    test = data.subset(data.folds == "test")
+    methylation = np.loadtxt(real_data / "rosmap_2_te.csv", delimiter=",")
+    assert np.array_equal(test.views.arrays[1], methylation)
+    ill = np.loadtxt(real_data / "rosmap_labels_te.csv") == 1
+    assert np.array_equal(test.labels == "alzheimers", ill)
+
+
+def test_a_report_warns_of_rosmap_and_ranks_without_it(real_data, run_here):
+    results = run_here(
+        {
+            "protocol": {"split": {"use": "random", "params": {"repeats": 2}}, "tune": "none"},
+            "datasets": ["rosmap", "ionosphere", "synthetic"],
+            "learners": ["logistic", "majority"],
+        }
+    )
+    assert (results.across[["wins", "ties", "losses"]].sum(axis=1) == 2).all()
+    report = " ".join((results.folder / "report.md").read_text("utf-8").split())
+    assert "likely optimistic for every learner" in report
+    assert "rosmap is left out: its features were chosen by their link with the label" in report
 
 
 @pytest.mark.parametrize("name", [name for name, spec in SPECS.items() if spec.files])
