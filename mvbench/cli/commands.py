@@ -151,7 +151,30 @@ def compare(
         ),
     ] = None,
     metric: Annotated[
-        str | None, Option(metavar="NAME", help="Which scores, if a long table has several.")
+        str | None, Option(metavar="NAME", help="Which scores, if the table has several.")
+    ] = None,
+    datasets: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="The column that names the data sets. Repeatable."),
+    ] = None,
+    learners: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="The column that names the learners. Repeatable."),
+    ] = None,
+    keep: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME[=VALUE]",
+            help="Count this learner or data set; or read only the rows with this value in the "
+            "column NAME. Repeatable.",
+        ),
+    ] = None,
+    ignore: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Leave out this column, learner or data set. Repeatable."),
+    ] = None,
+    sheet: Annotated[
+        str | None, Option(metavar="NAME", help="Which sheet, if a workbook has several tables.")
     ] = None,
     baseline: Annotated[
         str | None, Option(metavar="NAME", help="Test against this learner. Default: all pairs.")
@@ -163,8 +186,10 @@ def compare(
 ) -> None:
     """Rank learners across data sets, from a table of scores made elsewhere."""
     from mvbench.cli import comparing
+    from mvbench.io.score_table.reading import Choices
 
-    comparing.compare(scores, metric, lower_is_better, baseline=baseline, alpha=alpha, out=out)
+    choices = Choices(metric, datasets or (), learners or (), keep or (), ignore or (), sheet)
+    comparing.compare(scores, choices, lower_is_better, baseline=baseline, alpha=alpha, out=out)
 
 
 @app.command()

@@ -8,18 +8,22 @@ import pandas as pd
 
 from mvbench.analysis.across import Ranking, rank_learners
 from mvbench.errors import InputError, suggest
-from mvbench.io.score_table import read_scores
+from mvbench.io.score_table.reading import Choices, read_scores
 from mvbench.report.blocks import Block, Bullets, Heading, Paragraph
 from mvbench.report.figures import ranking_figure
 from mvbench.report.formats import csv_text, markdown, terminal
 from mvbench.report.sections.rankings import ranking_blocks
+from mvbench.wording import counted, listed
 
-_LOWER_IS_BETTER = re.compile(r"error|loss|\b(err|r?mse|mae|brier|seconds|time)\b", re.IGNORECASE)
+_LOWER_IS_BETTER = re.compile(
+    r"error|loss|\b(err|r?mse|mae|brier|ece|seconds|(run)?time|rank)\b", re.IGNORECASE
+)
+_DATASETS_NAMED = 40
 
 
 def compare(
     path: Path,
-    metric: str | None,
+    choices: Choices,
     lower_is_better: bool | None,
     *,
     baseline: str | None,
@@ -29,7 +33,7 @@ def compare(
     """Print the statistics across the data sets of a table of scores."""
     if not 0 < alpha < 1:
         raise InputError(f"--alpha must lie between 0 and 1, not {alpha:g}.")
-    table = read_scores(path, metric)
+    table = read_scores(path, choices)
     learners = {name for row in table.scores.values() for name in row}
     if baseline is not None and baseline not in learners:
         raise InputError(f"{path} has no learner '{baseline}'. {suggest(baseline, learners)}")
@@ -46,12 +50,18 @@ def compare(
         raise InputError(
             f"{path}: a comparison needs two learners with scores on the same two data sets or "
             f"more. Learners found: {len(learners)}. Data sets found: {len(table.scores)}."
+            + "".join(f"\n{note}" for note in table.notes)
         )
     better, other = ("Lower", "higher") if lower_is_better else ("Higher", "lower")
     blocks: list[Block] = [
         Heading(path.name, level=1),
         Paragraph(
             f"{better} {table.metric or 'score'} is better. If not, use --{other}-is-better."
+        ),
+        Paragraph(
+            f"Compared {counted(len(ranking.mean_ranks), 'learner')} "
+            f"({listed(list(ranking.mean_ranks))}) on {counted(len(ranking.datasets), 'data set')} "
+            f"({listed(ranking.datasets, _DATASETS_NAMED)})."
         ),
         *([Bullets(table.notes)] if table.notes else []),
         *ranking_blocks(ranking),

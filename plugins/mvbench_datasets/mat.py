@@ -57,7 +57,7 @@ class MatDataset:
         }
         labels = _matrices(variables[self.labels])[0].ravel().astype(np.int64)
         if self.classes:
-            labels = np.array([self.classes[number] for number in labels])
+            labels = np.array([self.classes[number] for number in labels.tolist()])
         checksums = {self.file.name: self.file.sha256}
         return Dataset(Views(views), labels, notes=self.notes, checksums=checksums)
 

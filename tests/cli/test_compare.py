@@ -33,3 +33,32 @@ def test_too_small_a_table_is_refused(cli, tmp_path):
     run = cli("compare", "one.csv")
     assert run.status == 2
     assert "two data sets" in run.err
+
+
+def test_compare_says_what_it_used_and_what_it_left_out(cli, tmp_path):
+    table = WIDE.rename(columns={"=1+1": "SVM"}).assign(classes=range(2, 11))
+    table.to_excel(tmp_path / "wide.xlsx", sheet_name="final")
+    run = cli("compare", "wide.xlsx", "--sheet", "final", "--ignore", "set 8")
+    said = " ".join(run.out.split())
+    assert "Compared 3 learners (MED, SVM and kNN) on 8 data sets (set 0," in said
+    assert "not a learner: 'classes'" in said
+    assert "Left out by --ignore: 'set 8'" in said
+
+
+def test_one_learners_measures_are_refused(cli, write):
+    write("s.csv", "dataset,acc_mean,acc_standard_deviation,time_s\nx,.9,.01,5\ny,.8,.02,6\n")
+    run = cli("compare", "s.csv")
+    assert run.status == 2
+    assert "not a learner: 'acc_mean', 'acc_standard_deviation', 'time_s'" in run.err
+
+
+@pytest.mark.parametrize("name", ["summary", "results"])
+def test_a_runs_own_tables_give_its_ranks(cli, run_here, tmp_path, name):
+    datasets = [{"name": f"d{n}", "use": "synthetic", "params": {"rows": 40 + n}} for n in range(2)]
+    split = {"use": "random", "params": {"repeats": 2}}
+    suite = {"datasets": datasets, "learners": ["logistic", "majority"]}
+    results = run_here(suite | {"protocol": {"split": split, "tune": "none"}})
+    assert cli("compare", f"out/{name}.csv", "--out", "again").status == 0
+    means = results.summary.groupby("learner")["mean"].mean()
+    pairs = pd.read_csv(tmp_path / "again/comparison-pairs.csv")
+    assert pairs.difference.tolist() == pytest.approx([means["logistic"] - means["majority"]])

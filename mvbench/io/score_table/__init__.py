@@ -1,0 +1,1 @@
+"""Tables of scores that were made elsewhere, for `mvbench compare`."""
