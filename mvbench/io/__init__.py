@@ -4,7 +4,8 @@ from mvbench.io.columns import CATEGORICAL, COLUMNS, NAME_OR_POSITION, select_co
 from mvbench.io.limits import check_memory
 from mvbench.io.paths import locate
 from mvbench.io.remote import RemoteFile, sha256_of
+from mvbench.io.tables.delimited import parse_delimited
 from mvbench.io.tables.numbers import MISSING
 from mvbench.io.tables.reading import read_table
-from mvbench.io.tables.table import Table, folded
+from mvbench.io.tables.table import Table, folded, stack_rows
 from mvbench.io.text import open_text

@@ -11,6 +11,10 @@ from mvbench.errors import InputError
 from mvbench.io.limits import check_memory
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_REMEDY = (
+    " This is not a text file in UTF-8, UTF-16 or Windows-1252, or it mixes them. Save it as "
+    "UTF-8. A data set also takes the key 'encoding', such as cp1252 or cp1251."
+)
 _BLOCK = 2**24
 _COPIES = 3  # The bytes, their text, and the text as UTF-8.
 
@@ -21,21 +25,17 @@ def open_text(path: Path, encoding: str | None = None) -> TextIO:
     The file may be compressed with gzip, bzip2, xz or Zstandard.
     """
     content = _content(path)
-    if encoding is not None:
-        try:
-            text = content.decode(encoding)
-        except UnicodeDecodeError as error:
-            line = content.count(b"\n", 0, error.start) + 1
-            raise InputError(f"{path}, row {line}: not {encoding} text.") from None
-        except LookupError:
-            raise InputError(f"{path}: '{encoding}' is not the name of an encoding.") from None
-    elif (match := charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS).best()) is None:
-        raise InputError(
-            f"{path} is not a text file in UTF-8, UTF-16 or Windows-1252, or it mixes them. Save "
-            "it as UTF-8. A data set also takes the key 'encoding', such as utf-8 or cp1251."
-        )
-    else:
-        text = str(match)
+    remedy = ""
+    if encoding is None:
+        match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS).best()
+        encoding, remedy = match.encoding if match else "utf-8", _REMEDY
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, row {line}: not {encoding} text.{remedy}") from None
+    except LookupError:
+        raise InputError(f"{path}: '{encoding}' is not the name of an encoding.") from None
     return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8-sig", newline="")
 
 

@@ -1,39 +1,35 @@
-"""Finding the table among a file's rows: its header, and what above or below is no part of it."""
+"""Finding the table among a file's rows, without what above or below is no part of it."""
 
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from mvbench.errors import InputError
-from mvbench.io.limits import check_memory
-from mvbench.io.tables.numbers import MISSING, is_number, parse_number
-from mvbench.io.tables.table import Table, folded
-
-Row = tuple[int, list[str]]
-"""A row's number in the file, and its stripped cells."""
+from mvbench.io.tables.header import find_header
+from mvbench.io.tables.numbers import is_number
+from mvbench.io.tables.table import Row, Table, folded, stack_rows
 
 _HEAD_ROWS = 80
-_SAMPLE_COLUMNS = 200
-_CHUNK_CELLS = 200_000
-_BYTES_A_CELL = 64  # Its text, a copy while the chunks are joined, and its number.
-_HEADINGS = {"label", "labels", "class", "target", "y", "id", "name", "dataset", "data set"}
-_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|average|avg|mean|overall)( rank)?[.:]?")
+_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|(?P<mean>average|avg|mean|overall))( rank)?[.:]?")
 
 
 def assemble(
     source: str, rows: Iterable[Row], *, header: bool | None, ragged: bool = False
 ) -> Table:
     """The table in these rows. Only `ragged` ones, as in a spreadsheet, may differ in length."""
-    filled = (row for row in rows if any(row[1]) and not row[1][0].startswith("```"))
+    blank: list[Row] = []
+    filled = _filled(rows, blank)
     head = list(itertools.islice(filled, _HEAD_ROWS))
     if not head:
         raise InputError(f"{source} is empty.")
     lengths = Counter(len(cells) for _, cells in head[len(head) // 2 :])
     width = max(len(cells) for _, cells in head) if ragged else lengths.most_common(1)[0][0]
-    top, start = _find_header([cells for _, cells in head], width, header, ragged)
+    top, start = find_header([cells for _, cells in head], width, header, ragged)
+    if header is False and not ragged and _lacks_corner(head[start:], width):
+        head[start][1].insert(0, "")
     notes = [
         f"Row {line} ({_excerpt(cells)}) is not data, and was left out."
         for at, (line, cells) in enumerate(head[:start])
@@ -43,10 +39,28 @@ def assemble(
     if not len(cells):
         raise InputError(f"{source} has a header but no rows of data.")
     names = None if top is None else _names(source, head[top], cells, ragged)
-    used = (cells != "").any(axis=0) | (np.array(names or [""] * width) != "")
+    used = (cells != "").any(axis=0) | np.array(list(map(bool, names or [""] * width)))
     if not used.all():
         cells, names = cells[:, used], names and tuple(itertools.compress(names, used))
-    return Table(source, names, cells, lines, tuple(notes))
+    above = head[start - 1][0] if start else 0
+    empty = [line for line, each in blank if line > above and (ragged or len(each) >= width - 1)]
+    return Table(source, names, cells, lines, tuple(notes), blank=tuple(empty))
+
+
+def _filled(rows: Iterable[Row], blank: list[Row]) -> Iterator[Row]:
+    """The rows that are neither empty nor a code fence. The empty ones are added to `blank`."""
+    for line, cells in rows:
+        if not any(cells):
+            blank.append((line, cells))
+        elif not re.fullmatch(r"```\w*", cells[0]):
+            yield line, cells
+
+
+def _lacks_corner(rows: list[Row], width: int) -> bool:
+    """Whether the first row is headings, with none for the row names, as R writes them."""
+    if len(rows) < 2 or len(first := rows[0][1]) != width - 1:
+        return False
+    return not any(map(is_number, first)) or is_number(first[0]) > is_number(rows[1][1][0])
 
 
 def _excerpt(cells: Sequence[str]) -> str:
@@ -54,104 +68,30 @@ def _excerpt(cells: Sequence[str]) -> str:
     return repr(text if len(text) <= 40 else f"{text[:37]}...")
 
 
-def _find_header(
-    head: list[list[str]], width: int, header: bool | None, ragged: bool
-) -> tuple[int | None, int]:
-    """The position of the header, if there is one, and of the first row of data."""
-    rows = [cells + [""] * (width - len(cells)) for cells in head]
-    body = rows[len(rows) // 2 :]
-    sample = range(0, width, 1 + width // _SAMPLE_COLUMNS)
-    numeric = [at for at in sample if 2 * sum(is_number(row[at]) for row in body) > len(body)]
-    usual = min(sum(map(bool, row)) for row in body[: max(1, len(body) - 2)])
-
-    def is_full(at: int) -> bool:
-        return sum(map(bool, rows[at])) > usual / 2 and (ragged or len(head[at]) >= width - 1)
-
-    def is_data(at: int) -> bool:
-        present = [rows[at][c] for c in numeric if rows[at][c].lower() not in MISSING]
-        if not ragged and len(head[at]) < width:
-            return False
-        if not present:  # All its numbers are missing, or it has none: its text must then recur.
-            others = rows[at + 1 :]
-            recurs = any(
-                cell and cell == row[c] for row in others for c, cell in enumerate(rows[at])
-            )
-            is_list = width == 1 and not numeric and len({row[0] for row in rows}) == len(rows)
-            return recurs or is_list
-        return is_full(at) and 2 * sum(map(is_number, present)) >= len(present)
-
-    start = next((at for at in range(len(rows)) if is_data(at)), min(1, len(rows)))
-    if not numeric:
-        first = next((at for at in range(len(rows)) if is_full(at)), 0)
-        start = min(start, first + 1)
-    if start < len(rows) and header is not False:
-        lacking = header and not any(map(is_full, range(start)))
-        above = any(is_full(at) for at in range(start))
-        if lacking or (not above and _is_numeric_header(rows[start], rows[start + 1 :], width)):
-            return start, start + 1
-    candidates = [at for at in range(start) if is_full(at)]
-    if header is False:
-        return None, min(candidates, default=start)
-    # Rows of group names above the header, and of units below it, repeat themselves or have gaps.
-    return max(candidates, key=lambda at: len(set(rows[at]) - {""}), default=None), start
-
-
-def _names_columns(row: list[str], below: list[list[str]]) -> bool:
-    """Whether the row has a usual heading that does not come again in its column."""
-    return any(
-        folded(cell) in _HEADINGS and all(folded(other[at]) != folded(cell) for other in below)
-        for at, cell in enumerate(row)
-    )
-
-
-def _is_numeric_header(row: list[str], below: list[list[str]], width: int) -> bool:
-    """Whether a row of mostly numbers names the columns, as `0,1,2` or wavelengths do."""
-    if _names_columns(row, below):
-        return True
-    if width > 1 and not row[0] and below and _counts_up([other[0] for other in below]):
-        return True
-    for at, cell in enumerate(row[:width]):
-        is_text = parse_number(cell, ".") is None and not is_number(cell)
-        if is_text and below and all(is_number(other[at]) for other in below):
-            return True
-    digits = [cell for cell in row if is_number(cell)]
-    like_it = sum(_counts_up([cell for cell in other if is_number(cell)]) for other in below)
-    whole = all(cell.isdigit() for other in below for cell in other if is_number(cell))
-    return len(digits) >= (5 if whole else 2) and _counts_up(digits) and not like_it
-
-
-def _counts_up(cells: list[str]) -> bool:
-    return any(cells == [str(at + first) for at in range(len(cells))] for first in (0, 1))
-
-
 def _body(
     source: str, rows: Iterable[Row], width: int, ragged: bool, notes: list[str]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows as an array, less any totals and footnotes at the end."""
-    text = np.dtypes.StringDType()
-    chunks, chunk, lines = [], [], []
     misfits: list[Row] = []
-    for line, cells in rows:
-        if len(cells) != width:
-            if any(cells[width:]) or (len(cells) < width and not ragged):
-                misfits.append((line, cells))
-            cells = (cells + [""] * width)[:width]
-        if misfits and (misfits[-1][0] != line or sum(map(bool, cells)) != 1):
-            raise _wrong_length(source, misfits[0], width)
-        chunk.append(cells)
-        lines.append(line)
-        if len(chunk) * width >= _CHUNK_CELLS:
-            check_memory(len(lines) * width * _BYTES_A_CELL, f"{source}, read as text,")
-            chunks.append(np.array(chunk, dtype=text))
-            chunk = []
-    body = np.concatenate([*chunks, np.array(chunk, dtype=text).reshape(-1, width)])
+
+    def fitted() -> Iterator[Row]:
+        for line, cells in rows:
+            if len(cells) != width:
+                if any(cells[width:]) or (len(cells) < width and not ragged):
+                    misfits.append((line, cells))
+                cells = (cells + [""] * width)[:width]
+            if misfits and (misfits[-1][0] != line or sum(map(bool, cells)) != 1):
+                raise _wrong_length(source, misfits[0], width)
+            yield line, cells
+
+    body, lines = stack_rows(source, fitted(), width)
     end = len(body)
     while end > 1 and _is_footer(body[:end]):
         end -= 1
         notes.append(f"Row {lines[end]} ({_excerpt(body[end])}) is not data, and was left out.")
     if misfits and misfits[0][0] <= lines[end - 1]:
         raise _wrong_length(source, misfits[0], width)
-    return body[:end], np.array(lines[:end])
+    return body[:end], lines[:end]
 
 
 def _wrong_length(source: str, row: Row, width: int) -> InputError:
@@ -168,9 +108,22 @@ def _is_footer(body: np.ndarray) -> bool:
     word = body[-1, at]
     if body.shape[1] == 1 or is_number(word) or (body[:-1, at] == word).any():
         return False
-    return bool(_TOTAL.fullmatch(folded(word))) or (
-        not others and " " in word and body.shape[1] > 2
-    )
+    if not (total := _TOTAL.fullmatch(folded(word))):
+        return not others and " " in word and body.shape[1] > 2
+    among_classes = 2 * len(set(body[:-1, at].tolist())) <= len(body) and all(body[:-1, at])
+    return not (total["mean"] and among_classes and others) or _are_means(body[:, others[:20]])
+
+
+def _are_means(body: np.ndarray) -> bool:
+    """Whether most numbers in the last row are near the means of their columns, or unsaved."""
+    table, near = Table("", None, body, np.arange(len(body)), decimal="."), []
+    for at in range(table.width):
+        if at in table.unsaved:
+            near.append(True)
+        elif np.isfinite(values := table.numbers(at)[0])[-1]:
+            above = values[np.isfinite(values)][:-1]
+            near.append(len(above) > 0 and abs(values[-1] - above.mean()) <= 0.1 * above.std())
+    return 2 * sum(near) > len(near)
 
 
 def _names(source: str, top: Row, cells: np.ndarray, ragged: bool) -> tuple[str, ...]:
@@ -181,4 +134,4 @@ def _names(source: str, top: Row, cells: np.ndarray, ragged: bool) -> tuple[str,
         names = ["", *names]  # R leaves the row names without a heading.
     elif short or any(names[width:]):
         raise InputError(f"{source}, row {line}: {len(names)} headings for {width} columns.")
-    return tuple(" ".join(name.split()) for name in (names + [""] * width)[:width])
+    return tuple(map(" ".join, map(str.split, (names + [""] * width)[:width])))

@@ -3,15 +3,17 @@
 from pathlib import Path
 
 from mvbench.errors import InputError
-from mvbench.io.tables.delimited import read_delimited
+from mvbench.io.tables.delimited import parse_delimited
+from mvbench.io.tables.parquet import read_parquet
 from mvbench.io.tables.table import Table
 from mvbench.io.tables.workbook import read_workbook
+from mvbench.io.text import open_text
 
 
 def read_table(
     path: Path, *, sheet: str | None = None, header: bool | None = None, encoding: str | None = None
 ) -> Table:
-    """Read delimited text or an xlsx workbook. `header` says whether it has one, if that is known.
+    """Read delimited text, xlsx or Parquet. `header` says whether it has one, if that is known.
 
     The separator, decimal mark and header are found from the content. See `open_text`.
     """
@@ -21,4 +23,7 @@ def read_table(
         raise InputError(f"{path}: this format is not read. Save it as xlsx or CSV.")
     if path.suffix.lower() in (".xlsx", ".xlsm"):
         return read_workbook(path, sheet, header)
-    return read_delimited(path, header, encoding)
+    if path.suffix.lower() == ".parquet":
+        return read_parquet(path)
+    with open_text(path, encoding) as file:
+        return parse_delimited(path.name, list(file), header)

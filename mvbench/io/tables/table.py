@@ -3,19 +3,44 @@
 import functools
 import math
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mvbench.errors import InputError
+from mvbench.io.limits import check_memory
 from mvbench.io.tables.numbers import Decimal, decimal_mark, parse_number, plain_numbers
 
+Row = tuple[int, list[str]]
+"""A row's number in the file, and its stripped cells."""
+
+UNSAVED = "#UNSAVED!"
+"""Stands in a cell for a formula whose value the workbook does not hold."""
+
+BYTES_PER_CELL = 64  # Its text, a copy while the chunks are joined, and its number.
 _SAMPLE_CELLS = 20_000
+_CHUNK_CELLS = 200_000
 
 
 def folded(name: str) -> str:
     """A name without the differences that people do not mean: case, spacing, accents' encoding."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
+
+
+def stack_rows(source: str, rows: Iterable[Row], width: int) -> tuple[np.ndarray, np.ndarray]:
+    """The `cells` and `lines` of a Table, from rows of `width` cells, if they fit in memory."""
+    text = np.dtypes.StringDType()
+    chunks, chunk, lines = [], [], []
+    for line, cells in rows:
+        chunk.append(cells)
+        lines.append(line)
+        if len(chunk) * width >= _CHUNK_CELLS:
+            check_memory(len(lines) * width * BYTES_PER_CELL, f"{source}, read as text,")
+            chunks.append(np.array(chunk, dtype=text))
+            chunk = []
+    chunks.append(np.array(chunk, dtype=text).reshape(-1, width))
+    return np.concatenate(chunks), np.array(lines, dtype=int)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +50,8 @@ class Table:
     `source` names the file, and the sheet if it has several. `names` has each column's heading,
     or is None without a header. `cells` holds stripped text, and `lines` each row's number in the
     file. `notes` say what was left out or assumed. `decimal` is the mark to assume where the
-    cells do not show it.
+    cells do not show it. `blank` numbers the empty rows below the header, and `separator` is that
+    of delimited text.
     """
 
     source: str
@@ -34,6 +60,8 @@ class Table:
     lines: np.ndarray
     notes: tuple[str, ...] = ()
     decimal: Decimal | None = None
+    blank: tuple[int, ...] = ()
+    separator: str = ""
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -56,9 +84,33 @@ class Table:
         wanted = set(map(folded, names))
         return [at for at, name in enumerate(self.names or ()) if folded(name) in wanted]
 
+    def with_blank_rows(self, rows: int) -> "Table":
+        """The table with its empty rows put back, if that makes it `rows` long."""
+        lines = np.union1d(self.lines, np.array(self.blank, dtype=int))[:rows]
+        if len(lines) < rows or not np.isin(self.lines, lines).all():
+            return self
+        cells = np.full((rows, self.width), "", dtype=self.cells.dtype)
+        cells[np.isin(lines, self.lines)] = self.cells
+        return replace(self, cells=cells, lines=lines, blank=())
+
+    @functools.cached_property
+    def unsaved(self) -> set[int]:
+        """The columns that cannot be read, because they have formulas without values."""
+        return set(np.flatnonzero((self.cells == UNSAVED).any(axis=0)).tolist())
+
+    def text(self, column: int) -> np.ndarray:
+        """A column's cells."""
+        cells = self.cells[:, column]
+        if column in self.unsaved:
+            raise InputError(
+                f"{self.place(int((cells == UNSAVED).argmax()), column)}: a formula with no saved "
+                "value. Open the workbook in a spreadsheet program and save it, to compute them."
+            )
+        return cells
+
     def numbers(self, column: int) -> tuple[np.ndarray, np.ndarray]:
         """A column as floats, and a mask of its cells that are text. Those and gaps are NaN."""
-        cells = self.cells[:, column]
+        cells = self.text(column)
         decimal = self._decimal_in(column)
         if decimal == ".":
             values = plain_numbers(cells)

@@ -1,17 +1,18 @@
 """The rows of a sheet in an xlsx workbook."""
 
 import contextlib
+import functools
 import itertools
 import warnings
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from mvbench.errors import InputError, ParameterError, suggest
-from mvbench.io.tables.layout import Row, assemble
+from mvbench.io.tables.layout import assemble
 from mvbench.io.tables.numbers import is_number
-from mvbench.io.tables.table import Table, folded
+from mvbench.io.tables.table import UNSAVED, Row, Table, folded
 
 
 def read_workbook(path: Path, sheet: str | None, header: bool | None) -> Table:
@@ -26,7 +27,8 @@ def read_workbook(path: Path, sheet: str | None, header: bool | None) -> Table:
                 sheets = {each.title: each for each in book.worksheets}
                 title = _choose(path, sheets, sheet)
                 source = f"{path.name}, sheet '{title}'" if len(sheets) > 1 else path.name
-                table = assemble(source, _rows(sheets[title]), header=header, ragged=True)
+                rows = _rows(sheets[title], _Formulas(file, title))
+                table = assemble(source, rows, header=header, ragged=True)
     except (InputError, MemoryError):
         raise
     except Exception as error:  # Damage surfaces as errors of zip, XML and openpyxl alike.
@@ -56,10 +58,34 @@ def _holds_data(sheet: Any) -> bool:
     )
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
+@dataclass
+class _Formulas:
+    """The cells that hold formulas. It takes a second reading, so is put off until one is empty."""
+
+    file: BinaryIO
+    title: str
+
+    def __contains__(self, coordinate: object) -> bool:
+        return coordinate in self._coordinates
+
+    @functools.cached_property
+    def _coordinates(self) -> set[str]:
+        import openpyxl
+
+        with contextlib.closing(openpyxl.load_workbook(self.file, read_only=True)) as book:
+            (sheet := book[self.title]).reset_dimensions()
+            return {cell.coordinate for row in sheet for cell in row if cell.data_type == "f"}
+
+
+def _rows(sheet: Any, formulas: Container[str] = ()) -> Iterator[Row]:
+    def text(cell: Any) -> str:
+        # A formula that gave "" has the type of text, and a cell never written has no coordinate.
+        empty = cell.value is None and cell.data_type == "n" and hasattr(cell, "coordinate")
+        return UNSAVED if empty and cell.coordinate in formulas else _text(cell.value)
+
     sheet.reset_dimensions()  # Some programs write a wrong size, which would hide rows.
-    for number, values in enumerate(sheet.iter_rows(values_only=True), start=1):
-        cells = list(map(_text, values))
+    for number, row in enumerate(sheet.iter_rows(), start=1):
+        cells = list(map(text, row))
         while cells and not cells[-1]:
             cells.pop()
         yield number, cells

@@ -2,7 +2,9 @@
 
 import decimal
 import re
+import unicodedata
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +18,9 @@ _DASHES = frozenset({"-", "--", "."})
 _NUMBER = re.compile(r"[-+]?(\d{1,40}([.,]\d{0,40})?|\.\d{1,40})(e[-+]?\d{1,2})?")
 _MANY_CLASSES = 20
 
+Spelling = Callable[[str], str]
+"""Gives all cells that mean the same thing the same text."""
+
 
 def canonical(text: str) -> str:
     """One spelling for all that differ in case, spacing, Unicode form, or as 1 does from 1.0."""
@@ -25,6 +30,23 @@ def canonical(text: str) -> str:
     digits = f"{decimal.Decimal(plain.replace(',', '.')):f}"
     digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
     return "0" if digits == "-0" else digits
+
+
+def as_code(text: str) -> str:
+    """As `canonical`, but 1.10 is not 1.1: in a code, what follows the point is no fraction."""
+    key = canonical(text)
+    return text.replace(",", ".") if "." in key and re.fullmatch(r"\d+[.,]\d+", text) else key
+
+
+def as_cased_code(text: str) -> str:
+    """As `as_code`, but Aa is not AA."""
+    key = as_code(text)
+    return key if key in _ABSENT or _NUMBER.fullmatch(key) else unicodedata.normalize("NFKC", text)
+
+
+def as_declared(text: str) -> str:
+    """The text itself, for the categories that a file lists."""
+    return text
 
 
 @dataclass(frozen=True)
@@ -39,19 +61,21 @@ class Categories:
     merged: list[list[str]]
 
     @classmethod
-    def of(cls, cells: np.ndarray) -> "Categories":
+    def of(cls, cells: np.ndarray, spelling: Spelling = canonical) -> "Categories":
         """Read the cells. Each thing keeps its commonest spelling; numbers become numbers."""
         texts = list(map(str, cells.tolist()))
         spellings: dict[str, list[str]] = {}
+        absent = {"", "?"} if spelling is as_declared else _ABSENT
         for text, _ in Counter(texts).most_common():
-            if (key := canonical(text)) not in _ABSENT:
+            if (key := spelling(text)) not in absent:
                 spellings.setdefault(key, []).append(text)
         keys = sorted(spellings)
-        numbers = [key for key in keys if _NUMBER.fullmatch(key) and len(key) < 19]
-        if len(numbers) > 1 and set(keys) - set(numbers) <= _DASHES:
-            keys = sorted(numbers, key=float)
-            kind = float if any("." in key for key in keys) else int
-            values = np.array(list(map(kind, keys)))
+        numbers = {key: canonical(key) for key in keys if _NUMBER.fullmatch(key) and len(key) < 19}
+        gaps = frozenset() if spelling is as_declared else _DASHES
+        if 1 < len(numbers) == len(set(numbers.values())) and set(keys) - set(numbers) <= gaps:
+            keys = sorted(numbers, key=lambda key: float(numbers[key]))
+            kind = float if any("." in key for key in numbers.values()) else int
+            values = np.array([kind(numbers[key]) for key in keys])
         else:
             values = np.array([spellings[key][0] for key in keys], dtype=str)
         code = {text: at for at, key in enumerate(keys) for text in spellings[key]}

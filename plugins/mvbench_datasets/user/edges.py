@@ -21,6 +21,8 @@ def read_edges(
         return np.column_stack(adjacency.nonzero())
     if holds_arrays(path) and len(source) == 2 < source.width:
         source = open_source(path, transposed=True)
+    if source.width == 1:  # Two words may as well be one name, so spaces were not tried.
+        source = open_source(path, header=False, encoding=encoding, separator=" ")
     first = int(source.width == 3 and source.text(0)[0] == "")  # An index, as pandas writes it.
     if source.width - first != 2:
         raise InputError(f"{source.name} has {source.width} columns, but edges are pairs of rows.")
@@ -39,7 +41,7 @@ def read_edges(
         return ends - 1
     if len(bad := np.argwhere((ends < 0) | (ends >= rows))):
         row, column = bad[0] + (top, first)
-        wanted = f"an id in {ids.source.name}" if ids else f"a row position from 0 to {rows - 1}"
+        wanted = f"an id in {ids.where}" if ids else f"a row position from 0 to {rows - 1}"
         raise InputError(
             f"{source.place(row, column)}: '{source.text(column)[row]}' is not {wanted}. "
             + ("Correct or remove the edge." if ids else "For ids, name their column with 'id'.")

@@ -1,7 +1,7 @@
-"""Making views of a file's columns: which are features, and what to say of text and gaps."""
+"""Making views of a file's columns: which belong to them, and what to say of text and gaps."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,28 +10,46 @@ from scipy import sparse
 
 from mvbench import InputError, Matrix, ParameterError
 from mvbench.io import CATEGORICAL
-from mvbench_datasets.user.categories import Categories
+from mvbench_datasets.user.categories import Categories, as_cased_code, as_code
 from mvbench_datasets.user.formats.source import Source
-from mvbench_datasets.user.roles import copies_of_label, identifier_kind
+from mvbench_datasets.user.kinds import joined_text, kernel_columns
+from mvbench_datasets.user.roles import copies_of_label, examine_middle, identifier_kind
 
 IMPUTE = "{use: transform, params: {transformer: sklearn.impute.SimpleImputer}}"
 ONE_HOT = "{use: one-hot}"
 
 
+@dataclass(frozen=True)
+class View:
+    """A view as read. `gaps` is a message about them, and `categories` are by position."""
+
+    values: Matrix
+    present: np.ndarray
+    names: list[str] | None = None
+    gaps: str = ""
+    categories: Mapping[int, np.ndarray] = field(default_factory=dict)
+
+
 @dataclass
 class Features:
-    """The features in one file. `order` has its row for each of the data set's rows."""
+    """The views in one file.
+
+    For each view, `orders` has the file's row for each of the data set's, or -1 where it is absent.
+    """
 
     source: Source
-    order: np.ndarray
+    orders: Mapping[str, np.ndarray]
+    kinds: Mapping[str, str]
     categorical: set[int]
     views: dict[str, np.ndarray] = field(default_factory=dict)
 
     def choose(self, views: Mapping[str, Any], labels: np.ndarray) -> None:
         """Settle each view's columns, which are all unclaimed ones where its selection is None."""
         source = self.source
-        codes = np.empty_like(labels)
-        codes[self.order] = labels
+        codes = np.full(len(source), -1)
+        for order in self.orders.values():
+            codes[order[order >= 0]] = labels[order >= 0]
+        examine_middle(source, codes)
         doubts = {at: kind for at in source.free() if (kind := identifier_kind(source, at))}
         doubts |= dict.fromkeys(copies_of_label(source, codes), "a copy of the label")
         for name, selection in views.items():
@@ -43,15 +61,26 @@ class Features:
                 if source.taken[at] == "label":
                     problem = f"view '{name}' names {source.title(at)}, which is the label."
                     raise ParameterError("views", f"{problem} Take it out of the view.")
-            ignored = {at for at, role in source.taken.items() if role == "ignore"}
-            barred = (source.taken.keys() | (doubts.keys() - self.categorical)) - singled | ignored
+            barred = {at for at, role in source.taken.items() if role in ("ignore", "present")}
+            barred |= source.taken.keys() - singled
+            if self.kinds[name] != "kernel":
+                barred |= doubts.keys() - self.categorical - singled
+            if self.kinds[name] == "text" and selection is None:
+                barred |= {at for at in source.free() if not source.numbers(at)[1].any()}
             self.views[name] = columns[~np.isin(columns, list(barred))]
+            if self.kinds[name] == "kernel":
+                self.views[name] = kernel_columns(source, self.views[name], name)
             if not len(self.views[name]):
                 raise InputError(
                     f"{source.name}: view '{name}' has no column besides labels, identifiers and "
                     "ignored ones. Name its columns one by one in 'views', or check the separator."
                 )
-        unused = np.setdiff1d(np.arange(source.width), np.append(self._used(), list(source.taken)))
+        unused = np.flatnonzero(
+            ~np.isin(
+                np.arange(source.width),
+                np.concatenate([*self.views.values(), [*source.taken]]).astype(int),
+            )
+        )
         source.notes += [
             f"Left out {source.title(at)}: it is {doubts[at]}. To keep it, name it in 'views'."
             for at in sorted(doubts)
@@ -62,66 +91,117 @@ class Features:
             shown += ", ..." * (len(others) > 8)
             source.notes.append(f"Columns in no view ({len(others):,}): {shown}.")
 
-    def _used(self) -> np.ndarray:
-        return np.unique(np.concatenate(list(self.views.values())))
+    def text_cells(self) -> dict[int, int]:
+        """The first row with text in each feature that has any, and is not categorical."""
+        found: dict[int, int] = {}
+        written = list(set(self.source.written()) - self.categorical)
+        for view, columns in self.views.items():
+            rows = np.setdiff1d(self.orders[view], [-1])
+            for at in columns[np.isin(columns, written)].tolist() * (self.kinds[view] != "text"):
+                if (is_text := self.source.numbers(at)[1][rows]).any():
+                    found[at] = int(rows[is_text.argmax()])
+        return dict(sorted(found.items()))
 
-    def text_columns(self) -> list[int]:
-        """The features that hold text, and are not known to be categorical."""
-        written = np.intersect1d(self._used(), list(self.source.written())).astype(int).tolist()
-        return [
-            at for at in written if at not in self.categorical and self.source.numbers(at)[1].any()
-        ]
-
-    def text_problem(self, column: int) -> str:
-        """Where the column's first text is."""
+    def text_problem(self, row: int, column: int) -> str:
+        """A message about a cell of text among the features."""
         values, is_text = self.source.numbers(column)
-        row = int(is_text.argmax())
         stray = np.isfinite(values).sum() > is_text.sum()
         return (
             f"{self.source.place(row, column)}: {self.source.text(column)[row][:60]!r} is not a "
             f"number.{' Correct the cell, or empty it if the value is missing.' * int(stray)}"
         )
 
-    def build(self, view: str) -> tuple[Matrix, list[str] | None, str]:
-        """A view's matrix, its columns' names, and a message about its gaps if it has any."""
-        source, columns = self.source, self.views[view]
-        coded = {}
-        for at in sorted(self.categorical.intersection(columns.tolist())):
-            found = Categories.of(source.text(at))
-            coded[at] = np.where(found.present, found.codes, np.nan)
-            shown = ", ".join(f"{n} = {value}" for n, value in enumerate(found.values[:10]))
-            source.notes.append(
-                f"The categories of {source.title(at)} are coded {shown}"
-                f"{', ...' * (len(found.values) > 10)}. Unless the data set has views: "
-                f"[{ONE_HOT}], learners take the codes for amounts."
-            )
+    def build(self, view: str, empty_is_absent: bool, listed: list[str] | None) -> View:
+        """One view. `listed` has names for its columns, or for all of the file's."""
+        source, columns, order = self.source, self.views[view], self.orders[view]
+        present = order >= 0
+        if self.kinds[view] == "text":
+            texts = joined_text(source, columns, order)
+            return View(texts, present & (texts != "") if empty_is_absent else present)
+        is_kernel = self.kinds[view] == "kernel"
+        columns = columns[order] if is_kernel else columns
+        coded, categories = {}, {}
+        for at in np.flatnonzero(np.isin(columns, [*self.categorical] * (not is_kernel))).tolist():
+            found = self._categories(columns[at], order)
+            coded[int(columns[at])] = np.where(found.present, found.codes, np.nan)
+            categories[at] = found.values
         matrix = source.matrix(columns, coded)
-        names = None
-        if source.names or coded:
-            names = [
-                (source.names[at] if source.heading(at) else f"column {at}")
-                + CATEGORICAL * (at in coded)
-                for at in columns.tolist()
-            ]
-        return matrix[self.order], names, self._gaps(view, matrix)
+        matrix = matrix if np.array_equal(order, np.arange(len(source))) else matrix[order]
+        rows, places, values = _not_finite(matrix)
+        if empty_is_absent:
+            counted = np.isnan(values) & (present[places] if is_kernel else True)
+            width = present.sum() if is_kernel else len(columns)
+            present = present & (np.bincount(rows[counted], minlength=len(order)) < width)
+        kept = present[rows] & (present[places] if is_kernel else True)
+        gaps = self._gaps(view, order[rows[kept]], columns[places[kept]], values[kept])
+        names = None if is_kernel else self._names(view, listed, categories)
+        return View(matrix, present, names, gaps, categories)
 
-    def _gaps(self, view: str, matrix: Matrix) -> str:
-        if sparse.issparse(matrix):
-            entries = matrix.tocoo()
-            bad = ~np.isfinite(entries.data)
-            rows, columns, values = entries.row[bad], entries.col[bad], entries.data[bad]
+    def _categories(self, column: int, order: np.ndarray) -> Categories:
+        """A column's categories, for each of the file's rows. Absent rows have none."""
+        rows = np.arange(len(self.source))
+        rows[~np.isin(rows, order)] = -1
+        found = self.source.categories(column, rows, as_code)
+        # In symbols such as AA, Aa and aa, case is all that tells them apart.
+        if len(found.values) == 1 or all(len(str(each)) <= 2 for each in found.values):
+            found = self.source.categories(column, rows, as_cased_code)
+        shown = ", ".join(f"{n} = {value}" for n, value in enumerate(found.values[:10]))
+        self.source.notes.append(
+            f"The categories of {self.source.title(column)} are coded {shown}"
+            f"{', ...' * (len(found.values) > 10)}. Unless the data set has views: "
+            f"[{ONE_HOT}], learners take the codes for amounts."
+        )
+        self.source.notes += [
+            f"{', '.join(map(repr, each))} are one category." for each in found.merged[:5]
+        ]
+        return found
+
+    def _names(self, view: str, listed: list[str] | None, coded: Iterable[int]) -> list[str] | None:
+        source, columns = self.source, self.views[view].tolist()
+        if listed is not None:
+            unclaimed = [at for at in range(source.width) if at not in source.taken]
+            named = [
+                each
+                for each in (columns, unclaimed, range(source.width))
+                if len(each) == len(listed)
+            ]
+            if not named or set(columns) - set(named[0]):
+                raise ParameterError(
+                    "feature_names",
+                    f"feature_names lists {len(listed):,} names for view '{view}', which has "
+                    f"{len(columns):,} columns. List one per column, with no heading.",
+                )
+            names = list(map(dict(zip(named[0], listed, strict=True)).__getitem__, columns))
+        elif source.names or coded:
+            headings = source.names or [""] * source.width
+            names = [headings[at] or f"column {at}" for at in columns]
         else:
-            rows, columns = np.nonzero(~np.isfinite(matrix))
-            values = matrix[rows, columns]
+            return None
+        for at in coded:
+            names[at] += CATEGORICAL
+        return names
+
+    def _gaps(self, view: str, rows: np.ndarray, columns: np.ndarray, values: np.ndarray) -> str:
+        """A message about these missing or infinite values, at these cells of the file."""
         if not len(values):
             return ""
-        first = int(np.isinf(values).argmax())
-        place = self.source.place(rows[first], self.views[view][columns[first]])
+        first = np.lexsort((rows, ~np.isinf(values)))[0]
+        place = self.source.place(rows[first], columns[first])
         self.source.notes.append(f"Missing or infinite values in view '{view}': {len(values):,}.")
         if np.isinf(values[first]):
             return f"{place}: the value is infinite. Correct it, or empty the cell and impute it."
         remedy = imputation(*[ONE_HOT] * bool(self.categorical))
         return f"{place}: the value is missing ({len(values):,} in view '{view}'). {remedy}"
+
+
+def _not_finite(matrix: Matrix) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows, columns and values of the entries that are missing or infinite."""
+    if sparse.issparse(matrix):
+        entries = matrix.tocoo()
+        bad = ~np.isfinite(entries.data)
+        return entries.row[bad], entries.col[bad], entries.data[bad]
+    rows, columns = np.divmod(np.flatnonzero(~np.isfinite(matrix)), matrix.shape[1])
+    return rows, columns, matrix[rows, columns]
 
 
 def imputation(*before: str) -> str:
@@ -132,13 +212,15 @@ def imputation(*before: str) -> str:
     )
 
 
-def text_remedy(ignore: Any, categorical: Any) -> str:
-    """The advice for text columns, given what each of the two parameters would then be."""
+def text_remedy(ignore: Any, categorical: Any, view: str) -> str:
+    """The advice for text columns, given what the two parameters and a text view would be."""
     ignore, categorical = (json.dumps(each, ensure_ascii=False) for each in (ignore, categorical))
     return (
         f"To leave text columns out, add to 'params': ignore: {ignore}\n"
         f"To encode them, add to 'params': categorical: {categorical}\n"
-        f"and beside 'params': views: [{ONE_HOT}]"
+        f"and beside 'params': views: [{ONE_HOT}]\n"
+        "To read documents, give their columns a view of their own, and add to 'params': "
+        f"kinds: {{{view}: text}}"
     )
 
 

@@ -6,16 +6,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from mvbench import InputError
-from mvbench_datasets.user.categories import canonical
-from mvbench_datasets.user.formats.source import Source
+from mvbench_datasets.user.categories import Spelling, as_code, canonical
+from mvbench_datasets.user.formats.source import TRANSPOSED, Source
 from mvbench_datasets.user.roles import identifier_kind
 
 
 class Identifiers:
     """The ids in a column, each of which must be there, and there once."""
 
-    def __init__(self, source: Source, column: int) -> None:
-        self.source, self.column = source, column
+    def __init__(self, source: Source, column: int, spelling: Spelling = canonical) -> None:
+        self.source, self.column, self.spelling = source, column, spelling
+        self.where = source.name
         self.texts: list[str] = source.text(column).tolist()
         self._exact: dict[str, int] = {}
         for row, text in enumerate(self.texts):
@@ -33,29 +34,83 @@ class Identifiers:
         """The row of each id, or -1. Another spelling serves if it fits one id alone."""
         rows = np.array([self._exact.get(text, -1) for text in ids], dtype=int)
         if (rows < 0).any() and not self._loose:
-            for row, key in enumerate(map(canonical, self.texts)):
+            for row, key in enumerate(map(self.spelling, self.texts)):
                 self._loose[key] = -1 if key in self._loose else row
         for at in np.flatnonzero(rows < 0).tolist():
-            rows[at] = self._loose.get(canonical(ids[at]), -1)
+            rows[at] = self._loose.get(self.spelling(ids[at]), -1)
         return rows
 
-    def order_of(self, other: "Identifiers", notes: list[str], *, view: bool) -> np.ndarray:
-        """For each of these ids, its row in `other`. Only a file that is no `view` may differ."""
+    def add(self, other: "Identifiers") -> None:
+        """Add the ids that only `other` has, after these."""
+        new = np.setdiff1d(np.arange(len(other.texts)), self.order_in(other))
+        for at in new:
+            self._exact[other.texts[at]] = len(self.texts)
+            self.texts.append(other.texts[at])
+        self.where, self._loose = "the views' files", {}
+
+    def order_in(self, other: "Identifiers") -> np.ndarray:
+        """For each of these ids, its row in `other`, or -1."""
         rows = self.rows_of(other.texts)
         order = np.full(len(self.texts), -1)
         order[rows[rows >= 0]] = np.flatnonzero(rows >= 0)
+        for row, text in enumerate(self.texts):
+            order[row] = other._exact.get(text, order[row])  # The same spelling comes first.
+        return order
+
+    def differences(self, other: "Identifiers", order: np.ndarray) -> list[str]:
+        """A sentence on the ids that `other` lacks, if any, and one on those that only it has."""
         lacking = np.flatnonzero(order < 0)
-        extra = np.setdiff1d(np.arange(len(rows)), order)
-        problems = [
-            f"{len(at):,} of the ids in {one.source.name} are not in {two.source.name} (first "
-            f"'{one.texts[at[0]]}', in row {one.source.lines[at[0]]})."
+        extra = np.setdiff1d(np.arange(len(other.texts)), order)
+        return [
+            f"{len(at):,} of the ids in {one.where} are not in {two.where} (first "
+            f"'{one.texts[at[0]]}'{one._row(at[0])})."
             for at, one, two in ((lacking, self, other), (extra, other, self))
             if len(at)
         ]
-        if len(problems) > (0 if view else 1):
-            raise InputError(f"{' '.join(problems)} Correct the ids, or remove those rows.")
-        notes += problems
-        return order
+
+    def _row(self, at: int) -> str:
+        return f", in row {self.source.lines[at]}" if self.where == self.source.name else ""
+
+
+def match_by_id(
+    views: Sequence[Source], others: Sequence[Source], key: str | int, union: bool, notes: list[str]
+) -> tuple[Identifiers, dict[Source, np.ndarray]]:
+    """The data set's ids, and each file's row for each of them, which is -1 where it has none.
+
+    The views must have the same ids, unless their `union` is asked for.
+    """
+    # Where ids may differ, 1.10 is more likely another id than another spelling of 1.1.
+    spelling = as_code if union else canonical
+    own = {each: Identifiers(each, _id_column(each, key), spelling) for each in (*views, *others)}
+    ids = Identifiers(views[0], own[views[0]].column, spelling)
+    for source in views[1:] if union else ():
+        ids.add(own[source])
+    orders = {source: ids.order_in(each) for source, each in own.items()}
+    for source, order in orders.items():
+        problems = ids.differences(own[source], order)
+        if source in others and len(problems) < 2:
+            notes += problems
+        elif problems and (source in others or not union):
+            absent = " If some rows lack a view, set missing_views: true." * (source in views)
+            raise InputError(f"{' '.join(problems)} Correct the ids, or remove those rows.{absent}")
+        elif (
+            len(orders) > 1
+            and sum(((order >= 0) & (each >= 0)).any() for each in orders.values()) < 2
+        ):
+            raise InputError(
+                f"none of the ids in {source.name} (first '{own[source].texts[0]}') is in another "
+                "file. Spell them alike in all files."
+            )
+    return ids, orders
+
+
+def _id_column(source: Source, key: str | int) -> int:
+    """The column that `key` names or, in a file that has none, row names without a heading."""
+    unheaded = not source.heading(0) or source.name.endswith(TRANSPOSED)
+    # Only words are taken: numbers there may be a program's own index.
+    if not source.has(key) and unheaded and source.numbers(0)[1].all():
+        key = 0
+    return source.claim(key, "id")
 
 
 def evident_identifier(source: Source) -> int | None:

@@ -1,5 +1,6 @@
 """Telling from its heading and values whether a column is the label, a copy or an identifier."""
 
+import itertools
 import json
 import re
 
@@ -8,6 +9,7 @@ import numpy as np
 from mvbench import InputError
 from mvbench_datasets.user.categories import Categories
 from mvbench_datasets.user.formats.source import Source
+from mvbench_datasets.user.formats.wide import WideSource
 
 _LABEL = re.compile(r"(class|true|target)? ?(labels?|class(es)?|targets?)|gt|gnd|(ground ?)?truth")
 _LIKELY_LABEL = re.compile(r"y|category|species|outcome|diagnosis|class ?(name|id)")
@@ -31,14 +33,10 @@ def find_label(source: Source) -> tuple[int, str]:
     """The label's column, and the reason to think so."""
     if source.label is not None and not source.names:
         return source.label, "the format keeps it there"
-    headings = [source.heading(at) for at in range(len(source.names))]
-    unclaimed = [(at, text) for at, text in enumerate(headings) if at not in source.taken]
-    fitting = [at for at, text in unclaimed if _LABEL.fullmatch(text)]
+    fitting = _headed(source, _LABEL)
     if not fitting and source.label is not None and source.label not in source.taken:
         return source.label, "it is the last attribute"
-    fitting = fitting or [
-        at for at, text in unclaimed if _LIKELY_LABEL.fullmatch(text) and _repeats(source, at, 0.5)
-    ]
+    fitting = fitting or [at for at in _headed(source, _LIKELY_LABEL) if _repeats(source, at, 0.5)]
     reason = "its heading says so"
     if not fitting:
         free = [at for at in source.free() if not identifier_kind(source, at)]
@@ -50,6 +48,11 @@ def find_label(source: Source) -> tuple[int, str]:
         last = source.width - 1
         if not source.names and last in free and _repeats(source, last, 0.5):
             few = len(set(source.text(last).tolist())) <= 0.25 * len(source)
+            if _is_like_the_rest(source, last, free):
+                raise InputError(
+                    f"{source.name} has no header, and its last column looks like the others. If "
+                    f"it is the label, set label: {last}. If not, give a file as 'labels'."
+                )
             if last in fitting or not fitting or few:
                 rival = ". The first could be too: for that, set label: 0" * (0 in fitting[:last])
                 return last, f"it is the last, and there is no header{rival}"
@@ -67,12 +70,22 @@ def find_label(source: Source) -> tuple[int, str]:
     )
 
 
+def _is_like_the_rest(source: Source, column: int, free: list[int]) -> bool:
+    """Whether most columns have much the same values as this one, by which no rows are sorted."""
+    cells = source.text(column)
+    own = set(cells.tolist())
+    if (cells[1:] != cells[:-1]).sum() < len(own):
+        return False
+    others = [set(source.text(at).tolist()) for at in free if at != column]
+    return 2 * sum(len(own & other) > 0.7 * len(own | other) for other in others) > len(others)
+
+
 def _repeats(source: Source, column: int, share: float) -> bool:
     """Whether the column has words, or whole numbers of at most this share of distinct values."""
     values, is_text = source.numbers(column)
     if not _is_whole(values):
         return False
-    count = len(Categories.of(source.text(column)).values)
+    count = len(source.categories(column).values)
     return 2 <= count <= max(2, len(source) * (0.5 if is_text.any() else share))
 
 
@@ -113,6 +126,27 @@ def names_subjects(source: Source, column: int) -> bool:
     if _SUBJECT.fullmatch(source.heading(column)):
         return _is_whole(source.numbers(column)[0])
     return identifier_kind(source, column) == _BY_HEADING
+
+
+def examine_middle(source: Source, codes: np.ndarray) -> None:
+    """Pick out the columns of a wide table that may be identifiers or copies of the label."""
+    if not isinstance(source, WideSource):
+        return
+    values = source.values
+    spread = np.fmax.reduce(values) - np.fmin.reduce(values)
+    follows_label = spread > 0
+    for code in np.unique(codes[codes >= 0]):
+        first, *others = np.flatnonzero(codes == code)
+        for row in others:
+            follows_label &= ~(np.abs(values[row] - values[first]) > 0)
+    source.examined.update(np.flatnonzero(follows_label | (spread == len(source) - 1)).tolist())
+    source.examined.update(_headed(source, _IDENTIFIER), _headed(source, _SUBJECT))
+
+
+def _headed(source: Source, pattern: re.Pattern[str]) -> list[int]:
+    """The unclaimed columns with such a heading."""
+    found = itertools.compress(itertools.count(), map(pattern.fullmatch, source.headings))
+    return [at for at in found if at not in source.taken]
 
 
 def copies_of_label(source: Source, codes: np.ndarray) -> list[int]:

@@ -80,6 +80,13 @@ def test_a_first_line_of_data_is_not_taken_for_a_header(read):
     ("text", "names"),
     [
         ("0,1,2\n0.5,0.1,1\n0.2,0.3,0\n", ("0", "1", "2")),
+        ("0,1,2,0\n0.5,0.1,3,1\n0.2,0.3,2,0\n", ("0", "1", "2", "0")),
+        ("0,1,0\n0.5,0.1,1\n0.2,0.3,0\n", ("0", "1", "0")),
+        ("0,1,0\n1,0,1.5\n1,1,0.5\n", None),
+        (",17,12\n12,0.5,1\n17,1,0.5\n", ("", "17", "12")),
+        ("s1,a fine film\ns2,dull\ns3,far too long\n", None),
+        ("review\na fine film\nfar too long\nnot for me\n", ("review",)),
+        ('"x" "y"\n"s1" "a" "c"\n"s2" "b" "c"\n"s3" "a" "d"\n', ("", "x", "y")),
         (",0,1\n0,5,7\n1,3,2\n", ("", "0", "1")),
         ("400,410,420,label\n1,5,3,a\n2,1,1,b\n", ("400", "410", "420", "label")),
         ("400,410,kind\n1,5,0\n2,1,1\n", ("400", "410", "kind")),
@@ -93,6 +100,17 @@ def test_a_first_line_of_data_is_not_taken_for_a_header(read):
 )
 def test_headers_of_other_shapes_are_found(read, text, names):
     assert read(text).names == names
+
+
+@pytest.mark.parametrize("header", ["", "a,b,c,d,label\n"])
+def test_a_first_row_that_is_mostly_empty_is_data(read, header):
+    table = read(header + "7,,,,x\n" + "1,2,3,4,x\n5,6,7,8,y\n" * 3)
+    assert (table.numbers(0)[0].tolist(), table.notes) == ([7, 1, 5, 1, 5, 1, 5], ())
+
+
+@pytest.mark.parametrize(("last", "rows"), [("average,9,1", 7), ("Average,2.0,15", 6)])
+def test_a_last_row_named_average_is_left_out_only_if_it_holds_the_means(read, last, rows):
+    assert len(read("grade,a,b\n" + "good,1,10\npoor,3,20\n" * 3 + last)) == rows
 
 
 def test_gaps_and_text_are_told_apart_with_their_place(read):
@@ -113,7 +131,9 @@ def test_gaps_and_text_are_told_apart_with_their_place(read):
         (CLEAN + "1.5,,,note", "row 8: 4 values where the other rows have 3"),
         (CLEAN.replace("3,café", "3,4,café", 1), "row 3: 4 values"),
         (bytes(range(256)) * 9, "not a text file"),
-        (CLEAN.encode() + b"1.5,3,caf\xe9\n", "mixes them"),
+        (CLEAN.encode() + b"1.5,3,caf\xe9\n", "row 8: not utf-8.*mixes them"),
+        ('x,text\n1,a\n2,"open\n3,c\n4,"d"\n5,e\n', "row 3.*quote left open"),
+        ('x,text\n1,a\n2,b\n3,"open\n4,d\n', "row 4.*quote left open"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "damaged"),
     ],
 )
@@ -135,6 +155,20 @@ def test_a_given_encoding_is_used_and_held_to(read):
 def test_an_ambiguous_comma_is_not_guessed(read):
     with pytest.raises(InputError, match=r"row 2, column 'a': '1,234' may mean 1\.234 or 1234"):
         read("a\tb\n1,234\t1\n5,678\t2\n").numbers(0)
+
+
+def test_formulas_without_saved_values_are_refused_where_they_are_needed(tmp_path):
+    book = openpyxl.Workbook()
+    rows = [[n, f"=A{n + 2}*2", None] for n in range(5)]
+    for row in [["a", "twice", "gaps"], *rows]:
+        book.active.append(row)
+    book.active["C3"].number_format = "0.00"
+    book.save(path := tmp_path / "t.xlsx")
+    table = read_table(path)
+    assert table.numbers(0)[0].tolist() == [0, 1, 2, 3, 4]
+    assert np.isnan(table.numbers(2)[0]).all()
+    with pytest.raises(InputError, match="row 2, column 'twice': a formula with no saved value"):
+        table.numbers(1)
 
 
 def test_a_workbook_is_read_from_the_sheet_with_the_data(tmp_path):

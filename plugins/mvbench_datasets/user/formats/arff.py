@@ -5,21 +5,20 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from mvbench import InputError
-from mvbench.io import Table, check_memory, folded, open_text
+from mvbench.io import Table, folded, stack_rows
 from mvbench_datasets.user.formats.source import MatrixSource, Source, TableSource
 from mvbench_datasets.user.formats.sparse_rows import SparseRows
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{.*\}}|\w+).*", re.IGNORECASE)
 _PIECE = re.compile(rf"{_QUOTED}|[^,%'\"]+|.")
+_WORD = re.compile(rf"{_QUOTED}|\S+")
+_WEIGHT = re.compile(r"[,\s}]\s*\{\s*[\d.]+(e[-+]?\d+)?\s*\}\s*(%.*)?$", re.IGNORECASE)
 _NUMERIC = ("numeric", "real", "integer")
-_CHUNK_CELLS = 200_000
-_BYTES_A_CELL = 64
 
 Lines = Iterable[tuple[int, str]]
 
@@ -49,17 +48,25 @@ def is_arff(head: Sequence[str]) -> bool:
     return any(line.lstrip().lower().startswith(("@relation", "@attribute")) for line in head)
 
 
-def read_arff(path: Path, encoding: str | None) -> Source:
-    """The file's attributes as columns. Sparse rows give a sparse matrix."""
-    with open_text(path, encoding) as file:
-        stripped = enumerate(map(str.strip, file), start=1)
-        lines = ((line, text) for line, text in stripped if text and text[0] != "%")
-        attributes = list(_attributes(path.name, lines))
-        first = next(lines, None)
-        if first is None or not attributes:
-            raise InputError(f"{path.name} lacks @attribute lines, or rows after @data.")
-        read = _sparse if first[1].startswith("{") else _dense
-        return read(path.name, attributes, itertools.chain([first], lines))
+def read_arff(name: str, text: Sequence[str]) -> Source:
+    """The attributes in these lines, as columns. Sparse rows give a sparse matrix."""
+    stripped = enumerate(map(str.strip, text), start=1)
+    lines = ((line, text) for line, text in stripped if text and text[0] != "%")
+    attributes = list(_attributes(name, lines))
+    rows = list(lines)
+    if not rows or not attributes:
+        raise InputError(f"{name} lacks @attribute lines, or rows after @data.")
+    for line, row in rows:
+        if "}" in row and _WEIGHT.search(row):
+            raise InputError(
+                f"{name}, row {line}: instance weights are not read. Remove the {{weight}} that "
+                "ends the row."
+            )
+    source = (_sparse if rows[0][1].startswith("{") else _dense)(name, attributes, rows)
+    source.declared = {at for at, each in enumerate(attributes) if each.kind == "nominal"}
+    if source.width - 1 in source.declared:  # Weka takes the last attribute for the class.
+        source.label = source.width - 1
+    return source
 
 
 def _attributes(name: str, lines: Lines) -> Iterator[_Attribute]:
@@ -108,27 +115,29 @@ def _broken(name: str, line: int, error: ValueError) -> InputError:
 
 
 def _dense(name: str, attributes: list[_Attribute], lines: Lines) -> Source:
-    width, kind = len(attributes), np.dtypes.StringDType()
-    nominal = [(at, each) for at, each in enumerate(attributes) if each.kind == "nominal"]
-    chunks, chunk, numbers = [], [], []
-    for line, text in lines:
-        cells = list(map(_unquoted, _split(text if "," in text else text.replace("\t", ","))))
-        try:
-            if len(cells) < width or any(cells[width:]):
-                raise ValueError(f"{len(cells)} values for {width} attributes")
-            for at, attribute in nominal:
-                attribute.stored(cells[at])
-        except ValueError as error:
-            raise _broken(name, line, error) from None
-        chunk.append(cells[:width])
-        numbers.append(line)
-        if len(chunk) * width >= _CHUNK_CELLS:
-            check_memory(len(numbers) * width * _BYTES_A_CELL, f"{name}, read as text,")
-            chunks.append(np.array(chunk, dtype=kind))
-            chunk = []
-    body = np.concatenate([*chunks, np.array(chunk, dtype=kind).reshape(-1, width)])
+    width = len(attributes)
+    nominal = {
+        at: list(each.levels) for at, each in enumerate(attributes) if each.kind == "nominal"
+    }
+
+    def rows() -> Iterator[tuple[int, list[str]]]:
+        for line, text in lines:
+            if len(values := _split(text)) == 1 < width:  # Tabs or spaces may separate values.
+                tabbed = values[0].split("\t")
+                values = tabbed if len(tabbed) == width else _WORD.findall(values[0])
+            cells = list(map(_unquoted, values))
+            try:
+                if len(cells) < width or any(cells[width:]):
+                    raise ValueError(f"{len(cells)} values for {width} attributes")
+                for at, levels in nominal.items():
+                    if cells[at] != "?":
+                        cells[at] = levels[int(attributes[at].stored(cells[at]))]
+            except ValueError as error:
+                raise _broken(name, line, error) from None
+            yield line, cells[:width]
+
     names = tuple(each.name for each in attributes)
-    return _with_class(TableSource(Table(name, names, body, np.array(numbers))), attributes)
+    return TableSource(Table(name, names, *stack_rows(name, rows(), width)))
 
 
 def _sparse(name: str, attributes: list[_Attribute], lines: Lines) -> Source:
@@ -136,8 +145,8 @@ def _sparse(name: str, attributes: list[_Attribute], lines: Lines) -> Source:
     for line, text in lines:
         try:
             inside = ",".join(_split(text)).strip()
-            if inside[:1] + inside[-1:] != "{}" or re.search(r"\}\s*,\s*\{[^{}]*\}$", inside):
-                raise ValueError("a sparse row is written {index value, ...}, with no weight")
+            if inside[:1] + inside[-1:] != "{}":
+                raise ValueError("a sparse row is written {index value, ...}")
             pairs = [each.split(None, 1) for each in _split(inside[1:-1]) if each.strip()]
             columns = [int(index) for index, _ in pairs]
             if columns and not 0 <= min(columns) <= max(columns) < len(attributes):
@@ -153,11 +162,4 @@ def _sparse(name: str, attributes: list[_Attribute], lines: Lines) -> Source:
     }
     names = [each.name for each in attributes]
     matrix = rows.matrix(len(attributes))
-    return _with_class(MatrixSource(name, matrix, np.array(rows.lines), names, levels), attributes)
-
-
-def _with_class(source: Source, attributes: list[_Attribute]) -> Source:
-    """Weka takes the last attribute for the class."""
-    if attributes[-1].kind == "nominal":
-        source.label = source.width - 1
-    return source
+    return MatrixSource(name, matrix, np.array(rows.lines), names, levels)

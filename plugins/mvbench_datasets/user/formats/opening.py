@@ -1,6 +1,5 @@
 """Choosing the reader for a file, and keeping account of the files read."""
 
-import itertools
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,15 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from mvbench import InputError, suggest
-from mvbench.io import Table, locate, open_text, read_table, sha256_of
+from mvbench.io import Table, locate, open_text, parse_delimited, read_table, sha256_of
 from mvbench_datasets.user import arrays
 from mvbench_datasets.user.formats.arff import is_arff, read_arff
-from mvbench_datasets.user.formats.source import MatrixSource, Source, TableSource
+from mvbench_datasets.user.formats.source import TRANSPOSED, MatrixSource, Source, TableSource
 from mvbench_datasets.user.formats.svmlight import is_svmlight, read_svmlight
+from mvbench_datasets.user.formats.wide import read_wide
 
 _CODE = {".pkl", ".pickle", ".p", ".joblib", ".dill", ".pt", ".pth"}
-_OTHER = {".parquet", ".feather", ".json", ".jsonl", ".h5", ".hdf5", ".rds", ".rdata", ".zip"}
-_WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods", ".numbers"}
+_OTHER = {".feather", ".json", ".jsonl", ".zip"}
+_R_OBJECT = {".rds": 'readRDS("{}")', ".rda": 'get(load("{}"))', ".rdata": 'get(load("{}"))'}
+_BINARY_TABLES = {".xlsx", ".xlsm", ".xls", ".ods", ".numbers", ".parquet"}
+_TEXT_TABLES = {".csv", ".tsv", ".arff"}
 _SVMLIGHT = {".svm", ".svmlight", ".libsvm"}
 
 
@@ -41,6 +43,11 @@ class Files:
             raise InputError(
                 f"{path} is a pickle, which can run code when it is opened, and so is not read. "
                 "If you trust it, load it in Python and save it with numpy.savez or as CSV."
+            )
+        if r_object := _R_OBJECT.get(suffix_of(path)):
+            raise InputError(
+                f"{path} is an R data file, which is not read. Export its table in R: "
+                f'write.csv({r_object.format(path.name)}, "{path.stem}.csv")'
             )
         if suffix_of(path) in _OTHER:
             raise InputError(f"{path}: this format is not read. Save it as CSV, NPZ or MAT.")
@@ -69,6 +76,7 @@ def open_source(
     variable: str | None = None,
     encoding: str | None = None,
     transposed: bool = False,
+    separator: str | None = None,
 ) -> Source:
     """The file's rows and columns. A `transposed` table or matrix has an example in each column."""
     if holds_arrays(path):
@@ -77,25 +85,62 @@ def open_source(
             raise InputError(f"{path.name} does not hold a matrix of real numbers.")
         matrix = matrix.reshape(-1, 1) if matrix.ndim < 2 else matrix.T if transposed else matrix
         return MatrixSource(path.name, matrix)
-    if suffix_of(path) not in _WORKBOOKS:
+    upright_header = False if transposed else header
+    if suffix_of(path) in _BINARY_TABLES:
+        table = read_table(path, sheet=sheet, header=upright_header)
+    else:
         with open_text(path, encoding) as file:
-            head = list(itertools.islice(file, 20))
-        if suffix_of(path) == ".arff" or is_arff(head):
-            return read_arff(path, encoding)
-        if suffix_of(path) in _SVMLIGHT or is_svmlight(head):
-            return read_svmlight(path, encoding)
-    table = read_table(path, sheet=sheet, header=False if transposed else header, encoding=encoding)
+            lines = list(file)
+        if suffix_of(path) == ".arff" or is_arff(lines[:20]):
+            return read_arff(path.name, lines)
+        if suffix_of(path) in _SVMLIGHT or is_svmlight(lines[:20]):
+            return read_svmlight(path.name, lines)
+        if not transposed and (wide := read_wide(path.name, lines, header)):
+            return wide
+        table = parse_delimited(path.name, lines, upright_header, separator)
     return TableSource(_transposed(table, header) if transposed else table)
+
+
+def is_plain(path: Path) -> bool:
+    """Whether the file's name leaves open that it is lines of text, and no table."""
+    return not holds_arrays(path) and suffix_of(path) not in _BINARY_TABLES | _TEXT_TABLES
+
+
+def open_lines(path: Path, encoding: str | None, header: bool | None = None) -> Source:
+    """One column, with each line of the file as it stands."""
+    with open_text(path, encoding) as file:
+        texts = np.array([line.strip() for line in file], dtype=np.dtypes.StringDType())
+    names = tuple(texts[:1].tolist()) if header else None
+    lines = np.arange(bool(header), len(texts)) + 1
+    if not (filled := texts[lines - 1] != "").any():
+        raise InputError(f"{path.name} is empty.")
+    cells, blank = texts[lines[filled] - 1, None], tuple(lines[~filled].tolist())
+    return TableSource(Table(path.name, names, cells, lines[filled], blank=blank))
+
+
+def read_names(path: Path, encoding: str | None) -> list[str]:
+    """The names that a file lists, one per line or all in one row."""
+    if not holds_arrays(path) and suffix_of(path) not in _BINARY_TABLES:
+        names = open_lines(path, encoding).text(0).tolist()
+        if len(names) > 1:  # A name may then hold a comma without quotes.
+            return [re.sub(r'^"(.*)"$', r"\1", name).replace('""', '"') for name in names]
+        separator = next((each for each in "\t;|, " if each in names[0]), None)
+        return list(parse_delimited(path.name, names, False, separator).cells[0].tolist())
+    if holds_arrays(path):
+        return list(map(str, np.ravel(arrays.read_array(path, None))))
+    return list(read_table(path, header=False).cells.ravel().tolist())
 
 
 def _transposed(table: Table, header: bool | None) -> Table:
     """The table on its side. A first column of distinct words becomes the header."""
     cells, lines = table.cells.T, np.arange(1, table.width + 1)
+    if table.names:  # Parquet keeps them apart from the cells.
+        cells = np.column_stack([np.array(table.names, dtype=cells.dtype), cells])
     if header is None:
-        words = table.numbers(0)[1] | (cells[0] == "")
+        words = table.numbers(0)[1] | (table.cells[:, 0] == "")
         header = bool(words.all()) and cells[0, 0] not in cells[1:, 0].tolist()
     names = tuple(cells[0].tolist()) if header else None
     if header and table.width == 1:
         raise InputError(f"{table.source} has headings but no columns of data.")
-    name = f"{table.source} (transposed)"
+    name = table.source + TRANSPOSED
     return Table(name, names, cells[header:], lines[header:], table.notes, table.decimal)

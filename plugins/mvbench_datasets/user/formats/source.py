@@ -1,5 +1,6 @@
 """`Source`: the rows and columns of one file, whether it stores text or a matrix."""
 
+import functools
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -9,15 +10,24 @@ from scipy import sparse
 
 from mvbench import InputError, Matrix, ParameterError
 from mvbench.io import Table, folded, select_columns
+from mvbench_datasets.user.categories import Categories, Spelling, as_declared, canonical
+
+TRANSPOSED = " (transposed)"
+"""Ends the name of a table that was read on its side."""
 
 _TEXT = np.dtypes.StringDType()
+
+Numbers = tuple[np.ndarray, np.ndarray]
 
 
 class Source(ABC):
     """A file's columns. `names` is empty without a header, and `lines` numbers rows as it does.
 
     `label` is the column in which the format keeps the label, if it has such a rule. `taken`
-    gathers the columns that are no features, each with the parameter that claimed it.
+    gathers the columns that are no features, each with the parameter that claimed it. `content`
+    has those of text and kernel views, which are no label or identifier whatever they look like.
+    `examined` has the columns of numbers that may be one, besides the `written`. `declared` has
+    those whose categories the file lists.
     """
 
     def __init__(self, name: str, names: Sequence[str], width: int, lines: np.ndarray) -> None:
@@ -25,6 +35,9 @@ class Source(ABC):
         self.notes: list[str] = []
         self.label: int | None = None
         self.taken: dict[int, str] = {}
+        self.content: set[int] = set()
+        self.examined = {0, width - 1}
+        self.declared: set[int] = set()
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -34,7 +47,7 @@ class Source(ABC):
         """A column's cells as they were written."""
 
     @abstractmethod
-    def numbers(self, column: int) -> tuple[np.ndarray, np.ndarray]:
+    def numbers(self, column: int) -> Numbers:
         """A column as floats, and a mask of its cells that are text. Those and gaps are NaN."""
 
     @abstractmethod
@@ -47,12 +60,37 @@ class Source(ABC):
 
     def free(self) -> list[int]:
         """The unclaimed columns that could be a label or an identifier."""
-        ends = {0, self.width - 1}
-        return [at for at in sorted({*self.written(), *ends}) if at not in self.taken]
+        return sorted(self.examined.union(self.written()) - self.taken.keys() - self.content)
+
+    def fill_blank_rows(self, rows: int) -> None:  # noqa: B027
+        """Put back the empty rows that were left out, if that makes `rows` in all."""
+
+    def categories(
+        self, column: int, order: np.ndarray | None = None, spelling: Spelling = canonical
+    ) -> Categories:
+        """A column's categories, in all rows or in those of `order`, where -1 stands for none."""
+        cells = self.text(column) if order is None else self.cells(column, order)
+        return Categories.of(cells, as_declared if column in self.declared else spelling)
+
+    def cells(self, column: int, order: np.ndarray) -> np.ndarray:
+        """A column's text in the rows of `order`. It is empty where that is -1."""
+        return np.where(order >= 0, self.text(column)[order], "")
+
+    @functools.cached_property
+    def headings(self) -> list[str]:
+        """The names, folded."""
+        together = folded("\0".join(self.names)).split("\0")  # One call is much the quickest.
+        return list(map(str.strip, together)) if self.names else []
 
     def heading(self, column: int) -> str:
         """A column's heading, folded, or "" if it has none."""
-        return folded(self.names[column]) if self.names else ""
+        return self.headings[column] if self.names else ""
+
+    def _declared_as_text(self, column: int, values: np.ndarray, is_text: np.ndarray) -> Numbers:
+        """A declared category such as NA is text, and no gap."""
+        if column in self.declared:
+            is_text = np.isnan(values) & self.categories(column).present
+        return values, is_text
 
     def title(self, column: int) -> str:
         """A column for a message: its heading, or its position."""
@@ -102,19 +140,24 @@ class TableSource(Source):
     def __init__(self, table: Table) -> None:
         super().__init__(table.source, table.names or (), table.width, table.lines)
         self.notes += table.notes
+        self.examined -= table.unsaved
         self._table = table
-        self._numbers: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+        self._numbers: dict[int, Numbers] = {}
 
     def text(self, column: int) -> np.ndarray:
-        return self._table.cells[:, column]
+        return self._table.text(column)
 
-    def numbers(self, column: int) -> tuple[np.ndarray, np.ndarray]:
+    def numbers(self, column: int) -> Numbers:
         if column not in self._numbers:
-            self._numbers[column] = self._table.numbers(column)
+            self._numbers[column] = self._declared_as_text(column, *self._table.numbers(column))
         return self._numbers[column]
 
     def written(self) -> Iterable[int]:
-        return range(self.width)
+        return (at for at in range(self.width) if at not in self._table.unsaved)
+
+    def fill_blank_rows(self, rows: int) -> None:
+        self._table, self._numbers = self._table.with_blank_rows(rows), {}
+        self.lines = self._table.lines
 
     def matrix(self, columns: np.ndarray, given: Mapping[int, np.ndarray]) -> Matrix:
         return np.column_stack(
@@ -149,10 +192,11 @@ class MatrixSource(Source):
         words = np.array([*self._levels[column], "?"], dtype=_TEXT)
         return np.asarray(words[np.nan_to_num(values, nan=-1).astype(int)])
 
-    def numbers(self, column: int) -> tuple[np.ndarray, np.ndarray]:
+    def numbers(self, column: int) -> Numbers:
         if column not in self._levels:
             return self._stored(column), np.zeros(len(self), dtype=bool)
-        return Table(self.name, None, self.text(column)[:, None], self.lines).numbers(0)
+        table = Table(self.name, None, self.text(column)[:, None], self.lines)
+        return self._declared_as_text(column, *table.numbers(0))
 
     def written(self) -> Iterable[int]:
         return self._levels

@@ -1,0 +1,169 @@
+"""Opening the files that the `file` data set's parameters name."""
+
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mvbench import ParameterError, suggest
+from mvbench.io import locate
+from mvbench_datasets.user import arrays
+from mvbench_datasets.user.formats.opening import (
+    Files,
+    holds_arrays,
+    is_plain,
+    open_lines,
+    open_source,
+)
+from mvbench_datasets.user.formats.source import MatrixSource, Source
+from mvbench_datasets.user.kinds import content_columns
+
+ONLY_VIEW = "features"
+
+
+class Inputs:
+    """The open files. `sources` hold the views, and `side` the labels, ids, groups or folds."""
+
+    def __init__(self, given: Mapping[str, Any], files: Files) -> None:
+        self.given, self.files = given, files
+        self.entries = {
+            name: dict(entry) if isinstance(entry, Mapping) else {"path": entry}
+            for name, entry in (
+                {ONLY_VIEW: given["path"]} if "path" in given else given["views"]
+            ).items()
+        }
+        # For each file, the selection of columns of each view that it holds.
+        self.selections = {
+            name: given["views"]
+            if {"path", "views"} <= given.keys()
+            else {name: entry.get("columns")}
+            for name, entry in self.entries.items()
+        }
+        self.file_of = {view: name for name, views in self.selections.items() for view in views}
+        self.kinds = dict.fromkeys(self.file_of, "features") | self.by_view("kinds")
+        self.sources = {name: self._open_view(name) for name in self.entries}
+        self.side = side = {
+            key: self._open_vector(self.given[key])
+            for key in ("labels", "id", "groups", "folds")
+            if key in self.given and (key == "labels" or self._names_file(key))
+        }
+        self._fill_blank_rows(side)
+        self._transpose_views(side.get("labels"))
+        for source, columns in self.listed("ignore", [*side.values()]).items():
+            source.taken |= dict.fromkeys(columns, "ignore")
+        self._mark_content()
+
+    @property
+    def first(self) -> Source:
+        """The first view's file."""
+        return next(iter(self.sources.values()))
+
+    def by_view(self, key: str) -> dict[str, Any]:
+        """A parameter that has one value for all views, or one for each of some by name."""
+        value = self.given.get(key, {})
+        if not isinstance(value, Mapping):
+            return dict.fromkeys(self.file_of, value)
+        for view in value.keys() - self.file_of.keys():
+            raise ParameterError(
+                key, f"{key}: no view named '{view}'. {suggest(view, self.file_of)}"
+            )
+        return dict(value)
+
+    def _open_view(self, name: str, transposed: bool = False) -> Source:
+        entry = {**self.given, **self.entries[name]}
+        path = self.files.find(entry["path"])
+        has_columns = "id" in entry and not locate(str(entry["id"])).is_file()
+        has_columns |= "columns" in entry or ("path" in self.given and "labels" not in entry)
+        if (
+            self.selections[name] == {name: None}
+            and self.kinds[name] == "text"
+            and is_plain(path)
+            and not has_columns
+        ):
+            return open_lines(path, entry.get("encoding"), entry.get("header"))
+        return open_source(
+            path,
+            **{key: entry.get(key) for key in ("sheet", "header", "variable", "encoding")},
+            transposed=transposed or entry.get("orientation") == "columns",
+        )
+
+    def _open_vector(self, entry: Any) -> Source:
+        """A file with a value for each row."""
+        entry = entry if isinstance(entry, Mapping) else {"path": entry}
+        path, rows = self.files.find(entry["path"]), len(self.first)
+        if holds_arrays(path):
+            values, there = arrays.as_label_vector(arrays.read_array(path, entry.get("variable")))
+            levels, codes = np.unique(values.astype(str), return_inverse=True)
+            column = np.where(there, codes, np.nan)[:, None]
+            return MatrixSource(path.name, column, levels={0: levels.tolist()})
+        encoding, header = entry.get("encoding", self.given.get("encoding")), entry.get("header")
+        read = partial(open_source, path, sheet=entry.get("sheet"), encoding=encoding)
+        if entry.get("orientation") == "columns":
+            return read(header=header, transposed=True)
+        bare = read(header=False)
+        if len(bare) == 1:
+            return read(header=False, transposed=True)
+        # A list of words does not show whether the first is a heading, but its length does.
+        if header is None and bare.width == 1 and len(bare) in (rows, rows + 1):
+            cells = bare.text(0)
+            if bare.numbers(0)[1].all() and not (cells[1:] == cells[0]).any():
+                header = True if len(bare) > rows else None
+        return read(header=header)
+
+    def _names_file(self, key: str) -> bool:
+        value = self.given[key]
+        if isinstance(value, int) or any(each.has(str(value)) for each in self.sources.values()):
+            return False
+        return isinstance(value, Path) or locate(value).is_file()
+
+    def _fill_blank_rows(self, side: Mapping[str, Source]) -> None:
+        """In a view's file that is too short, an empty row is an absent view or an empty text."""
+        if "id" in self.given and "id" not in side:
+            return
+        rows = max(map(len, [*side.values(), *self.sources.values()]))
+        for name, source in self.sources.items():
+            if self.given.get("missing_views") or self.kinds.get(name) == "text":
+                source.fill_blank_rows(rows)
+
+    def _transpose_views(self, labels: Source | None) -> None:
+        """Transpose the files whose columns, and not whose rows, are as many as the labels."""
+        if labels is None or "orientation" in self.given or "id" in self.given:
+            return
+        for name, source in self.sources.items():
+            fits = len(source) != len(labels) == source.width and not source.names
+            if (
+                fits
+                and "orientation" not in self.entries[name]
+                and self.kinds.get(name, "features") == "features"
+            ):
+                self.sources[name] = self._open_view(name, transposed=True)
+                self.sources[name].notes.append("It has an example in each column.")
+
+    def listed(self, key: str, others: list[Source]) -> dict[Source, set[int]]:
+        """The columns that `ignore` or `categorical` lists, in each file."""
+        sources = [*self.sources.values(), *others]
+        found: dict[Source, set[int]] = {each: set() for each in sources}
+        value = self.given.get(key, [])
+        for view, selection in value.items() if isinstance(value, Mapping) else [(None, value)]:
+            if view is not None and view not in self.sources:
+                raise ParameterError(key, f"{key}: '{view}' is not among the views' files.")
+            for selector in _as_list(selection):
+                among = [self.sources[view]] if view else sources
+                among = among if isinstance(selector, str) or view else [*self.sources.values()]
+                for source in [each for each in among if each.has(selector)] or among[:1]:
+                    found[source].update(source.select(selector, key)[0].tolist())
+        return found
+
+    def _mark_content(self) -> None:
+        for view, name in self.file_of.items():
+            if self.kinds[view] != "features":
+                source, selection = self.sources[name], self.selections[name][view]
+                columns = np.arange(source.width)
+                columns = columns if selection is None else source.select(selection, "views")[0]
+                source.content.update(content_columns(source, self.kinds[view], columns))
+
+
+def _as_list(selection: Any) -> list[Any]:
+    return [selection] if isinstance(selection, str | int) else list(selection)
