@@ -23,10 +23,10 @@ Spelling = Callable[[str], str]
 
 
 def canonical(text: str) -> str:
-    """One spelling for all that differ in case, spacing, Unicode form, or as 1 does from 1.0."""
+    """One spelling for all that differ in case, spacing, Unicode, a full stop, or as 1 and 1.0."""
     plain = folded(text).replace("\u2212", "-") or text.strip()
     if not _NUMBER.fullmatch(plain):
-        return plain
+        return plain.removesuffix(".") if plain[-2:-1].isalpha() else plain
     digits = f"{decimal.Decimal(plain.replace(',', '.')):f}"
     digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
     return "0" if digits == "-0" else digits

@@ -96,7 +96,7 @@ def test_declared_levels_are_taken_literally(file, row, levels):
 def test_codes_keep_their_case_and_their_last_zero(file):
     table = TABLE.assign(
         snp=["AA", "Aa", "aa", "NA"] * 3,
-        colour=["red", "red", "blue", "Red"] * 3,
+        colour=["red", "red", "blue", "Red."] * 3,
         family=["1.1"] * 6 + ["1.10"] * 6,
     )
     path = file("t.csv", table.to_csv(index=False))
