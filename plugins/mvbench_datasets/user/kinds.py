@@ -35,7 +35,9 @@ def kernel_columns(source: Source, columns: np.ndarray, view: str) -> np.ndarray
     """A kernel's column for each of the file's rows: by the header's ids, or else by position."""
     id_column = next((at for at, role in source.taken.items() if role == "id"), None)
     if len(columns) == len(source) + 1 and columns[0] == 0 and _names_rows(source):
-        id_column, columns = 0, columns[1:]
+        columns = columns[1:]
+    if id_column is None and 0 not in {*columns, *source.taken} and _names_rows(source):
+        id_column = 0
     if len(columns) != len(source):
         raise InputError(
             f"{source.name}: view '{view}' is a kernel, but has {len(source):,} rows and "

@@ -171,6 +171,12 @@ def test_parquet_is_a_table_with_all_the_usual_keys(tmp_path):
     assert "t.parquet, row 1, column 'n'" in data.gaps["v"]
 
 
+def test_lists_in_parquet_become_columns(tmp_path):
+    pytest.importorskip("pyarrow")
+    pd.DataFrame({"e": list(X), "label": Y}).to_parquet(path := tmp_path / "t.parquet")
+    assert_is_the_table(load_file(path=path, views={"embedding": "e_*"}))
+
+
 def test_parquet_without_pyarrow_names_the_extra(file, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     with pytest.raises(InputError, match=r"pip install 'mvbench\[formats\]'"):

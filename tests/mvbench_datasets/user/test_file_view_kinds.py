@@ -150,6 +150,13 @@ def test_no_column_of_a_kernel_is_taken_for_an_identifier_or_the_label(csv, name
         load_file(views={"k": csv("k", TABLE.iloc[:, :4])}, labels=labels, kinds="kernel")
 
 
+def test_a_kernel_in_one_table_follows_its_header_and_so_does_its_reading(csv):
+    table = pd.DataFrame(KERNEL, TABLE.id, TABLE.id).iloc[:, ::-1].assign(label=list(TABLE.label))
+    found = load_file(path=csv("t", table, index=True), kinds="kernel")
+    for data in (found, load_file(**found.reading)):
+        np.testing.assert_allclose(data.views.arrays[0], KERNEL)
+
+
 def test_the_empty_row_and_column_of_a_kernel_are_no_gaps(csv):
     kernel = pd.DataFrame(KERNEL, TABLE.id, TABLE.id).drop("s0").drop(columns="s0")
     views = {"k": csv("k", kernel.reindex(index=TABLE.id, columns=TABLE.id), index=True)}
