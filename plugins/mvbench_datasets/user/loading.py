@@ -1,20 +1,23 @@
 """The `file` data set: its parameters, and the step from all rows to labelled and unlabelled."""
 
+import contextlib
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
 
-from mvbench import Dataset, DatasetSpec, InputError, ParameterError, Views
+from mvbench import Dataset, DatasetSpec, InputError, ParameterError, Unsuitable
 from mvbench.io import COLUMNS, NAME_OR_POSITION
-from mvbench.parameters import BOOLEAN, TEXT, Allowed, list_of, one_of
+from mvbench.parameters import BOOLEAN, TEXT, Allowed, check_parameters, list_of, one_of
 from mvbench_datasets.user import arrays
-from mvbench_datasets.user.features import imputation
+from mvbench_datasets.user.cohorts import Cohort, Reader
 from mvbench_datasets.user.formats.opening import Files, holds_arrays
-from mvbench_datasets.user.joining import Join
+from mvbench_datasets.user.inheritance import inherited, keys_of_test, shares_variables
+from mvbench_datasets.user.kernels import kernel_warnings
+from mvbench_datasets.user.stacking import Stack, refuse_kernels
 
 _UNSET = one_of(None)
 _PATH = Allowed("a path", lambda value: isinstance(value, str | os.PathLike))
@@ -30,7 +33,7 @@ _FILE = _PATH | Allowed(
     ),
 )
 _COLUMN_OR_FILE = NAME_OR_POSITION | _PATH | _UNSET
-_ARRAY_KEYS = ("views", "label", "id", "groups", "folds", "edges", "orientation")
+_KEYS = Allowed("a mapping of these same keys", lambda value: isinstance(value, Mapping))
 
 
 def _by_view(item: Allowed) -> Allowed:
@@ -67,8 +70,9 @@ def load_file(
     present: Annotated[Any, COLUMNS | _by_view(NAME_OR_POSITION) | _UNSET] = None,
     kinds: Annotated[Any, _KIND | _by_view(_KIND) | _UNSET] = None,
     feature_names: Annotated[Any, _PATH | _by_view(_PATH) | _UNSET] = None,
+    test: Annotated[Any, _PATH | _KEYS | _UNSET] = None,
 ) -> Dataset:
-    """Your own data: a table (CSV, xlsx, ARFF, svmlight), a MAT or NPZ file, or a file per view.
+    """Your own data: a table, a file of arrays (MAT, NPZ, HDF5, AnnData), or a file per view.
 
     Parameters
     ----------
@@ -91,38 +95,65 @@ def load_file(
     present : a variable, or a column for each view, that is 1 where a row has the view.
     kinds : `features`, `kernel` or `text`, for all views or for some by name.
     feature_names : for each view, the file or variable that lists its columns' names.
+    test : a test cohort's file, or its own keys. It inherits those that say how to read, and gives
+        the folds `train` and `test`.
     """
     given = {key: value for key, value in locals().items() if value is not None}
-    files = Files()
+    reader, own = Reader(), given.pop("test", None)
+    _check_layout(given)
+    alone = own is None and not given.keys() & {"views", "label", "folds"}
+    if alone and (variables := reader.variables(given)):
+        given |= arrays.paired_keys(variables, given)
+        own = given.pop("test", None)
+    if own is None:
+        cohort = reader.read(given)
+        return _dataset(cohort, reader.files, kernel_warnings(cohort.bundle.views, kinds))
+    if folds is not None:
+        raise ParameterError("folds", "'test' gives the folds train and test. Remove 'folds'.")
+    return _with_test(reader, given, dict(own) if isinstance(own, Mapping) else {"path": own})
+
+
+def _with_test(reader: Reader, given: dict[str, Any], own: dict[str, Any]) -> Dataset:
+    """The data set of a training cohort and of a test cohort with its `own` keys."""
+    with _blaming_test():
+        if "test" in own or "folds" in own:
+            raise InputError("a test cohort has no 'folds' or 'test' of its own.")
+        check_parameters(load_file, own)
+    shared = shares_variables(given, own)
+    training = reader.read(given, arrays.variables_in(own) if shared else ())
+    refuse_kernels(training.bundle.views)
+    reading = training.bundle.reading
+    with _blaming_test():
+        keys = keys_of_test({"label": training.label} | given, own)
+        _check_layout(keys)
+        test = reader.read(keys, arrays.variables_in(reading) if shared else ())
+        stack = Stack(training, test, bool(keys.get("missing_views")))
+        both = stack.cohort()
+    found, implied = test.bundle.reading, inherited(reading, own)
+    said = {
+        key: found.get(key)
+        for key in {**found, **implied}
+        # Unless given, `groups` is a proposal, which holds for both cohorts.
+        if key in own or (key != "groups" and found.get(key) != implied.get(key))
+    }
+    both = replace(both, bundle=replace(both.bundle, reading={**reading, "test": said}))
+    return _dataset(both, reader.files, stack.warnings)
+
+
+@contextlib.contextmanager
+def _blaming_test() -> Iterator[None]:
+    try:
+        yield
+    except Unsuitable:
+        raise
+    except InputError as error:
+        raise ParameterError("test", f"test: {error}") from None
+
+
+def _check_layout(keys: Mapping[str, Any]) -> None:
+    path, views = keys.get("path"), keys.get("views")
     if path is not None and holds_arrays(Path(path)):
-        if unfit := [key for key in given if key not in ("path", *_ARRAY_KEYS)]:
-            raise ParameterError(
-                unfit[0],
-                f"'{unfit[0]}' does not apply to a MAT, NPZ or NPY file given as 'path'. Name its "
-                "variables with 'views' and 'label', or give views: {NAME: FILE} with 'labels'.",
-            )
-        keys = {key: given[key] for key in _ARRAY_KEYS if key in given}
-        bundle = arrays.read_bundle(files.find(path), **keys)
-        bundle = replace(bundle, reading={**given, **bundle.reading, "path": path})
-        return _dataset(bundle, files, dict(_gaps_in(bundle.views, Path(path).name)))
-    _check_layout(path, views)
-    if path is None and not isinstance(views, Mapping):
-        given["views"] = {Path(each).name.partition(".")[0]: each for each in views}
-        if len(given["views"]) < len(views):
-            raise ParameterError("views", "two files share a name. Write views: {NAME: FILE, ...}.")
-    join = Join(given, files)
-    return _dataset(join.bundle(), files, join.gaps)
-
-
-def _gaps_in(views: Views, name: str) -> Iterator[tuple[str, str]]:
-    for view in views.names:
-        try:
-            views.select([view]).check_finite()
-        except InputError as error:
-            yield view, f"{name}: {error} {imputation() * ('(NaN)' in str(error))}".rstrip()
-
-
-def _check_layout(path: Any, views: Any) -> None:
+        return
     if path is None and views is None:
         raise ParameterError("path", "give 'path', or 'views' with a file for each view.")
     if path is None and not (_by_view(_FILE) | list_of(_PATH)).test(views):
@@ -135,7 +166,8 @@ def _check_layout(path: Any, views: Any) -> None:
         )
 
 
-def _dataset(bundle: arrays.Bundle, files: Files, gaps: Mapping[str, str]) -> Dataset:
+def _dataset(cohort: Cohort, files: Files, warnings: Iterable[str]) -> Dataset:
+    bundle = cohort.bundle
     kept, notes = bundle.labeled, list(bundle.notes)
     views, unlabeled, ids = bundle.views, None, bundle.ids
     if not kept.all():
@@ -160,7 +192,8 @@ def _dataset(bundle: arrays.Bundle, files: Files, gaps: Mapping[str, str]) -> Da
         part=bundle.part,
         notes=tuple(notes),
         checksums=files.checksums,
-        gaps=gaps,
+        gaps=cohort.gaps,
+        warnings=tuple(warnings),
         reading=_plain(bundle.reading),
     )
 

@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from mvbench import InputError
+
 from .values import Damaged
 
 _SECONDS, _SECONDS_PER_MEGABYTE = 30, 2
@@ -13,13 +15,18 @@ _SECONDS, _SECONDS_PER_MEGABYTE = 30, 2
 _PROGRAM = """
 import importlib, pickle, sys
 module, function, path, *sys.path[:] = sys.argv[1:]
-result = getattr(importlib.import_module(module), function)(path)
+try:
+    result = getattr(importlib.import_module(module), function)(path)
+except ValueError as error:
+    if not type(error).__module__.startswith("mvbench"):
+        raise
+    result = error
 pickle.dump(result, sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)
 """
 
 
 def read_in_child(module: str, function: str, path: Path) -> Any:
-    """What `module.function(path)` returns."""
+    """What `module.function(path)` returns. An `InputError` that it raises is raised here."""
     seconds = _SECONDS + _SECONDS_PER_MEGABYTE * path.stat().st_size / 2**20
     command = [sys.executable, "-P", "-W", "ignore", "-c", _PROGRAM, module, function, str(path)]
     try:
@@ -30,5 +37,8 @@ def read_in_child(module: str, function: str, path: Path) -> Any:
         raise Damaged(f"it was not read in {seconds:.0f} seconds") from None
     if child.returncode:
         last_words = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        last_words = last_words.removeprefix(f"{Damaged.__module__}.Damaged: ")
         raise Damaged(last_words or "the library that reads it crashed")
-    return pickle.loads(child.stdout)
+    if isinstance(result := pickle.loads(child.stdout), InputError):
+        raise result
+    return result

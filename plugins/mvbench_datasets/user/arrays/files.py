@@ -4,15 +4,16 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from mvbench import InputError, Unsuitable
+from mvbench import InputError
 
+from .annotated import LIBRARIES, read_annotated
+from .hdf5 import PLAIN_SUFFIXES, read_hdf5
 from .mat import read_mat
-from .mat73 import read_mat73
 from .npz import read_npy, read_npz
 from .values import Damaged
 from .variables import Variables, is_array
 
-SUFFIXES = (".mat", ".npz", ".npy")
+SUFFIXES = (".mat", ".npz", ".npy", *PLAIN_SUFFIXES, *LIBRARIES)
 _HDF5 = b"\x89HDF"
 _TEXT_FILES = {
     b"version https://git-lfs": "a Git LFS pointer, not the data. Fetch it with `git lfs pull`.",
@@ -33,22 +34,32 @@ def read_variables(path: str | Path) -> Variables:
         if start.lstrip().lower().startswith(beginning):  # type: ignore[arg-type]
             raise InputError(f"{path}: the file is {what}")
     read_numpy = read_npz if start[:2] == b"PK" else read_npy if start[1:6] == b"NUMPY" else None
+    suffix, annotations = path.suffix.lower(), None
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            values = read_numpy(path) if read_numpy else _read_mat(path, start)
-    except Unsuitable as error:
-        raise Unsuitable(f"{path}: {error}") from None
+            if suffix in LIBRARIES:
+                values, annotations = read_annotated(path)
+            else:
+                values = read_numpy(path) if read_numpy else _read_mat(path, start)
+    except InputError as error:
+        raise type(error)(f"{path}: {error}") from None
     except Exception as error:  # Given bad bytes, the libraries raise errors of every kind.
         cause = str(error).rstrip(".") or type(error).__name__
         raise InputError(
             f"{path}: the file is damaged ({cause}). Download it or save it again."
         ) from None
-    return Variables(path, values, first_row=0 if read_numpy else 1)
+    from_zero = read_numpy or annotations or (suffix in PLAIN_SUFFIXES and start[:6] != b"MATLAB")
+    return Variables(path, values, 0 if from_zero else 1, annotations)
 
 
 def read_array(path: str | Path, variable: str | None = None) -> Any:
     """The file's one matrix or vector, or the one named `variable`, as it is stored."""
+    if Path(path).suffix.lower() in LIBRARIES:
+        raise InputError(
+            f"{path}: an AnnData or MuData file is read as 'path' alone, so that obs_names match "
+            "its rows. Put the views in one file: mudata.MuData({NAME: adata, ...}).write(FILE)."
+        )
     variables = read_variables(path)
     if variable is not None:
         return variables.array(variable, "variable")
@@ -63,8 +74,10 @@ def read_array(path: str | Path, variable: str | None = None) -> Any:
 
 def _read_mat(path: Path, start: bytes) -> dict[str, Any]:
     if _HDF5 in (start[:4], start[512:516]):
-        return read_mat73(path)
+        return read_hdf5(path)
     is_version_4 = 0 in start[:4] and path.suffix.lower() == ".mat"
     if is_version_4 or start[124:128] in (b"\x00\x01IM", b"\x01\x00MI"):
         return read_mat(path)
-    raise Damaged("it does not begin as a MAT, NPZ or NPY file does" if start else "it is empty")
+    raise Damaged(
+        "it does not begin as a MAT, NPZ, NPY or HDF5 file does" if start else "it is empty"
+    )

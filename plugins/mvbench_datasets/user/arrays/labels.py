@@ -15,6 +15,7 @@ from .variables import Variables, as_vector, is_matrix, is_numeric, is_vector, s
 _LABEL_NAME = re.compile(
     r"^ys?(_|\d|$|tr|te|all)|^(gt|lab|lbl)s?(_|\d|$)|gnd|truth|label|class|target"
 )
+_PLAIN_LABEL_NAME = re.compile(r"(.*:)?(y|labels?|class|target|gt|gnd|truth)", re.IGNORECASE)
 _BOOKKEEPING = re.compile(
     r"(is|has|train(ing)?|test(ing)?|val(id(ation)?)?|tr|te|cv|sets?|samples?|rows?|(un)?labell?ed"
     r"|folds?|splits?|groups?|ids?|inds?|edges?|order|missing)+"
@@ -25,10 +26,12 @@ _BOOKKEEPING = re.compile(
 def as_label_vector(array: Any) -> tuple[np.ndarray, np.ndarray]:
     """A label for each row, and the mask of the rows that have one.
 
-    `array` is a row, a column, or a one-hot matrix, whose classes are numbered from 0. NaN, empty
-    text and a one-hot row without a 1 are no label.
+    `array` is a row, a column, copies of one side by side, or a one-hot matrix, whose classes are
+    numbered from 0. NaN, empty text and a one-hot row without a 1 are no label.
     """
     array = array if sparse.issparse(array) else np.asarray(array)
+    if is_repeated(array):
+        array = array[:, 0] if array.shape[0] >= array.shape[1] else array[0]
     if is_matrix(array):
         if (decoded := _from_one_hot(array)) is None:
             raise InputError(
@@ -50,6 +53,14 @@ def as_label_vector(array: Any) -> tuple[np.ndarray, np.ndarray]:
     if values.dtype.kind == "f" and not ((known == known.round()) & (abs(known) < 2.0**53)).all():
         return values.astype(np.float64), labeled
     return np.where(labeled, values, 0).astype(np.int64), labeled
+
+
+def is_repeated(value: Any) -> bool:
+    """Whether `value` is a matrix of copies of one vector, as of the labels for each view."""
+    if not is_matrix(value) or sparse.issparse(value):
+        return False
+    first, *others = value.T if value.shape[0] >= value.shape[1] else value
+    return all(np.array_equal(first, each, equal_nan=True) for each in others)
 
 
 def labels_in(value: Any) -> tuple[np.ndarray, np.ndarray] | None:
@@ -124,6 +135,29 @@ def find_label(variables: Variables, taken: set[str], views: list[str]) -> str:
             f"'{best}' holds fractions, not classes. Name the labels with `label`."
         )
     return best
+
+
+def find_observed_label(variables: Variables, observed: list[str]) -> str:
+    """The labels among the columns of `obs`. Many could be, so only a plain name is evident."""
+    found = {
+        name: labels
+        for name in observed
+        if (labels := labels_in(variables.leaves[name])) and not _has_fractions(labels[0])
+    }
+    counts = {name: len(np.unique(values[known])) for name, (values, known) in found.items()}
+    named = [name for name in found if _PLAIN_LABEL_NAME.fullmatch(name) and counts[name]]
+    best = max(named, key=lambda name: (found[name][1].sum(), -len(name)), default=None)
+    if best and all(name == best or same_classes(found[best], found[name]) for name in named):
+        return best
+    choices = [
+        f"{name} ({count} classes)"
+        for name, count in counts.items()
+        if 2 <= count <= found[name][1].sum() / 2
+    ]
+    raise InputError(
+        f"{variables.path}: name the column of obs that holds the labels with 'label'. "
+        f"Candidates: {', '.join(choices) or 'none, for no column holds classes'}."
+    )
 
 
 def is_label_name(name: str) -> bool:

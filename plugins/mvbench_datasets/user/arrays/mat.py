@@ -13,14 +13,14 @@ from .values import MATLAB_OBJECT, MAX_DEPTH, TOO_DEEP, Budget, Damaged, compres
 
 def read_mat(path: Path) -> dict[str, Any]:
     """The file's variables."""
+    Budget().spend(path.stat().st_size)  # Its values take at least this, and are counted below.
     budget = Budget()
-    budget.spend(path.stat().st_size)
 
     def plain(value: Any, depth: int) -> Any:
         if depth > MAX_DEPTH:
             return TOO_DEEP
         if sparse.issparse(value):
-            budget.spend(8 * sum(value.shape))
+            budget.spend(8 * sum(value.shape) + 12 * value.nnz)
             value = value.tocsc()
             return compressed_columns(value.data, value.indices, value.indptr, value.shape)
         if value is None:  # What a struct without fields holds.

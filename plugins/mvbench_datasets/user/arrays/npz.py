@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib import format as npy
 from scipy import sparse
 
-from .values import Budget, Damaged, Unreadable, compressed_columns
+from .values import Budget, Damaged, Unreadable, compressed_columns, plain_array
 
 _PICKLED = Unreadable(
     "an array of Python objects, which is a pickle and could run code when read",
@@ -37,13 +37,13 @@ def read_npz(path: Path) -> dict[str, Any]:
                 if member.filename.endswith(".npy"):
                     arrays[member.filename[:-4]] = _array(stream, member.file_size, budget)
     if {"format", "shape", "data"} <= arrays.keys():
-        return {_ONLY: _sparse(arrays, budget)}
+        return {_ONLY: sparse_matrix(arrays, budget)}
     for prefix in [name.removesuffix("indptr") for name in arrays if name.endswith("indptr")]:
         keys = ("data", "indices", "indptr", "shape")
         if all(isinstance(arrays.get(prefix + key), np.ndarray) for key in keys):
             parts = {key: arrays.pop(prefix + key) for key in keys}
             parts["format"] = arrays.pop(prefix + "format", "csr")
-            arrays[prefix.rstrip("_.") or _ONLY] = _sparse(parts, budget)
+            arrays[prefix.rstrip("_.") or _ONLY] = sparse_matrix(parts, budget)
     return arrays
 
 
@@ -58,18 +58,11 @@ def _array(stream: IO[bytes], size: int, budget: Budget) -> Any:
         raise Damaged("an array's shape does not fit its values")
     budget.spend(max(needed, math.prod(shape)))
     stream.seek(0)
-    return _plain(npy.read_array(stream, allow_pickle=False))
+    return plain_array(npy.read_array(stream, allow_pickle=False))
 
 
-def _plain(array: np.ndarray) -> Any:
-    if array.dtype.names:
-        return {name: _plain(array[name]) for name in array.dtype.names}
-    if array.dtype.kind == "S":
-        return np.asarray(np.char.decode(array, "utf-8", "replace"))
-    return array.astype(str) if array.dtype.kind in "mM" else array
-
-
-def _sparse(parts: dict[str, Any], budget: Budget) -> Any:
+def sparse_matrix(parts: dict[str, Any], budget: Budget) -> Any:
+    """The matrix whose `format`, `shape`, `data` and indices these are."""
     form, data = str(parts["format"]), parts["data"]
     if form not in ("csr", "csc", "coo") or len(parts["shape"]) != 2:
         return Unreadable(f"a sparse array in {form} form", "Save it as a matrix, with .tocsr().")

@@ -3,7 +3,7 @@
 A value is an array, a sparse matrix, a list (a cell array), a dict (a struct) or `Unreadable`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -31,6 +31,24 @@ MATLAB_OBJECT = Unreadable(
     "Convert it with double, table2array or cellstr, and save it again.",
 )
 TOO_DEEP = Unreadable(f"nested over {MAX_DEPTH} levels deep", "Save it as a variable of its own.")
+
+
+@dataclass(frozen=True)
+class Annotations:
+    """What a format such as AnnData says of its variables, so that it need not be found.
+
+    Attributes
+    ----------
+    ids : the variable that names the rows, if its values are distinct.
+    views, observed : the variables that are the views, and those with a value for each row.
+    columns, present : for some matrices, their columns' names, and the rows that they have.
+    """
+
+    ids: str | None
+    views: list[str] = field(default_factory=list)
+    observed: list[str] = field(default_factory=list)
+    columns: dict[str, list[str]] = field(default_factory=dict)
+    present: dict[str, np.ndarray] = field(default_factory=dict)
 
 
 class Budget:
@@ -67,6 +85,15 @@ def compressed_columns(data: Any, indices: Any, starts: Any, shape: tuple[int, i
         raise Damaged("a sparse matrix has indices outside its shape")
     data = data.astype(np.complex128 if data.dtype.kind == "c" else np.float64)
     return sparse.csc_array((data, indices, starts), shape=shape)
+
+
+def plain_array(array: np.ndarray) -> Any:
+    """An array of numbers or text, or a struct of them, from any array of numpy's."""
+    if array.dtype.names:
+        return {name: plain_array(array[name]) for name in array.dtype.names}
+    if array.dtype.kind in "SO":
+        return np.asarray(np.char.decode(array.astype(bytes), "utf-8", "replace"))
+    return array.astype(str) if array.dtype.kind in "mM" else array
 
 
 def text_rows(codes: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from mvbench import InputError, suggest
 
-from .values import Unreadable
+from .values import Annotations, Unreadable
 
 _LISTED = 30
 
@@ -52,9 +52,13 @@ class Variables:
     ----------
     leaves : each array, or `Unreadable`, by name, in natural order (X2 before X10).
     first_row : the number that the file's format gives to the first row.
+    annotations : what the format says of them, if it says anything.
     """
 
-    def __init__(self, path: Path, values: dict[str, Any], first_row: int) -> None:
+    def __init__(
+        self, path: Path, values: dict[str, Any], first_row: int, annotations: Annotations | None
+    ) -> None:
+        self.annotations = annotations
         self.path = path
         self.first_row = first_row
         values = {name: _tidy(value) for name, value in values.items()}
@@ -74,6 +78,16 @@ class Variables:
                 return found
         known = {*self.leaves, *(each.partition("[")[0] for each in self.leaves)}
         raise self.error(f"`{key}`: there is no variable '{name}'. {suggest(name, known)}")
+
+    def whole(self, name: Any) -> Any:
+        """The array of three dimensions that `name` is a layer of, or else `name`."""
+        stack = name.rpartition("[")[0] if isinstance(name, str) else ""
+        return stack if getattr(self.leaves.get(stack), "ndim", 0) == 3 else name
+
+    def replace(self, name: str, members: dict[str, Any]) -> None:
+        """Put `members` in the place of the leaf `name`."""
+        parts = (members if own == name else {own: value} for own, value in self.leaves.items())
+        self.leaves = {own: value for part in parts for own, value in part.items()}
 
     def array(self, name: Any, key: str) -> Any:
         """The array `name`. A cell array of copies of one vector counts as that vector."""

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from mvbench_datasets.user.kernels import looks_like_kernel
+
 from .labels import is_bookkeeping, is_label_name, labels_in, same_classes
 from .values import Unreadable
 from .variables import Variables, as_vector, is_matrix, is_numeric, is_vector, short_name
@@ -15,7 +17,7 @@ _VIEW_NAME = re.compile(r"(xs?|data|views?|fea(tures?)?)_?\d*", re.IGNORECASE)
 
 
 def named_variables(views: Any) -> list[Any]:
-    """The variables that the key `views` names."""
+    """The variables that a key such as `views` names."""
     if isinstance(views, Mapping):
         return list(views.values())
     return [] if views is None else list(views) if isinstance(views, list | tuple) else [views]
@@ -64,13 +66,18 @@ class ViewFinder:
         columns = (labels_in(tall[:, [position]]) for position in range(tall.shape[1]))
         return all(column and same_classes(column, self.labels) for column in columns)
 
+    def candidates(self) -> list[str]:
+        """The variables that could be views."""
+        free = (name for name in self.variables.leaves if name not in self.taken)
+        return [name for name in free if not self.objection(name)]
+
     def find(self) -> str | list[str]:
         """The value of `views` for the file's one reading."""
         leaves = self.variables.leaves
         for name, value in leaves.items():
             if isinstance(value, Unreadable) and _VIEW_NAME.fullmatch(short_name(name)):
                 self.variables.readable(name)
-        found = [name for name in leaves if name not in self.taken and not self.objection(name)]
+        found = self.candidates()
         families = list(dict.fromkeys(map(_family, found)))
         if not found:
             raise self.variables.error(
@@ -107,6 +114,7 @@ class ViewFinder:
         if isinstance(views, str) and all(name.endswith("]") for name in names):
             return {f"view{position}": name for position, name in enumerate(names)}
         short = {name.rpartition(".")[2]: name for name in names}
+        short = {} if self.variables.annotations else short
         return short if len(short) == len(names) else {name: name for name in names}
 
     def _inside(self, variable: Any) -> list[str]:
@@ -162,7 +170,7 @@ def orient(
     for name, matrix in matrices.items():
         if matrix.shape != (rows, rows):
             continue
-        if orientation is None and (matrix != matrix.T).sum():
+        if orientation is None and not looks_like_kernel(matrix) and (matrix != matrix.T).sum():
             raise variables.error(
                 f"'{name}' is square, so its examples could be its rows or its columns. "
                 "Set `orientation` to rows or columns."

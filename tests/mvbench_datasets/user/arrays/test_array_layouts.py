@@ -212,6 +212,7 @@ def samples(real_data):
         ("bbcsport_2view", 544, 5, [3183, 3203]),
         ("100Leaves", 1600, 100, [64, 64, 64]),
         ("Cora", 2708, 7, [2708, 1433, 2706, 2706]),
+        ("reuters", 600, 6, [21526, 24892, 34121, 15487, 11539]),
         ("MSRCV1", 210, 7, [1302, 48, 512, 100, 256, 210]),
     ],
 )
@@ -221,8 +222,6 @@ def test_real_files_are_read_from_their_path_alone(samples, name, rows, classes,
     assert bundle.views.widths == widths
 
 
-def test_real_files_without_a_reading_are_refused(samples):
-    with pytest.raises(InputError, match=r"none .* labels' 600 rows.*EN_EN_sample \(48686 × 3\)"):
-        read_bundle(samples / "reuters.mat")
+def test_a_damaged_real_file_is_refused(samples):
     with pytest.raises(InputError, match=r"BBC4view\.mat: the file is damaged"):
         read_bundle(samples / "BBC4view.mat")

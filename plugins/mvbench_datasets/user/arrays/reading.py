@@ -1,0 +1,320 @@
+"""Reading one file that holds the views, the labels and what else is known of the rows."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mvbench import InputError, Matrix, ParameterError, Views, suggest
+from mvbench.io import check_memory
+from mvbench_datasets.user.kernels import looks_like_kernel
+
+from .annotated import IDS
+from .bundle import Bundle
+from .files import read_variables
+from .labels import (
+    as_label_vector,
+    find_label,
+    find_observed_label,
+    is_repeated,
+    labels_in,
+    same_classes,
+)
+from .packed import unpack
+from .presence import (
+    could_indicate,
+    evident_indicator,
+    evident_vectors,
+    indicator_variables,
+    read_present,
+)
+from .rows import per_row, read_edges
+from .variables import Variables, as_vector, is_matrix, is_vector
+from .views import ViewFinder, named_variables, orient
+
+_NAMING = ("views", "label", "id", "groups", "folds", "edges", "feature_names")
+KEYS = (*_NAMING, "present", "orientation", "kinds", "missing_views")
+"""The keys of the `file` data set that apply to a file of arrays."""
+
+
+def read_bundle(source: str | Path | Variables, besides: Iterable[str] = (), **keys: Any) -> Bundle:
+    """Read a file of arrays, finding the views, labels, orientation and absent rows not given.
+
+    `keys` are those of the `file` data set. `views` is a cell array or struct of views, a list of
+    variables, or a mapping from views' names to variables. The variables `besides` are another
+    cohort's, and are not searched.
+    """
+    variables = source if isinstance(source, Variables) else read_variables(source)
+    keys = {key: value for key, value in keys.items() if value is not None}
+    return _Reading(variables, keys, besides).bundle()
+
+
+def variables_in(keys: Mapping[str, Any]) -> list[Any]:
+    """The variables that these keys name."""
+    named = [name for key in _NAMING for name in named_variables(keys.get(key))]
+    return named + indicator_variables(keys.get("present"))
+
+
+class _Reading:
+    """One reading of a file. `keys` gains what is found, and `taken` the variables in use."""
+
+    def __init__(self, variables: Variables, keys: dict[str, Any], besides: Iterable[str]) -> None:
+        self.variables, self.keys = variables, keys
+        self.notes: list[str] = []
+        if annotations := variables.annotations:
+            keys.setdefault("views", list(annotations.views))
+            if annotations.ids:
+                keys.setdefault("id", annotations.ids)
+        self.taken = {
+            leaf
+            for key in ("id", "groups", "folds", "edges", "feature_names", "present")
+            for leaf in self._leaves(variables_in({key: keys.get(key)}), key)
+        }
+        self.named = self._leaves(named_variables(keys.get("views")), "views")
+        kinds = keys.get("kinds")
+        # A text view is never found, so naming its kind names its variable.
+        self.texts = [
+            name
+            for name, kind in (kinds.items() if isinstance(kinds, Mapping) else ())
+            if kind == "text" and name in variables.leaves and "views" not in keys
+        ]
+        self.others = set(self._leaves(besides, "test")) - set(self.named)
+
+    def bundle(self) -> Bundle:
+        variables, keys = self.variables, self.keys
+        labels, labeled, form = self._labels()
+        rows = len(labels)
+        finder = ViewFinder(variables, (labels, labeled), self.taken | self.others)
+        layers = self._unpack(finder)
+        searching = "present" not in keys and keys.get("missing_views") is not False
+        searching = searching and not variables.annotations
+        singled = named_variables(keys.get("views"))
+        if searching and (name := evident_indicator(finder, singled)):
+            keys["present"] = name
+            finder.taken.update(indicator_variables(name))
+        chosen = self._choose(finder)
+        kinds = self._kinds(chosen, layers)
+        matrices = self._matrices(chosen, kinds, rows)
+        used = finder.taken | set(chosen.values())
+        free = [name for name in variables.leaves if name not in used]
+        if searching and "present" not in keys:
+            free = self._find_vectors(matrices, free, rows)
+        pairs = read_edges(variables, keys["edges"], rows) if "edges" in keys else None
+        columns, mask = self._columns(chosen, matrices), self._mask(chosen, matrices, rows)
+        try:
+            built = Views(matrices, None, pairs, columns, kinds=kinds, present=mask)
+        except InputError as error:
+            raise InputError(f"{variables.path}: {error}") from None
+        listed = variables.listing(list(chosen.values()))
+        notes = [f"The views are {listed}. The labels are {keys['label']}{form}.", *self.notes]
+        notes += _left_out(finder, free)
+        notes += _suspect_columns(built, labels, labeled)
+        return Bundle(
+            views=built,
+            labels=labels,
+            labeled=labeled,
+            ids=per_row(variables, "id", keys.get("id"), rows),
+            groups=per_row(variables, "groups", keys.get("groups"), rows),
+            folds=per_row(variables, "folds", keys.get("folds"), rows),
+            notes=tuple(notes),
+            reading=keys,
+            part=keys["label"],
+        )
+
+    def _leaves(self, names: Iterable[Any], key: str) -> list[str]:
+        variables = self.variables
+        return [leaf for name in names for leaf in variables.under(variables.whole(name), key)]
+
+    def _labels(self) -> tuple[np.ndarray, np.ndarray, str]:
+        """The labels, their mask, and how they are stored."""
+        variables, keys = self.variables, self.keys
+        if "label" not in keys and variables.annotations:
+            observed = [name for name in variables.annotations.observed if name not in self.taken]
+            keys["label"] = find_observed_label(variables, observed)
+        elif "label" not in keys:
+            given = [self._leaves([name], "views") for name in named_variables(keys.get("views"))]
+            alone = {each[0] for each in given if len(each) == 1}
+            barred = self.taken | self.others | alone | set(self.texts)
+            keys["label"] = find_label(variables, barred, self.named)
+        stored = variables.array(keys["label"], "label")
+        try:
+            labels, labeled = as_label_vector(stored)
+        except InputError as error:
+            raise variables.error(f"`label`: '{keys['label']}': {error}") from None
+        self.taken.update(variables.under(keys["label"], "label"))
+        if is_repeated(stored):
+            return labels, labeled, f", which holds {min(stored.shape)} copies of them"
+        return labels, labeled, ", one-hot, with classes numbered from 0" * (not is_vector(stored))
+
+    def _unpack(self, finder: ViewFinder) -> list[str]:
+        """Unpack the views named or, if no plain matrix could be one, all that is packed."""
+        leaves, views = self.variables.leaves, named_variables(self.keys.get("views"))
+        names = [name for name in dict.fromkeys(self.named or leaves) if name not in finder.taken]
+        if any(is_matrix(leaves[name]) and not finder.objection(name) for name in names):
+            singled = set(map(self.variables.whole, views))
+            names = [name for name in names if name in singled or name.partition("[")[0] in views]
+        notes, layers = unpack(self.variables, names, finder.rows)
+        self.notes += notes
+        return layers
+
+    def _choose(self, finder: ViewFinder) -> dict[str, str]:
+        """The variable of each view, by the view's name."""
+        if "views" not in self.keys and not self.texts:
+            self.keys["views"] = finder.find()
+        elif "views" not in self.keys:
+            found = finder.resolve(finder.find()) if finder.candidates() else {}
+            self.keys["views"] = found | {name: name for name in self.texts}
+        return finder.resolve(self.keys["views"])
+
+    def _kinds(self, chosen: Mapping[str, str], layers: list[str]) -> dict[str, str]:
+        """Each view's kind. The layers of a stack are kernels, unless `kinds` says otherwise."""
+        given = self.keys.get("kinds", {})
+        if isinstance(given, str):
+            return dict.fromkeys(chosen, given)
+        self._check_views_named("kinds", given, chosen)
+        stacked = {v: "kernel" for v, name in chosen.items() if name in layers and v not in given}
+        for name in map(chosen.__getitem__, stacked):
+            if not looks_like_kernel(self.variables.leaves[name]):
+                raise self.variables.error(
+                    f"'{name}' is square, but not symmetric and positive semidefinite as a kernel "
+                    "is. Set `kinds` to features or kernel."
+                )
+        if stacked:
+            self.keys["kinds"] = "kernel" if len(stacked) == len(chosen) else {**given, **stacked}
+            self.notes.append(f"Read as kernels: {', '.join(stacked)}.")
+        return dict.fromkeys(chosen, "features") | dict(given) | stacked
+
+    def _matrices(
+        self, chosen: Mapping[str, str], kinds: Mapping[str, str], rows: int
+    ) -> dict[str, Matrix]:
+        """Each view's matrix, or its vector of strings, with a row per example."""
+        variables, found = self.variables, {}
+        for view, name in chosen.items():
+            value = variables.readable(name)
+            if kinds[view] == "kernel" and value.shape != (rows, rows):
+                raise variables.error(
+                    f"`kinds`: {variables.describe(name)} is no kernel, which has a row and a "
+                    f"column for each of the {rows} examples."
+                )
+            if kinds[view] == "text":
+                if value.dtype.kind != "U" or not is_vector(value) or value.size != rows:
+                    raise variables.error(
+                        f"`kinds`: {variables.describe(name)} is no text view, which has a string "
+                        f"for each of the {rows} examples."
+                    )
+                found[name] = value.ravel()
+        names = [name for name in chosen.values() if name not in found]
+        given = self.keys.get("orientation", "rows" if variables.annotations else None)
+        matrices, transposed, orientation = orient(variables, names, rows, given)
+        check_memory(
+            sum(8 * matrix.size for matrix in matrices),
+            f"{variables.path}: holding the views",
+            "Choose fewer with `views`, or save them as sparse matrices.",
+        )
+        if orientation and not variables.annotations:
+            self.keys["orientation"] = orientation
+        if transposed:
+            listed = variables.listing(transposed)
+            self.notes.append(f"Transposed, to make the examples rows: {listed}.")
+        found |= dict(zip(names, matrices, strict=True))
+        return {view: found[name] for view, name in chosen.items()}
+
+    def _find_vectors(
+        self, matrices: Mapping[str, Matrix], free: list[str], rows: int
+    ) -> list[str]:
+        """Take evident vectors for `present`, or point to what could be. Gives the rest."""
+        if vectors := evident_vectors(self.variables, matrices, free):
+            self.keys["present"] = vectors
+            return [name for name in free if name not in vectors.values()]
+        for name in free:
+            if could_indicate(self.variables.leaves[name], rows, len(matrices)):
+                self.notes.append(
+                    f"Every row is taken to have every view. If {name} is 0 where a row lacks one, "
+                    f"add to 'params': present: '{name}'"
+                )
+                break
+        return free
+
+    def _mask(
+        self, chosen: Mapping[str, str], matrices: Mapping[str, Matrix], rows: int
+    ) -> np.ndarray | None:
+        variables = self.variables
+        stored = variables.annotations.present if variables.annotations else {}
+        mask = np.column_stack([stored.get(name, np.ones(rows, bool)) for name in chosen.values()])
+        if "present" in self.keys:
+            mask &= read_present(variables, self.keys["present"], matrices)
+        if (empty := np.flatnonzero(~mask.any(axis=1))).size:
+            ids = per_row(variables, "id", self.keys.get("id"), rows)
+            row = empty[0] + variables.first_row if ids is None else f"'{ids[empty[0]]}'"
+            raise InputError(
+                f"{variables.path}: row {row} has none of the views {', '.join(chosen)} "
+                f"({len(empty):,} such in all). Remove such rows, or add a view that they have."
+            )
+        if mask.all():
+            return None
+        marks = ", ".join(indicator_variables(self.keys.get("present")))
+        counts = ", ".join(f"{n:,} from {v}" for v, n in zip(chosen, (~mask).sum(0), strict=True))
+        self.notes.append(f"Absent rows{f', as marked by {marks}' * bool(marks)}: {counts}.")
+        return mask
+
+    def _columns(self, chosen: Mapping[str, str], matrices: Mapping[str, Matrix]) -> list[Any]:
+        """The names of each view's columns, or None."""
+        variables, given = self.variables, self.keys.get("feature_names", {})
+        if not isinstance(given, Mapping):
+            members = variables.under(given, "feature_names")
+            if len(members) != len(chosen):
+                raise variables.error(
+                    f"`feature_names`: '{given}' holds {len(members)} lists for {len(chosen)} "
+                    "views. Write feature_names: {VIEW: VARIABLE, ...}."
+                )
+            given = dict(zip(chosen, members, strict=True))
+        self._check_views_named("feature_names", given, chosen)
+        stored = variables.annotations.columns if variables.annotations else {}
+        columns = {view: stored.get(name) for view, name in chosen.items()}
+        for view, name in given.items():
+            value, matrix = variables.array(name, "feature_names"), matrices[view]
+            width = matrix.shape[1] if matrix.ndim == 2 else 1
+            if math.prod(value.shape) != width or not (width == 1 or is_vector(value)):
+                raise variables.error(
+                    f"`feature_names`: '{name}' must list a name for each of the {width:,} columns "
+                    f"of view '{view}'."
+                )
+            names = as_vector(value) if width == 1 else as_label_vector(value)[0]
+            columns[view] = list(map(str, names.tolist()))
+        return list(columns.values())
+
+    def _check_views_named(self, key: str, named: Iterable[str], chosen: Iterable[str]) -> None:
+        for view in named:
+            if view not in chosen:
+                raise ParameterError(
+                    key,
+                    f"{self.variables.path}: `{key}`: there is no view '{view}'. "
+                    f"{suggest(view, chosen)}",
+                )
+
+
+def _left_out(finder: ViewFinder, names: list[str]) -> Iterator[str]:
+    by_reason: dict[str, list[str]] = {}
+    annotations = finder.variables.annotations
+    for name in names:
+        if annotations and (name in annotations.observed or name == IDS):
+            continue
+        by_reason.setdefault(finder.objection(name) or "not in `views`", []).append(name)
+    for reason, names in by_reason.items():
+        yield f"Left out, being {reason}: {finder.variables.listing(names)}."
+
+
+def _suspect_columns(views: Views, labels: np.ndarray, labeled: np.ndarray) -> Iterator[str]:
+    """Warn of labels or row numbers that were saved as a matrix's first or last column."""
+    for name, matrix in zip(views.names, views.arrays, strict=True):
+        for position in sorted({0, matrix.shape[1] - 1}) if matrix.ndim == 2 else ():
+            column = labels_in(matrix[:, [position]])
+            if column is None or column[0].dtype.kind == "f":
+                continue
+            where = f"Column {position} (counting from 0) of view '{name}'"
+            if same_classes(column, (labels, labeled)):
+                yield f"{where} is a copy of the labels. Remove it, or the scores mean nothing."
+            elif (np.diff(column[0]) == 1).all():
+                yield f"{where} numbers the rows. Remove it, or it is used as a feature."

@@ -1,0 +1,104 @@
+"""Reading one cohort: the rows that one set of the `file` data set's keys describes."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mvbench import ParameterError
+from mvbench.io import locate, open_text
+from mvbench_datasets.user import arrays
+from mvbench_datasets.user.formats.opening import Files, holds_arrays
+from mvbench_datasets.user.gaps import Origin, settle_gaps
+from mvbench_datasets.user.joining import Join
+from mvbench_datasets.user.roles import names_subjects
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """Some rows, and what must be known to put another cohort's below them.
+
+    Attributes
+    ----------
+    gaps : as in `Dataset`.
+    label : the label's column, if it was found in a table and may be sought there in another.
+    identifiers : the cells of each column that names the rows by its heading, and is no key's.
+    from_zero : for each view that is a whole svmlight file, whether its indices start at 0.
+    """
+
+    bundle: arrays.Bundle
+    gaps: Mapping[str, str]
+    label: str | int | None = None
+    identifiers: Mapping[str, np.ndarray] = field(default_factory=dict)
+    from_zero: Mapping[str, bool] = field(default_factory=dict)
+
+
+class Reader:
+    """Reads cohorts, and each file of arrays only once."""
+
+    def __init__(self) -> None:
+        self.files = Files()
+        self._variables: dict[Path, arrays.Variables] = {}
+
+    def variables(self, keys: Mapping[str, Any]) -> arrays.Variables | None:
+        """The variables of the file `path`, if it holds arrays."""
+        if "path" not in keys or not holds_arrays(Path(keys["path"])):
+            return None
+        if (path := Path(keys["path"])) not in self._variables:
+            self._variables[path] = arrays.read_variables(self.files.find(path))
+        return self._variables[path]
+
+    def read(self, keys: Mapping[str, Any], besides: Iterable[str] = ()) -> Cohort:
+        """The cohort that `keys` describe. The variables `besides` are another's."""
+        if (variables := self.variables(keys)) is None:
+            return self._read_tables(keys)
+        own = {key: value for key, value in keys.items() if key != "path"}
+        if unfit := [key for key in own if key not in arrays.KEYS]:
+            raise ParameterError(
+                unfit[0],
+                f"'{unfit[0]}' does not apply to a file of arrays given as 'path'. Name its "
+                "variables with 'views' and 'label', or give views: {NAME: FILE} with 'labels'.",
+            )
+        bundle = arrays.read_bundle(variables, besides, **own)
+        bundle = replace(bundle, reading={"path": keys["path"], **bundle.reading})
+        origin = Origin(variables.path.name, np.arange(len(bundle.views)), from_zero=True)
+        origins = dict.fromkeys(bundle.views.names, origin)
+        return Cohort(*settle_gaps(bundle, origins, {}, keys.get("missing_views")))
+
+    def _read_tables(self, keys: Mapping[str, Any]) -> Cohort:
+        if "path" not in keys and not isinstance(keys["views"], Mapping):
+            keys = {**keys, "views": files_by_name(keys["views"])}
+        join = Join(keys, self.files)
+        bundle, origins, from_zero = join.bundle(), {}, {}
+        for view, width in zip(bundle.views.names, bundle.views.widths, strict=True):
+            name = next(iter(join.sources)) if "path" in keys else view
+            source = join.sources[name]
+            origins[view] = Origin(source.name, source.lines[join.orders[source]])
+            if source.label == width == source.width - 1 and not source.names:
+                entry = keys["path"] if "path" in keys else keys["views"][view]
+                path = locate(entry["path"] if isinstance(entry, Mapping) else entry)
+                with open_text(path, keys.get("encoding")) as file:
+                    from_zero[view] = any(re.match(r"[^#]*\s0:", line) for line in file)
+        first = join.first
+        is_fixed = first.label is not None and not first.names and "labels" not in keys
+        return Cohort(
+            *settle_gaps(bundle, origins, join.gaps, keys.get("missing_views")),
+            label=None if is_fixed else bundle.reading.get("label"),
+            identifiers={
+                first.title(at): first.text(at)
+                for at in first.free()
+                if "id" not in keys and first.heading(at) and names_subjects(first, at)
+            },
+            from_zero=from_zero,
+        )
+
+
+def files_by_name(paths: Iterable[Any]) -> dict[str, Any]:
+    """A list of views' files, under the files' names."""
+    paths = list(paths)
+    if len(named := {Path(each).name.partition(".")[0]: each for each in paths}) < len(paths):
+        raise ParameterError("views", "two files share a name. Write views: {NAME: FILE, ...}.")
+    return named

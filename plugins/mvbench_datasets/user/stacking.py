@@ -1,0 +1,327 @@
+"""Putting a test cohort below the training cohort, with views, columns and classes matched."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from mvbench import InputError, Matrix, Views
+from mvbench.io import CATEGORICAL, folded
+from mvbench_datasets.user.categories import canonical
+from mvbench_datasets.user.cohorts import Cohort
+from mvbench_datasets.user.inheritance import counterpart
+
+_SHOWN = 5
+
+
+def refuse_kernels(views: Views) -> None:
+    """Raise if a view is a kernel, whose entries between the cohorts two files cannot give."""
+    for at in views.of_kind("kernel"):
+        raise InputError(
+            f"view '{views.names[at]}' is a kernel, which cannot come in two cohorts. Give one "
+            "square matrix over all rows, with 'folds' that are named train and test."
+        )
+
+
+class Stack:
+    """The two cohorts as one. `warnings` gathers what puts its scores in doubt."""
+
+    def __init__(self, training: Cohort, test: Cohort, missing_views: bool) -> None:
+        self.training, self.test, self.missing_views = training, test, missing_views
+        self.top, self.bottom = training.bundle, test.bundle
+        self.notes: list[str] = []
+        self.warnings: list[str] = []
+
+    def cohort(self) -> Cohort:
+        """The training rows and then the test rows, in the folds `train` and `test`."""
+        top, bottom = self.top, self.bottom
+        refuse_kernels(bottom.views)
+        names = self._match_views()
+        bundle = replace(
+            top,
+            views=self._views(names),
+            labels=self._labels(),
+            labeled=np.concatenate([top.labeled, bottom.labeled]),
+            ids=self._ids(),
+            groups=self._groups(),
+            folds=np.repeat(["train", "test"], [len(top.views), len(bottom.views)]),
+        )
+        if (top.views.edges is None) != (bottom.views.edges is None):
+            self.notes.append("Only one cohort has 'edges'. The other's rows have none.")
+        notes = (
+            f"The folds are train ({top.labeled.sum():,} rows) and test "
+            f"({bottom.labeled.sum():,} rows). 'split: given' keeps them apart.",
+            *top.notes,
+            *(f"Test cohort: {note}" for note in bottom.notes),
+            *self.notes,
+        )
+        gaps = {
+            view: message
+            for view in top.views.names
+            if (message := self.training.gaps.get(view) or self._test_gap(names.get(view, "")))
+        }
+        return Cohort(replace(bundle, notes=notes), gaps)
+
+    def _test_gap(self, view: str) -> str:
+        return f"test: {self.test.gaps[view]}" if view in self.test.gaps else ""
+
+    def _match_views(self) -> dict[str, str]:
+        """The test cohort's name for each view that it has."""
+        own, other = self.top.views.names, self.bottom.views.names
+        names = {view: name for view in own if (name := counterpart(view, other))}
+        lacking = [view for view in own if view not in names]
+        unknown = [name for name in other if name not in names.values()]
+        # The members of a cell array are named by position, which shifts if one is left out.
+        numbered = isinstance(self.bottom.reading.get("views"), str) and "view0" in other
+        if unknown or (lacking and numbered):
+            raise InputError(
+                f"its views are {_shown(other)}, but the training cohort's are {_shown(own)}. "
+                "Give them the same names, with views: {NAME: ..., ...}."
+            )
+        if lacking and not self.missing_views:
+            raise InputError(
+                f"it lacks the view {_shown(lacking)}. Add it to its 'views', or if its rows do "
+                "not have it, add to 'params': missing_views: true"
+            )
+        self.notes += [f"The test cohort lacks the view {_shown(lacking)}."] * bool(lacking)
+        return names
+
+    def _views(self, names: dict[str, str]) -> Views:
+        top, bottom = self.top.views, self.bottom.views
+        present = np.zeros((len(bottom), top.n_views), bool)
+        pairs = []
+        for at, (view, upper) in enumerate(zip(top.names, top.arrays, strict=True)):
+            if view in names:
+                present[:, at] = bottom.present[:, bottom.position(names[view])]
+                pairs.append(self._pair(view, names[view]))
+            elif upper.ndim == 1:
+                pairs.append((upper, np.full(len(bottom), "")))
+            else:
+                pairs.append((upper, sparse.csr_array((len(bottom), upper.shape[1]))))
+        uppers, lowers = zip(*pairs, strict=True)
+        below = Views(lowers, top.names, bottom.edges, kinds=top.kinds, present=present)
+        return top.replace(arrays=uppers).followed_by(below)
+
+    def _pair(self, view: str, name: str) -> tuple[Matrix, Matrix]:
+        """A view's matrix in each cohort, with the same columns and the same codes."""
+        top, bottom = self.top.views, self.bottom.views
+        at, there = top.position(view), bottom.position(name)
+        upper, lower = top.arrays[at], bottom.arrays[there]
+        if top.kinds[at] != bottom.kinds[there]:
+            raise InputError(
+                f"view '{view}' is {bottom.kinds[there]}, but {top.kinds[at]} in the training "
+                "cohort. Give it the same 'kinds'."
+            )
+        if upper.ndim == 2:
+            upper, lower = self._widened(view, name, upper, lower)
+            order = self._column_order(view, top.columns[at], bottom.columns[there])
+            if upper.shape[1] != lower.shape[1]:
+                raise InputError(
+                    f"view '{view}' has {lower.shape[1]:,} columns, but {upper.shape[1]:,} in the "
+                    f"training cohort.{self._left_out()}"
+                )
+            lower = self._recoded(view, name, order, lower if order is None else lower[:, order])
+        if _are_equal(upper, lower):
+            raise InputError(
+                f"view '{view}' holds the training cohort's own rows. Name the test cohort's "
+                "files, sheet or variables."
+            )
+        return upper, lower
+
+    def _widened(self, view: str, name: str, *matrices: Matrix) -> Iterable[Matrix]:
+        """An svmlight file is only as wide as the highest index that it happens to use."""
+        starts = {self.training.from_zero.get(view), self.test.from_zero.get(name)}
+        if None in starts:
+            return matrices
+        if len(starts) > 1:
+            raise InputError(
+                f"view '{view}' has the index 0 in only one cohort's file, so their columns may "
+                "be shifted. If both count from 0, add the pair 0:0 to a line of the other."
+            )
+        width = max(each.shape[1] for each in matrices)
+        return [
+            sparse.csr_array((m.data, m.indices, m.indptr), (m.shape[0], width)) for m in matrices
+        ]
+
+    def _column_order(
+        self, view: str, own: Sequence[str] | None, other: Sequence[str] | None
+    ) -> list[int] | None:
+        """Where each training column stands in the test cohort, or None if in the same place."""
+        if own == other:
+            return None
+        if own is None or other is None:
+            if any(name.endswith(CATEGORICAL) for name in own or other or ()):
+                raise InputError(f"view '{view}' has categorical columns in only one cohort.")
+            self.notes.append(
+                f"Only one cohort names the columns of '{view}': they go by position."
+            )
+            return None
+        spell = str if set(own) == set(other) else folded
+        places, wanted = {spell(name): at for at, name in enumerate(other)}, set(map(spell, own))
+        faults = [
+            f" It {verb} {_shown(names)}."
+            for verb, names in (
+                ("lacks", [name for name in own if spell(name) not in places]),
+                ("also has", [name for name in other if spell(name) not in wanted]),
+            )
+            if names
+        ]
+        if faults or not len(own) == len(other) == len(places):
+            raise InputError(
+                f"the columns of view '{view}' are not the training cohort's."
+                f"{''.join(faults) or ' Repeated names cannot be matched.'} Correct the headings, "
+                f"or choose columns with 'views' or 'ignore'.{self._left_out()}"
+            )
+        return [places[spell(name)] for name in own]
+
+    def _left_out(self) -> str:
+        """What either reader left out by its own judgement, which may be why columns differ."""
+        own, other = ({n for n in b.notes if "To keep it" in n} for b in (self.top, self.bottom))
+        return "".join(
+            f"\n{cohort} cohort: {note}"
+            for cohort, notes in (("Training", own - other), ("Test", other - own))
+            for note in sorted(notes)
+        )
+
+    def _recoded(self, view: str, name: str, order: list[int] | None, matrix: Matrix) -> Matrix:
+        """The test rows with the training cohort's codes. New categories get further ones."""
+        columns = self.top.views.columns[self.top.views.position(view)] or ()
+        if not (coded := self.top.categories.get(view)):
+            return matrix
+        is_sparse = sparse.issparse(matrix)
+        matrix = matrix.tolil() if is_sparse else matrix.copy()
+        for at, values in coded.items():
+            known = values.tolist()
+            own = self.bottom.categories[name][at if order is None else order[at]].tolist()
+            # In symbols such as AA, Aa and aa, case is all that tells them apart.
+            spelt = _spelt_as(own, known, loose=any(len(str(each)) > 2 for each in known))
+            codes = {value: code for code, value in enumerate(known)}
+            new = [codes.setdefault(spelt.get(value, value), len(codes)) for value in own]
+            old = (matrix[:, [at]].toarray() if is_sparse else matrix[:, [at]]).ravel()
+            recoded = np.append(new, np.nan)[np.nan_to_num(old, nan=-1).astype(int)]
+            matrix[:, [at]] = recoded[:, None]
+            if unseen := list(codes)[len(known) :]:
+                self.notes.append(
+                    f"Column '{columns[at].removesuffix(CATEGORICAL)}' has the training cohort's "
+                    f"codes throughout, and from {len(known)} on these new ones: {_shown(unseen)}."
+                )
+        return matrix
+
+    def _labels(self) -> np.ndarray:
+        top, bottom = self.top, self.bottom
+        if not bottom.labeled.any():
+            raise InputError("it has no labelled row.")
+        known, own = (np.unique(each.labels[each.labeled]).tolist() for each in (top, bottom))
+        spelt = _spelt_as(own, known)
+        new = [label for label in own if label not in spelt]
+        if new == own:
+            raise InputError(
+                f"its classes are {_shown(own)}, but the training cohort's are {_shown(known)}. "
+                "Write the labels alike in both."
+            )
+        if new:
+            self.warnings.append(
+                f"The test cohort has classes that the training cohort lacks: {_shown(new)}. No "
+                f"learner can predict them. Check that both write labels alike: training has "
+                f"{_shown(known)}."
+            )
+        self.notes += [
+            f"The test cohort's label '{label}' is the class '{spelt[label]}'."
+            for label in own[:20]
+            if spelt.get(label, label) != label
+        ]
+        # A row without a label gets any, since `labeled` hides it.
+        spelt |= {label: label for label in new}
+        lower = [spelt.get(label, known[0]) for label in bottom.labels.tolist()]
+        return np.array([*top.labels.tolist(), *lower])
+
+    def _ids(self) -> np.ndarray | None:
+        for title, cells in self.training.identifiers.items():
+            if title in self.test.identifiers:
+                self._check_apart(title, cells, self.test.identifiers[title])
+        if self.top.ids is None and self.bottom.ids is None:
+            return None
+        own, other = (
+            np.arange(len(each.views)) if each.ids is None else each.ids
+            for each in (self.top, self.bottom)
+        )
+        if self.top.ids is not None and self.bottom.ids is not None:
+            self._check_apart("'id'", own, other)
+        own, other = (np.array(list(map(str, each.tolist()))) for each in (own, other))
+        if np.intersect1d(own, other).size:
+            return np.array(
+                [*(f"train:{each}" for each in own), *(f"test:{each}" for each in other)]
+            )
+        return np.concatenate([own, other])
+
+    def _check_apart(self, what: str, *ids: np.ndarray) -> None:
+        own, other = ([canonical(str(each)) for each in cells.tolist()] for cells in ids)
+        if _are_row_numbers(own) and _are_row_numbers(other):
+            return
+        seen = set(own) - {""}
+        shared = [text for text, key in zip(ids[1].tolist(), other, strict=True) if key in seen]
+        if shared := list(dict.fromkeys(shared)):
+            self.warnings.append(
+                f"Both cohorts have {len(shared):,} of the values of {what}: {_shown(shared)}. If "
+                "these are the same subjects, the test scores are too high. Remove them from one."
+            )
+
+    def _groups(self) -> np.ndarray | None:
+        own, other = self.top.groups, self.bottom.groups
+        if own is None and other is None:
+            return None
+        if own is None or other is None:
+            raise InputError("only one cohort has 'groups'. Give them for both, or for neither.")
+        # Groups are compared as text unless both are numbers. An unlabelled row may have none.
+        groups = np.concatenate(
+            [own, other] if _are_numbers(own, other) else [own.astype(str), other.astype(str)]
+        )
+        upper, lower = groups[: len(own)][self.top.labeled], groups[len(own) :][self.bottom.labeled]
+        if shared := np.intersect1d(upper, lower).tolist():
+            self.warnings.append(
+                f"Both cohorts have {len(shared):,} of the groups: {_shown(shared)}. Under "
+                "'split: given' it is skipped. Remove them from one cohort or, if they only share "
+                "their names, rename them."
+            )
+        return groups
+
+
+def _spelt_as(own: list[Any], known: list[Any], loose: bool = True) -> dict[Any, Any]:
+    """For each of the test cohort's values that the training cohort has, its spelling there.
+
+    Another spelling serves if it fits one value alone in each, and unless `loose` only for numbers.
+    """
+    exact = {str(each): each for each in known}
+    alike = {canonical(str(each)): each for each in known}
+    counts = Counter(canonical(str(each)) for each in (*known, *own))
+    found = {}
+    for value in own:
+        key = canonical(str(value))
+        if str(value) in exact:
+            found[value] = exact[str(value)]
+        elif key in alike and counts[key] == 2 and (loose or not any(map(str.isalpha, key))):
+            found[value] = alike[key]
+    return found
+
+
+def _are_numbers(*vectors: np.ndarray) -> bool:
+    return all(each.dtype.kind in "biuf" for each in vectors)
+
+
+def _are_row_numbers(ids: list[str]) -> bool:
+    return any(ids == list(map(str, range(first, len(ids) + first))) for first in (0, 1))
+
+
+def _are_equal(upper: Matrix, lower: Matrix) -> bool:
+    if upper.shape != lower.shape:
+        return False
+    if sparse.issparse(upper) or sparse.issparse(lower):
+        return not np.nan_to_num((sparse.csr_array(upper) - sparse.csr_array(lower)).data).any()
+    return np.array_equal(upper, lower, equal_nan=upper.ndim == 2)
+
+
+def _shown(names: Sequence[Any]) -> str:
+    return ", ".join(f"'{name}'" for name in names[:_SHOWN]) + ", ..." * (len(names) > _SHOWN)
