@@ -118,7 +118,7 @@ def _with_test(reader: Reader, given: dict[str, Any], own: dict[str, Any]) -> Da
     with _blaming_test():
         if "test" in own or "folds" in own:
             raise InputError("a test cohort has no 'folds' or 'test' of its own.")
-        check_parameters(load_file, own)
+        check_parameters(load_file, {str(key): value for key, value in own.items()})
     shared = shares_variables(given, own)
     training = reader.read(given, arrays.variables_in(own) if shared else ())
     refuse_kernels(training.bundle.views)

@@ -100,11 +100,15 @@ def find_label(variables: Variables, taken: set[str], views: list[str]) -> str:
     matrices = views or [
         name for name in shapes if len(shapes[name]) > 2 or is_matrix(leaves[name])
     ]
-    fitting = [
-        name
+    holders: dict[int, set[str]] = {}
+    for name in matrices:
+        for length in shapes.get(name, ()):
+            holders.setdefault(length, set()).add(name)
+    fitting = {
+        name: None
         for name, (labels, _) in found.items()
-        if any(len(labels) in shapes.get(other, ()) for other in matrices if other != name)
-    ]
+        if any(other != name for other in holders.get(len(labels), ()))
+    }
     named = [name for name in found if is_label_name(name)]
     for name, value in leaves.items():
         if not named and isinstance(value, Unreadable) and is_label_name(name):

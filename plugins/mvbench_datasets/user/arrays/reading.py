@@ -74,6 +74,8 @@ class _Reading:
         }
         self.named = self._leaves(named_variables(keys.get("views")), "views")
         kinds = keys.get("kinds")
+        if kinds == "text" and "views" not in keys:
+            raise variables.error("name the variables that hold text with `views`.")
         # A text view is never found, so naming its kind names its variable.
         self.texts = [
             name
