@@ -20,6 +20,7 @@ LONG = "iris,SVM,0.9\niris,kNN,0.8\nwine,SVM,0.7\nwine,kNN,0.75\nads,SVM,0.5\n"
         "dataset,learner,mean,std,metric\n" + LONG.replace("\n", ",0.01,accuracy\n"),
         "dataset,SVM,kNN\niris,0.9(0.1),0.8 (0.2)\nwine,0.7(0.1),0.75 [0.3]\nads,0.5(0.1),\n",
         "dataset,SVM,kNN\niris,**0.9**,0.8†\nwine,0.7,\\textbf{0.75}\nads,$0.5 \\pm 0.1$,\n",
+        "dataset,SVM,kNN\niris,0.9(0.1),0.8(0.2)\nwine,0.7,0.75\nads,0.5,\nMean,0.7,0.775\n",
         "Methods \\ Data,iris,wine,ads\nSVM,0.9,0.7,0.5\nkNN,0.8,0.75,\n",
     ],
 )
@@ -143,3 +144,10 @@ def test_a_wide_tables_metric_is_known_however_it_was_picked(write):
     assert read_scores(path, Choices(keep=["metric=error"])).metric == "error"
     with pytest.raises(InputError, match=r"error, auc\. Pick one with --metric"):
         read_scores(path, Choices())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_a_table_full_of_symbols_is_read_in_each_encoding(tmp_path, encoding):
+    text = "dataset,SVM,kNN\niris,0.9±0.1,0.8±0.2\nwine,0.7±0.1,0.75±0.3\nads,0.5±0.1,\n"
+    (tmp_path / "s.csv").write_bytes(text.encode(encoding))
+    assert read_scores(tmp_path / "s.csv", Choices()).scores == SCORES

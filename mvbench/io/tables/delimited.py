@@ -34,9 +34,7 @@ def parse_delimited(
 
 def _rows(source: str, lines: Sequence[str], separator: str) -> Iterator[Row]:
     def read(lines: Sequence[str], strict: bool = False) -> Any:
-        clean = (line.replace("\0", "") for line in lines)
-        if separator == " ":
-            clean = (line.replace("\t", " ").strip() for line in clean)
+        clean = (line.replace("\t", " ").strip() for line in lines) if separator == " " else lines
         return csv.reader(clean, delimiter=separator, skipinitialspace=True, strict=strict)
 
     reader, ended = read(lines), 0

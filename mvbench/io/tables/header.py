@@ -53,7 +53,15 @@ def find_header(
     if header is False:
         return None, min(candidates, default=start)
     # Rows of group names above the header, and of units below it, repeat themselves or have gaps.
-    return max(candidates, key=lambda at: len(set(rows[at]) - {""}), default=None), start
+    top = max(candidates, key=lambda at: len(set(rows[at]) - {""}), default=None)
+    if top is not None:  # Cells such as 90.1(1.0) are neither headings nor units.
+        scored = (at for at in candidates if at > top and any(map(_has_figure, rows[at][1:])))
+        start = next(scored, start)
+    return top, start
+
+
+def _has_figure(cell: str) -> bool:
+    return re.match(r"\W*\d*[.,]\d|\d+\s*[(±]", cell) is not None
 
 
 def _recurs(row: list[str], below: list[list[str]]) -> bool:

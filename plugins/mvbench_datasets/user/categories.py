@@ -1,6 +1,7 @@
 """Cells that name things (classes, groups, identifiers), under the spellings that people mix."""
 
 import decimal
+import itertools
 import re
 import unicodedata
 from collections import Counter
@@ -86,6 +87,21 @@ class Categories:
     def present(self) -> np.ndarray:
         """A mask of the rows that have a value."""
         return self.codes >= 0
+
+    def misspelt(self) -> tuple[int, str] | None:
+        """The first row of a class that is another with damaged accents, and that other class."""
+        names, counts = list(map(str, self.values.tolist())), np.bincount(self.codes[self.present])
+        stems: dict[bytes, list[int]] = {}
+        for code in np.argsort(-counts, kind="stable").tolist():
+            stems.setdefault(names[code].encode("ascii", "ignore"), []).append(code)
+        for stem, codes in stems.items():
+            for usual, rare in itertools.combinations(codes[:_MANY_CLASSES], 2):
+                short, long = sorted((names[usual], names[rare]), key=len)
+                if (stem and counts[rare] == 1 < counts[usual]) or (
+                    short.encode() == long.encode("cp1252", "replace")
+                ):
+                    return int((self.codes == rare).argmax()), names[usual]
+        return None
 
     def check_classes(self, where: str) -> None:
         """Raise unless these are classes, as opposed to measurements or identifiers."""

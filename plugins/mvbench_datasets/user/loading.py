@@ -13,11 +13,11 @@ from mvbench import Dataset, DatasetSpec, InputError, ParameterError, Unsuitable
 from mvbench.io import COLUMNS, NAME_OR_POSITION
 from mvbench.parameters import BOOLEAN, TEXT, Allowed, check_parameters, list_of, one_of
 from mvbench_datasets.user import arrays
-from mvbench_datasets.user.cohorts import Cohort, Reader
+from mvbench_datasets.user.cohorts.inheritance import inherited, keys_of_test, shares_variables
+from mvbench_datasets.user.cohorts.reading import Cohort, Reader
+from mvbench_datasets.user.cohorts.stacking import Stack, refuse_kernels
 from mvbench_datasets.user.formats.opening import Files, holds_arrays
-from mvbench_datasets.user.inheritance import inherited, keys_of_test, shares_variables
 from mvbench_datasets.user.kernels import kernel_warnings
-from mvbench_datasets.user.stacking import Stack, refuse_kernels
 
 _UNSET = one_of(None)
 _PATH = Allowed("a path", lambda value: isinstance(value, str | os.PathLike))
@@ -192,7 +192,7 @@ def _dataset(cohort: Cohort, files: Files, warnings: Iterable[str]) -> Dataset:
         part=bundle.part,
         notes=tuple(notes),
         checksums=files.checksums,
-        gaps=cohort.gaps,
+        gaps=bundle.gaps,
         warnings=tuple(warnings),
         reading=_plain(bundle.reading),
     )

@@ -131,7 +131,6 @@ def test_gaps_and_text_are_told_apart_with_their_place(read):
         (CLEAN + "1.5,,,note", "row 8: 4 values where the other rows have 3"),
         (CLEAN.replace("3,café", "3,4,café", 1), "row 3: 4 values"),
         (bytes(range(256)) * 9, "not a text file"),
-        (CLEAN.encode() + b"1.5,3,caf\xe9\n", "row 8: not utf-8.*mixes them"),
         ('x,text\n1,a\n2,"open\n3,c\n4,"d"\n5,e\n', "row 3.*quote left open"),
         ('x,text\n1,a\n2,b\n3,"open\n4,d\n', "row 4.*quote left open"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "damaged"),

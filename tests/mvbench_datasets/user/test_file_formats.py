@@ -9,8 +9,8 @@ import pytest
 from mvbench import InputError
 from mvbench_datasets.user.formats import wide
 from mvbench_datasets.user.formats.opening import Files, open_source
-from mvbench_datasets.user.joining import Join
 from mvbench_datasets.user.loading import load_file
+from mvbench_datasets.user.tables.joining import Join
 
 X = np.random.default_rng(0).normal(size=(12, 3)).round(3)
 Y = [0, 1, 1] * 4
@@ -194,3 +194,19 @@ def test_feature_names_come_one_per_line_or_in_a_row(file, text):
     assert data.views.columns == [("1,2-diol", "heart rate", "total")]
     with pytest.raises(InputError, match="lists 2 names for view 'v', which has 3 columns"):
         load_file(**given, feature_names={"v": file("names.csv", "a\nb\n")})
+
+
+def teas(*labels):
+    return "".join(f"{at / 7:.2f},{labels[at % 2]}\n" for at in range(12))
+
+
+@pytest.mark.parametrize("stray", [b"1.5,th\xe9\n", b"1.5,th\xe9\n" * 3, b"1.5,caf\xc3\xa9\xff\n"])
+def test_a_stray_byte_that_would_make_another_class_is_located(file, stray):
+    path = file("t.csv", ("x,label\n" + teas("thé", "café")).encode() + stray)
+    with pytest.raises(InputError, match=r"row 14, column 'label'.*mixes encodings"):
+        load_file(path=path)
+
+
+@pytest.mark.parametrize("labels", [("IFN-β", "IFN-δ"), ("犬", "猫"), ("Größe", "Grüße")])
+def test_classes_may_differ_in_accents_alone(file, labels):
+    assert tuple(load_file(path=file("t.csv", "x,label\n" + teas(*labels))).labels[:2]) == labels

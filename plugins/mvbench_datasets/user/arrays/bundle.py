@@ -18,7 +18,7 @@ class Bundle:
     labeled : the mask of the rows that have a label. Elsewhere `labels` means nothing.
     notes : sentences that say what was found, transposed and left out.
     reading : the parameters that give this reading explicitly.
-    part, ungrouped : as in `Dataset`.
+    part, ungrouped, gaps : as in `Dataset`.
     categories : for each view, by position, the categories that a coded column's numbers stand for.
     """
 
@@ -32,4 +32,5 @@ class Bundle:
     reading: Mapping[str, Any]
     part: str = ""
     ungrouped: str = ""
+    gaps: Mapping[str, str] = field(default_factory=dict)
     categories: Mapping[str, Mapping[int, np.ndarray]] = field(default_factory=dict)

@@ -8,7 +8,7 @@ import numpy as np
 from mvbench import InputError
 from mvbench_datasets.user.categories import Spelling, as_code, canonical
 from mvbench_datasets.user.formats.source import TRANSPOSED, Source
-from mvbench_datasets.user.roles import identifier_kind
+from mvbench_datasets.user.tables.roles import identifier_kind
 
 
 class Identifiers:

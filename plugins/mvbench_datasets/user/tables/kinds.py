@@ -4,8 +4,8 @@ import numpy as np
 
 from mvbench import InputError
 from mvbench_datasets.user.formats.source import Source
-from mvbench_datasets.user.matching import Identifiers
-from mvbench_datasets.user.roles import identifier_kind
+from mvbench_datasets.user.tables.matching import Identifiers
+from mvbench_datasets.user.tables.roles import identifier_kind
 
 
 def content_columns(source: Source, kind: str, columns: np.ndarray) -> list[int]:

@@ -8,7 +8,7 @@ from scipy import sparse
 from mvbench import InputError
 from mvbench_datasets.user.categories import canonical
 from mvbench_datasets.user.formats.opening import holds_arrays, open_source
-from mvbench_datasets.user.matching import Identifiers
+from mvbench_datasets.user.tables.matching import Identifiers
 
 
 def read_edges(

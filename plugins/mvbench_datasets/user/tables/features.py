@@ -1,4 +1,4 @@
-"""Making views of a file's columns: which belong to them, and what to say of text and gaps."""
+"""Making views of a file's columns: which belong to them, and what to say of text."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -6,27 +6,24 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from mvbench import InputError, Matrix, ParameterError
 from mvbench.io import CATEGORICAL
 from mvbench_datasets.user.categories import Categories, as_cased_code, as_code
 from mvbench_datasets.user.formats.source import Source
-from mvbench_datasets.user.kinds import joined_text, kernel_columns
-from mvbench_datasets.user.roles import copies_of_label, examine_middle, identifier_kind
-
-IMPUTE = "{use: transform, params: {transformer: sklearn.impute.SimpleImputer}}"
-ONE_HOT = "{use: one-hot}"
+from mvbench_datasets.user.gaps import ONE_HOT, Locator
+from mvbench_datasets.user.tables.kinds import joined_text, kernel_columns
+from mvbench_datasets.user.tables.roles import copies_of_label, examine_middle, identifier_kind
 
 
 @dataclass(frozen=True)
 class View:
-    """A view as read. `gaps` is a message about them, and `categories` are by position."""
+    """A view as read. `categories` are by position."""
 
     values: Matrix
     present: np.ndarray
+    locate: Locator
     names: list[str] | None = None
-    gaps: str = ""
     categories: Mapping[int, np.ndarray] = field(default_factory=dict)
 
 
@@ -111,15 +108,17 @@ class Features:
             f"number.{' Correct the cell, or empty it if the value is missing.' * int(stray)}"
         )
 
-    def build(self, view: str, empty_is_absent: bool, listed: list[str] | None) -> View:
+    def build(self, view: str, listed: list[str] | None) -> View:
         """One view. `listed` has names for its columns, or for all of the file's."""
         source, columns, order = self.source, self.views[view], self.orders[view]
-        present = order >= 0
-        if self.kinds[view] == "text":
-            texts = joined_text(source, columns, order)
-            return View(texts, present & (texts != "") if empty_is_absent else present)
         is_kernel = self.kinds[view] == "kernel"
         columns = columns[order] if is_kernel else columns
+
+        def cell(row: int, column: int) -> str:
+            return source.place(order[row], columns[column])
+
+        if self.kinds[view] == "text":
+            return View(joined_text(source, columns, order), order >= 0, cell)
         coded, categories = {}, {}
         for at in np.flatnonzero(np.isin(columns, [*self.categorical] * (not is_kernel))).tolist():
             found = self._categories(columns[at], order)
@@ -127,15 +126,8 @@ class Features:
             categories[at] = found.values
         matrix = source.matrix(columns, coded)
         matrix = matrix if np.array_equal(order, np.arange(len(source))) else matrix[order]
-        rows, places, values = _not_finite(matrix)
-        if empty_is_absent:
-            counted = np.isnan(values) & (present[places] if is_kernel else True)
-            width = present.sum() if is_kernel else len(columns)
-            present = present & (np.bincount(rows[counted], minlength=len(order)) < width)
-        kept = present[rows] & (present[places] if is_kernel else True)
-        gaps = self._gaps(view, order[rows[kept]], columns[places[kept]], values[kept])
         names = None if is_kernel else self._names(view, listed, categories)
-        return View(matrix, present, names, gaps, categories)
+        return View(matrix, order >= 0, cell, names, categories)
 
     def _categories(self, column: int, order: np.ndarray) -> Categories:
         """A column's categories, for each of the file's rows. Absent rows have none."""
@@ -180,36 +172,6 @@ class Features:
         for at in coded:
             names[at] += CATEGORICAL
         return names
-
-    def _gaps(self, view: str, rows: np.ndarray, columns: np.ndarray, values: np.ndarray) -> str:
-        """A message about these missing or infinite values, at these cells of the file."""
-        if not len(values):
-            return ""
-        first = np.lexsort((rows, ~np.isinf(values)))[0]
-        place = self.source.place(rows[first], columns[first])
-        self.source.notes.append(f"Missing or infinite values in view '{view}': {len(values):,}.")
-        if np.isinf(values[first]):
-            return f"{place}: the value is infinite. Correct it, or empty the cell and impute it."
-        remedy = imputation(*[ONE_HOT] * bool(self.categorical))
-        return f"{place}: the value is missing ({len(values):,} in view '{view}'). {remedy}"
-
-
-def _not_finite(matrix: Matrix) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The rows, columns and values of the entries that are missing or infinite."""
-    if sparse.issparse(matrix):
-        entries = matrix.tocoo()
-        bad = ~np.isfinite(entries.data)
-        return entries.row[bad], entries.col[bad], entries.data[bad]
-    rows, columns = np.divmod(np.flatnonzero(~np.isfinite(matrix)), matrix.shape[1])
-    return rows, columns, matrix[rows, columns]
-
-
-def imputation(*before: str) -> str:
-    """The advice for missing values, with any generators that must come first."""
-    return (
-        "To fill the gaps from the training rows, add this to the data set, beside 'params': "
-        f"views: [{', '.join([*before, IMPUTE])}]"
-    )
 
 
 def text_remedy(ignore: Any, categorical: Any, view: str) -> str:

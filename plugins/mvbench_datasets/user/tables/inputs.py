@@ -18,7 +18,7 @@ from mvbench_datasets.user.formats.opening import (
     open_source,
 )
 from mvbench_datasets.user.formats.source import MatrixSource, Source
-from mvbench_datasets.user.kinds import content_columns
+from mvbench_datasets.user.tables.kinds import content_columns
 
 ONLY_VIEW = "features"
 

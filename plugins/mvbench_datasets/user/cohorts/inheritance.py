@@ -7,7 +7,7 @@ from typing import Any
 from mvbench import ParameterError
 from mvbench.io import locate
 from mvbench_datasets.user import arrays
-from mvbench_datasets.user.cohorts import files_by_name
+from mvbench_datasets.user.cohorts.reading import files_by_name
 from mvbench_datasets.user.formats.opening import holds_arrays
 
 _NEVER = ("labels", "edges", "folds", "test")

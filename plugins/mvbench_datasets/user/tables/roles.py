@@ -153,7 +153,7 @@ def copies_of_label(source: Source, codes: np.ndarray) -> list[int]:
     """The columns that recode the label, alone or as its one-hot encoding."""
     classes = int(codes.max()) + 1
     rows = np.flatnonzero(codes >= 0)
-    if len(rows) < max(_FEWEST_ROWS, 2 * classes):
+    if classes < 2 or len(rows) < max(_FEWEST_ROWS, 2 * classes):
         return []
     copies, indicators = [], {}
     for at in source.free():

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,9 @@ from mvbench import ParameterError
 from mvbench.io import locate, open_text
 from mvbench_datasets.user import arrays
 from mvbench_datasets.user.formats.opening import Files, holds_arrays
-from mvbench_datasets.user.gaps import Origin, settle_gaps
-from mvbench_datasets.user.joining import Join
-from mvbench_datasets.user.roles import names_subjects
+from mvbench_datasets.user.gaps import settle_gaps
+from mvbench_datasets.user.tables.joining import Join
+from mvbench_datasets.user.tables.roles import names_subjects
 
 
 @dataclass(frozen=True)
@@ -23,14 +24,12 @@ class Cohort:
 
     Attributes
     ----------
-    gaps : as in `Dataset`.
     label : the label's column, if it was found in a table and may be sought there in another.
     identifiers : the cells of each column that names the rows by its heading, and is no key's.
     from_zero : for each view that is a whole svmlight file, whether its indices start at 0.
     """
 
     bundle: arrays.Bundle
-    gaps: Mapping[str, str]
     label: str | int | None = None
     identifiers: Mapping[str, np.ndarray] = field(default_factory=dict)
     from_zero: Mapping[str, bool] = field(default_factory=dict)
@@ -64,19 +63,17 @@ class Reader:
             )
         bundle = arrays.read_bundle(variables, besides, **own)
         bundle = replace(bundle, reading={"path": keys["path"], **bundle.reading})
-        origin = Origin(variables.path.name, np.arange(len(bundle.views)), from_zero=True)
-        origins = dict.fromkeys(bundle.views.names, origin)
-        return Cohort(*settle_gaps(bundle, origins, {}, keys.get("missing_views")))
+        cells = [partial(_cell, variables.path.name, view) for view in bundle.views.names]
+        return Cohort(settle_gaps(bundle, cells, keys))
 
     def _read_tables(self, keys: Mapping[str, Any]) -> Cohort:
         if "path" not in keys and not isinstance(keys["views"], Mapping):
             keys = {**keys, "views": files_by_name(keys["views"])}
         join = Join(keys, self.files)
-        bundle, origins, from_zero = join.bundle(), {}, {}
+        bundle, from_zero = join.bundle(), {}
         for view, width in zip(bundle.views.names, bundle.views.widths, strict=True):
             name = next(iter(join.sources)) if "path" in keys else view
             source = join.sources[name]
-            origins[view] = Origin(source.name, source.lines[join.orders[source]])
             if source.label == width == source.width - 1 and not source.names:
                 entry = keys["path"] if "path" in keys else keys["views"][view]
                 path = locate(entry["path"] if isinstance(entry, Mapping) else entry)
@@ -85,7 +82,7 @@ class Reader:
         first = join.first
         is_fixed = first.label is not None and not first.names and "labels" not in keys
         return Cohort(
-            *settle_gaps(bundle, origins, join.gaps, keys.get("missing_views")),
+            bundle,
             label=None if is_fixed else bundle.reading.get("label"),
             identifiers={
                 first.title(at): first.text(at)
@@ -94,6 +91,10 @@ class Reader:
             },
             from_zero=from_zero,
         )
+
+
+def _cell(file: str, view: str, row: int, column: int) -> str:
+    return f"{file}, view '{view}', row {row}, column {column} (counting from 0)"
 
 
 def files_by_name(paths: Iterable[Any]) -> dict[str, Any]:

@@ -11,8 +11,8 @@ from scipy import sparse
 from mvbench import InputError, Matrix, Views
 from mvbench.io import CATEGORICAL, folded
 from mvbench_datasets.user.categories import canonical
-from mvbench_datasets.user.cohorts import Cohort
-from mvbench_datasets.user.inheritance import counterpart
+from mvbench_datasets.user.cohorts.inheritance import counterpart
+from mvbench_datasets.user.cohorts.reading import Cohort
 
 _SHOWN = 5
 
@@ -61,12 +61,12 @@ class Stack:
         gaps = {
             view: message
             for view in top.views.names
-            if (message := self.training.gaps.get(view) or self._test_gap(names.get(view, "")))
+            if (message := top.gaps.get(view) or self._test_gap(names.get(view, "")))
         }
-        return Cohort(replace(bundle, notes=notes), gaps)
+        return Cohort(replace(bundle, notes=notes, gaps=gaps))
 
     def _test_gap(self, view: str) -> str:
-        return f"test: {self.test.gaps[view]}" if view in self.test.gaps else ""
+        return f"test: {self.bottom.gaps[view]}" if view in self.bottom.gaps else ""
 
     def _match_views(self) -> dict[str, str]:
         """The test cohort's name for each view that it has."""

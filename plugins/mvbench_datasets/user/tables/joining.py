@@ -10,23 +10,21 @@ import numpy as np
 from mvbench import InputError, ParameterError, Views
 from mvbench_datasets.user import arrays
 from mvbench_datasets.user.categories import Categories, Spelling, as_code, as_declared, canonical
-from mvbench_datasets.user.edges import read_edges
-from mvbench_datasets.user.features import Features, View, as_ranges, text_remedy
-from mvbench_datasets.user.formats.opening import (
-    Files,
-    read_names,
-)
+from mvbench_datasets.user.formats.opening import Files, read_names
 from mvbench_datasets.user.formats.source import Source
-from mvbench_datasets.user.inputs import ONLY_VIEW, Inputs
-from mvbench_datasets.user.matching import (
+from mvbench_datasets.user.gaps import settle_gaps
+from mvbench_datasets.user.tables.edges import read_edges
+from mvbench_datasets.user.tables.features import Features, View, as_ranges, text_remedy
+from mvbench_datasets.user.tables.inputs import ONLY_VIEW, Inputs
+from mvbench_datasets.user.tables.matching import (
     Identifiers,
     check_positions,
     counts_rows,
     evident_identifier,
     match_by_id,
 )
-from mvbench_datasets.user.presence import claim_indicators, marked_absent
-from mvbench_datasets.user.roles import find_label, identifier_kind, names_subjects
+from mvbench_datasets.user.tables.presence import claim_indicators, marked_absent
+from mvbench_datasets.user.tables.roles import find_label, identifier_kind, names_subjects
 
 _REPEATED_SHARE = 0.05  # Fewer repeats than this are slips, and move no score much.
 
@@ -38,7 +36,6 @@ class Join:
         self.given, self.files = given, files
         self.reading = dict(given)
         self.notes: list[str] = []
-        self.gaps: dict[str, str] = {}
         self.orders: dict[Source, np.ndarray] = {}
         self.ids: Identifiers | None = None
         self.inputs = Inputs(given, files)
@@ -58,7 +55,7 @@ class Join:
         for source in self.orders:
             prefix = f"{source.name}: " * (len(self.orders) > 1)
             self.notes += [prefix + note for note in source.notes]
-        return arrays.Bundle(
+        bundle = arrays.Bundle(
             views=self._joined(views, edges),
             labels=labels.values[labels.codes],
             labeled=labels.present,
@@ -71,6 +68,7 @@ class Join:
             ungrouped=ungrouped,
             categories={name: view.categories for name, view in views.items() if view.categories},
         )
+        return settle_gaps(bundle, [view.locate for view in views.values()], self.given)
 
     def _match(self, side: Mapping[str, Source]) -> None:
         views = list(self.sources.values())
@@ -141,6 +139,13 @@ class Join:
                 each.taken[each.label] = "label"
         labels = self._categories([(source, column), *namesakes], canonical)
         labels.check_classes(f"{source.name}, {source.title(column)}")
+        if (slip := labels.misspelt()) and "encoding" not in self.given:
+            place = source.place(self.orders[source][slip[0]], column)
+            raise InputError(
+                f"{place}: '{labels.values[labels.codes[slip[0]]]}' looks like a damaged "
+                f"'{slip[1]}', as when a file mixes encodings. Correct it, and save the file as "
+                "UTF-8. If they are two classes, name the file's 'encoding'."
+            )
         if reason and source.width > 1:
             source.notes.append(f"The label is {source.title(column)}: {reason}.")
         source.notes += [
@@ -221,14 +226,12 @@ class Join:
             view: read_names(self.files.find(path), self.given.get("encoding"))
             for view, path in self.inputs.by_view("feature_names").items()
         }
-        empty_is_absent = bool(self.given.get("missing_views"))
         return {
-            view: parts[name].build(view, empty_is_absent, listed.get(view))
+            view: parts[name].build(view, listed.get(view))
             for view, name in self.inputs.file_of.items()
         }
 
     def _joined(self, views: Mapping[str, View], edges: np.ndarray | None) -> Views:
-        self.gaps |= {name: view.gaps for name, view in views.items() if view.gaps}
         present = np.column_stack([view.present for view in views.values()])
         if len(empty := np.flatnonzero(~present.any(axis=1))):
             row = empty[0]

@@ -1,0 +1,1 @@
+"""One table, or a file for each view: what each column is, and how the files' rows match."""
