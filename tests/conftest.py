@@ -19,7 +19,8 @@ if os.environ.get("MVBENCH_DATA"):
 SLOW = (
     *("cli/", "conformance/", "docs/test_examples", "execution/", "learning/test_compiling"),
     *("planning/test_cache", "report/figures/", "report/test_files", "report/test_latex"),
-    *("report/test_page", "test_api", "docs/test_published"),
+    *("report/test_page", "test_api", "docs/test_published", "test_against_scikit_learn"),
+    "store/test_damage",
     "mvbench_datasets/user/arrays/test_array_damage",
 )
 

@@ -4,12 +4,20 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import cross_val_predict
 from sklearn.svm import SVC
 
-from mvbench import Dataset, InputError, LearnerSpec, Views, make_learner
+from mvbench import Dataset, InputError, LearnerSpec, Views
 from mvbench.registry.catalogue import Registry
+
+REGISTRY = Registry()
+
+
+def make_learner(name, **params):
+    """As `mvbench.make_learner`, without finding the plugins anew for each of many calls."""
+    return REGISTRY.get(LearnerSpec, name).build(**params)
+
 
 # Trees, and the naive Bayes and standardised discriminants of these two, depend on the axes.
 AXES_MATTER = ("sklearn", "co-training", "co-em")
-NAMES = [spec.name for spec in Registry().all(LearnerSpec)]
+NAMES = [spec.name for spec in REGISTRY.all(LearnerSpec)]
 
 rng = np.random.default_rng(0)
 y = rng.permutation(np.arange(60) % 3)

@@ -6,10 +6,18 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.validation import has_fit_parameter
 
-from mvbench import InputError, LearnerSpec, Views, make_learner
+from mvbench import InputError, LearnerSpec, Views
 from mvbench.registry.catalogue import Registry
 
-SPECS = Registry().all(LearnerSpec)
+REGISTRY = Registry()
+
+
+def make_learner(name, **params):
+    """As `mvbench.make_learner`, without finding the plugins anew for each of many calls."""
+    return REGISTRY.get(LearnerSpec, name).build(**params)
+
+
+SPECS = REGISTRY.all(LearnerSpec)
 BAYES = {"estimator": "sklearn.naive_bayes.GaussianNB", "var_smoothing": 0}
 WEIGHTED = [(s.name, BAYES if s.name == "sklearn" else {}) for s in SPECS if s.weights] + [
     ("late-fusion", {"fusion": "stacking"}),
