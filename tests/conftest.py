@@ -15,13 +15,13 @@ if os.environ.get("MVBENCH_DATA"):
     os.environ["MVBENCH_DATA"] = str(Path(os.environ["MVBENCH_DATA"]).resolve())
 
 
-# These start processes, draw figures or run whole batteries. `make test-all` adds them.
+# These start processes, draw figures, or run whole suites or batteries. `make test-all` adds them.
 SLOW = (
     *("cli/", "conformance/", "docs/test_examples", "execution/", "learning/test_compiling"),
-    *("planning/test_cache", "report/figures/", "report/test_files", "report/test_latex"),
-    *("report/test_page", "test_api", "docs/test_published", "test_against_scikit_learn"),
-    "store/test_damage",
-    "mvbench_datasets/user/arrays/test_array_damage",
+    *("planning/", "evaluation/", "report/figures/", "report/test_files", "report/test_latex"),
+    *("report/test_page", "test_api", "docs/test_published", "store/test_damage"),
+    *("test_against_scikit_learn", "test_no_wrong_verdict", "mvbench_datasets/user/arrays/"),
+    *("mvbench_datasets/test_named_datasets", "mvbench_margin/test_large_linear"),
 )
 
 

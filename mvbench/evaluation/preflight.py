@@ -23,7 +23,9 @@ from mvbench.evaluation.recipe import Bound, BoundLearner, Tuning
 from mvbench.evaluation.scoring import missing_output
 from mvbench.io.limits import check_memory
 from mvbench.learning.adapting import check_trainable
+from mvbench.learning.base import MultiViewClassifier
 from mvbench.learning.estimators import derive_seed
+from mvbench.learning.weights import with_class_weights
 from mvbench.specs import DatasetSpec, MetricSpec, ViewGeneratorSpec
 
 
@@ -64,6 +66,9 @@ class Preflight:
                 self._check_gaps(learner, model)
                 if hasattr(model, "check_views"):
                     model.check_views(views)
+                if isinstance(model, MultiViewClassifier) and model._class_weight():
+                    classes = np.unique(self.dataset.labels, return_inverse=True)
+                    with_class_weights(None, model._class_weight(), *classes)
                 if hasattr(model, "memory_needed"):
                     memory = max(memory, model.memory_needed(views, n_unlabeled))
             fits, settings = split_grid(learner, axes)

@@ -21,6 +21,9 @@ LONG = "iris,SVM,0.9\niris,kNN,0.8\nwine,SVM,0.7\nwine,kNN,0.75\nads,SVM,0.5\n"
         "dataset,SVM,kNN\niris,0.9(0.1),0.8 (0.2)\nwine,0.7(0.1),0.75 [0.3]\nads,0.5(0.1),\n",
         "dataset,SVM,kNN\niris,**0.9**,0.8†\nwine,0.7,\\textbf{0.75}\nads,$0.5 \\pm 0.1$,\n",
         "dataset,SVM,kNN\niris,0.9(0.1),0.8(0.2)\nwine,0.7,0.75\nads,0.5,\nMean,0.7,0.775\n",
+        "Author,Me,\nDate,today,\ndataset,SVM,kNN\n"
+        "iris,0.9 ± 0.1,0.8 ± 0.2\nwine,0.7 ± 0.1,0.75 ± 0.3\n"
+        "ads,0.5 ± 0.1,\n",
         "Methods \\ Data,iris,wine,ads\nSVM,0.9,0.7,0.5\nkNN,0.8,0.75,\n",
     ],
 )

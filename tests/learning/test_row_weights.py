@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -126,3 +128,10 @@ def test_a_learner_says_whether_it_takes_weights(spec):
 def test_bad_weights_are_refused(name, params, weights, message):
     with pytest.raises(InputError, match=message):
         make_learner(name, **params).fit(*data(), sample_weight=weights)
+
+
+def test_a_misspelt_class_stops_a_run_at_its_line_before_any_fit(write, cli):
+    text = "datasets: [ionosphere]\nlearners:\n  - use: svm\n    params: {class_weight: {bad: 2}}\n"
+    result = cli("run", write("suite.yaml", text), "--dry-run")
+    assert result.status == 2
+    assert re.search(r"suite.yaml\D+4\b.*'bad', but the classes are \['b', 'g'\]", result.err, re.S)

@@ -7,6 +7,8 @@ from mvbench.io.tables.numbers import MISSING, is_number, parse_number
 from mvbench.io.tables.table import UNSAVED, folded
 
 _SAMPLE_COLUMNS = 200
+# A score as papers print it: 90.1*, 90.1 (1.0), 90 ± 1.
+_SCORE = re.compile(r"\W*(\d*[.,]\d+\W*|[\d.,]+\W*?(±|\+/?-|\\pm|[(\[])\W*[\d.,]+\W*)")
 _HEADINGS = {"label", "labels", "class", "target", "y", "id", "name", "dataset", "data set"}
 
 
@@ -17,7 +19,7 @@ def find_header(
     rows = [cells + [""] * (width - len(cells)) for cells in head]
     body = rows[len(rows) // 2 :]
     sample = range(0, width, 1 + width // _SAMPLE_COLUMNS)
-    numeric = [at for at in sample if 2 * sum(is_number(row[at]) for row in body) > len(body)]
+    numeric = [at for at in sample if 2 * sum(_is_figure(row[at]) for row in body) > len(body)]
     usual = min(sum(map(bool, row)) for row in body[: max(1, len(body) - 2)])
 
     def is_full(at: int) -> bool:
@@ -29,7 +31,7 @@ def find_header(
             return False
         if not present:  # All its numbers are missing, or it has none: its text must then recur.
             return _recurs(rows[at], rows[at + 1 :]) or (not numeric and _is_list(rows, at))
-        return is_full(at) and 2 * sum(map(is_number, present)) >= len(present)
+        return is_full(at) and 2 * sum(map(_is_figure, present)) >= len(present)
 
     def is_mostly_empty_data(at: int) -> bool:
         present = [rows[at][c] for c in numeric if rows[at][c].lower() not in MISSING]
@@ -54,14 +56,18 @@ def find_header(
         return None, min(candidates, default=start)
     # Rows of group names above the header, and of units below it, repeat themselves or have gaps.
     top = max(candidates, key=lambda at: len(set(rows[at]) - {""}), default=None)
-    if top is not None:  # Cells such as 90.1(1.0) are neither headings nor units.
-        scored = (at for at in candidates if at > top and any(map(_has_figure, rows[at][1:])))
+    if top is not None:  # A row of units has no score in it.
+        scored = (at for at in candidates if at > top and any(map(_is_score, rows[at][1:])))
         start = next(scored, start)
     return top, start
 
 
-def _has_figure(cell: str) -> bool:
-    return re.match(r"\W*\d*[.,]\d|\d+\s*[(±]", cell) is not None
+def _is_figure(cell: str) -> bool:
+    return is_number(cell) or _is_score(cell)
+
+
+def _is_score(cell: str) -> bool:
+    return len(cell) < 40 and _SCORE.fullmatch(cell) is not None
 
 
 def _recurs(row: list[str], below: list[list[str]]) -> bool:
