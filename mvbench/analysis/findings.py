@@ -197,8 +197,7 @@ def gather_findings(
         for size, block in blocks[record.name].items():
             settings += _settings(study, baseline, size, block, store)
         figures = study.published.scores.get(record.name, {}) if study.published else {}
-        published = {name: figures[name] for name in learners if name in figures}
-        datasets.append(DatasetFindings(record, tuple(settings), published))
+        datasets.append(DatasetFindings(record, tuple(settings), figures))
 
     unavailable = {record.name for record in study.datasets if record.unavailable}
     problems = find_problems(entry for entry in cells if entry[0].dataset not in unavailable)

@@ -39,6 +39,7 @@ class BoundLearner(Bound[LearnerSpec]):
 
     grid: Axes | None
     views: tuple[int | str, ...] | None
+    latex: str = ""
 
 
 @dataclass(frozen=True)

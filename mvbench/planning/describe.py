@@ -23,6 +23,7 @@ from mvbench.store.records import (
     LearnerRecord,
     MetricRecord,
     Published,
+    ReportOptions,
     Study,
 )
 from mvbench.suite.binding import BoundDataset, BoundSuite
@@ -104,13 +105,15 @@ def study(suite: BoundSuite, datasets: Sequence[DatasetRecord], cells: Collectio
         datasets=tuple(record for record in datasets if record.name in dataset_names),
         learners=tuple(_learner(suite, e) for e in suite.learners if e.name in learner_names),
         metrics=tuple(
-            MetricRecord(m.name, m.spec.higher_is_better, m.spec.percent) for m in suite.metrics
+            MetricRecord(m.name, m.spec.higher_is_better, m.spec.percent, m.spec.name)
+            for m in suite.metrics
         ),
         baseline=written.compare.baseline,
         alpha=written.compare.alpha,
         tests=tuple(dict.fromkeys(written.compare.tests)),
         published=published,
         notes=tuple(written.notes),
+        report=ReportOptions(written.report.learners, tuple(written.report.figures)),
     )
 
 
@@ -119,7 +122,13 @@ def _learner(suite: BoundSuite, entry: BoundLearner) -> LearnerRecord:
     sees_test = suite.unlabeled == "test" and suite.written.protocol.max_unlabeled != 0
     transductive = spec.unlabeled and sees_test
     return LearnerRecord(
-        entry.name, spec.name, spec.summary, spec.citation, transductive, spec.control
+        entry.name,
+        spec.name,
+        spec.summary,
+        spec.citation,
+        transductive,
+        spec.control,
+        latex=entry.latex,
     )
 
 
@@ -154,7 +163,7 @@ def _resolved_learner(entry: BoundLearner) -> dict[str, Any]:
     # Which defaults a grid that depends on the data leaves in force is not known here.
     known = entry.params if grid is None else reference["params"]
     params = {name: value for name, value in known.items() if name not in (grid or {})}
-    return reference | {"params": params, "views": entry.views, "grid": grid}
+    return reference | {"params": params, "views": entry.views, "grid": grid, "latex": entry.latex}
 
 
 def _reference(part: Bound[Any]) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -21,6 +21,31 @@ class Trial:
     score: float | None
 
 
+class Level(NamedTuple):
+    """A condition, and the value of its first swept parameter as text. It names altered rows."""
+
+    condition: str = ""
+    level: str = ""
+
+
+UNALTERED = Level()
+Diagnostic = float | list[float | None] | dict[str, float | None] | None
+"""A number, a vector, or a number per name, such as a view's. None is not finite."""
+
+
+@dataclass(frozen=True)
+class Altered:
+    """What became of a cell's model on test rows that a condition altered.
+
+    `filled` says that it was given training means in place of absent views.
+    """
+
+    at: Level
+    status: Status = "ok"
+    scores: dict[str, float | None] = field(default_factory=dict)
+    filled: bool = False
+
+
 @dataclass(frozen=True)
 class Outcome:
     """What became of a cell.
@@ -29,6 +54,10 @@ class Outcome:
     `total_seconds` adds view generation and prediction. A score that is undefined on these test
     rows is None. `duality_gap` is that of the model that was scored, where it has one. `sources`
     has the SHA-256 of each file that was imported from a place that the key could not foresee.
+
+    `tuning_seconds` is all that came before the `final_fit_seconds`, and `predict_seconds` is for
+    the unaltered test rows. `fits` counts every fit. Scores are derived from the predictions:
+    `scored_by` is a digest of the metrics that did it, and `metric_warnings` are their `warnings`.
     """
 
     status: Status
@@ -42,6 +71,21 @@ class Outcome:
     fit_seconds: float | None = None
     total_seconds: float | None = None
     sources: dict[str, str] = field(default_factory=dict)
+    tuning_seconds: float | None = None
+    final_fit_seconds: float | None = None
+    predict_seconds: float | None = None
+    fits: int | None = None
+    diagnostics: dict[str, Diagnostic] = field(default_factory=dict)
+    altered: tuple[Altered, ...] = ()
+    scored_by: str = ""
+    metric_warnings: tuple[str, ...] = ()
+
+    def under(self, at: Level) -> "Outcome":
+        """The status and scores under a condition. A cell that has none there keeps its status."""
+        if at == UNALTERED or self.status != "ok":
+            return self
+        found = next((each for each in self.altered if each.at == at), Altered(at, "skipped"))
+        return Outcome(found.status, scores=found.scores)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +94,9 @@ class Predictions:
 
     `rows` are positions in the data set. `groups` numbers the groups, and equals `rows` where
     there are none. `labels` and `predicted` are positions in `classes`. `scores` has one column
-    per class, or is None if the learner gives none; so has `probabilities`, if a metric needs them.
+    per class, or is None if the learner gives none; so has `probabilities`.
     `row_values` holds, for each metric that has them, one value per row whose mean is the metric.
+    `altered` has the same rows under each condition. The store gives those only when asked.
     """
 
     rows: np.ndarray
@@ -63,6 +108,7 @@ class Predictions:
     scores: np.ndarray | None
     row_values: dict[str, np.ndarray]
     probabilities: np.ndarray | None = None
+    altered: dict[Level, "Predictions"] = field(default_factory=dict)
 
     def among(self, classes: np.ndarray) -> Self:
         """The same rows, numbered by sorted `classes` that include these."""
@@ -167,6 +213,20 @@ def _share(share: float) -> str:
 
 
 @dataclass(frozen=True)
+class Variant:
+    """A learner's or data set's place in the sweep of the entry named `of`.
+
+    `level` is its value of the first swept `parameter`. `line` is its name without that value, so
+    the variants of one curve share it.
+    """
+
+    of: str
+    line: str
+    parameter: str
+    level: str
+
+
+@dataclass(frozen=True)
 class DatasetRecord:
     """A data set as the run saw it.
 
@@ -175,7 +235,8 @@ class DatasetRecord:
     for each file name, where a person can get it. `part`, `warnings` and `unranked` are as in
     `Dataset`. After the generators, `kinds` has the views that are not plain features, and
     `absent` counts the rows that lack each view. `filled` names the learners that were given
-    training means in their place.
+    training means in their place. `key` is a digest of its content. `unaltered` says, for each
+    condition that does not suit it, why.
     """
 
     name: str
@@ -198,6 +259,9 @@ class DatasetRecord:
     kinds: dict[str, str] = field(default_factory=dict)
     absent: dict[str, int] = field(default_factory=dict)
     filled: tuple[str, ...] = ()
+    key: str = ""
+    variant: Variant | None = None
+    unaltered: dict[str, str] = field(default_factory=dict)
 
     @property
     def leaks(self) -> bool:
@@ -207,7 +271,10 @@ class DatasetRecord:
 
 @dataclass(frozen=True)
 class LearnerRecord:
-    """A learner of the suite. A `transductive` one saw the test rows' features, unlabelled."""
+    """A learner of the suite. A `transductive` one saw the test rows' features, unlabelled.
+
+    `latex` is its label in LaTeX, as the suite wrote it.
+    """
 
     name: str
     use: str
@@ -215,6 +282,8 @@ class LearnerRecord:
     citation: Citation | str | None = None
     transductive: bool = False
     control: bool | None = None
+    variant: Variant | None = None
+    latex: str = ""
 
     @property
     def is_control(self) -> bool:
@@ -227,6 +296,7 @@ class MetricRecord:
     name: str
     higher_is_better: bool = True
     percent: bool = True
+    use: str = ""
 
 
 @dataclass(frozen=True)
@@ -238,12 +308,21 @@ class Published:
 
 
 @dataclass(frozen=True)
+class ReportOptions:
+    """The suite's `report`: how tables lay out the learners, and the figures that it asks for."""
+
+    learners: Literal["rows", "columns"] | None = None
+    figures: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Study:
     """The suite that was last run into a store, in the suite's own order.
 
     `suite` is the suite with every default filled in. `environment` has the versions of mvbench,
     its plugins and the libraries, and describes the machine. `notes` are the suite's own words.
-    `tests` are those that it asks for beside the default.
+    `tests` are those that it asks for beside the default. `ablations` are the learners that see
+    one view, or all but one. They are named after each data set's views, and so stand apart.
     """
 
     name: str
@@ -257,3 +336,5 @@ class Study:
     tests: tuple[str, ...] = ()
     published: Published | None = None
     notes: tuple[str, ...] = ()
+    report: ReportOptions = field(default_factory=ReportOptions)
+    ablations: tuple[LearnerRecord, ...] = ()

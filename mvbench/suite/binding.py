@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from mvbench.errors import InputError, suggest
 from mvbench.evaluation.grid import Axes, expand_axis, points, probes
 from mvbench.evaluation.recipe import Bound, BoundLearner, Tuning
+from mvbench.io import folded
 from mvbench.parameters import check_parameters
 from mvbench.registry.catalogue import Registry
 from mvbench.specs import (
@@ -154,7 +155,9 @@ class _Binder:
             grid = {name: values[:1] for name, values in grid.items()}
         by_default = entry.grid is None and tuning.method != "none"
         views = None if entry.views is None else tuple(entry.views)
-        return BoundLearner(**vars(bound), grid=None if by_default else grid, views=views)
+        return BoundLearner(
+            **vars(bound), grid=None if by_default else grid, views=views, latex=entry.latex
+        )
 
     def _tuning(self, entry: schema.Reference) -> Tuning:
         with self.source.blame("protocol", "tune"):
@@ -199,7 +202,9 @@ class _Binder:
         for dataset, row in published.scores.items() if published else ():
             where = ("published", "scores", dataset)
             mentions.append((where, "data set", dataset, datasets))
-            mentions += [((*where, learner), "learner", learner, learners) for learner in row]
+            # Other names are quoted rivals, unless they are a learner's spelt another way.
+            slips = [name for name in row if folded(name) in map(folded, learners)]
+            mentions += [((*where, learner), "learner", learner, learners) for learner in slips]
         for place, kind, name, names in mentions:
             if name in names:
                 continue

@@ -48,6 +48,7 @@ Thing = Annotated[
 ]
 Share = Annotated[float, Field(gt=0, lt=1, strict=True)]
 TestName = Literal["two-way", "paired-t", "nadeau-bengio", "wilcoxon", "mcnemar"]
+FigureName = Literal["confusion", "roc", "precision-recall", "reliability"]
 ViewName = Annotated[
     Annotated[StrictInt, Field(ge=0)] | StrictStr, _expecting("a view's name or its position")
 ]
@@ -117,6 +118,7 @@ class LearnerEntry(Reference):
         description="Values to tune over: lists, `{log2: [a, b]}` or `{log10: [a, b]}`. "
         "Default: the learner's own grid, less what `params` fixes. `{}` is no tuning.",
     )
+    latex: StrictStr = Field("", description="Its label in `table.tex`, as LaTeX.")
 
 
 class Protocol(Section):
@@ -183,6 +185,19 @@ class PublishedFigures(Section):
     )
 
 
+class Report(Section):
+    """What the report shows, and how."""
+
+    learners: Literal["rows", "columns"] | None = Field(
+        None, description="`rows` or `columns`, in tables. Default: whichever fits the page."
+    )
+    figures: Annotated[list[FigureName], OneOrMore] = Field(
+        [],
+        description="Figures beside those that the metrics call for: `confusion`, `roc`, "
+        "`precision-recall`, `reliability`.",
+    )
+
+
 class Suite(Section):
     """A comparison of learners on data sets under one protocol."""
 
@@ -197,6 +212,7 @@ class Suite(Section):
     learners: Annotated[list[LearnerEntry], Field(min_length=1), OneOrMore]
     compare: Compare = Compare()
     published: PublishedFigures | None = None
+    report: Report = Report()
 
 
 def parse(data: Any, source: Source) -> Suite:
