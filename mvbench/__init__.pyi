@@ -52,16 +52,24 @@ from .parameters import (
     one_of,
     per_view,
 )
-from .specs import DatasetSpec, LearnerSpec, MetricSpec, SplitterSpec, ViewGeneratorSpec
+from .specs import (
+    ConditionSpec,
+    DatasetSpec,
+    LearnerSpec,
+    MetricSpec,
+    SearchSpec,
+    SplitterSpec,
+    ViewGeneratorSpec,
+)
 from .store.records import Citation
 
 __all__ = [
     "BOOLEAN", "CATEGORICAL", "COLUMNS", "ESTIMATOR", "MISSING", "NAME_OR_POSITION", "TEXT",
-    "Allowed", "Citation", "Count", "DataUnavailable", "Dataset", "DatasetSpec", "Flag",
-    "InputError", "Kernel", "KernelMixin", "LearnerSpec", "Matrix", "MetricSpec",
+    "Allowed", "Citation", "ConditionSpec", "Count", "DataUnavailable", "Dataset", "DatasetSpec",
+    "Flag", "InputError", "Kernel", "KernelMixin", "LearnerSpec", "Matrix", "MetricSpec",
     "MultiViewClassifier", "NonNegative", "ParameterError", "Positive", "RemoteFile", "Results",
-    "Rows", "Seed", "Split", "SplitterSpec", "Table", "Training", "Unsuitable", "ViewFunction",
-    "ViewGenerator", "ViewGeneratorSpec", "Views", "ViewwiseClassifier", "as_views",
+    "Rows", "SearchSpec", "Seed", "Split", "SplitterSpec", "Table", "Training", "Unsuitable",
+    "ViewFunction", "ViewGenerator", "ViewGeneratorSpec", "Views", "ViewwiseClassifier", "as_views",
     "check_learner", "check_memory", "check_parameters", "compiled", "derive_seed", "folded",
     "for_each_view", "hookimpl", "integer", "list_of", "load_dataset", "load_results", "locate",
     "make_estimator", "make_learner", "neighbor_laplacian", "number", "number_by_appearance",

@@ -61,6 +61,7 @@ def run(
     learners: str | Iterable[str] = (),
     fresh: bool = False,
     offline: bool = False,
+    threads: int = 1,
 ) -> Results:
     """Run a suite and write its report. Cells that `out` already holds are reused.
 
@@ -69,17 +70,18 @@ def run(
     suite : a path, the name of a shipped suite, or a dict with a suite file's keys. In a
         dict, an estimator or a Dataset may stand wherever a name does.
     out : the output folder. Default: `reports/<suite name>`.
-    jobs : the number of worker processes. Default: one per core.
+    jobs : the number of worker processes. Default: the cores, divided by `threads`.
     timeout : the most seconds that a cell may take.
     scheduler : the address of a Dask scheduler, to run the cells on its cluster.
     datasets, learners : run only those with these names. Default: all.
     fresh : compute every cell again.
     offline : download nothing.
+    threads : the threads that each cell may use.
 
     Raises InputError for a mistake in the suite or its data. A cell that fails raises nothing:
     it gives a warning, and its status and reason are in `Results.scores`.
     """
-    resources = Resources(jobs, timeout, scheduler)
+    resources = Resources(jobs, timeout, scheduler, threads)
     bound = load_suite(suite)
     for message in bound.warnings:
         warnings.warn(message, stacklevel=2)

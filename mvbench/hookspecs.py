@@ -4,7 +4,15 @@ from collections.abc import Iterable
 
 import pluggy
 
-from mvbench.specs import DatasetSpec, LearnerSpec, MetricSpec, SplitterSpec, ViewGeneratorSpec
+from mvbench.specs import (
+    ConditionSpec,
+    DatasetSpec,
+    LearnerSpec,
+    MetricSpec,
+    SearchSpec,
+    SplitterSpec,
+    ViewGeneratorSpec,
+)
 
 hookspec = pluggy.HookspecMarker("mvbench")
 hookimpl = pluggy.HookimplMarker("mvbench")
@@ -37,4 +45,16 @@ def mvbench_splitters() -> Iterable[SplitterSpec]:
 @hookspec
 def mvbench_metrics() -> Iterable[MetricSpec]:
     """Offer metrics: functions from labels and predictions to a number, for `protocol.metrics`."""
+    return ()
+
+
+@hookspec
+def mvbench_conditions() -> Iterable[ConditionSpec]:
+    """Offer conditions: functions that alter test rows after the fit, for `protocol.conditions`."""
+    return ()
+
+
+@hookspec
+def mvbench_searches() -> Iterable[SearchSpec]:
+    """Offer searches: functions that propose points for tuning to score, for `protocol.search`."""
     return ()

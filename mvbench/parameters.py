@@ -90,6 +90,21 @@ Seed = Annotated[int | None, integer() | one_of(None)]
 ViewWeights = Annotated[Any, per_view(number(at_least=0))]
 
 
+@dataclass(frozen=True)
+class Range:
+    """The numbers from `low` to `high`, for a search to draw from: evenly, or by `log`arithm."""
+
+    low: float
+    high: float
+    log: bool = False
+
+    def quantile(self, share: float) -> float:
+        """The number that this share of the draws lies below."""
+        if self.log:
+            return float(self.low ** (1 - share) * self.high**share)
+        return float(self.low + share * (self.high - self.low))
+
+
 def is_list(value: object) -> bool:
     """Whether a parameter's value is a sequence of values."""
     return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)

@@ -16,7 +16,7 @@ from mvbench.learning.base import declares
 from mvbench.store.records import Citation
 
 Grid = Mapping[str, Any]
-"""For each parameter, a list of values, `{"log2": [a, b]}` or `{"log10": [a, b]}`."""
+"""For each parameter, a list of values, or a range as a suite writes it: `{"log2": [a, b]}`."""
 
 
 @dataclass(frozen=True)
@@ -173,3 +173,46 @@ class MetricSpec(Spec):
     @property
     def supplied(self) -> int:  # type: ignore[override]
         return 3 if self.needs_scores or self.needs_probabilities else 2
+
+
+@dataclass(frozen=True, eq=False)
+class ConditionSpec(Spec):
+    """A function `(test: Views, train: Views, seed: int, /, **params)` that alters the test rows.
+
+    It gives the same views of the same rows, and raises Unsuitable for data that it cannot alter.
+    Every learner and every level gets the same `seed`.
+
+    Attributes
+    ----------
+    sweep : the default levels, as in a grid, or a function from the data set's Views to them.
+    needs_labels : also pass the test rows' labels, after `seed`.
+    """
+
+    kind = "condition"
+
+    make: Callable[..., Views]
+    _: KW_ONLY
+    sweep: Grid | Callable[[Views], Grid] = field(default_factory=dict)
+    needs_labels: bool = False
+
+    @property
+    def supplied(self) -> int:  # type: ignore[override]
+        return 4 if self.needs_labels else 3
+
+
+@dataclass(frozen=True, eq=False)
+class SearchSpec(Spec):
+    """A function `(space, score, seed: int, /, **params)` that proposes points for tuning.
+
+    `space` has a list of values for each parameter or, if the spec says `ranges`, also a
+    `mvbench.parameters.Range`. `score(points)` takes a list of dicts, and gives their validation
+    scores: higher is better, and -inf is undefined. Points of one call share their work. The best
+    point that was scored is chosen, and the first of equals. Planning calls the function too, with
+    scores of zero, to count the fits.
+    """
+
+    kind = "search"
+    supplied = 3
+
+    _: KW_ONLY
+    ranges: bool = False

@@ -8,9 +8,11 @@ from mvbench.errors import InputError, suggest
 from mvbench.registry import profiles
 from mvbench.registry.catalogue import Registry
 from mvbench.specs import (
+    ConditionSpec,
     DatasetSpec,
     LearnerSpec,
     MetricSpec,
+    SearchSpec,
     Spec,
     SplitterSpec,
     ViewGeneratorSpec,
@@ -24,6 +26,8 @@ _KINDS: dict[str, type[Spec]] = {
     "learners": LearnerSpec,
     "splitters": SplitterSpec,
     "metrics": MetricSpec,
+    "conditions": ConditionSpec,
+    "searches": SearchSpec,
 }
 
 

@@ -45,8 +45,9 @@ def run(
         Path | None, Option(metavar="DIR", help="The output folder. Default: reports/<suite>.")
     ] = None,
     jobs: Annotated[
-        int | None, Option(metavar="N", help="Worker processes. Default: one per core.")
+        int | None, Option(metavar="N", help="Worker processes. Default: cores / threads.")
     ] = None,
+    threads: Annotated[int, Option(metavar="N", help="Threads for each cell.")] = 1,
     timeout: Annotated[
         float | None, Option(metavar="SECONDS", help="Stop any cell that takes longer.")
     ] = None,
@@ -75,7 +76,7 @@ def run(
     from mvbench.planning.plan import Selection
     from mvbench.suite.binding import load_suite
 
-    resources = Resources(jobs, timeout, scheduler)
+    resources = Resources(jobs, timeout, scheduler, threads)
     bound = load_suite(suite)
     tell(*bound.warnings)
     selection = Selection(dataset or (), learner or ())
@@ -98,7 +99,10 @@ def report(
 @app.command("list")
 def list_(
     kind: Annotated[
-        str | None, Argument(help="datasets, views, learners, splitters, metrics or suites.")
+        str | None,
+        Argument(
+            help="datasets, views, learners, splitters, metrics, conditions, searches or suites."
+        ),
     ] = None,
     plugin: Plugins = None,
 ) -> None:

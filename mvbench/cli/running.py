@@ -83,6 +83,9 @@ def preview(run: Run) -> Counter[str]:
     print(tabulate(table, ["data set", "learner", *shown], disable_numparse=[0, 1]))
     for (status, dataset, reason), learners in reasons.items():
         print(f"\nWould be {status}: {', '.join(learners)} on {dataset}: {reason}", end="")
+    for record in plan.records:
+        for condition, reason in record.unaltered.items():
+            print(f"\nWould be skipped: '{condition}' on {record.name}: {reason}", end="")
     print(flush=True)
     _tell_tracebacks(list(pending.known_outcomes.values()))
     tell_how_to_get(plan.records)

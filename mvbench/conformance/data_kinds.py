@@ -86,7 +86,7 @@ def row_weights(subject: Subject) -> None:
     weights = 1 + (problem.y == 1) * (2 + np.arange(len(problem.y)) % 9)
     rows = np.repeat(np.arange(len(weights)), weights)
     repeated = subject.predictions(replace(problem, X=problem.X[rows], y=problem.y[rows]))
-    model, extras = subject.build(), subject.extras(problem.unlabeled[:])
+    model, extras = subject.build(), subject.extras(problem)
     model.fit(problem.X[:], problem.y.copy(), sample_weight=weights, **extras)
     expect_same(repeated, model.predict(problem.test[:]), "against repeated rows", allowed=0.02)
 

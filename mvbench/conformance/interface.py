@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 from sklearn.base import clone, is_classifier
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, ParameterGrid
 
 from mvbench.conformance.subject import (
     NotApplicable,
@@ -19,7 +19,8 @@ from mvbench.conformance.subject import (
     expect_same,
 )
 from mvbench.data.views import Views
-from mvbench.evaluation.grid import expand_axis, points
+from mvbench.evaluation.grid import expand_axis
+from mvbench.parameters import Range
 
 MAX_DEFAULT_FITS = 16
 
@@ -30,7 +31,7 @@ def fit_and_predict(subject: Subject) -> None:
     X is a `Views`: its matrices are in `X.arrays`. End `fit` with `return self`.
     """
     problem, model = subject.problem(), subject.build()
-    if model.fit(problem.X[:], problem.y, **subject.extras(problem.unlabeled)) is not model:
+    if model.fit(problem.X[:], problem.y, **subject.extras(problem)) is not model:
         raise Violation("fit did not return the learner.")
     expect_labels(model.predict(problem.test), problem.y, len(problem.test))
 
@@ -97,7 +98,7 @@ def input_unchanged(subject: Subject) -> None:
     for problem in problems:
         X, y, spare, test = problem.X[:], problem.y.copy(), problem.unlabeled[:], problem.test[:]
         model = subject.build()
-        model.fit(X, y, **subject.extras(spare))
+        model.fit(X, y, **subject.extras(problem, unlabeled=spare))
         model.predict(test)
         if not np.array_equal(y, problem.y):
             raise Violation("it changed the labels.")
@@ -172,7 +173,8 @@ def rows_independent(subject: Subject) -> None:
 
 def _default_axes(subject: Subject, X: Views) -> dict[str, list[object]]:
     grid = subject.spec.grid(X) if callable(subject.spec.grid) else subject.spec.grid
-    return {name: expand_axis(values) for name, values in grid.items()}
+    axes = {name: expand_axis(values) for name, values in grid.items()}
+    return {name: [a.quantile(0.5)] if isinstance(a, Range) else a for name, a in axes.items()}
 
 
 def grid_search(subject: Subject) -> None:
@@ -184,7 +186,7 @@ def grid_search(subject: Subject) -> None:
     axes = _default_axes(subject, problem.X)
     ends = [{name: [values[end]] for name, values in axes.items()} for end in (0, -1)]
     search = GridSearchCV(subject.build(), ends, cv=2, error_score="raise")
-    search.fit(problem.X[:], problem.y, **subject.extras(problem.unlabeled[:]))
+    search.fit(problem.X[:], problem.y, **subject.extras(problem))
     expect_labels(search.predict(problem.test[:]), problem.y, len(problem.test))
 
 
@@ -198,7 +200,7 @@ def default_grid(subject: Subject) -> None:
     for views in (12, 2):
         problem = subject.problem(views=views)
         axes = _default_axes(subject, problem.X)
-        fits = points({name: axes[name] for name in axes if name not in free})
+        fits = list(ParameterGrid({name: axes[name] for name in axes if name not in free}))
         if len(fits) > MAX_DEFAULT_FITS * len(axes.get("scale", [None])):
             raise Violation(f"with {problem.X.n_views} views it needs {len(fits)} fits.")
     if setting := {name: axes[name][-1] for name in axes if name in free}:
@@ -206,7 +208,7 @@ def default_grid(subject: Subject) -> None:
         early = subject.predictions(problem, subject.build(**setting))
         expect_same(early, late, f"when {setting} was set after fit, not before")
     if hasattr(model := subject.build(), "fit_grid"):
-        models = model.fit_grid(problem.X[:], problem.y, fits, **subject.extras(problem.unlabeled))
+        models = model.fit_grid(problem.X[:], problem.y, fits, **subject.extras(problem))
         for point, together in zip(fits, models, strict=True):
             alone = subject.predictions(problem, subject.build(**point))
             cause = f"between fit and fit_grid at {point}"

@@ -83,7 +83,11 @@ def no_unlabeled_rows(subject: Subject) -> None:
     if not subject.spec.unlabeled:
         raise NotApplicable("it is supervised")
     problem, model = subject.problem(), subject.build()
-    model.fit(problem.X[:], problem.y)
+    model.fit(
+        problem.X[:],
+        problem.y,
+        **{k: v for k, v in subject.extras(problem).items() if k != "unlabeled"},
+    )
     expect_labels(model.predict(problem.test[:]), problem.y, len(problem.test))
 
 
@@ -101,7 +105,8 @@ def small_integers(subject: Subject) -> None:
             [A.astype(dtype) for A in rows.arrays]
             for rows in (problem.X, problem.unlabeled, problem.test)
         )
-        return subject.build().fit(X, problem.y, **subject.extras(spare)).predict(test)
+        extras = subject.extras(problem, unlabeled=spare, validation=(X, problem.y))
+        return subject.build().fit(X, problem.y, **extras).predict(test)
 
     try:
         expected = from_lists(np.float64)

@@ -48,14 +48,16 @@ class Subject:
     def fit(self, problem: Problem, model: Any = None) -> Any:
         """Fit `model`, or a new one, on copies of the problem's rows."""
         model = self.build() if model is None else model
-        model.fit(problem.X[:], problem.y.copy(), **self.extras(problem.unlabeled[:]))
+        model.fit(problem.X[:], problem.y.copy(), **self.extras(problem))
         return model
 
     def predictions(self, problem: Problem, model: Any = None) -> np.ndarray:
         return np.asarray(self.fit(problem, model).predict(problem.test[:]))
 
-    def extras(self, unlabeled: Any) -> dict[str, Any]:
-        return {"unlabeled": unlabeled} if self.spec.unlabeled else {}
+    def extras(self, problem: Problem, **others: Any) -> dict[str, Any]:
+        """What else the learner's `fit` takes. The training rows also stand in for validation."""
+        given = {"unlabeled": problem.unlabeled[:], "validation": (problem.X[:], problem.y.copy())}
+        return {name: each for name, each in (given | others).items() if getattr(self.spec, name)}
 
     def problem(self, *, classes: int = 2, views: int = 2, seed: int = 0) -> Problem:
         """Overlapping classes of unequal sizes, in features that are small counts."""

@@ -1,6 +1,5 @@
-"""One cell: generate views, tune, fit, predict, score. A pure function of its inputs."""
+"""One cell: tune, fit once, predict under each condition, score. A pure function of its inputs."""
 
-import re
 import time
 import warnings
 from dataclasses import replace
@@ -9,15 +8,16 @@ import numpy as np
 
 from mvbench.data.dataset import Dataset
 from mvbench.errors import Unsuitable
-from mvbench.evaluation.faults import Fault, part_at_fault, running
+from mvbench.evaluation.conditions import altered_rows
+from mvbench.evaluation.diagnostics import diagnostics_of
+from mvbench.evaluation.faults import Fault, part_at_fault, recorded_warnings, running
+from mvbench.evaluation.outputs import ModelOutputs
 from mvbench.evaluation.partition import Partition
 from mvbench.evaluation.plain import as_plain
 from mvbench.evaluation.recipe import Recipe
-from mvbench.evaluation.scoring import ModelOutputs, missing_output
-from mvbench.evaluation.tuning import tune
-from mvbench.store.records import Outcome, Predictions, Trial
-
-MAX_WARNINGS = 10
+from mvbench.evaluation.scoring import scored
+from mvbench.evaluation.tuning import Tuned, Tuner
+from mvbench.store.records import Altered, Level, Outcome, Predictions, Trial
 
 Result = tuple[Outcome, Predictions | None]
 
@@ -27,17 +27,16 @@ def run_cell(recipe: Recipe, dataset: Dataset, rows: Partition) -> Result:
     began = time.perf_counter()
     # For plugins that draw from numpy's global state and have no `random_state`.
     np.random.seed(rows.seed)  # noqa: NPY002
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        for for_developers in (DeprecationWarning, PendingDeprecationWarning, ResourceWarning):
-            warnings.simplefilter("ignore", for_developers)
+    predictions = None
+    with recorded_warnings() as told:
         try:
             with running(recipe.learner):
-                outcome, predictions = _evaluate(recipe, dataset, rows)
+                outcome, predictions = scored(*_predict(recipe, dataset, rows), recipe.metrics)
         except (Exception, SystemExit) as error:
-            outcome, predictions = outcome_of(error), None
+            outcome = outcome_of(error)
     seconds = time.perf_counter() - began
-    return replace(outcome, warnings=_distinct(caught), total_seconds=seconds), predictions
+    told = list(dict.fromkeys([*told, *outcome.warnings]))
+    return replace(outcome, warnings=tuple(told), total_seconds=seconds), predictions
 
 
 def outcome_of(error: BaseException) -> Outcome:
@@ -49,48 +48,63 @@ def outcome_of(error: BaseException) -> Outcome:
     return Outcome("failed", fault.reason, traceback=fault.traceback)
 
 
-def _evaluate(recipe: Recipe, dataset: Dataset, rows: Partition) -> Result:
-    tuned = tune(
-        recipe,
-        dataset,
-        train=rows.train,
-        validation=rows.validation,
-        unlabeled=rows.unlabeled,
-        seed=rows.seed,
-    )
-    outputs = ModelOutputs(tuned.model, tuned.data.features(rows.test), tuned.data.classes)
-    scores, row_values = outputs.evaluate(recipe.metrics, np.asarray(dataset.labels[rows.test]))
-    for metric in recipe.metrics:
-        if scores[metric.name] is None:
-            needed = missing_output(metric.spec, tuned.model)
-            cause = f"the learner gives no {needed}" if needed else "on these test rows"
-            warnings.warn(f"{metric.name} is undefined: {cause}", stacklevel=1)
+def _predict(recipe: Recipe, dataset: Dataset, rows: Partition) -> tuple[Outcome, Predictions]:
+    tuned = Tuner(recipe, dataset, rows.train, rows.validation, rows.unlabeled, rows.seed).tune()
+    began = time.perf_counter()
+    outputs = tuned.outputs(tuned.features(dataset.views[rows.test]))
+    predictions = _predictions(recipe, dataset, rows.test, outputs)
+    seconds = time.perf_counter() - began
     if defect := getattr(tuned.model, "defect_", ""):
         warnings.warn(defect, stacklevel=1)
     gap = getattr(tuned.model, "duality_gap_", None)
+    diagnostics = diagnostics_of(tuned.model, tuned.features.train.names)
+    altered, under = _under_conditions(recipe, dataset, rows, tuned)
     outcome = Outcome(
         "ok",
-        scores=scores,
         params=as_plain(tuned.point),
         trials=tuple(Trial(as_plain(point), score) for point, score in tuned.trials),
         duality_gap=None if gap is None else float(gap),
         fit_seconds=tuned.fit_seconds,
+        tuning_seconds=tuned.tuning_seconds,
+        final_fit_seconds=tuned.final_fit_seconds,
+        predict_seconds=seconds,
+        fits=tuned.fits,
+        diagnostics=diagnostics,
+        altered=tuple(altered),
     )
-    return outcome, _predictions(recipe, dataset, rows.test, outputs, row_values)
+    return outcome, replace(predictions, altered=under)
+
+
+def _under_conditions(
+    recipe: Recipe, dataset: Dataset, rows: Partition, tuned: Tuned
+) -> tuple[list[Altered], dict[Level, Predictions]]:
+    """A failure under a condition costs that condition alone."""
+    altered, under = [], {}
+    for condition in recipe.conditions:
+        at = condition.variant.at
+        try:
+            with running(recipe.learner):
+                views, filled = tuned.features.with_fill(altered_rows(condition, dataset, rows))
+                under[at] = _predictions(recipe, dataset, rows.test, tuned.outputs(views))
+            altered.append(Altered(at, filled=filled))
+        except Exception as error:
+            lost = outcome_of(error)
+            warnings.warn(f"no prediction under '{condition.name}': {lost.reason}", stacklevel=1)
+            altered.append(Altered(at, lost.status))
+    return altered, under
 
 
 def _predictions(
-    recipe: Recipe,
-    dataset: Dataset,
-    test: np.ndarray,
-    outputs: ModelOutputs,
-    row_values: dict[str, np.ndarray],
+    recipe: Recipe, dataset: Dataset, test: np.ndarray, outputs: ModelOutputs
 ) -> Predictions:
-    specs, scores = [metric.spec for metric in recipe.metrics], outputs.scores
-    # Pools are scored from what is stored, and rounding would tie the scores that a metric ranks.
-    if scores is not None and not any(spec.needs_scores for spec in specs):
-        scores = scores.astype(np.float32)
     predicted = np.searchsorted(outputs.classes, outputs.predicted)
+    scores = outputs.scores
+    try:
+        probabilities = outputs.probabilities
+    except Exception:
+        if any(metric.spec.needs_probabilities for metric in recipe.metrics):
+            raise
+        probabilities = None
     classes = np.asarray(np.union1d(outputs.classes, dataset.labels[test]))
     trained_on = Predictions(
         rows=test,
@@ -100,16 +114,7 @@ def _predictions(
         labels=predicted,  # Until the classes include those that were never trained on.
         predicted=predicted,
         scores=scores,
-        row_values=row_values,
-        probabilities=outputs.probabilities if any(s.needs_probabilities for s in specs) else None,
+        row_values={},
+        probabilities=probabilities,
     )
     return replace(trained_on.among(classes), labels=np.searchsorted(classes, dataset.labels[test]))
-
-
-def _distinct(caught: list[warnings.WarningMessage]) -> tuple[str, ...]:
-    """One line for each kind of warning. Those that differ only in their numbers are one kind."""
-    kinds: dict[str, str] = {}
-    for warning in caught:
-        text = f"{warning.category.__name__}: {' '.join(str(warning.message).split())}"[:400]
-        kinds.setdefault(re.sub(r"[-+\d.e]*\d", "", text), text)
-    return tuple(kinds.values())[:MAX_WARNINGS]

@@ -1,7 +1,9 @@
-"""Describing an exception that a plugin raised, and telling which part of a suite it came from."""
+"""Describing a plugin's exceptions and warnings, and telling which part of a suite raised one."""
 
 import contextlib
+import re
 import traceback
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +11,7 @@ from typing import Any
 
 from mvbench.evaluation.recipe import Bound
 
+MAX_WARNINGS = 10
 _CORE = Path(__file__).parents[1]
 
 
@@ -48,3 +51,22 @@ def running(part: Bound[Any]) -> Iterator[None]:
 def part_at_fault(error: BaseException) -> Bound[Any] | None:
     """The part that was `running` when `error` was raised."""
     return vars(error).get("mvbench_part")
+
+
+@contextlib.contextmanager
+def recorded_warnings() -> Iterator[list[str]]:
+    """A list that gets a line for each kind of warning, as the block ends.
+
+    Warnings that differ only in their numbers are one kind.
+    """
+    lines: list[str] = []
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        for for_developers in (DeprecationWarning, PendingDeprecationWarning, ResourceWarning):
+            warnings.simplefilter("ignore", for_developers)
+        yield lines
+    kinds: dict[str, str] = {}
+    for warning in caught:
+        text = f"{warning.category.__name__}: {' '.join(str(warning.message).split())}"[:400]
+        kinds.setdefault(re.sub(r"[-+\d.e]*\d", "", text), text)
+    lines += list(kinds.values())[:MAX_WARNINGS]

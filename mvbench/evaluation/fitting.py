@@ -1,6 +1,7 @@
-"""Fitting a learner over its grid on one set of training rows."""
+"""Fitting a learner at points of its grid, on one set of training rows."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,46 +9,62 @@ from typing import Any
 import numpy as np
 
 from mvbench.data.dataset import Dataset
+from mvbench.data.rows import Rows
 from mvbench.data.views import Views
-from mvbench.evaluation.building import build_seeded
-from mvbench.evaluation.grid import Axes, expand_axis, points, probes
-from mvbench.evaluation.pipeline import FittedPipeline, Generated
+from mvbench.errors import Unsuitable
+from mvbench.evaluation.features import Features, build_learner, split_point
+from mvbench.evaluation.grid import Point
+from mvbench.evaluation.partition import holdout
+from mvbench.evaluation.pipeline import FittedPipeline
 from mvbench.evaluation.recipe import BoundLearner, Recipe
-from mvbench.learning.adapting import Adapter
 from mvbench.learning.estimators import derive_seed
 
-Point = dict[str, Any]
+EARLY_STOPPING_SHARE = 0.2
 
 
 @dataclass
 class Stopwatch:
+    """The number of fits, and their seconds."""
+
     seconds: float = 0.0
+    fits: int = 0
+
+    def timed(self, fit: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+        began = time.perf_counter()
+        result = fit(*arguments, **keywords)
+        self.seconds += time.perf_counter() - began
+        return result
 
 
-def grid_for(learner: BoundLearner, views: Views) -> Axes:
-    """The suite's grid, or else the learner's default for these training views."""
-    if learner.grid is not None:
-        return learner.grid
-    grid = learner.spec.grid(views) if callable(learner.spec.grid) else learner.spec.grid
-    return {name: expand_axis(grid[name]) for name in grid if name not in learner.params}
+def shared_fits(learner: BoundLearner, points: Sequence[Point]) -> list[list[list[int]]]:
+    """The points' positions, grouped by the pipeline and then by the fit that they can share."""
+    groups: dict[Any, dict[Any, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for at, point in enumerate(points):
+        steps, own = split_point(learner, point)
+        fitted = {name: own[name] for name in own if name not in learner.spec.prediction_params}
+        groups[_identity(steps)][_identity(fitted)].append(at)
+    return [list(fits.values()) for fits in groups.values()]
 
 
-def split_grid(learner: BoundLearner, axes: Axes) -> tuple[list[Point], list[Point]]:
-    """The points that each need a fit, and the settings that a fitted model takes for free."""
-    free = learner.spec.prediction_params
-    return (
-        points({name: axes[name] for name in axes if name not in free}),
-        points({name: axes[name] for name in axes if name in free}),
+def _identity(params: Point) -> frozenset[tuple[str, int]]:
+    """Values need not be hashable, and equal ones, as 1 and 1.0 are, need not mean the same."""
+    return frozenset((name, id(value)) for name, value in params.items())
+
+
+def early_stopping_rows(
+    dataset: Dataset, train: np.ndarray, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The training rows that fit, and those that a learner validates on."""
+    seed = derive_seed(seed, "early stopping")
+    for fitting, stopping in holdout(Rows.of(dataset)[train], EARLY_STOPPING_SHARE, seed):
+        return train[fitting], train[stopping]
+    raise Unsuitable(
+        f"the learner needs validation rows, and none of {len(train)} training rows can be spared."
     )
 
 
-def pick_views(learner: BoundLearner, views: Views) -> Views:
-    """The views that the suite lets this learner see."""
-    return views if learner.views is None else views.select(learner.views)
-
-
 class FoldData:
-    """Training rows made ready for a learner: views generated, picked, adapted and made dense."""
+    """Training rows, with the data set's generators fitted on them."""
 
     def __init__(
         self,
@@ -59,52 +76,54 @@ class FoldData:
         clock: Stopwatch,
     ) -> None:
         self._learner, self._dataset, self._seed, self._clock = recipe.learner, dataset, seed, clock
-        self.labels = np.asarray(dataset.labels[train])
-        self.classes = np.unique(self.labels)
-        self._pipeline = FittedPipeline(
-            recipe.pipeline, dataset.views[train], self.labels, derive_seed(seed, "views")
-        )
         spec = self._learner.spec
-        self._adapter = Adapter(missing_views=spec.missing_views, kernels=spec.kernels)
-        self.views = self._fitting(self._pipeline.train, self._adapter.fit_transform)
-        wanted = spec.unlabeled and len(unlabeled)
-        self._unlabeled = self.features(unlabeled) if wanted else None
+        self._unlabeled, self._stopping = unlabeled if spec.unlabeled else train[:0], train[:0]
+        if spec.validation:
+            train, self._stopping = early_stopping_rows(dataset, train, seed)
+        self._labels = np.asarray(dataset.labels[train])
+        self.classes = np.unique(self._labels)
+        self._generators = FittedPipeline(
+            recipe.pipeline, dataset.views[train], self._labels, derive_seed(seed, "views")
+        )
+        self._last: tuple[Point, Features] | None = None
 
-    def features(self, rows: np.ndarray) -> Views:
-        """Other rows, as the learner must see them."""
+    def features(self, point: Point) -> Features:
+        """What prepares rows for the learner at this point. Its own pipeline counts as fitting."""
+        steps = split_point(self._learner, point)[0]
+        if self._last is None or _identity(self._last[0]) != _identity(steps):
+            clock = self._clock if self._learner.pipeline else Stopwatch()
+            given = (self._learner, steps, self._generators, self._labels, self._seed)
+            self._last = steps, clock.timed(Features, *given)
+        return self._last[1]
+
+    def fit(self, points: Sequence[Point]) -> Iterator[Any]:
+        """A fitted model for each point, in order. The points share their pipeline's parameters.
+
+        Each fit gets its own copy of the data.
+        """
+        features, seed = self.features(points[0]), derive_seed(self._seed, "learner")
+        unlabeled = features(self._rows(self._unlabeled)) if len(self._unlabeled) else None
+        stopping = features(self._rows(self._stopping)) if len(self._stopping) else None
+
+        def timed(fit: Callable[..., Any], *more: Any) -> Any:
+            extra: dict[str, Any] = {} if unlabeled is None else {"unlabeled": unlabeled[:]}
+            if stopping is not None:
+                extra["validation"] = stopping[:], np.array(self._dataset.labels[self._stopping])
+            return self._clock.timed(fit, features.train[:], self._labels.copy(), *more, **extra)
+
+        self._clock.fits += len(points)
+        first = build_learner(self._learner, points[0], seed)
+        if len(points) > 1 and hasattr(first, "fit_grid"):
+            yield from timed(first.fit_grid, [split_point(self._learner, p)[1] for p in points])
+            return
+        for at, point in enumerate(points):
+            model = build_learner(self._learner, point, seed) if at else first
+            timed(model.fit)
+            yield model
+
+    def _rows(self, rows: np.ndarray) -> Views:
         own = rows < len(self._dataset)
         views = self._dataset.views[rows[own]]
         if self._dataset.unlabeled is not None and not own.all():
             views = views.followed_by(self._dataset.unlabeled[rows[~own] - len(self._dataset)])
-        return self._fitting(self._pipeline.transform(views), self._adapter.transform)
-
-    def _fitting(self, made: Generated, adapt: Callable[[Views], Views]) -> Views:
-        views = pick_views(self._learner, made.views)
-        if made.spoilt_by:
-            models = map(self._build, probes(grid_for(self._learner, views)))
-            if not all(map(self._learner.spec.takes_nan, models)):
-                made.blame(views)
-        views = adapt(views)
-        return views if self._learner.spec.sparse else views.densified()
-
-    def fit(self, grid: Sequence[Point]) -> Iterator[Any]:
-        """A fitted model for each point, in order. Each fit gets its own copy of the data."""
-        if len(grid) > 1 and hasattr(first := self._build(grid[0]), "fit_grid"):
-            yield from self._timed(first.fit_grid, list(grid))
-            return
-        for point in grid:
-            model = self._build(point)
-            self._timed(model.fit)
-            yield model
-
-    def _build(self, point: Point) -> Any:
-        params = {**self._learner.params, **point}
-        return build_seeded(self._learner.spec, params, derive_seed(self._seed, "learner"))
-
-    def _timed(self, fit: Any, *more: Any) -> Any:
-        extra = {} if self._unlabeled is None else {"unlabeled": self._unlabeled[:]}
-        views, labels = self.views[:], self.labels.copy()
-        began = time.perf_counter()
-        result = fit(views, labels, *more, **extra)
-        self._clock.seconds += time.perf_counter() - began
-        return result
+        return views

@@ -8,6 +8,7 @@ from mvbench.data.dataset import Dataset
 from mvbench.data.labels import number_by_appearance
 from mvbench.data.rows import Rows, Split
 from mvbench.errors import InputError, Unsuitable
+from mvbench.evaluation.recipe import Tuning
 from mvbench.learning.estimators import derive_seed
 
 
@@ -63,7 +64,28 @@ def partition(
     return Partition(train, validation, test, pool, seed)
 
 
-def tuning_folds(rows: Rows, folds: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
+Folds = list[tuple[np.ndarray, np.ndarray]]
+
+
+def tuning_folds(rows: Rows, tuning: Tuning, seed: int) -> Folds:
+    """Masks of the training rows that fit and those that choose."""
+    if tuning.method == "holdout":
+        return holdout(rows, tuning.share, derive_seed(seed, "holdout"))
+    return cross_validation(rows, tuning.folds, seed)
+
+
+def holdout(rows: Rows, share: float, seed: int) -> Folds:
+    """One fold that holds out a stratified `share`, or none if every class needs all its rows."""
+    places = rows.shuffled(np.random.default_rng(seed))
+    sizes = np.cumsum(np.bincount(places))[:-1]
+    if not sizes.size:
+        return []
+    chooses = places > np.argmin(np.abs(sizes - (1 - share) * len(rows)))
+    chooses = _sparing_classes(rows, chooses)
+    return [(~chooses, chooses)] if chooses.any() else []
+
+
+def cross_validation(rows: Rows, folds: int, seed: int) -> Folds:
     """Masks of the rows that fit and the rows that choose, for each cross-validation fold.
 
     A class with fewer rows than folds cannot spare any, and stays in every fold's training part.
@@ -75,14 +97,18 @@ def tuning_folds(rows: Rows, folds: int, seed: int) -> list[tuple[np.ndarray, np
     for kept in (counts[codes] < folds, np.zeros(len(rows), dtype=bool)):
         masks = []
         for number in range(folds):
-            chooses = (fold == number) & ~np.isin(units, units[kept])
-            emptied = np.bincount(codes[~chooses], minlength=len(counts)) == 0
-            chooses &= ~np.isin(units, units[emptied[codes]])
+            chooses = _sparing_classes(rows, (fold == number) & ~np.isin(units, units[kept]))
             if chooses.any():
                 masks.append((~chooses, chooses))
         if masks:
             break
     return masks
+
+
+def _sparing_classes(rows: Rows, chooses: np.ndarray) -> np.ndarray:
+    """`chooses` without the groups of any class that it would take whole."""
+    units, emptied = rows.units, ~np.isin(rows.labels, rows.labels[~chooses])
+    return chooses & ~np.isin(units, units[emptied])
 
 
 def _positions(rows: np.ndarray, n_rows: int) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""A data set's view generators, fitted on training rows and applied to any."""
+"""View generators, fitted on training rows and applied to any."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,6 +30,11 @@ class Generated:
         if views.is_finite:
             return Generated(views)
         return Generated(views, step.name if self.views.is_finite else self.spoilt_by)
+
+    def following(self, earlier: "Generated") -> "Generated":
+        """These views, which were made from `earlier` ones and may have inherited their values."""
+        inherited = earlier.spoilt_by and not self.spoilt_by and not self.views.is_finite
+        return Generated(self.views, earlier.spoilt_by) if inherited else self
 
     def blame(self, chosen: Views) -> None:
         """Raise Unsuitable if a generator made non-finite values in these, of the views."""
@@ -68,6 +73,10 @@ class FittedPipeline:
                 done = done.after(step, made)
             self._steps.append((step, adapter, generator))
         self.train = done
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A saved model does not need the training rows."""
+        return {name: value for name, value in vars(self).items() if name != "train"}
 
     def transform(self, views: Views) -> Generated:
         done = Generated(self._cut(views))

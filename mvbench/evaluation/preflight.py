@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -13,20 +14,29 @@ from mvbench.data.dataset import Dataset
 from mvbench.data.rows import Rows
 from mvbench.data.views import Views
 from mvbench.errors import InputError, Unsuitable
-from mvbench.evaluation.building import build_seeded
+from mvbench.evaluation.conditions import altered_rows
 from mvbench.evaluation.faults import running
-from mvbench.evaluation.fitting import grid_for, pick_views, split_grid
-from mvbench.evaluation.grid import probes
+from mvbench.evaluation.features import (
+    build_learner,
+    fit_own_pipeline,
+    grid_for,
+    pick_views,
+    split_point,
+)
+from mvbench.evaluation.fitting import early_stopping_rows, shared_fits
+from mvbench.evaluation.grid import Axes, Point, probes, size_of
+from mvbench.evaluation.outputs import has_probabilities, has_scores
 from mvbench.evaluation.partition import Partition, tuning_folds
 from mvbench.evaluation.pipeline import FittedPipeline, Generated
-from mvbench.evaluation.recipe import Bound, BoundLearner, Tuning
-from mvbench.evaluation.scoring import missing_output
+from mvbench.evaluation.recipe import Bound, BoundCondition, BoundLearner, Pipeline, Tuning
+from mvbench.evaluation.search import check_ranges, run_search
+from mvbench.evaluation.tuning import calibration_folds
 from mvbench.io.limits import check_memory
 from mvbench.learning.adapting import check_trainable
 from mvbench.learning.base import MultiViewClassifier
 from mvbench.learning.estimators import derive_seed
 from mvbench.learning.weights import with_class_weights
-from mvbench.specs import DatasetSpec, MetricSpec, ViewGeneratorSpec
+from mvbench.specs import DatasetSpec, MetricSpec
 
 
 @contextlib.contextmanager
@@ -44,7 +54,7 @@ class Preflight:
     """
 
     entry: Bound[DatasetSpec]
-    steps: tuple[Bound[ViewGeneratorSpec], ...]
+    steps: Pipeline
     tuning: Tuning
     metric: Bound[MetricSpec]
     dataset: Dataset
@@ -58,31 +68,71 @@ class Preflight:
         """How many fits a cell of this learner takes, and the bytes that the largest needs."""
         memory, n_unlabeled = 0.0, len(self.rows.unlabeled) if learner.spec.unlabeled else 0
         with running(learner):
-            views = self._views_for(learner)
+            first = probes(learner.grid or {})[0]
+            views = self._views_for(learner, first)
             self._check_abilities(learner, views)
-            axes = grid_for(learner, views)
+            axes = grid_for(learner, lambda: views)
+            check_ranges(self.tuning.search, axes)
             for point in probes(axes):
-                model = build_seeded(learner.spec, {**learner.params, **point}, 0)
-                self._check_gaps(learner, model)
+                model = build_learner(learner, point, 0)
+                tunes_pipeline = any(
+                    v is not first.get(n) for n, v in split_point(learner, point)[0].items()
+                )
+                own = self._views_for(learner, point) if tunes_pipeline else views
+                self._check_gaps(learner, model, own)
                 if hasattr(model, "check_views"):
-                    model.check_views(views)
+                    model.check_views(own)
                 if isinstance(model, MultiViewClassifier) and model._class_weight():
                     classes = np.unique(self.dataset.labels, return_inverse=True)
                     with_class_weights(None, model._class_weight(), *classes)
                 if hasattr(model, "memory_needed"):
-                    memory = max(memory, model.memory_needed(views, n_unlabeled))
-            fits, settings = split_grid(learner, axes)
-            if needed := missing_output(self.metric.spec, model):
-                raise Unsuitable(f"{self.metric.name} needs {needed}, and the learner gives none.")
-        if len(fits) * len(settings) == 1 or self.tuning.method != "cv":
-            return len(fits), memory
-        return len(fits) * self._folds + 1, memory
+                    memory = max(memory, model.memory_needed(own, n_unlabeled))
+            self._check_outputs(learner, model)
+            return self._fits(learner, axes), memory
+
+    def try_condition(self, condition: BoundCondition) -> None:
+        """Alter the test rows once, to meet the condition's objections now."""
+        with _quietly():
+            altered_rows(condition, self.dataset, self.rows)
+
+    def _check_outputs(self, learner: BoundLearner, model: Any) -> None:
+        metric, scores = self.metric, has_scores(model)
+        if learner.calibrate and not scores:
+            raise Unsuitable("'calibrate' needs class scores, and the learner gives none.")
+        if metric.spec.needs_probabilities:
+            if not (learner.calibrate or has_probabilities(model)):
+                remedy = " Add 'calibrate: sigmoid' to it." * scores
+                raise Unsuitable(
+                    f"{metric.name} needs probabilities, and the learner gives none.{remedy}"
+                )
+        elif metric.spec.needs_scores and not scores:
+            raise Unsuitable(f"{metric.name} needs class scores, and the learner gives none.")
+
+    def _fits(self, learner: BoundLearner, axes: Axes) -> int:
+        train, seed, searched, fits = self.rows.train, self.rows.seed, 0, 1
+        if learner.spec.validation:
+            early_stopping_rows(self.dataset, train, seed)
+        if learner.calibrate:
+            fits += len(calibration_folds(Rows.of(self.dataset)[train], self.tuning, seed))
+
+        def count(points: list[Point]) -> list[float]:
+            nonlocal searched
+            searched += sum(map(len, shared_fits(learner, points)))
+            return [0.0] * len(points)
+
+        if size_of(axes) == 1:
+            return fits
+        with _quietly():
+            run_search(self.tuning.search, learner, axes, seed, count)
+        return fits + (
+            searched - 1 if self.tuning.method == "half-test" else searched * self._folds
+        )
 
     @functools.cached_property
     def _folds(self) -> int:
         """The number of tuning folds, once the generators have been tried on the smallest."""
         train = self.rows.train
-        folds = tuning_folds(Rows.of(self.dataset)[train], self.tuning.folds, self.rows.seed)
+        folds = tuning_folds(Rows.of(self.dataset)[train], self.tuning, self.rows.seed)
         if folds:
             smallest = train[min((fitting for fitting, _ in folds), key=np.sum)]
             try:
@@ -103,12 +153,17 @@ class Preflight:
             self._check_finite(self.dataset.views)  # The likelier cause, and a clearer message.
             raise
 
-    def _views_for(self, learner: BoundLearner) -> Views:
+    def _views_for(self, learner: BoundLearner, point: Point) -> Views:
         made = self.pipeline.train.views
         try:
-            return pick_views(learner, made)
+            views = pick_views(learner, made)
         except InputError as error:
             raise Unsuitable(str(error)) from None
+        if not learner.pipeline:
+            return views
+        with _quietly():
+            labels = self.dataset.labels[self.rows.train]
+            return fit_own_pipeline(learner, point, views, labels, self.rows.seed).train.views
 
     @functools.cached_property
     def _generated(self) -> Generated | None:
@@ -142,7 +197,9 @@ class Preflight:
         present = pick_views(learner, self._generated.views).present
         return not (present.any(axis=1) if learner.spec.missing_views else present).all()
 
-    def _check_gaps(self, learner: BoundLearner, model: object) -> None:
+    def _check_gaps(self, learner: BoundLearner, model: object, train: Views) -> None:
+        if learner.pipeline and train.is_finite:
+            return  # Its own pipeline may fill the gaps.
         if self._has_gaps and (made := self._generated) and not learner.spec.takes_nan(model):
             views = pick_views(learner, made.views)
             made.blame(views)

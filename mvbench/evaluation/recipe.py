@@ -5,8 +5,17 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Generic, TypeVar
 
 from mvbench.evaluation.grid import Axes
-from mvbench.parameters import integer, signature_of
-from mvbench.specs import LearnerSpec, MetricSpec, Plugin, Spec, ViewGeneratorSpec
+from mvbench.parameters import integer, number, signature_of
+from mvbench.specs import (
+    ConditionSpec,
+    LearnerSpec,
+    MetricSpec,
+    Plugin,
+    SearchSpec,
+    Spec,
+    ViewGeneratorSpec,
+)
+from mvbench.store.records import Variant
 
 S = TypeVar("S", bound=Spec)
 
@@ -33,21 +42,41 @@ class Bound(Generic[S]):
         )
 
 
+Pipeline = tuple[Bound[ViewGeneratorSpec], ...]
+
+
 @dataclass(frozen=True)
 class BoundLearner(Bound[LearnerSpec]):
-    """`grid` is None for the learner's default grid, and `views` is None for all views."""
+    """`grid` is None for the learner's default grid, and `views` is None for all views.
+
+    The grid names a parameter of the learner's own `pipeline` as `step__parameter`. `ablate` has
+    `each`, `all-but-one` or both, for the variants that planning makes from a data set's views.
+    """
 
     grid: Axes | None
     views: tuple[int | str, ...] | None
     latex: str = ""
+    pipeline: Pipeline = ()
+    calibrate: str | None = None
+    variant: Variant | None = None
+    ablate: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class BoundCondition(Bound[ConditionSpec]):
+    """A condition at one level."""
+
+    variant: Variant
 
 
 @dataclass(frozen=True)
 class Tuning:
-    """How a grid point is chosen."""
+    """Which points of a grid are tried, and on which rows they are scored."""
 
     method: str
+    search: Bound[SearchSpec]
     folds: Annotated[int, integer(at_least=2)] = 3
+    share: Annotated[float, number(above=0, below=1)] = 0.2
 
 
 @dataclass(frozen=True)
@@ -55,6 +84,7 @@ class Recipe:
     """All that decides a cell, beside its data and its partition."""
 
     learner: BoundLearner
-    pipeline: tuple[Bound[ViewGeneratorSpec], ...]
+    pipeline: Pipeline
     tuning: Tuning
     metrics: tuple[Bound[MetricSpec], ...]
+    conditions: tuple[BoundCondition, ...] = ()

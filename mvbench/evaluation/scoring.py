@@ -1,124 +1,116 @@
-"""A fitted model's outputs on some rows, and their metrics."""
+"""Metrics of a model's outputs, and of stored predictions."""
 
-import functools
 import math
-from collections.abc import Iterable
-from typing import Any
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
-from mvbench.data.views import Views
-from mvbench.evaluation.faults import running
+from mvbench.evaluation.faults import Fault, recorded_warnings, running
+from mvbench.evaluation.outputs import ModelOutputs
 from mvbench.evaluation.recipe import Bound
 from mvbench.specs import MetricSpec
+from mvbench.store.records import Outcome, Predictions
 
-_SUM_TOLERANCE = 1e-3  # Wide enough for a softmax in half precision.
-
-
-def missing_output(metric: MetricSpec, model: Any) -> str:
-    """What the metric needs and the model does not offer, in words, or "" if nothing."""
-    if metric.needs_probabilities:
-        return "" if _has_probabilities(model) else "probabilities"
-    offered = hasattr(model, "decision_function") or hasattr(model, "predict_proba")
-    return "class scores" if metric.needs_scores and not offered else ""
+Metrics = Sequence[Bound[MetricSpec]]
 
 
-def _has_probabilities(model: Any) -> bool:
-    return hasattr(model, "predict_proba") and getattr(model, "gives_probabilities", True)
+@dataclass(frozen=True)
+class _StoredOutputs:
+    classes: np.ndarray
+    predicted: np.ndarray
+    scores: np.ndarray | None
+    probabilities: np.ndarray | None
+
+    @classmethod
+    def of(cls, rows: Predictions) -> Self:
+        """As the model gave them: without the columns of classes that it never trained on."""
+        predicted = rows.classes[rows.predicted]
+        if rows.scores is None:
+            return cls(rows.classes, predicted, None, rows.probabilities)
+        trained = ~np.isneginf(rows.scores).all(axis=0)
+        probabilities = None if rows.probabilities is None else rows.probabilities[:, trained]
+        return cls(rows.classes[trained], predicted, rows.scores[:, trained], probabilities)
 
 
-class Outputs:
-    """Predicted labels and, if there are any, one column of scores or probabilities per class."""
+def score(
+    metric: Bound[MetricSpec], outputs: ModelOutputs | _StoredOutputs, labels: np.ndarray
+) -> float | None:
+    """The metric's value, or None where it is undefined."""
+    value = _call(metric, metric.spec.make, outputs, labels)
+    return None if value is None or not math.isfinite(value) else float(value)
 
-    def __init__(
-        self,
-        classes: np.ndarray,
-        predicted: np.ndarray,
-        scores: np.ndarray | None,
-        probabilities: np.ndarray | None,
-    ) -> None:
-        self.classes, self.predicted = classes, predicted
-        self.scores, self.probabilities = scores, probabilities
 
-    def metric(self, metric: Bound[MetricSpec], labels: np.ndarray) -> float | None:
-        """The metric's value, or None where it is undefined."""
-        value = self._call(metric, metric.spec.make, labels)
-        return None if value is None or not math.isfinite(value) else float(value)
+def _call(
+    metric: Bound[MetricSpec],
+    function: Any,
+    outputs: ModelOutputs | _StoredOutputs,
+    labels: np.ndarray,
+) -> Any:
+    if metric.spec.needs_probabilities or metric.spec.needs_scores:
+        columns = outputs.probabilities if metric.spec.needs_probabilities else outputs.scores
+        if columns is None:
+            return None
+        given: tuple[np.ndarray, ...] = (columns, outputs.classes)
+    else:
+        given = (outputs.predicted,)
+    with running(metric):
+        return function(*(each.copy() for each in (labels, *given)), **metric.params)
 
-    def evaluate(
-        self, metrics: Iterable[Bound[MetricSpec]], labels: np.ndarray
-    ) -> tuple[dict[str, float | None], dict[str, np.ndarray]]:
-        """Each metric's value, and the row values of those that are defined and have them."""
-        scores, row_values = {}, {}
+
+def scored(
+    outcome: Outcome, predictions: Predictions, metrics: Metrics, *, lenient: bool = False
+) -> tuple[Outcome, Predictions]:
+    """The same result, with the scores, row values and warnings of these metrics alone.
+
+    If `lenient`, a metric that raises has no value, and gives a warning.
+    """
+    with recorded_warnings() as told:
+        scores, predictions = _scored(predictions, metrics, lenient)
         for metric in metrics:
-            scores[metric.name] = self.metric(metric, labels)
+            if scores[metric.name] is None:
+                cause = _why_undefined(metric.spec, predictions)
+                warnings.warn(f"{metric.name} is undefined: {cause}", stacklevel=1)
+        under = {at: _scored(rows, metrics, True) for at, rows in predictions.altered.items()}
+    others = [text for text in outcome.warnings if text not in outcome.metric_warnings]
+    own = tuple(text for text in told if text not in others)
+    altered = tuple(
+        replace(each, scores=under[each.at][0]) if each.at in under else each
+        for each in outcome.altered
+    )
+    return (
+        replace(
+            outcome, scores=scores, altered=altered, warnings=(*others, *own), metric_warnings=own
+        ),
+        replace(predictions, altered={at: rows for at, (_, rows) in under.items()}),
+    )
+
+
+def _scored(
+    rows: Predictions, metrics: Metrics, lenient: bool
+) -> tuple[dict[str, float | None], Predictions]:
+    outputs, labels = _StoredOutputs.of(rows), rows.classes[rows.labels]
+    scores, row_values = {}, {}
+    for metric in metrics:
+        try:
+            scores[metric.name] = score(metric, outputs, labels)
             if scores[metric.name] is None or metric.spec.row_values is None:
                 continue
-            if (values := self._call(metric, metric.spec.row_values, labels)) is not None:
+            if (values := _call(metric, metric.spec.row_values, outputs, labels)) is not None:
                 row_values[metric.name] = np.asarray(values, dtype=float).reshape(len(labels))
-        return scores, row_values
-
-    def _call(self, metric: Bound[MetricSpec], function: Any, labels: np.ndarray) -> Any:
-        if metric.spec.needs_probabilities or metric.spec.needs_scores:
-            columns = self.probabilities if metric.spec.needs_probabilities else self.scores
-            if columns is None:
-                return None
-            outputs: tuple[np.ndarray, ...] = (columns, self.classes)
-        else:
-            outputs = (self.predicted,)
-        with running(metric):
-            return function(*(each.copy() for each in (labels, *outputs)), **metric.params)
+        except Exception as error:
+            if not lenient:
+                raise
+            scores[metric.name] = None
+            warnings.warn(f"{metric.name} failed: {Fault.of(error).reason}", stacklevel=1)
+    return scores, replace(rows, row_values=row_values)
 
 
-class ModelOutputs(Outputs):
-    """What `model` says of `views`, asked on first use. `classes` are the training classes."""
-
-    def __init__(self, model: Any, views: Views, classes: np.ndarray) -> None:
-        self._model, self._views, self.classes = model, views, classes
-
-    @functools.cached_property
-    def predicted(self) -> np.ndarray:  # type: ignore[override]
-        predicted = np.asarray(self._model.predict(self._views[:]))
-        if predicted.shape not in ((len(self._views),), (len(self._views), 1)):
-            raise ValueError(f"predict gave shape {predicted.shape} for {len(self._views)} rows")
-        matches = predicted.reshape(-1, 1) == self.classes
-        if not (known := matches.any(axis=1)).all():
-            raise ValueError(
-                f"predict gave {predicted.ravel()[~known].tolist()[0]!r}, which is not among the "
-                f"training labels {self.classes[:10].tolist()}"
-            )
-        return self.classes[matches.argmax(axis=1)]
-
-    @functools.cached_property
-    def scores(self) -> np.ndarray | None:  # type: ignore[override]
-        # With two classes a logit ranks as its probability does, and does not round to ties. With
-        # more, a row's logits share an arbitrary offset, and so do not rank rows.
-        methods = ("decision_function", "predict_proba")
-        for method in methods if len(self.classes) == 2 else reversed(methods):
-            if hasattr(self._model, method) and (scores := self._columns(method)) is not None:
-                return scores
-        return None
-
-    @functools.cached_property
-    def probabilities(self) -> np.ndarray | None:  # type: ignore[override]
-        if not _has_probabilities(self._model):
-            return None
-        found = self._columns("predict_proba")
-        if found is None:
-            raise ValueError(f"predict_proba must give one column per class ({len(self.classes)})")
-        if not ((found >= 0).all() and np.allclose(found.sum(axis=1), 1, atol=_SUM_TOLERANCE)):
-            raise ValueError(
-                "predict_proba gave no probabilities: each row must be non-negative and sum to 1. "
-                "If these are logits, apply a softmax"
-            )
-        return found
-
-    def _columns(self, method: str) -> np.ndarray | None:
-        """The method's answer with the columns in the order of `classes`, if it has one each."""
-        shape = (len(self._views), len(self.classes))
-        found = np.asarray(getattr(self._model, method)(self._views[:]), dtype=float)
-        if found.shape in (shape[:1], (shape[0], 1)):
-            found = np.column_stack([(method == "predict_proba") - found, found])
-        if found.shape != shape:
-            return None
-        return found[:, np.argsort(getattr(self._model, "classes_", self.classes))]
+def _why_undefined(metric: MetricSpec, rows: Predictions) -> str:
+    if metric.needs_probabilities and rows.probabilities is None:
+        return "the learner gives no probabilities"
+    if metric.needs_scores and rows.scores is None:
+        return "the learner gives no class scores"
+    return "on these test rows"

@@ -1,8 +1,9 @@
-"""Choosing a grid point. The test rows are not an input here."""
+"""Choosing a grid point, and fitting the model there. The test rows are not an input here."""
 
 import math
+import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,86 +11,164 @@ import numpy as np
 
 from mvbench.data.dataset import Dataset
 from mvbench.data.rows import Rows
-from mvbench.evaluation.fitting import FoldData, Point, Stopwatch, grid_for, split_grid
-from mvbench.evaluation.partition import tuning_folds
-from mvbench.evaluation.recipe import Recipe
-from mvbench.evaluation.scoring import ModelOutputs
+from mvbench.data.views import Views
+from mvbench.errors import Unsuitable
+from mvbench.evaluation.calibration import Calibration, fit_calibration
+from mvbench.evaluation.features import Features, grid_for
+from mvbench.evaluation.fitting import FoldData, Stopwatch, shared_fits
+from mvbench.evaluation.grid import Point, probes, size_of
+from mvbench.evaluation.outputs import ModelOutputs
+from mvbench.evaluation.partition import Folds, cross_validation, tuning_folds
+from mvbench.evaluation.recipe import Recipe, Tuning
+from mvbench.evaluation.scoring import score
+from mvbench.evaluation.search import run_search
 
 
 @dataclass(frozen=True)
 class Tuned:
-    """The chosen model, what prepares rows for it, and each grid point's validation score."""
+    """The chosen model, what prepares rows for it, and each tried point's validation score.
+
+    `fit_seconds` sums all `fits`. `tuning_seconds` is all the time beside the final fit.
+    """
 
     model: Any
-    data: FoldData
+    features: Features
+    classes: np.ndarray
+    calibration: Calibration | None
     point: Point
     trials: list[tuple[Point, float | None]]
+    fits: int
     fit_seconds: float
+    tuning_seconds: float
+    final_fit_seconds: float
+
+    def outputs(self, views: Views) -> ModelOutputs:
+        """What the model says of rows that `features` has prepared."""
+        return ModelOutputs(self.model, views, self.classes, self.calibration)
 
 
-def tune(
-    recipe: Recipe,
-    dataset: Dataset,
-    *,
-    train: np.ndarray,
-    validation: np.ndarray,
-    unlabeled: np.ndarray,
-    seed: int,
-) -> Tuned:
-    """Fit the learner at the best point of its grid. Ties go to the first."""
-    clock, metric = Stopwatch(), recipe.metrics[0]
-    data = FoldData(recipe, dataset, train, unlabeled, seed, clock)
-    fits, settings = split_grid(recipe.learner, grid_for(recipe.learner, data.views))
-    grid = [fit | setting for fit in fits for setting in settings]
+def calibration_folds(rows: Rows, tuning: Tuning, seed: int) -> Folds:
+    """The folds whose held-out scores calibrate a learner."""
+    if folds := cross_validation(rows, tuning.folds, seed):
+        return folds
+    raise Unsuitable(f"calibration needs rows to hold out, and {len(rows)} can spare none.")
 
-    def scored(fold: FoldData, rows: np.ndarray) -> Iterator[tuple[Any, float | None]]:
-        """For each point of the grid in turn, its model and its score on `rows`."""
-        views, labels = fold.features(rows), np.asarray(dataset.labels[rows])
-        for model in fold.fit([fit | settings[0] for fit in fits]):
-            for setting in settings:
-                _apply(model, setting)
-                yield model, ModelOutputs(model, views, fold.classes).metric(metric, labels)
 
-    def merit(score: float | None) -> float:
-        if score is None:
-            return -math.inf
-        return round(score if metric.spec.higher_is_better else -score, 12)
+@dataclass
+class Tuner:
+    """Tunes on `train`. Under `half-test`, points are scored on `validation` and not refitted."""
 
-    chosen, best = None, 0
-    scores: list[float | None] = []
-    if len(grid) > 1 and recipe.tuning.method == "half-test":
-        for at, (model, score) in enumerate(scored(data, validation)):
-            scores.append(score)
-            if chosen is None or merit(score) > merit(scores[best]):
-                chosen, best = model, at
-        _apply(chosen, settings[best % len(settings)])
-    elif len(grid) > 1:
-        by_fold = []
-        for fitting, choosing in tuning_folds(Rows.of(dataset)[train], recipe.tuning.folds, seed):
-            # Further unlabelled rows stay out of a fold along with their group.
-            apart = np.append(
-                np.full(len(dataset), True), dataset.unlabeled_apart_from(train[choosing])
-            )
-            seen = unlabeled[apart[unlabeled]]
-            fold = FoldData(recipe, dataset, train[fitting], seen, seed, clock)
-            by_fold.append([score for _, score in scored(fold, train[choosing])])
-        scores = [_mean([fold[at] for fold in by_fold]) for at in range(len(grid))]
-        best = max(range(len(grid)), key=lambda at: merit(scores[at]))
-    if scores and scores[best] is None:
-        warnings.warn(
-            f"tuning had no rows on which {metric.name} is defined, so it took the first point",
-            stacklevel=1,
+    recipe: Recipe
+    dataset: Dataset
+    train: np.ndarray
+    validation: np.ndarray
+    unlabeled: np.ndarray
+    seed: int
+
+    def __post_init__(self) -> None:
+        self._clock, self._rows = Stopwatch(), Rows.of(self.dataset)[self.train]
+        self._data = self._fold(self.train, self.train[:0])
+        self._trials: list[tuple[Point, float | None]] = []
+        self._kept_folds: list[tuple[FoldData, np.ndarray]] | None = None
+        self._best: tuple[tuple[float, int], Any, Features] | None = None
+
+    def tune(self) -> Tuned:
+        """Fit the learner at the best point that the search tries. Ties go to the first."""
+        learner, data, clock = self.recipe.learner, self._data, self._clock
+        axes = grid_for(learner, lambda: data.features({}).train)
+        began, point = time.perf_counter(), probes(axes)[0]
+        if size_of(axes) > 1:
+            run_search(self.recipe.tuning.search, learner, axes, self.seed, self._score)
+            point, best = max(self._trials, key=lambda trial: self._merit(trial[1]))
+            if best is None:
+                warnings.warn(
+                    f"tuning had no rows on which {self.recipe.metrics[0].name} is defined, so it "
+                    "took the first point",
+                    stacklevel=1,
+                )
+        calibration = self._calibration(learner.calibrate, point) if learner.calibrate else None
+        tuning_seconds = time.perf_counter() - began if clock.fits else 0.0
+        before = clock.seconds if clock.fits else 0.0
+        if self._best:
+            _, model, features = self._best
+            self._set_free(model, point)
+        else:
+            [model], features = data.fit([point]), data.features(point)
+        return Tuned(
+            *(model, features, data.classes, calibration, point, self._trials),
+            fits=clock.fits,
+            fit_seconds=clock.seconds,
+            tuning_seconds=tuning_seconds,
+            final_fit_seconds=clock.seconds - before,
         )
-    if chosen is None:
-        [chosen] = data.fit([grid[best]])
-    return Tuned(chosen, data, grid[best], list(zip(grid, scores, strict=False)), clock.seconds)
 
+    def _score(self, points: list[Point]) -> list[float]:
+        metric, calibrate = self.recipe.metrics[0], self.recipe.learner.calibrate
+        by_point: list[list[float | None]] = [[] for _ in points]
+        for fold, rows in self._folds():
+            labels = np.asarray(self.dataset.labels[rows])
+            for at, model, outputs in self._outputs(fold, points, rows):
+                if calibrate and metric.spec.needs_probabilities:
+                    targets = labels[:, None] == fold.classes
+                    outputs.calibration = fit_calibration(calibrate, outputs.margins, targets)
+                by_point[at].append(value := score(metric, outputs, labels))
+                rank = self._merit(value), -len(self._trials) - at
+                if fold is self._data and (not self._best or rank > self._best[0]):
+                    self._best = rank, model, fold.features(points[at])
+        means = list(map(_mean, by_point))
+        self._trials += zip(points, means, strict=True)
+        return list(map(self._merit, means))
 
-def _apply(model: Any, setting: Point) -> None:
-    if setting:
-        model.set_params(**setting)
+    def _outputs(
+        self, fold: FoldData, points: Sequence[Point], rows: np.ndarray
+    ) -> Iterator[tuple[int, Any, ModelOutputs]]:
+        """Each point's position, model and outputs on `rows`, which hold until the next."""
+        for fits in shared_fits(self.recipe.learner, points):
+            firsts = [points[positions[0]] for positions in fits]
+            views = fold.features(firsts[0])(self.dataset.views[rows])
+            for model, positions in zip(fold.fit(firsts), fits, strict=True):
+                for at in positions:
+                    self._set_free(model, points[at])
+                    yield at, model, ModelOutputs(model, views, fold.classes)
+
+    def _folds(self) -> Iterator[tuple[FoldData, np.ndarray]]:
+        """One at a time, unless a search comes back for more: then they are kept."""
+        if self.recipe.tuning.method == "half-test":
+            return iter([(self._data, self.validation)])
+        folds = self._made(tuning_folds(self._rows, self.recipe.tuning, self.seed))
+        if self._trials and self._kept_folds is None:
+            self._kept_folds = list(folds)
+        return folds if self._kept_folds is None else iter(self._kept_folds)
+
+    def _made(self, folds: Folds) -> Iterator[tuple[FoldData, np.ndarray]]:
+        for fitting, choosing in folds:
+            yield self._fold(self.train[fitting], self.train[choosing]), self.train[choosing]
+
+    def _fold(self, fitting: np.ndarray, choosing: np.ndarray) -> FoldData:
+        dataset, seen = self.dataset, self.unlabeled
+        if len(choosing):  # Further unlabelled rows stay out of a fold along with their group.
+            apart = np.append(np.full(len(dataset), True), dataset.unlabeled_apart_from(choosing))
+            seen = seen[apart[seen]]
+        return FoldData(self.recipe, dataset, fitting, seen, self.seed, self._clock)
+
+    def _calibration(self, method: str, point: Point) -> Calibration:
+        margins, targets = [], []
+        for fold, rows in self._made(calibration_folds(self._rows, self.recipe.tuning, self.seed)):
+            margins += [outputs.margins for *_, outputs in self._outputs(fold, [point], rows)]
+            targets.append(self.dataset.labels[rows][:, None] == fold.classes)
+        return fit_calibration(method, np.vstack(margins), np.vstack(targets))
+
+    def _set_free(self, model: Any, point: Point) -> None:
+        free = self.recipe.learner.spec.prediction_params
+        if setting := {name: value for name, value in point.items() if name in free}:
+            model.set_params(**setting)
+
+    def _merit(self, value: float | None) -> float:
+        if value is None:
+            return -math.inf
+        return round(value if self.recipe.metrics[0].spec.higher_is_better else -value, 12)
 
 
 def _mean(scores: list[float | None]) -> float | None:
-    defined = [score for score in scores if score is not None]
+    defined = [value for value in scores if value is not None]
     return math.fsum(defined) / len(defined) if defined else None

@@ -4,7 +4,7 @@ import contextlib
 import functools
 import importlib.util
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -15,9 +15,9 @@ import loky
 from mvbench.errors import InputError
 from mvbench.execution.folder import LOG_NAME, scratch
 from mvbench.execution.pool import Finished, run_locally
-from mvbench.execution.pooling import score_pools
+from mvbench.execution.rescoring import score_again, score_pools
 from mvbench.execution.worker import Task
-from mvbench.parameters import TEXT, check_parameters, integer, number, one_of
+from mvbench.parameters import TEXT, Count, check_parameters, integer, number, one_of
 from mvbench.planning import describe
 from mvbench.planning.keys import RecipeKeys
 from mvbench.planning.pending import PendingWork
@@ -29,12 +29,14 @@ from mvbench.store.records import Outcome
 class Resources:
     """Where cells run, and for how long at most.
 
-    `scheduler` is a Dask scheduler's address. Without one, `jobs` defaults to the number of cores.
+    `scheduler` is a Dask scheduler's address. Without one, `jobs` defaults to as many as the cores
+    allow, at `threads` for each.
     """
 
     jobs: Annotated[int | None, integer(at_least=1) | one_of(None)] = None
     timeout: Annotated[float | None, number(above=0) | one_of(None)] = None
     scheduler: Annotated[str | None, TEXT | one_of(None)] = None
+    threads: Count = 1
 
     def __post_init__(self) -> None:
         check_parameters(Resources, vars(self))
@@ -44,7 +46,8 @@ class Resources:
     @property
     def local_workers(self) -> int | None:
         """How many cells run on this machine at once, or None if they run on a cluster."""
-        return (self.jobs or loky.cpu_count()) if self.scheduler is None else None
+        most = max(1, loky.cpu_count() // self.threads)
+        return (self.jobs or most) if self.scheduler is None else None
 
 
 def execute(
@@ -53,18 +56,19 @@ def execute(
     """Fill the store in `folder`, which the caller has claimed."""
     plan = pending.plan
     with _executor(resources, folder) as run_tasks, Store(folder, create=True) as store:
-        store.begin(
-            describe.study(plan.suite, plan.records, pending.cells),
-            pending.cells,
-            forget=pending.to_run,
+        study = describe.study(
+            plan.suite, plan.records, plan.ablations.values(), pending.cells, plan.scored_by
         )
+        store.begin(study, pending.cells, forget=pending.to_run)
         for key, outcome in pending.known_outcomes.items():
             store.put(key, outcome)
+        score_again(store, pending.to_score, plan.suite.metrics, plan.scored_by)
         with scratch(folder) as shared:
-            finished = run_tasks(_pack(pending, shared), shared, tuple(plan.suite.registry.files))
+            tasks = _pack(pending, shared, resources.threads)
+            finished = run_tasks(tasks, shared, tuple(plan.suite.registry.files))
             with contextlib.closing(finished):
                 for key, (outcome, predictions) in finished:
-                    store.put(key, outcome, predictions)
+                    store.put(key, replace(outcome, scored_by=plan.scored_by), predictions)
                     on_cell(outcome)
         score_pools(store, pending.cells, plan.suite.metrics)
 
@@ -81,7 +85,7 @@ def _executor(resources: Resources, folder: Path) -> Iterator[Callable[..., Fini
             yield functools.partial(cluster.run_on_cluster, client, timeout=resources.timeout)
 
 
-def _pack(pending: PendingWork, folder: Path) -> dict[str, Task]:
+def _pack(pending: PendingWork, folder: Path, threads: int) -> dict[str, Task]:
     """The jobs as tasks. Each data set is written once to `folder`, each recipe pickled once."""
     jobs = pending.to_run.values()
     for data in {job.data for job in jobs}:
@@ -91,4 +95,11 @@ def _pack(pending: PendingWork, folder: Path) -> dict[str, Task]:
         identity: (cloudpickle.dumps(recipe), keys.code_of(recipe))
         for identity, recipe in {id(job.recipe): job.recipe for job in jobs}.items()
     }
-    return {job.key: Task(job.data, *packed[id(job.recipe)], job.rows) for job in jobs}
+    labels = {
+        cell.key: f"{cell.dataset}, {cell.learner}, size {cell.train_size}, split {cell.split}"
+        for cell in reversed(pending.selected)
+    }
+    return {
+        job.key: Task(job.data, *packed[id(job.recipe)], job.rows, labels[job.key], threads)
+        for job in jobs
+    }

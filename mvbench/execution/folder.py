@@ -94,6 +94,3 @@ def scratch(folder: Path) -> Iterator[Path]:
         yield path
     finally:
         shutil.rmtree(path, ignore_errors=True)
-        log = folder / LOG_NAME
-        if log.exists() and not log.stat().st_size:
-            log.unlink()

@@ -22,17 +22,20 @@ import psutil
 T = TypeVar("T")
 
 _PR_SET_PDEATHSIG = 1
-_ONE_THREAD = dict.fromkeys(
-    (
-        "BLIS_NUM_THREADS",
-        "MKL_NUM_THREADS",
-        "NUMBA_NUM_THREADS",
-        "OMP_NUM_THREADS",
-        "OPENBLAS_NUM_THREADS",
-        "RAYON_NUM_THREADS",
-        "VECLIB_MAXIMUM_THREADS",
-    ),
-    "1",
+# A library reads these as it is loaded, so they hold for those that a plugin loads late, too.
+_THREAD_LIMITS = (
+    "BLIS_NUM_THREADS",
+    "LOKY_MAX_CPU_COUNT",  # LightGBM and joblib count the cores with it, and ignore OpenMP's limit.
+    "MKL_NUM_THREADS",
+    "NUMBA_NUM_THREADS",
+    "NUMEXPR_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "POLARS_MAX_THREADS",
+    "RAYON_NUM_THREADS",
+    "TF_NUM_INTEROP_THREADS",
+    "TF_NUM_INTRAOP_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
 )
 # loky replaces a process that has grown by 300 MB, as one does just by compiling the solvers.
 _ROOM_TO_GROW = {"LOKY_MAX_MEMORY_LEAK_SIZE": os.environ.get("LOKY_MAX_MEMORY_LEAK_SIZE", "2e9")}
@@ -47,10 +50,13 @@ class ProcessEnded(Exception):
 
 
 class Process:
-    """Started when needed, and again after it ends. It prints to `log`, or to standard error."""
+    """Started when needed, and again after it ends. It prints to `log`, or to standard error.
+
+    `threads` limits its libraries from the next start on.
+    """
 
     def __init__(self, log: Path | None = None) -> None:
-        self._log = log
+        self._log, self.threads = log, 1
         self._pool: loky.ProcessPoolExecutor | None = None
         self._lock = threading.Lock()
         self._closed = False
@@ -64,7 +70,7 @@ class Process:
                     1,
                     initializer=_start,
                     initargs=(os.getpid(), self._log),
-                    env=_ONE_THREAD | _ROOM_TO_GROW,
+                    env=dict.fromkeys(_THREAD_LIMITS, str(self.threads)) | _ROOM_TO_GROW,
                 )
             pool = self._pool
         try:

@@ -15,6 +15,7 @@ from mvbench.evaluation.cell import Result, outcome_of, run_cell
 from mvbench.evaluation.faults import running
 from mvbench.evaluation.partition import Partition
 from mvbench.evaluation.recipe import Recipe
+from mvbench.execution.log import CellLog
 from mvbench.execution.process import Process, ProcessEnded
 from mvbench.planning.keys import RecipeKeys
 from mvbench.planning.sources import file_digest, footprint, loaded_sources
@@ -29,13 +30,15 @@ class Task:
     """A job as it travels: the name of its data file, and its pickled recipe.
 
     The recipe stays pickled until the plugin files that it may refer to have been loaded.
-    `code` has the digests of the modules that the cell's key vouches for.
+    `code` has the digests of the modules that the cell's key vouches for. `label` names the cell.
     """
 
     data: str
     recipe: bytes
     code: dict[str, str]
     rows: Partition
+    label: str
+    threads: int
 
 
 class Worker:
@@ -43,11 +46,14 @@ class Worker:
 
     def __init__(self, folder: Path, plugins: Plugins, log: Path | None) -> None:
         self._setting = (folder, plugins)
-        self._process = Process(log)
+        self._log = CellLog(folder, log)
+        self._process = Process(self._log.spool)
         self._ready_for: set[bytes] = set()
 
     def run(self, task: Task, timeout: float | None) -> Result:
         """Compute a task's cell. The time limit starts once imports and compilation are done."""
+        self._log.begin(task.label)
+        self._process.threads = task.threads
         try:
             if task.recipe not in self._ready_for:
                 if failure := self._process.call(_get_ready, *self._setting, task):
@@ -57,10 +63,13 @@ class Worker:
         except ProcessEnded as ended:
             self._ready_for.clear()
             return Outcome(ended.status, str(ended)), None
+        finally:
+            self._log.flush()
 
     def close(self) -> None:
         """End the process for good. Another thread may be waiting in `run`."""
         self._process.close()
+        self._log.close()
 
 
 # The rest runs inside the worker's process.

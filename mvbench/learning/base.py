@@ -41,7 +41,8 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
       each view's rows in `functions_`;
     - write `_class_probabilities(X)`, and gain `predict_proba`;
     - write `_grid_order(training)`, and gain `fit_grid`, whose fits share `training.cache`;
-    - set `defect_` in a fit that ends in a model of no use. It becomes a warning.
+    - set `defect_` in a fit that ends in a model of no use. It becomes a warning;
+    - set `diagnostics_`, a dict of numbers and short vectors, which a run stores and draws.
     """
 
     abilities = Abilities()
@@ -58,15 +59,16 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
     def __init_subclass__(cls, **options: Any) -> None:
         # scikit-learn reads from the signature of `fit` whether it may pass weights.
         if cls.abilities.weights and cls.fit is MultiViewClassifier.fit:
-            cls.fit = _fit_with_weights  # type: ignore[method-assign, assignment]
+            cls.fit = _fit_with_weights  # type: ignore[method-assign]
         super().__init_subclass__(**options)
 
-    def fit(self, X: Any, y: Any, unlabeled: Any = None, **weights: Any) -> Self:
+    def fit(self, X: Any, y: Any, unlabeled: Any = None, **more: Any) -> Self:
         """Fit to Views, or a list of matrices. Only semi-supervised learners use `unlabeled`.
 
         A learner that takes weights also takes `sample_weight`, which multiplies each row's loss.
+        One that stops early takes `validation`, a pair of Views and labels.
         """
-        self._fit(self._prepare(X, y, unlabeled, **weights))
+        self._fit(self._prepare(X, y, unlabeled, **more))
         if defect := getattr(self, "defect_", ""):
             warnings.warn(defect, stacklevel=2)
         return self
@@ -78,7 +80,7 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
         y: Any,
         grid: Iterable[Mapping[str, Any]],
         unlabeled: Any = None,
-        **weights: Any,
+        **more: Any,
     ) -> list[Self]:
         """For each point of `grid`, a clone with those parameters, fitted as `fit` would have.
 
@@ -98,7 +100,7 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
             alike.setdefault((*preparation, repr(model._class_weight())), []).append(model)
         for first, *others in alike.values():
             before = set(vars(first))
-            training = first._prepare(X, y, unlabeled, **weights)
+            training = first._prepare(X, y, unlabeled, **more)
             for model in others:
                 model.check_views(training.views)
                 vars(model).update(
@@ -110,8 +112,7 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """The class with the highest score, spelt as in training."""
-        scores = self.decision_function(X)
-        return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(1)]
+        return top_classes(self.classes_, self.decision_function(X))
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Scores of shape (rows, classes); for two classes (rows,), positive for the second."""
@@ -214,7 +215,12 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
         return np.where(there, scores, scores.mean(axis=1, where=there, keepdims=True))
 
     def _prepare(
-        self, X: Any, y: Any, unlabeled: Any = None, sample_weight: Any = None
+        self,
+        X: Any,
+        y: Any,
+        unlabeled: Any = None,
+        sample_weight: Any = None,
+        validation: tuple[Any, Any] | None = None,
     ) -> Training:
         views, weights, able = as_views(X), None, self.abilities
         views.check_numeric()
@@ -245,8 +251,21 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
             ]
         unlabeled = unlabeled and self.__rescaled(unlabeled)
         return Training(
-            self.__rescaled(views), codes, len(self.classes_), unlabeled, weights=weights
+            self.__rescaled(views),
+            codes,
+            len(self.classes_),
+            unlabeled,
+            weights=weights,
+            validation=validation and self.__coded(*validation),
         )
+
+    def __coded(self, X: Any, y: Any) -> tuple[Views, np.ndarray]:
+        views = self._checked(X)
+        labels = as_labels(y, len(views))
+        for label in np.setdiff1d(labels, self.classes_).tolist():
+            raise InputError(f"validation has the label {label!r}, which no training row has.")
+        codes = np.searchsorted(self.classes_, labels)
+        return views, np.argsort(self.order_)[codes] if self._by_appearance else codes
 
     def _checked(self, X: Any) -> Views:
         return self.__rescaled(self.__matched(X))
@@ -294,11 +313,21 @@ class ViewwiseClassifier(MultiViewClassifier, ABC):
 
 
 def _fit_with_weights(
-    self: MultiViewClassifier, X: Any, y: Any, unlabeled: Any = None, sample_weight: Any = None
+    self: MultiViewClassifier,
+    X: Any,
+    y: Any,
+    unlabeled: Any = None,
+    sample_weight: Any = None,
+    **more: Any,
 ) -> MultiViewClassifier:
     """Fit to Views, or a list of matrices. `sample_weight` multiplies each row's loss."""
     weights = {} if sample_weight is None else {"sample_weight": sample_weight}
-    return MultiViewClassifier.fit(self, X, y, unlabeled, **weights)
+    return MultiViewClassifier.fit(self, X, y, unlabeled, **weights, **more)
+
+
+def top_classes(classes: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """The class that each row of a `decision_function` stands for."""
+    return classes[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(1)]
 
 
 def declares(cls: type, name: str, annotation: Any) -> bool:

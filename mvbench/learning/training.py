@@ -30,6 +30,8 @@ class Abilities:
         features whose inner products are that kernel. So does any learner where the training block
         is indefinite or has absent rows: `Views.kinds` tells which.
     weights : whether `fit` takes `sample_weight`.
+    validation : whether it wants `fit(X, y, validation=(Views, labels))`, for early stopping. A
+        run then sets a fifth of the training rows aside.
     """
 
     min_views: int = 1
@@ -42,6 +44,7 @@ class Abilities:
     missing_views: bool = False
     kernels: bool = False
     weights: bool = False
+    validation: bool = False
 
     def takes_nan(self, model: Any) -> bool:
         """Whether this model of the learner takes missing values."""
@@ -67,6 +70,7 @@ class Training:
     """Checked and scaled training data. `codes` gives each row's class as a number from 0.
 
     `weights` has each row's weight, above zero, or is None if there are no weights.
+    `validation` has the views and codes of rows for early stopping, if any were given.
     """
 
     views: Views
@@ -75,6 +79,7 @@ class Training:
     unlabeled: Views | None = None
     cache: FitCache = field(default_factory=FitCache, repr=False, compare=False)
     weights: np.ndarray | None = None
+    validation: tuple[Views, np.ndarray] | None = None
 
     @property
     def signs(self) -> np.ndarray:

@@ -18,7 +18,8 @@ from mvbench.io.paths import relative_to
 from mvbench.learning.estimators import derive_seed
 from mvbench.parameters import signature_of
 from mvbench.planning.keys import dataset_key
-from mvbench.suite.binding import MAX_CELLS, BoundDataset, BoundSuite
+from mvbench.suite.binding import MAX_CELLS, BoundSuite
+from mvbench.suite.entries import BoundDataset
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Records of what a run was: its data, its learners, its suite and its machine."""
 
 import platform
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from importlib.metadata import version
 from typing import Any
 
@@ -12,6 +12,7 @@ from mvbench.data.audit import audit
 from mvbench.data.dataset import Dataset
 from mvbench.data.rows import Rows
 from mvbench.data.views import Views
+from mvbench.evaluation.grid import written_axis
 from mvbench.evaluation.partition import Partition
 from mvbench.evaluation.plain import as_plain
 from mvbench.evaluation.recipe import Bound, BoundLearner
@@ -26,7 +27,9 @@ from mvbench.store.records import (
     ReportOptions,
     Study,
 )
-from mvbench.suite.binding import BoundDataset, BoundSuite
+from mvbench.suite.binding import BoundSuite
+from mvbench.suite.entries import BoundDataset
+from mvbench.suite.sweeps import SweptCondition
 
 _FILLED = "The view generators were given training means in place of absent views."
 
@@ -67,6 +70,7 @@ def dataset(
         spec.citation,
         pipeline=tuple(step.spec.name for step in entry.pipeline),
         unavailable=unavailable,
+        variant=entry.variant,
         files={file.name: file.source for file in spec.files},
         **facts,
     )
@@ -87,7 +91,13 @@ def _split_notes(data: Dataset, splits: Sequence[Partition]) -> Iterator[str]:
             yield f"The first split cuts {cut:,} of its {len(edges):,} edges, which go unused."
 
 
-def study(suite: BoundSuite, datasets: Sequence[DatasetRecord], cells: Collection[Cell]) -> Study:
+def study(
+    suite: BoundSuite,
+    datasets: Sequence[DatasetRecord],
+    ablations: Iterable[BoundLearner],
+    cells: Collection[Cell],
+    scored_by: str,
+) -> Study:
     """The record of a run, with the data sets and learners that have cells in it."""
     written = suite.written
     dataset_names, learner_names = {c.dataset for c in cells}, {c.learner for c in cells}
@@ -108,12 +118,14 @@ def study(suite: BoundSuite, datasets: Sequence[DatasetRecord], cells: Collectio
             MetricRecord(m.name, m.spec.higher_is_better, m.spec.percent, m.spec.name)
             for m in suite.metrics
         ),
-        baseline=written.compare.baseline,
+        baseline=suite.baseline,
         alpha=written.compare.alpha,
         tests=tuple(dict.fromkeys(written.compare.tests)),
         published=published,
         notes=tuple(written.notes),
         report=ReportOptions(written.report.learners, tuple(written.report.figures)),
+        ablations=tuple(_learner(suite, e) for e in ablations if e.name in learner_names),
+        scored_by=scored_by,
     )
 
 
@@ -128,20 +140,24 @@ def _learner(suite: BoundSuite, entry: BoundLearner) -> LearnerRecord:
         spec.citation,
         transductive,
         spec.control,
-        latex=entry.latex,
+        entry.variant,
+        entry.latex,
     )
 
 
 def _resolved(suite: BoundSuite) -> dict[str, Any]:
     """The suite with its defaults filled in. It is itself a valid suite."""
     written, tuning = suite.written, suite.tuning
-    folds = {"folds": tuning.folds} if tuning.method == "cv" else {}
+    how = {"cv": {"folds": tuning.folds}, "holdout": {"share": tuning.share}}.get(tuning.method, {})
     return written.model_dump(exclude={"datasets", "learners"}) | {
         "name": suite.name,
+        "compare": written.compare.model_dump() | {"baseline": suite.baseline},
         "protocol": {
             "split": _reference(suite.splitter),
-            "tune": {"use": tuning.method, "params": folds},
+            "tune": {"use": tuning.method, "params": how},
+            "search": _reference(tuning.search),
             "metrics": [_reference(metric) for metric in suite.metrics],
+            "conditions": list(map(_resolved_condition, suite.conditions)),
             "unlabeled": suite.unlabeled,
             "max_unlabeled": written.protocol.max_unlabeled,
         },
@@ -156,14 +172,29 @@ def _resolved(suite: BoundSuite) -> dict[str, Any]:
 
 
 def _resolved_learner(entry: BoundLearner) -> dict[str, Any]:
-    grid: Any = entry.grid
+    grid: Any = entry.grid and {name: written_axis(axis) for name, axis in entry.grid.items()}
     if grid is None and not callable(entry.spec.grid):
         grid = {name: axis for name, axis in entry.spec.grid.items() if name not in entry.params}
     reference = _reference(entry)
     # Which defaults a grid that depends on the data leaves in force is not known here.
     known = entry.params if grid is None else reference["params"]
     params = {name: value for name, value in known.items() if name not in (grid or {})}
-    return reference | {"params": params, "views": entry.views, "grid": grid, "latex": entry.latex}
+    return reference | {
+        "params": params,
+        "views": entry.views,
+        "grid": grid,
+        "pipeline": [_reference(step) for step in entry.pipeline],
+        "calibrate": entry.calibrate,
+        "sweep": {"views": entry.ablate} if entry.ablate else None,
+        "latex": entry.latex,
+    }
+
+
+def _resolved_condition(entry: SweptCondition) -> dict[str, Any]:
+    if entry.sweep is None:  # A default that is written out would fix the parameter.
+        return _reference(entry) | {"params": entry.params}
+    params = {name: value for name, value in entry.all_params.items() if name not in entry.sweep}
+    return _reference(entry) | {"params": params, "sweep": entry.sweep}
 
 
 def _reference(part: Bound[Any]) -> dict[str, Any]:
@@ -172,7 +203,9 @@ def _reference(part: Bound[Any]) -> dict[str, Any]:
 
 def _environment(suite: BoundSuite) -> dict[str, Any]:
     steps = [step for entry in suite.datasets for step in entry.pipeline]
+    steps += [step for entry in suite.learners for step in entry.pipeline]
     parts: list[Bound[Any]] = [*steps, *suite.learners, suite.splitter, *suite.metrics]
+    parts += [suite.tuning.search, *suite.conditions]
     files = [file.module for file in suite.registry.files]
     return {
         "mvbench": version("mvbench"),

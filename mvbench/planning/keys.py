@@ -6,7 +6,7 @@ import json
 import pickletools
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +16,12 @@ from scipy import sparse
 
 from mvbench.data.dataset import Dataset
 from mvbench.data.views import Views
+from mvbench.evaluation.grid import size_of
 from mvbench.evaluation.partition import Partition
 from mvbench.evaluation.plain import as_plain
 from mvbench.evaluation.recipe import Bound, BoundLearner, Recipe
 from mvbench.planning.sources import cell_sources, footprint, library_versions, parsed
+from mvbench.specs import MetricSpec
 
 # cloudpickle tags each class that it carries by value with a random UUID.
 _CLASS_ID = re.compile(rb"\x8c [0-9a-f]{12}4[0-9a-f]{3}[89ab][0-9a-f]{15}")
@@ -70,20 +72,33 @@ class RecipeKeys:
         self.code_key = functools.cache(_code_key)
 
     def __call__(self, recipe: Recipe) -> str:
-        metrics = [(metric.name, digest(_given(metric))) for metric in recipe.metrics]
+        """Covers no metric but the one that tuning goes by: scores are derived afterwards."""
+        learner, tuning = recipe.learner, recipe.tuning
+        default = learner.spec.grid if learner.grid is None else {}
+        tunes = bool(default) or size_of(learner.grid or {}) > 1
+        choosers: list[Bound[Any]] = [tuning.search, recipe.metrics[0]] if tunes else []
+        parts = [learner, *learner.pipeline, *recipe.pipeline, *recipe.conditions, *choosers]
         return digest(
-            sorted(self.code_of(recipe).values()),
-            _given(recipe.learner),
-            recipe.learner.views,
-            [_given(step) for step in recipe.pipeline],
-            vars(recipe.tuning),
-            metrics[0],
-            sorted(metrics),
+            sorted(self._code_of(parts).values()),
+            list(map(_given, parts)),
+            [step.name for step in learner.pipeline],
+            [len(recipe.pipeline), *(each.variant.at for each in recipe.conditions)],
+            [learner.views, learner.calibrate, tuning.method, tuning.folds, tuning.share],
         )
+
+    def scoring(self, metrics: Sequence[Bound[MetricSpec]]) -> str:
+        """Covers what turns predictions into scores."""
+        named = sorted((metric.name, digest(_given(metric))) for metric in metrics)
+        return digest(sorted(self._code_of(metrics).values()), named)
 
     def code_of(self, recipe: Recipe) -> dict[str, str]:
         """For each top-level module that a recipe runs, a digest of its code and its imports."""
-        modules = {"mvbench", *modules_of([recipe.learner, *recipe.pipeline, *recipe.metrics])}
+        steps = [*recipe.learner.pipeline, *recipe.pipeline]
+        protocol: list[Bound[Any]] = [recipe.tuning.search, *recipe.conditions, *recipe.metrics]
+        return self._code_of([recipe.learner, *steps, *protocol])
+
+    def _code_of(self, parts: Iterable[Bound[Any]]) -> dict[str, str]:
+        modules = {"mvbench", *modules_of(parts)}
         return {module: key for module in modules if (key := self.code_key(module))}
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from mvbench.errors import DamagedStore
 from mvbench.io.limits import gigabytes, total_memory
@@ -16,11 +17,16 @@ from mvbench.store.recovery import sound_cells
 from mvbench.suite.binding import BoundSuite
 
 
+class Status(NamedTuple):
+    ok: bool = False
+    scored_by: str = ""
+
+
 @dataclass(frozen=True)
 class Stored:
-    """Each usable outcome's status, and the names of the data sets in the last report."""
+    """The usable outcomes, and the names of the data sets in the last report."""
 
-    statuses: dict[str, str] = field(default_factory=dict)
+    statuses: dict[str, Status] = field(default_factory=dict)
     datasets: frozenset[str] = frozenset()
     damaged: bool = False
 
@@ -38,11 +44,11 @@ class Stored:
         return cls(statuses, frozenset(record.name for record in records if record.rows))
 
 
-def _statuses(outcomes: Iterable[tuple[str, Outcome]]) -> dict[str, str]:
+def _statuses(outcomes: Iterable[tuple[str, Outcome]]) -> dict[str, Status]:
     """Without the outcomes that stand on a source file which has changed since."""
     digest_now = functools.cache(file_digest)
     return {
-        key: outcome.status
+        key: Status(outcome.status == "ok", outcome.scored_by)
         for key, outcome in outcomes
         if all(digest_now(path) == digest for path, digest in outcome.sources.items())
     }
@@ -78,7 +84,7 @@ class PendingWork:
         return {
             cell.key: jobs[cell.key]
             for cell in sorted(self.selected, key=lambda cell: cell.split)
-            if cell.key in jobs and (self.fresh or stored.get(cell.key) != "ok")
+            if cell.key in jobs and (self.fresh or not stored.get(cell.key, Status()).ok)
         }
 
     @functools.cached_property
@@ -104,6 +110,16 @@ class PendingWork:
     @functools.cached_property
     def to_run(self) -> dict[str, Job]:
         return {key: job for key, job in self._missing.items() if key not in self.known_outcomes}
+
+    @functools.cached_property
+    def to_score(self) -> set[str]:
+        """The keys of stored cells whose predictions other metrics have scored."""
+        stale = {
+            key
+            for key, status in self.stored.statuses.items()
+            if status.ok and status.scored_by != self.plan.scored_by
+        }
+        return stale.intersection(cell.key for cell in self.cells) - self._missing.keys()
 
     @property
     def reused(self) -> int:
@@ -135,7 +151,8 @@ def find_pending(
     Cells outside the selection are not run, but stay in the report if their result is stored.
     """
     selection.check(suite)
-    stored = Stored.read(folder)
+    selection, stored = selection.with_variants(datasets=suite.datasets), Stored.read(folder)
     names = [each.name for each in suite.datasets if selection.has_dataset(each.name)]
     plan = make_plan(suite, {*names, *stored.datasets}, offline=offline)
+    selection = selection.with_variants(learners=[*suite.learners, *plan.ablations.values()])
     return PendingWork(plan, selection, fresh, workers, stored)

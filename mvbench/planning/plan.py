@@ -1,21 +1,25 @@
 """The plan: every cell of a suite, with the job that computes it or the reason that none can."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from mvbench.data.dataset import Dataset
-from mvbench.errors import DataUnavailable, InputError, Unsuitable, suggest
+from mvbench.errors import DataUnavailable, InputError, ParameterError, Unsuitable, suggest
 from mvbench.evaluation.cell import outcome_of
-from mvbench.evaluation.faults import part_at_fault
+from mvbench.evaluation.faults import part_at_fault, running
+from mvbench.evaluation.features import pick_views
 from mvbench.evaluation.partition import Partition
 from mvbench.evaluation.preflight import Preflight
-from mvbench.evaluation.recipe import BoundLearner, Recipe
+from mvbench.evaluation.recipe import BoundCondition, BoundLearner, Recipe
 from mvbench.io.remote import downloads
+from mvbench.parameters import check_parameters
 from mvbench.planning import describe
 from mvbench.planning.datasets import NumberedSplit, load, split_names, split_rows
 from mvbench.planning.keys import RecipeKeys, digest, partition_key
-from mvbench.store.records import Cell, DatasetRecord, Outcome
-from mvbench.suite.binding import BoundDataset, BoundSuite
+from mvbench.store.records import Cell, DatasetRecord, Outcome, Variant
+from mvbench.suite.binding import BoundSuite
+from mvbench.suite.entries import BoundDataset
+from mvbench.suite.sweeps import ablations_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,9 +36,15 @@ class Job:
 
 @dataclass
 class Plan:
-    """Each cell's key is in `jobs`, or in `known_outcomes` if it need not or cannot run."""
+    """Each cell's key is in `jobs`, or in `known_outcomes` if it need not or cannot run.
+
+    `ablations` are the learners that follow from the data sets' views. `scored_by` is the key of
+    the metrics.
+    """
 
     suite: BoundSuite
+    scored_by: str
+    ablations: dict[str, BoundLearner] = field(default_factory=dict)
     records: list[DatasetRecord] = field(default_factory=list)
     cells: list[Cell] = field(default_factory=list)
     jobs: dict[str, Job] = field(default_factory=dict)
@@ -44,7 +54,7 @@ class Plan:
 
 @dataclass(frozen=True)
 class Selection:
-    """The data sets and learners to run, by name. An empty list means all."""
+    """The data sets and learners to run, by their own or their sweep's name. Empty means all."""
 
     datasets: Collection[str] = ()
     learners: Collection[str] = ()
@@ -55,9 +65,22 @@ class Selection:
             ("learner", self.learners, suite.learners),
         ):
             names = [entry.name for entry in entries]
+            names += [entry.variant.of for entry in entries if entry.variant]
             for name in set(wanted) - set(names):
                 hint = suggest(name, names)
                 raise InputError(f"{suite.source.label} has no {kind} named '{name}'. {hint}")
+
+    def with_variants(
+        self, datasets: Iterable[BoundDataset] = (), learners: Iterable[BoundLearner] = ()
+    ) -> "Selection":
+        """This selection, and those of the given variants whose sweep it names."""
+
+        def widened(
+            names: Collection[str], parts: Iterable[BoundDataset | BoundLearner]
+        ) -> set[str]:
+            return {*names, *(p.name for p in parts if p.variant and p.variant.of in names)}
+
+        return Selection(widened(self.datasets, datasets), widened(self.learners, learners))
 
     def has_dataset(self, name: str) -> bool:
         return not self.datasets or name in self.datasets
@@ -69,7 +92,8 @@ class Selection:
 
 def make_plan(suite: BoundSuite, datasets: Collection[str], *, offline: bool) -> Plan:
     """Load and split the named data sets, and list their cells. Nothing is fitted or written."""
-    planner = _Planner(Plan(suite), RecipeKeys())
+    keys = RecipeKeys()
+    planner = _Planner(Plan(suite, keys.scoring(suite.metrics)), keys)
     with downloads(offline=offline):
         for entry in suite.datasets:
             if entry.name in datasets:
@@ -106,13 +130,18 @@ class _Planner:
             if split.rows
         }
         views, absent, filled = None, {}, {}
+        altered: dict[Variant, None] = {}
+        unaltered: dict[str, str] = {}
         for same_size in by_size.values():
             partitions = [split.rows for split in same_size if split.rows]
             smallest = min(partitions, key=lambda rows: len(rows.train))
             preflight = Preflight(
                 entry, entry.pipeline, suite.tuning, suite.metrics[0], dataset, smallest
             )
-            for learner in suite.learners:
+            conditions = self._conditions(preflight, entry, unaltered)
+            altered |= dict.fromkeys(each.variant for each in conditions)
+            ablations = self._ablations(preflight)
+            for learner in (*suite.learners, *ablations.values()):
                 try:
                     views = preflight.pipeline.train.views
                     fits, memory = preflight.cost(learner)
@@ -121,7 +150,8 @@ class _Planner:
                     outcome = self._outcome(error, entry)
                     self.plan.cells += self._without_running(entry, learner, same_size, outcome)
                     continue
-                recipe = Recipe(learner, entry.pipeline, suite.tuning, suite.metrics)
+                own = () if learner.name in ablations else conditions
+                recipe = Recipe(learner, entry.pipeline, suite.tuning, suite.metrics, own)
                 recipe_key = self.recipe_key(recipe)
                 for split, rows in zip(same_size, partitions, strict=True):
                     key = digest(data + recipe_key + keys[rows, learner.spec.unlabeled])
@@ -129,8 +159,50 @@ class _Planner:
                     self.plan.cells.append(_cell(entry, learner, split, key))
         record = describe.dataset(entry, dataset, views, [s.rows for s in splits if s.rows])
         self.plan.records.append(
-            replace(record, absent=absent, filled=tuple(filter(filled.get, filled)))
+            replace(
+                record,
+                absent=absent,
+                filled=tuple(filter(filled.get, filled)),
+                key=data,
+                conditions=tuple(altered),
+                unaltered=unaltered,
+            )
         )
+
+    def _conditions(
+        self, preflight: Preflight, entry: BoundDataset, unaltered: dict[str, str]
+    ) -> tuple[BoundCondition, ...]:
+        """The levels that suit a data set. `unaltered` gets the reason for any that does not."""
+        suited = []
+        for condition in self.plan.suite.conditions:
+            try:
+                with running(condition):
+                    for level in condition.levels(preflight.dataset.views):
+                        check_parameters(level.spec.make, level.params, level.spec.supplied)
+                        preflight.try_condition(level)
+                        suited.append(level)
+            except (Exception, SystemExit) as error:
+                if isinstance(error, ParameterError):
+                    error.args = (error.name, f"on '{entry.name}', {error}")
+                unaltered[condition.name] = self._outcome(error, entry).reason
+        return tuple(suited)
+
+    def _ablations(self, preflight: Preflight) -> dict[str, BoundLearner]:
+        found: dict[str, BoundLearner] = {}
+        for learner in filter(lambda each: each.ablate, self.plan.suite.learners):
+            try:
+                names = pick_views(learner, preflight.pipeline.train.views).names
+            except (Exception, SystemExit):
+                continue  # The learner's own cells say why.
+            found |= {each.name: each for each in ablations_of(learner, names)}
+        for learner in self.plan.suite.learners:
+            if learner.name in found:
+                problem = (
+                    f"an ablation also has the name '{learner.name}'. Give this another 'name'."
+                )
+                raise self.plan.suite.source.error(learner.where, problem)
+        self.plan.ablations |= found
+        return found
 
     def _outcome(self, error: BaseException, entry: BoundDataset) -> Outcome:
         """The outcome of the cells that `error` stops. A user's mistake stops the run instead."""

@@ -14,10 +14,12 @@ from mvbench.errors import InputError, suggest
 from mvbench.evaluation.faults import Fault
 from mvbench.registry.files import PluginFile, forget_plugin_files
 from mvbench.specs import (
+    ConditionSpec,
     DatasetSpec,
     LearnerSpec,
     MetricSpec,
     Plugin,
+    SearchSpec,
     Spec,
     SplitterSpec,
     ViewGeneratorSpec,
@@ -31,6 +33,8 @@ HOOKS: dict[str, type[Spec]] = {
     "mvbench_learners": LearnerSpec,
     "mvbench_splitters": SplitterSpec,
     "mvbench_metrics": MetricSpec,
+    "mvbench_conditions": ConditionSpec,
+    "mvbench_searches": SearchSpec,
 }
 
 

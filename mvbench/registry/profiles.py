@@ -9,7 +9,7 @@ import numpy as np
 
 from mvbench.data.views import Views
 from mvbench.parameters import signature_of
-from mvbench.specs import DatasetSpec, LearnerSpec, MetricSpec, Spec
+from mvbench.specs import ConditionSpec, DatasetSpec, LearnerSpec, MetricSpec, SearchSpec, Spec
 
 
 def as_written(value: Any) -> str:
@@ -58,6 +58,7 @@ def abilities(spec: LearnerSpec) -> str:
         "weights": spec.weights,
         "unlabelled rows": spec.unlabeled,
         "edges": spec.edges,
+        "validation rows": spec.validation,
     }
     classes = "2 or more classes" if spec.multiclass else "2 classes"
     return ", ".join([f"{views} views", classes, storage[spec.sparse], *filter(extras.get, extras)])
@@ -75,6 +76,12 @@ def facts(spec: Spec) -> dict[str, str]:
         given = "class scores" if spec.needs_scores else "predicted labels"
         found["Needs"] = "probabilities" if spec.needs_probabilities else given
         found["Shown"] = "times 100" if spec.percent else "as it is"
+    elif isinstance(spec, ConditionSpec) and spec.sweep:
+        found["Default sweep"] = (
+            "follows the data" if callable(spec.sweep) else as_written(spec.sweep)
+        )
+    elif isinstance(spec, SearchSpec):
+        found["Takes"] = "lists and ranges" if spec.ranges else "lists"
     elif isinstance(spec, DatasetSpec):
         found = {f"File {file.name}": file.source for file in spec.files}
     return found | ({"Cite": str(spec.citation)} if spec.citation else {})

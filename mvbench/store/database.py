@@ -2,9 +2,11 @@
 
 import contextlib
 import hashlib
+import os
+import shutil
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import astuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import astuple, replace
 from pathlib import Path
 from typing import Self
 
@@ -13,10 +15,10 @@ from pydantic import TypeAdapter
 
 from mvbench.errors import DamagedStore, InputError, StoreError
 from mvbench.store.encoding import DECODING_ERRORS, check_seal, pack, seal, unpack
-from mvbench.store.records import Cell, Outcome, Predictions, Study
+from mvbench.store.records import UNALTERED, Cell, Level, Outcome, Predictions, Study
 
 FILE_NAME = "results.db"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"mvbn")
 
 _SCHEMA = f"""
@@ -29,8 +31,16 @@ CREATE TABLE cells (
     train_rows INTEGER, test_rows INTEGER, key TEXT
 );
 CREATE TABLE outcomes (key TEXT PRIMARY KEY, status TEXT NOT NULL, json TEXT NOT NULL);
-CREATE TABLE predictions (key TEXT PRIMARY KEY, arrays BLOB NOT NULL);
+CREATE TABLE predictions (
+    key TEXT, condition TEXT, level TEXT, arrays BLOB NOT NULL, PRIMARY KEY (key, condition, level)
+);
 COMMIT;
+"""
+# Format 1 had no conditions. A temporary view goes before the table of its name, and is not saved.
+_FORMAT_1_AS_2 = """
+PRAGMA temp_store = MEMORY;
+CREATE TEMP VIEW predictions AS SELECT key, '' AS condition, '' AS level, arrays
+FROM main.predictions;
 """
 _STUDY, _OUTCOME = TypeAdapter(Study), TypeAdapter(Outcome)
 _POOL = "pool:"
@@ -42,6 +52,7 @@ class Store:
     """A results.db, open for reading or, with `create`, for writing. Use it in a `with`.
 
     Outcomes are kept by key until they are computed again, whichever suite is the current one.
+    A file of an earlier format is read as it is, and migrated when it is opened for writing.
     """
 
     def __init__(self, folder: Path, *, create: bool = False) -> None:
@@ -79,12 +90,40 @@ class Store:
                 f"{self.path} has format {version}, which is newer than this mvbench reads "
                 f"({FORMAT_VERSION}). It was left untouched: upgrade mvbench to open it."
             )
+        elif version == 1:
+            self._db.executescript(_FORMAT_1_AS_2)
+            if self._writing:
+                self._migrate()
         if self._writing and _is_on_network(self.path):
             self._db.execute("PRAGMA journal_mode = DELETE")
         elif self._writing:
             # A commit then survives the death of the process without waiting for the disk.
             self._db.execute("PRAGMA journal_mode = WAL")
             self._db.execute("PRAGMA synchronous = NORMAL")
+
+    def _migrate(self) -> None:
+        """Copy all rows into a new file, which takes the old one's place once it is whole."""
+        # This empties the write-ahead log, which SQLite would otherwise apply to the new file.
+        self._db.execute("PRAGMA journal_mode = DELETE")
+        old = self.path.resolve()
+        draft = old.with_name(f".{old.name}.migrating")
+        draft.unlink(missing_ok=True)
+        try:
+            with contextlib.closing(sqlite3.connect(draft)) as new:
+                new.executescript(f"PRAGMA journal_mode = OFF; {_SCHEMA}")
+                for table in ("study", "cells", "outcomes", "predictions"):
+                    rows = self._db.execute(f"SELECT * FROM {table}")
+                    places = ",".join("?" * len(rows.description))
+                    new.executemany(f"INSERT INTO {table} VALUES ({places})", rows)
+                new.commit()
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())
+            shutil.copymode(old, draft)
+            self._db.close()
+            draft.replace(old)
+        finally:
+            draft.unlink(missing_ok=True)
+        self._db = sqlite3.connect(self.path, timeout=60)
 
     def _was_a_store(self) -> bool:
         with self.path.open("rb") as file:
@@ -152,12 +191,15 @@ class Store:
         with self._guarded(), self._db:
             self._db.execute("INSERT OR REPLACE INTO outcomes VALUES (?,?,?)", row)
             if predictions is not None:
-                arrays = (key, pack(predictions))
-                self._db.execute("INSERT OR REPLACE INTO predictions VALUES (?,?)", arrays)
+                levels = {UNALTERED: predictions, **predictions.altered}
+                rows = [(key, *at, pack(each)) for at, each in levels.items()]
+                self._db.executemany("INSERT OR REPLACE INTO predictions VALUES (?,?,?,?)", rows)
 
-    def put_pool(self, keys: Sequence[str], outcome: Outcome, predictions: Predictions) -> None:
+    def put_pool(
+        self, keys: Sequence[str], outcome: Outcome, predictions: Predictions, at: Level = UNALTERED
+    ) -> None:
         """Store what the cells with these keys score together."""
-        self.put(_pool_key(keys), outcome, predictions)
+        self.put(_pool_key(keys, at), outcome, predictions)
 
     def check_tables(self) -> None:
         """Raise DamagedStore if the tables are unsound. Records are checked as they are read."""
@@ -167,12 +209,22 @@ class Store:
 
     def outcomes(self) -> Iterator[tuple[str, Outcome]]:
         """Every stored outcome with its key, once its predictions too have been found sound."""
-        query = "SELECT key, json, arrays FROM outcomes LEFT JOIN predictions USING (key)"
         with self._decoding():
-            for key, text, blob in self._db.execute(query):
-                if (outcome := read_outcome(key, text)).status == "ok":
-                    unpack(blob)
+            for key, text in self._db.execute("SELECT key, json FROM outcomes"):
+                outcome = read_outcome(key, text)
+                read_predictions(outcome, self._blobs(key))
                 yield key, outcome
+
+    def result(self, key: str) -> tuple[Outcome, Predictions | None]:
+        """A stored outcome and, if it is `ok`, its predictions under every condition."""
+        with self._decoding():
+            row = self._db.execute("SELECT json FROM outcomes WHERE key = ?", [key]).fetchone()
+            outcome = read_outcome(key, row[0])
+            return outcome, read_predictions(outcome, self._blobs(key))
+
+    def _blobs(self, key: str) -> dict[Level, bytes]:
+        query = "SELECT condition, level, arrays FROM predictions WHERE key = ?"
+        return {Level(*at): blob for *at, blob in self._db.execute(query, [key])}
 
     def statuses(self) -> dict[str, str]:
         """The status of every stored outcome, by key."""
@@ -189,24 +241,32 @@ class Store:
             return row and _STUDY.validate_json(check_seal(row[0], repr(cells)))
 
     def cells(self) -> Iterator[tuple[Cell, Outcome]]:
-        """The current study's cells, in order. Those with no outcome yet are `pending`."""
+        """The current study's cells, in order.
+
+        Those with no outcome yet are `pending`, as are those that still have other metrics' scores.
+        """
         query = (
             "SELECT cells.*, json FROM cells LEFT JOIN outcomes USING (key) ORDER BY cells.rowid"
         )
+        study, pending = self.study(), Outcome("pending")
         with self._decoding():
             for *fields, text in self._db.execute(query):
                 cell = Cell(*fields)
-                yield cell, Outcome("pending") if text is None else read_outcome(cell.key, text)
+                outcome = pending if text is None else read_outcome(cell.key, text)
+                stale = study and outcome.status == "ok" and outcome.scored_by != study.scored_by
+                yield cell, pending if stale else outcome
 
-    def predictions(self, key: str) -> Predictions:
-        """The test rows of the `ok` cell with this key."""
+    def predictions(self, key: str, at: Level = UNALTERED) -> Predictions:
+        """The test rows of the cell with this key, under a condition where it is `ok`."""
+        query = "SELECT arrays FROM predictions WHERE key = ? AND condition = ? AND level = ?"
         with self._decoding():
-            row = self._db.execute("SELECT arrays FROM predictions WHERE key = ?", [key]).fetchone()
-            return unpack(row[0])
+            return unpack(self._db.execute(query, [key, *at]).fetchone()[0])
 
-    def pool(self, keys: Sequence[str]) -> tuple[Outcome, Predictions] | None:
+    def pool(
+        self, keys: Sequence[str], at: Level = UNALTERED
+    ) -> tuple[Outcome, Predictions] | None:
         """What the cells with these keys score together, if a run has stored it."""
-        key = _pool_key(keys)
+        key = _pool_key(keys, at)
         with self._decoding():
             row = self._db.execute("SELECT json FROM outcomes WHERE key = ?", [key]).fetchone()
             return row and (read_outcome(key, row[0]), self.predictions(key))
@@ -217,8 +277,18 @@ def read_outcome(key: str, text: str) -> Outcome:
     return _OUTCOME.validate_json(check_seal(text, key))
 
 
-def _pool_key(keys: Sequence[str]) -> str:
-    return _POOL + hashlib.sha256(" ".join(keys).encode()).hexdigest()[:32]
+def read_predictions(outcome: Outcome, blobs: Mapping[Level, bytes]) -> Predictions | None:
+    """The predictions that go with an outcome. A KeyError says that some are lost."""
+    if outcome.status != "ok":
+        return None
+    altered = {each.at: unpack(blobs[each.at]) for each in outcome.altered if each.status == "ok"}
+    unaltered = unpack(blobs[UNALTERED])
+    return replace(unaltered, altered=altered) if altered else unaltered
+
+
+def _pool_key(keys: Sequence[str], at: Level) -> str:
+    words = keys if at == UNALTERED else [*keys, ascii(tuple(at))]
+    return _POOL + hashlib.sha256(" ".join(words).encode()).hexdigest()[:32]
 
 
 def _is_on_network(path: Path) -> bool:

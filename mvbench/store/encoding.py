@@ -43,6 +43,10 @@ def pack(predictions: Predictions) -> bytes:
     arrays = {name: getattr(predictions, name) for name in _ROW_ARRAYS}
     arrays |= {f"metric:{name}": values for name, values in predictions.row_values.items()}
     arrays = {name: array for name, array in arrays.items() if array is not None}
+    if "probabilities" in arrays and np.array_equal(
+        arrays.get("scores", ()), arrays["probabilities"]
+    ):
+        arrays["scores"] = np.empty(0)  # It stands for the probabilities.
     header = _HEADER.dump_json([(name, a.dtype.str, a.shape) for name, a in arrays.items()])
     return zlib.compress(b"".join([header, b"\n", *(a.tobytes() for a in arrays.values())]), 1)
 
@@ -55,6 +59,8 @@ def unpack(blob: bytes) -> Predictions:
         for name, dtype, shape, offset in _layout(header)
     }
     optional = {name: arrays.pop(name, None) for name in _OPTIONAL}
+    if optional["scores"] is not None and optional["scores"].ndim == 1:
+        optional["scores"] = optional["probabilities"]
     rows = {name: arrays.pop(name) for name in _ROW_ARRAYS if name not in _OPTIONAL}
     row_values = {name.removeprefix("metric:"): values for name, values in arrays.items()}
     return Predictions(**rows, **optional, row_values=row_values)  # type: ignore[arg-type]

@@ -214,7 +214,7 @@ def _share(share: float) -> str:
 
 @dataclass(frozen=True)
 class Variant:
-    """A learner's or data set's place in the sweep of the entry named `of`.
+    """A learner's, data set's or condition's place in the sweep of the entry named `of`.
 
     `level` is its value of the first swept `parameter`. `line` is its name without that value, so
     the variants of one curve share it.
@@ -224,6 +224,11 @@ class Variant:
     line: str
     parameter: str
     level: str
+
+    @property
+    def at(self) -> Level:
+        """For a condition, the name of the rows that it altered."""
+        return Level(self.line, self.level)
 
 
 @dataclass(frozen=True)
@@ -235,8 +240,8 @@ class DatasetRecord:
     for each file name, where a person can get it. `part`, `warnings` and `unranked` are as in
     `Dataset`. After the generators, `kinds` has the views that are not plain features, and
     `absent` counts the rows that lack each view. `filled` names the learners that were given
-    training means in their place. `key` is a digest of its content. `unaltered` says, for each
-    condition that does not suit it, why.
+    training means in their place. `key` is a digest of its content. `conditions` has each level
+    at which its test rows were altered, and `unaltered` says why any other does not suit it.
     """
 
     name: str
@@ -261,6 +266,7 @@ class DatasetRecord:
     filled: tuple[str, ...] = ()
     key: str = ""
     variant: Variant | None = None
+    conditions: tuple[Variant, ...] = ()
     unaltered: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -323,6 +329,7 @@ class Study:
     its plugins and the libraries, and describes the machine. `notes` are the suite's own words.
     `tests` are those that it asks for beside the default. `ablations` are the learners that see
     one view, or all but one. They are named after each data set's views, and so stand apart.
+    `scored_by` is that of the outcomes which its metrics have scored.
     """
 
     name: str
@@ -338,3 +345,4 @@ class Study:
     notes: tuple[str, ...] = ()
     report: ReportOptions = field(default_factory=ReportOptions)
     ablations: tuple[LearnerRecord, ...] = ()
+    scored_by: str = ""

@@ -5,13 +5,14 @@ import itertools
 import shutil
 import sqlite3
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from mvbench.store.database import FILE_NAME, Store, read_outcome
-from mvbench.store.encoding import DECODING_ERRORS, unpack
-from mvbench.store.records import Outcome, Predictions
+from mvbench.store.database import FILE_NAME, Store, read_outcome, read_predictions
+from mvbench.store.encoding import DECODING_ERRORS
+from mvbench.store.records import Level, Outcome, Predictions
 
 _SMALLEST_ROW = 50  # Bytes. It bounds the search for rows in a table that cannot be walked.
 
@@ -24,16 +25,21 @@ def sound_cells(folder: Path) -> Iterator[tuple[str, Outcome, Predictions]]:
         with contextlib.suppress(sqlite3.DatabaseError):
             db.execute("PRAGMA writable_schema = ON")  # Else a file that was cut is not opened.
         texts = dict(_readable_rows(db, "key, json FROM outcomes", most))
-        for key, blob in _readable_rows(db, "key, arrays FROM predictions", most):
-            try:
-                outcome, predictions = read_outcome(key, texts[key]), unpack(blob)
-            except DECODING_ERRORS:
-                continue
-            if outcome.status == "ok":
-                yield key, outcome, predictions
+        blobs: dict[str, dict[Level, bytes]] = defaultdict(dict)
+        # Format 1 has no columns for a condition.
+        for key, *at, blob in _readable_rows(db, "* FROM predictions", most):
+            blobs[key][Level(*at)] = blob
+    for key, own in blobs.items():
+        try:
+            outcome = read_outcome(key, texts[key])
+            predictions = read_predictions(outcome, own)
+        except DECODING_ERRORS:
+            continue
+        if predictions is not None:
+            yield key, outcome, predictions
 
 
-def _readable_rows(db: sqlite3.Connection, selection: str, most: int) -> Iterator[tuple[Any, Any]]:
+def _readable_rows(db: sqlite3.Connection, selection: str, most: int) -> Iterator[Any]:
     """One row at a time, so that a bad page costs only its own."""
     at, failures = 0, 0
     while failures < most:
@@ -46,7 +52,7 @@ def _readable_rows(db: sqlite3.Connection, selection: str, most: int) -> Iterato
             continue
         at = row[0] if at < row[0] <= at + most else at + 1  # A damaged number can be any.
         failures += at != row[0]
-        yield row[1], row[2]
+        yield row[1:]
 
 
 def rebuild(folder: Path) -> Path:

@@ -1,43 +1,30 @@
 """Binding a suite's names to plugins. Every mistake that shows without the data is found here."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from mvbench.errors import InputError, suggest
-from mvbench.evaluation.grid import Axes, expand_axis, points, probes
+from mvbench.errors import InputError, ParameterError, suggest
+from mvbench.evaluation.plain import as_plain
 from mvbench.evaluation.recipe import Bound, BoundLearner, Tuning
 from mvbench.io import folded
 from mvbench.parameters import check_parameters
 from mvbench.registry.catalogue import Registry
-from mvbench.specs import (
-    DatasetSpec,
-    LearnerSpec,
-    MetricSpec,
-    Spec,
-    SplitterSpec,
-    ViewGeneratorSpec,
-)
+from mvbench.specs import MetricSpec, SearchSpec, SplitterSpec
+from mvbench.store.records import Baseline
 from mvbench.suite import schema
+from mvbench.suite.entries import BoundDataset, EntryBinder
 from mvbench.suite.lookup import find_suite
-from mvbench.suite.objects import spec_of
 from mvbench.suite.source import Source, Where, read_yaml
+from mvbench.suite.sweeps import ALL_VIEWS, SweptCondition
 
-S = TypeVar("S", bound=Spec)
 MAX_CELLS = 2_000_000
-TUNINGS = ("cv", "half-test", "none")
+_TUNINGS = {"cv": ["folds"], "holdout": ["share"], "half-test": [], "none": []}
 _CELL_COLUMNS = (
     *("dataset", "learner", "train_size", "split", "status", "reason"),
     *("params", "fit_seconds", "warnings"),
 )
-
-
-@dataclass(frozen=True)
-class BoundDataset(Bound[DatasetSpec]):
-    pipeline: tuple[Bound[ViewGeneratorSpec], ...]
-    distinct: bool
-    sample: int | None
 
 
 @dataclass(frozen=True)
@@ -52,7 +39,9 @@ class BoundSuite:
     learners: tuple[BoundLearner, ...]
     splitter: Bound[SplitterSpec]
     metrics: tuple[Bound[MetricSpec], ...]
+    conditions: tuple[SweptCondition, ...]
     tuning: Tuning
+    baseline: Baseline
     unlabeled: float | str
     warnings: tuple[str, ...]
 
@@ -77,23 +66,37 @@ class _Binder:
                 )
         self.registry = Registry(files)
         self.warnings = self.registry.warnings
+        self.entries = EntryBinder(source, self.registry, self.warnings)
 
     def suite(self) -> BoundSuite:
         written, protocol = self.written, self.written.protocol
-        tuning = self._tuning(protocol.tune)
-        datasets = [self._dataset(at, entry) for at, entry in enumerate(written.datasets)]
-        learners = [self._learner(at, entry, tuning) for at, entry in enumerate(written.learners)]
+        tuning, entries = self._tuning(protocol.tune), self.entries
+        datasets = [
+            each
+            for at, entry in enumerate(written.datasets)
+            for each in entries.datasets(entry, ("datasets", at))
+        ]
+        learners = _with_one_reference(
+            each
+            for at, entry in enumerate(written.learners)
+            for each in entries.learners(entry, ("learners", at), tuning)
+        )
         metrics = [
-            self._bind(MetricSpec, entry, ("protocol", "metrics", at))
+            entries.bind(MetricSpec, entry, ("protocol", "metrics", at))
             for at, entry in enumerate(protocol.metrics)
         ]
-        for entries in (datasets, learners, metrics):
-            self._check_distinct(entries)
+        conditions = [
+            entries.condition(entry, ("protocol", "conditions", at))
+            for at, entry in enumerate(protocol.conditions)
+        ]
+        for parts in (datasets, learners, metrics, conditions):
+            self._check_distinct(parts)
         for metric in metrics:
-            if metric.name in _CELL_COLUMNS:
+            if metric.name in (*_CELL_COLUMNS, *("condition", "level") * bool(conditions)):
                 message = f"results.csv already has a column '{metric.name}'. Use another 'name'."
                 raise self.source.error(metric.where, message)
-        self._check_mentions([each.name for each in datasets], [each.name for each in learners])
+        baseline = self._baseline(learners)
+        self._check_published([each.name for each in datasets], [each.name for each in learners])
         return BoundSuite(
             name=written.name or Path(self.source.label).stem,
             written=written,
@@ -101,72 +104,35 @@ class _Binder:
             registry=self.registry,
             datasets=tuple(datasets),
             learners=tuple(learners),
-            splitter=self._splitter(),
+            splitter=self._splitter(len(datasets) * len(learners)),
             metrics=tuple(metrics),
+            conditions=tuple(conditions),
             tuning=tuning,
+            baseline=baseline,
             unlabeled=self._unlabeled(tuning),
             warnings=tuple(self.warnings),
         )
 
-    def _bind(
-        self, kind: type[S], entry: schema.Reference, where: Where, tuned: Axes | None = None
-    ) -> Bound[S]:
-        with self.source.blame(*where, "use"):
-            spec = spec_of(kind, entry.use, self.registry)
-        with self.source.blame(*where):
-            for point in probes(tuned or {}):
-                check_parameters(spec.make, entry.params | point, spec.supplied)
-        return Bound(spec, entry.params, self.registry.owner(spec), entry.name or spec.name, where)
-
-    def _splitter(self) -> Bound[SplitterSpec]:
-        written = self.written
-        bound = self._bind(SplitterSpec, written.protocol.split, ("protocol", "split"))
-        if bound.spec.n_splits:
-            cells = bound.spec.n_splits(**bound.all_params)
-            if (cells := cells * len(written.datasets) * len(written.learners)) > MAX_CELLS:
-                problem = f"these splits make {cells:,} cells. The limit is {MAX_CELLS:,}."
-                raise self.source.error(bound.where, problem)
+    def _splitter(self, pairings: int) -> Bound[SplitterSpec]:
+        bound = self.entries.bind(SplitterSpec, self.written.protocol.split, ("protocol", "split"))
+        n_splits = bound.spec.n_splits
+        if n_splits and (cells := pairings * n_splits(**bound.all_params)) > MAX_CELLS:
+            problem = f"these splits make {cells:,} cells. The limit is {MAX_CELLS:,}."
+            raise self.source.error(bound.where, problem)
         return bound
-
-    def _dataset(self, at: int, entry: schema.DatasetEntry) -> BoundDataset:
-        bound = self._bind(DatasetSpec, entry, ("datasets", at))
-        pipeline = [
-            self._bind(ViewGeneratorSpec, step, ("datasets", at, "views", position))
-            for position, step in enumerate(entry.views)
-        ]
-        return BoundDataset(
-            **vars(bound), pipeline=tuple(pipeline), distinct=entry.distinct, sample=entry.sample
-        )
-
-    def _learner(self, at: int, entry: schema.LearnerEntry, tuning: Tuning) -> BoundLearner:
-        where = ("learners", at)
-        grid: Axes = {}
-        for name, values in (entry.grid or {}).items():
-            with self.source.blame(*where, "grid", name):
-                if name in entry.params:
-                    raise InputError(f"'{name}' is also fixed under 'params'. Keep one of the two.")
-                grid[name] = expand_axis(values)
-        with self.source.blame(*where, "grid"):
-            size = len(points(grid))
-        bound = self._bind(LearnerSpec, entry, where, grid)
-        if tuning.method == "none" and size > 1:
-            place = self.source.place((*where, "grid"))
-            self.warnings.append(f"{place}: 'tune' is 'none', so only the first point is used.")
-            grid = {name: values[:1] for name, values in grid.items()}
-        by_default = entry.grid is None and tuning.method != "none"
-        views = None if entry.views is None else tuple(entry.views)
-        return BoundLearner(
-            **vars(bound), grid=None if by_default else grid, views=views, latex=entry.latex
-        )
 
     def _tuning(self, entry: schema.Reference) -> Tuning:
         with self.source.blame("protocol", "tune"):
-            if entry.use not in TUNINGS:
-                raise InputError(f"no tuning named '{entry.use}'. {suggest(entry.use, TUNINGS)}")
-            if entry.params and entry.use != "cv":
+            if not isinstance(entry.use, str) or entry.use not in _TUNINGS:
+                raise InputError(f"no tuning named '{entry.use}'. {suggest(entry.use, _TUNINGS)}")
+            if entry.params and not _TUNINGS[entry.use]:
                 raise InputError(f"'{entry.use}' takes no parameters.")
-            check_parameters(Tuning, entry.params, supplied=1)
-        return Tuning(entry.use, **entry.params)
+            for name in entry.params.keys() - _TUNINGS[entry.use]:
+                hint = suggest(name, _TUNINGS[entry.use])
+                raise ParameterError(name, f"no parameter named '{name}'. {hint}")
+            check_parameters(Tuning, entry.params, supplied=2)
+        search = self.entries.bind(SearchSpec, self.written.protocol.search, ("protocol", "search"))
+        return Tuning(entry.use, search, **entry.params)
 
     def _unlabeled(self, tuning: Tuning) -> float | str:
         unlabeled, validates = self.written.protocol.unlabeled, tuning.method == "half-test"
@@ -187,29 +153,76 @@ class _Binder:
                     " Give one of them another 'name'.",
                 )
 
-    def _check_mentions(self, datasets: list[str], learners: list[str]) -> None:
-        mentions: list[tuple[Where, str, str, list[str]]] = []
-        baseline = self.written.compare.baseline
-        if isinstance(baseline, dict):
-            for learner, other in baseline.items():
-                at = ("compare", "baseline", learner)
-                if learner == other:
-                    raise self.source.error(at, f"'{learner}' cannot be its own baseline.")
-                mentions += [(at, "learner", name, learners) for name in (learner, other)]
-        elif baseline:
-            mentions.append((("compare", "baseline"), "learner", baseline, learners))
+    def _baseline(self, learners: Sequence[BoundLearner]) -> Baseline:
+        """`compare.baseline`, with each sweep that it names written out."""
+        baseline, where = self.written.compare.baseline, ("compare", "baseline")
+        names = [each.name for each in learners]
+        swept = {each.name: each.variant for each in learners if each.variant}
+
+        def check(name: str, *place: str) -> None:
+            if name not in names:
+                raise self.source.error((*where, *place), _not_in_suite("learner", name, names))
+
+        if baseline == "sweep" and baseline not in names:
+            firsts = {(v.line, v.parameter): name for name, v in reversed(swept.items())}
+            pairs = {name: firsts[v.line, v.parameter] for name, v in swept.items()}
+            if len(pairs) == len(firsts):
+                raise self.source.error(where, "no learner has a 'sweep' of two values or more.")
+            return {name: first for name, first in pairs.items() if name != first}
+        if not isinstance(baseline, dict):
+            if baseline:
+                check(baseline)
+            return baseline
+        pairs = {}
+        for key, other in baseline.items():
+            if key == other:
+                raise self.source.error((*where, key), f"'{key}' cannot be its own baseline.")
+            family = [name for name in swept if swept[name].of == key and key not in names]
+            for name in (other,) if family else (key, other):
+                check(name, key)
+            pairs |= {name: other for name in family or [key] if name != other}
+        return pairs
+
+    def _check_published(self, datasets: list[str], learners: list[str]) -> None:
+        """These only warn, so that a suite still runs with an entry commented out."""
         published = self.written.published
         for dataset, row in published.scores.items() if published else ():
-            where = ("published", "scores", dataset)
-            mentions.append((where, "data set", dataset, datasets))
+            where: Where = ("published", "scores", dataset)
+            mentions = [(where, "data set", dataset, datasets)]
             # Other names are quoted rivals, unless they are a learner's spelt another way.
             slips = [name for name in row if folded(name) in map(folded, learners)]
             mentions += [((*where, learner), "learner", learner, learners) for learner in slips]
-        for place, kind, name, names in mentions:
-            if name in names:
-                continue
-            message = f"the suite has no {kind} named '{name}'. {suggest(name, names)}"
-            if place[0] == "compare":
-                raise self.source.error(place, message)
-            # Not an error, so that a suite still runs with an entry commented out.
-            self.warnings.append(f"{self.source.place(place)}: {message}")
+            self.warnings += [
+                f"{self.source.place(place)}: {_not_in_suite(kind, name, names)}"
+                for place, kind, name, names in mentions
+                if name not in names
+            ]
+
+
+def _not_in_suite(kind: str, name: str, names: list[str]) -> str:
+    return f"the suite has no {kind} named '{name}'. {suggest(name, names)}"
+
+
+def _with_one_reference(learners: Iterable[BoundLearner]) -> list[BoundLearner]:
+    """An ablation is compared with its learner on all views, which the suite may also list."""
+
+    def setup(each: BoundLearner) -> Any:
+        steps = [(step.spec, step.name, step.params) for step in each.pipeline]
+        return as_plain([each.spec, each.params, each.grid, each.views, steps, each.calibrate])
+
+    kept: list[BoundLearner] = []
+    named: dict[str, int] = {}
+    for new in learners:
+        at = named.setdefault(new.name, len(kept))
+        old = kept[at] if at < len(kept) else None
+        if old is None or not (old.ablate or new.ablate):
+            kept.append(new)
+        elif setup(old) == setup(new):
+            ablate = tuple(dict.fromkeys(old.ablate + new.ablate))
+            kept[at] = replace(old, ablate=ablate, latex=old.latex or new.latex)
+        elif old.ablate and not new.ablate:
+            kept[at], named[new.name] = replace(old, name=old.name + ALL_VIEWS), len(kept)
+            kept.append(new)
+        else:  # Two ablations of one name stay as they are, to be refused.
+            kept.append(new if old.ablate else replace(new, name=new.name + ALL_VIEWS))
+    return kept

@@ -91,10 +91,20 @@ class Reference(Section):
         return data if isinstance(data, dict | list | Reference | None) else {"use": data}
 
 
+class Swept(Reference):
+    """Something that may be run at several values of its parameters."""
+
+    sweep: dict[str, Any] | None = Field(
+        None,
+        description="For each parameter, the values to run it at, as in a grid. Every combination "
+        "is reported, and the first parameter is the axis of a curve.",
+    )
+
+
 class DatasetEntry(Reference):
     """A data set, and how its views are made."""
 
-    views: Annotated[list[Reference], OneOrMore] = Field(
+    views: Annotated[list[Swept], OneOrMore] = Field(
         [], description="View generators, applied in turn. Default: the data set's own views."
     )
     distinct: StrictBool = Field(
@@ -107,7 +117,7 @@ class DatasetEntry(Reference):
     )
 
 
-class LearnerEntry(Reference):
+class LearnerEntry(Swept):
     """A learner, and how it is tuned."""
 
     views: Annotated[list[ViewName], Field(min_length=1), OneOrMore] | None = Field(
@@ -115,8 +125,19 @@ class LearnerEntry(Reference):
     )
     grid: dict[str, Any] | None = Field(
         None,
-        description="Values to tune over: lists, `{log2: [a, b]}` or `{log10: [a, b]}`. "
+        description="Values to tune over: lists, `{log2: [a, b]}` or `{log10: [a, b]}`, and for a "
+        "random search `{uniform: [a, b]}` or `{log-uniform: [a, b]}`. "
         "Default: the learner's own grid, less what `params` fixes. `{}` is no tuning.",
+    )
+    pipeline: Annotated[list[Reference], OneOrMore] = Field(
+        [],
+        description="View generators of its own, after the data set's and after `views`. Their "
+        "parameters are tuned or swept as `name__parameter`.",
+    )
+    calibrate: Literal["sigmoid", "temperature"] | None = Field(
+        None,
+        description="`sigmoid` or `temperature`: learn probabilities from its cross-validated "
+        "scores on the training rows.",
     )
     latex: StrictStr = Field("", description="Its label in `table.tex`, as LaTeX.")
 
@@ -126,10 +147,19 @@ class Protocol(Section):
 
     split: Reference = Field(Reference(use="random"), description="The splitter.")
     tune: Reference = Field(
-        Reference(use="cv"), description="`cv` (with the parameter `folds`), `half-test` or `none`."
+        Reference(use="cv"),
+        description="`cv` (with the parameter `folds`), `holdout` (with `share`), `half-test` or "
+        "`none`.",
+    )
+    search: Reference = Field(
+        Reference(use="grid"),
+        description="Which points are tried: `grid`, or `random` (with the parameter `trials`).",
     )
     metrics: Annotated[list[Reference], Field(min_length=1), OneOrMore] = Field(
         [Reference(use="accuracy")], description="What to score. Tuning goes by the first."
+    )
+    conditions: Annotated[list[Swept], OneOrMore] = Field(
+        [], description="Ways to alter the test rows. Each fitted model is scored again under each."
     )
     unlabeled: (
         Annotated[
@@ -160,7 +190,8 @@ class Compare(Section):
     baseline: Baseline | None = Field(
         None,
         description="Test each learner against this one, or as `{A: B, C: D}`, only A against B "
-        "and C against D. Default: all pairs.",
+        "and C against D, where A may name a whole sweep. `sweep` tests each sweep's variants "
+        "against its first. Default: all pairs.",
     )
     alpha: Share = Field(0.05, description="The significance level.")
     tests: Annotated[list[TestName], OneOrMore] = Field(

@@ -50,7 +50,8 @@ class Source:
         except SuiteError:
             raise
         except ParameterError as error:
-            holder = "grid" if (*where, "grid", error.name) in self.lines else "params"
+            holders = (key for key in ("sweep", "grid") if (*where, key, error.name) in self.lines)
+            holder = next(holders, "params")
             raise self.error((*where, holder, error.name), str(error)) from None
         except InputError as error:
             raise self.error(where, str(error)) from None

@@ -1,10 +1,11 @@
-"""Splitters and metrics."""
+"""Splitters, searches and metrics."""
 
 from functools import partial
 
-from mvbench import MetricSpec, SplitterSpec, hookimpl
+from mvbench import MetricSpec, SearchSpec, SplitterSpec, hookimpl
 from mvbench_protocols import confusion, precision, probabilities, roc
 from mvbench_protocols.metrics import accuracy, error, right_rows, wrong_rows
+from mvbench_protocols.searches import grid_search, random_search
 from mvbench_protocols.sizes import as_list
 from mvbench_protocols.splitters import given_splits, kfold_splits, random_splits
 
@@ -21,6 +22,12 @@ def mvbench_splitters() -> list[SplitterSpec]:
         SplitterSpec("kfold", kfold_splits, n_splits=lambda folds, repeats: folds * repeats),
         SplitterSpec("given", given_splits),
     ]
+
+
+@hookimpl
+def mvbench_searches() -> list[SearchSpec]:
+    """Offer the built-in searches."""
+    return [SearchSpec("grid", grid_search), SearchSpec("random", random_search, ranges=True)]
 
 
 @hookimpl

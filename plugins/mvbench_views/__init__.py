@@ -1,6 +1,7 @@
-"""View generators: scikit-learn transformers from Views to Views."""
+"""View generators, which make a data set's views, and conditions, which alter test rows."""
 
-from mvbench import ViewGeneratorSpec, hookimpl
+from mvbench import ConditionSpec, ViewGeneratorSpec, hookimpl
+from mvbench_views import conditions
 from mvbench_views.columns import Columns
 from mvbench_views.missing_views import MissingViews
 from mvbench_views.natural import Natural
@@ -28,4 +29,17 @@ def mvbench_view_generators() -> list[ViewGeneratorSpec]:
         ViewGeneratorSpec("random-fourier", RandomFourier),
         ViewGeneratorSpec("noise", Noise),
         ViewGeneratorSpec("missing-views", MissingViews),
+    ]
+
+
+@hookimpl
+def mvbench_conditions() -> list[ConditionSpec]:
+    """Offer the built-in conditions."""
+    return [
+        ConditionSpec("missing-views", conditions.missing_views, sweep={"rate": [0.1, 0.3, 0.5]}),
+        ConditionSpec("noise", conditions.noise, sweep={"sigma": [0.5, 1, 2]}),
+        ConditionSpec(
+            "conflict", conditions.conflict, sweep={"share": [0.2, 0.4]}, needs_labels=True
+        ),
+        ConditionSpec("drop-view", conditions.drop_view, sweep=lambda X: {"view": X.names}),
     ]

@@ -1,0 +1,122 @@
+"""From a data set's rows to what one learner is given: its views, pipeline and adapter."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from mvbench.data.views import Views
+from mvbench.evaluation.building import build_seeded
+from mvbench.evaluation.grid import Axes, Point, expand_axis, probes
+from mvbench.evaluation.pipeline import FittedPipeline, Generated
+from mvbench.evaluation.recipe import Bound, BoundLearner
+from mvbench.learning.adapting import Adapter
+from mvbench.learning.estimators import derive_seed
+
+
+def grid_for(learner: BoundLearner, views: Callable[[], Views]) -> Axes:
+    """The suite's grid, or else the learner's default for the training views.
+
+    Parameters go by name, and those that need no refit come last.
+    """
+    spec, axes = learner.spec, learner.grid
+    if axes is None:
+        grid = spec.grid(views()) if callable(spec.grid) else spec.grid
+        axes = {name: expand_axis(grid[name]) for name in grid if name not in learner.params}
+    return {
+        name: axes[name] for name in sorted(axes, key=lambda n: (n in spec.prediction_params, n))
+    }
+
+
+def pick_views(learner: BoundLearner, views: Views) -> Views:
+    """The views that the suite lets this learner see."""
+    return views if learner.views is None else views.select(learner.views)
+
+
+def split_point(learner: BoundLearner, point: Point) -> tuple[Point, Point]:
+    """The parameters of the learner's own pipeline, and those of the learner itself."""
+    prefixes = tuple(f"{step.name}__" for step in learner.pipeline)
+    steps = {name: value for name, value in point.items() if name.startswith(prefixes)}
+    return steps, {name: value for name, value in point.items() if name not in steps}
+
+
+def step_params(step: Bound[Any], point: Point) -> Point:
+    """What a point sets for one step of a learner's pipeline."""
+    prefix = f"{step.name}__"
+    return {name.removeprefix(prefix): point[name] for name in point if name.startswith(prefix)}
+
+
+def build_learner(learner: BoundLearner, point: Point, seed: int) -> Any:
+    """A new estimator at a point of the grid."""
+    return build_seeded(learner.spec, {**learner.params, **split_point(learner, point)[1]}, seed)
+
+
+def fit_own_pipeline(
+    learner: BoundLearner, point: Point, views: Views, labels: np.ndarray, seed: int
+) -> FittedPipeline:
+    """The learner's own pipeline at a point of the grid, fitted on its training views."""
+    steps = [
+        replace(step, params={**step.params, **step_params(step, point)})
+        for step in learner.pipeline
+    ]
+    return FittedPipeline(steps, views, labels, derive_seed(seed, "pipeline"))
+
+
+class Features:
+    """Views generated, picked, put through the learner's pipeline, adapted and made dense.
+
+    All of it is learnt from the rows that the `generators` were fitted on, which become `train`.
+    """
+
+    def __init__(
+        self,
+        learner: BoundLearner,
+        point: Point,
+        generators: FittedPipeline,
+        labels: np.ndarray,
+        seed: int,
+    ) -> None:
+        self._learner, self._generators, self._own = learner, generators, None
+        made = self._picked(generators.train)
+        if learner.pipeline:
+            self._own = fit_own_pipeline(learner, point, made.views, labels, seed)
+            made = self._own.train.following(made)
+        spec = learner.spec
+        self._adapter = Adapter(missing_views=spec.missing_views, kernels=spec.kernels)
+        self.train = self._dense(self._adapter.fit_transform(self._checked(made)))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A saved model does not need the training rows."""
+        return {name: value for name, value in vars(self).items() if name != "train"}
+
+    def __call__(self, rows: Views) -> Views:
+        return self.with_fill(rows)[0]
+
+    def with_fill(self, rows: Views) -> tuple[Views, bool]:
+        """Other rows' views, and whether training means stand in for some that are absent."""
+        generated = self._generators.transform(rows)
+        made = picked = self._picked(generated)
+        if self._own:
+            made = self._own.transform(picked.views).following(picked)
+        present = made.views.present
+        filled = not (present.any(axis=1) if self._learner.spec.missing_views else present).all()
+        for before, after in ((rows, generated.views), (picked.views, made.views)):
+            filled |= after.is_complete and not before.is_complete
+        return self._dense(self._adapter.transform(self._checked(made))), filled
+
+    def _picked(self, made: Generated) -> Generated:
+        return replace(made, views=pick_views(self._learner, made.views))
+
+    def _checked(self, made: Generated) -> Views:
+        learner = self._learner
+        if made.spoilt_by:
+            build = functools.partial(build_learner, learner, seed=0)
+            models = map(build, probes(grid_for(learner, lambda: made.views)))
+            if not all(map(learner.spec.takes_nan, models)):
+                made.blame(made.views)
+        return made.views
+
+    def _dense(self, views: Views) -> Views:
+        return views if self._learner.spec.sparse else views.densified()

@@ -1,0 +1,102 @@
+"""What a fitted model says of some rows: labels, scores and probabilities."""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from mvbench.data.views import Views
+from mvbench.evaluation.calibration import Calibration
+from mvbench.learning.base import MultiViewClassifier, top_classes
+
+_SUM_TOLERANCE = 1e-3  # Wide enough for a softmax in half precision.
+_LEAST_PROBABILITY = 1e-12
+
+
+def has_scores(model: Any) -> bool:
+    """Whether the model ranks rows."""
+    return hasattr(model, "decision_function") or hasattr(model, "predict_proba")
+
+
+def has_probabilities(model: Any) -> bool:
+    """Whether the model has probabilities of its own."""
+    return hasattr(model, "predict_proba") and getattr(model, "gives_probabilities", True)
+
+
+class ModelOutputs:
+    """Each output is asked for on first use. Columns go by `classes`, the training classes."""
+
+    def __init__(
+        self, model: Any, views: Views, classes: np.ndarray, calibration: Calibration | None = None
+    ) -> None:
+        self._model, self._views, self._answers = model, views, dict[str, np.ndarray]()
+        self.classes, self.calibration = classes, calibration
+
+    @functools.cached_property
+    def predicted(self) -> np.ndarray:
+        if getattr(self._model.predict, "__func__", None) is MultiViewClassifier.predict:
+            predicted = top_classes(self._model.classes_, self._answer("decision_function"))
+        else:
+            predicted = self._answer("predict")
+        if predicted.shape not in ((len(self._views),), (len(self._views), 1)):
+            raise ValueError(f"predict gave shape {predicted.shape} for {len(self._views)} rows")
+        matches = predicted.reshape(-1, 1) == self.classes
+        if not (known := matches.any(axis=1)).all():
+            raise ValueError(
+                f"predict gave {predicted.ravel()[~known].tolist()[0]!r}, which is not among the "
+                f"training labels {self.classes[:10].tolist()}"
+            )
+        return self.classes[matches.argmax(axis=1)]
+
+    @functools.cached_property
+    def scores(self) -> np.ndarray | None:
+        # With two classes a logit ranks as its probability does, and does not round to ties. With
+        # more, a row's logits share an arbitrary offset, and so do not rank rows.
+        methods = ("decision_function", "predict_proba")
+        for method in methods if len(self.classes) == 2 else reversed(methods):
+            if (scores := self._columns(method)) is not None:
+                return scores
+        return None
+
+    @property
+    def margins(self) -> np.ndarray:
+        """What calibration starts from: the decision function, or else log probabilities."""
+        found = self._columns("decision_function")
+        if found is None and (found := self._columns("predict_proba")) is not None:
+            found = np.log(found + _LEAST_PROBABILITY)
+            found -= found.mean(axis=1, keepdims=True) * (len(self.classes) == 2)
+        if found is None or not np.isfinite(found).all():
+            raise ValueError("calibration needs finite scores, with one column per class")
+        return found
+
+    @functools.cached_property
+    def probabilities(self) -> np.ndarray | None:
+        if self.calibration:
+            return self.calibration(self.margins)
+        if not has_probabilities(self._model):
+            return None
+        found = self._columns("predict_proba")
+        if found is None:
+            raise ValueError(f"predict_proba must give one column per class ({len(self.classes)})")
+        if not ((found >= 0).all() and np.allclose(found.sum(axis=1), 1, atol=_SUM_TOLERANCE)):
+            raise ValueError(
+                "predict_proba gave no probabilities: each row must be non-negative and sum to 1. "
+                "If these are logits, apply a softmax"
+            )
+        return found
+
+    def _answer(self, method: str) -> np.ndarray:
+        if method not in self._answers:
+            self._answers[method] = np.array(getattr(self._model, method)(self._views[:]))
+        return self._answers[method]
+
+    def _columns(self, method: str) -> np.ndarray | None:
+        """The method's answer with the columns in the order of `classes`, if it has one each."""
+        if not hasattr(self._model, method):
+            return None
+        shape, found = (len(self._views), len(self.classes)), self._answer(method).astype(float)
+        if found.shape in (shape[:1], (shape[0], 1)):
+            found = np.column_stack([(method == "predict_proba") - found, found])
+        if found.shape != shape:
+            return None
+        return found[:, np.argsort(getattr(self._model, "classes_", self.classes))]

@@ -1,0 +1,69 @@
+"""Scoring stored predictions: by other metrics, or those of several splits together."""
+
+import contextlib
+import sys
+import warnings
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mvbench.evaluation.scoring import Metrics, scored
+from mvbench.store.database import Store
+from mvbench.store.pools import pools_of
+from mvbench.store.records import UNALTERED, Cell, Level, Outcome, Predictions
+
+
+def score_again(store: Store, keys: Iterable[str], metrics: Metrics, scored_by: str) -> None:
+    """Give stored cells the scores of these metrics. Nothing is fitted."""
+    for key in keys:
+        outcome, predictions = store.result(key)
+        if predictions is not None:
+            with contextlib.redirect_stdout(sys.stderr):
+                outcome, predictions = scored(outcome, predictions, metrics, lenient=True)
+            store.put(key, replace(outcome, scored_by=scored_by), predictions)
+
+
+def score_pools(store: Store, cells: Iterable[Cell], metrics: Metrics) -> None:
+    """Store each pool's scores, where a split's test rows lack a class.
+
+    Reports run no plugin's code, so they could not work them out.
+    """
+    statuses = store.statuses()
+    blocks: dict[tuple[str, str], dict[str, dict[int, str]]] = defaultdict(dict)
+    for cell in cells:
+        if statuses.get(cell.key) == "ok":
+            blocks[cell.dataset, cell.train_size].setdefault(cell.learner, {})[cell.split] = (
+                cell.key
+            )
+    for block in blocks.values():
+        any_key = {split: key for keys in block.values() for split, key in keys.items()}
+        for pool in pools_of({split: store.predictions(key) for split, key in any_key.items()}):
+            for keys in block.values():
+                _score_pool(store, [keys[split] for split in pool if split in keys], metrics)
+
+
+def _score_pool(store: Store, keys: Sequence[str], metrics: Metrics) -> None:
+    levels: dict[Level, dict[str, Predictions]] = defaultdict(dict)
+    for key in keys:
+        if rows := store.result(key)[1]:
+            for at, each in {UNALTERED: rows, **rows.altered}.items():
+                levels[at][key] = each
+    for at, members in levels.items():
+        outcome, rows = scored(Outcome("ok"), _joined([*members.values()]), metrics, lenient=True)
+        for text in outcome.warnings:
+            if " failed: " in text:
+                cause = text.partition(": ")[2]
+                warnings.warn(f"pooled predictions could not be scored: {cause}", stacklevel=1)
+        store.put_pool([*members], outcome, replace(rows, scores=None, probabilities=None), at)
+
+
+def _joined(parts: Sequence[Predictions]) -> Predictions:
+    classes = np.unique(np.concatenate([part.classes for part in parts]))
+    parts = [part.among(classes) for part in parts]
+    arrays = {}
+    for name in vars(parts[0]).keys() - {"classes", "row_values", "altered"}:
+        pieces = [getattr(part, name) for part in parts]
+        arrays[name] = None if any(piece is None for piece in pieces) else np.concatenate(pieces)
+    return replace(parts[0], **arrays, altered={})  # type: ignore[arg-type]

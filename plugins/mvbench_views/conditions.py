@@ -1,0 +1,125 @@
+"""Conditions: what may befall test rows after a model has been fitted."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import numpy as np
+from scipy import sparse
+
+from mvbench import Matrix, Unsuitable, Views
+from mvbench.io import NAME_OR_POSITION
+from mvbench.learning import derive_seed
+from mvbench.parameters import NonNegative, list_of, number, one_of
+from mvbench_views.missing_views import MissingViews
+from mvbench_views.naming import position_of
+from mvbench_views.noise import Noise
+
+Share = Annotated[float, number(at_least=0, at_most=1)]
+Chosen = Annotated[Sequence[int | str] | None, list_of(NAME_OR_POSITION) | one_of(None)]
+
+
+def missing_views(
+    test: Views,
+    train: Views,
+    seed: int,
+    /,
+    rate: Share = 0.3,
+    per: Annotated[str, one_of("cell", "row")] = "cell",
+    views: Chosen = None,
+) -> Views:
+    """Views of test rows are absent at random. Every row keeps one.
+
+    The parameters are those of the view generator `missing-views`.
+    """
+    return MissingViews(rate=rate, per=per, views=views, random_state=seed).fit_transform(test)
+
+
+def noise(
+    test: Views,
+    train: Views,
+    seed: int,
+    /,
+    sigma: NonNegative = 1.0,
+    share: Share = 1.0,
+    views: Chosen = None,
+) -> Views:
+    """Gaussian noise on test rows, of `sigma` times each column's spread in the training rows.
+
+    It befalls a random `share` of the rows, in `views` (default: all views of features). Sparse
+    views stay sparse, as with the view generator `noise`.
+    """
+    features = test.of_kind("features")
+    chosen = [position_of(test, view, "views") for view in views] if views else features
+    if not chosen or not set(chosen) <= set(features):
+        raise Unsuitable("noise needs views of features, not text or kernels.")
+    rows = _some_rows(len(test), share, np.random.default_rng(seed))
+    arrays = list(test.arrays)
+    for at in chosen:
+        source = Noise(view=0, level=sigma, random_state=derive_seed(seed, at))
+        clean = Views([test.blanked().arrays[at]])
+        noisy = source.fit(Views([train.present_rows(at)])).transform(clean).arrays[0]
+        arrays[at] = _with_rows(arrays[at], rows, noisy[rows])
+    return test.replace(arrays=arrays)
+
+
+def conflict(
+    test: Views,
+    train: Views,
+    seed: int,
+    labels: np.ndarray,
+    /,
+    share: Share = 0.4,
+    views: Chosen = None,
+) -> Views:
+    """In a `share` of the test rows, one view is that of a random test row of another class.
+
+    The view is drawn from those among `views` (default: all) that the row has. The label stays.
+    """
+    _check_several(test, "conflict")
+    chosen = [position_of(test, view, "views") for view in views or test.names]
+    rng = np.random.default_rng(seed)
+    # Every row draws its view and donor first, so a larger share keeps a smaller one's conflicts.
+    places, picks = rng.random(test.present.shape), rng.random(len(test))
+    donors = np.full(test.present.shape, -1)
+    for at in chosen:
+        for label in np.unique(labels):
+            rows = (labels == label) & test.present[:, at]
+            if (others := np.flatnonzero((labels != label) & test.present[:, at])).size:
+                donors[rows, at] = others[(picks[rows] * len(others)).astype(int)]
+    if (donors < 0).all():
+        raise Unsuitable("conflict needs test rows of two classes.")
+    taken = ((donors >= 0) * (1 + places)).argmax(axis=1)
+    befallen, arrays = _some_rows(len(test), share, rng), list(test.arrays)
+    for at in chosen:
+        hit = befallen[(taken[befallen] == at) & (donors[befallen, at] >= 0)]
+        arrays[at] = _with_rows(arrays[at], hit, arrays[at][donors[hit, at]])
+    return test.replace(arrays=arrays)
+
+
+def drop_view(
+    test: Views, train: Views, seed: int, /, view: Annotated[int | str, NAME_OR_POSITION] = 0
+) -> Views:
+    """One view is absent from all test rows, but for those that have no other."""
+    _check_several(test, "drop-view")
+    at, present = position_of(test, view, "view"), test.present.copy()
+    present[:, at] &= present.sum(axis=1) == 1
+    return test.replace(present=present).blanked()
+
+
+def _check_several(test: Views, name: str) -> None:
+    if test.n_views == 1:
+        raise Unsuitable(f"{name} needs two views or more, and comes before the view generators.")
+
+
+def _some_rows(rows: int, share: float, rng: np.random.Generator) -> np.ndarray:
+    # Rounding would treat every lone test row of leave-one-out alike.
+    count = int(share + rng.random()) if rows == 1 else round(share * rows)
+    return rng.permutation(rows)[:count]
+
+
+def _with_rows(array: Matrix, rows: np.ndarray, new: Matrix) -> Matrix:
+    order = np.arange(array.shape[0])
+    order[rows] = array.shape[0] + np.arange(len(rows))
+    if sparse.issparse(array):
+        return sparse.vstack([array, new], format="csr")[order]
+    return np.concatenate([array, new])[order]
