@@ -42,20 +42,34 @@ class Verbatim:
 
 @dataclass(frozen=True)
 class Entry:
-    """An entry of a table: the `best` score, one `tied` with it, or an `aside` from elsewhere."""
+    """An entry of a table: the `best` score, one `tied` with it, or an `aside` from elsewhere.
+
+    `second` marks the second best score. `latex`, if any, replaces the text in LaTeX, unescaped.
+    """
 
     text: str
     style: Literal["", "best", "tied", "aside"] = ""
+    second: bool = False
+    latex: str = ""
 
 
 @dataclass(frozen=True)
 class Table:
-    """`align` has `<` or `>` for each column. The first column says what a row is about."""
+    """`align` has `<` or `>` for each column. The first column says what a row is about.
 
-    header: Sequence[str]
+    A format that measures its page may choose among the `orientations`, preferring the first.
+    """
+
+    header: Sequence[str | Entry]
     rows: Sequence[Sequence[str | Entry]]
     align: str
     caption: str = ""
+    orientations: Sequence["Table"] = ()
+
+    @property
+    def titles(self) -> list[Entry]:
+        """The header, with plain text wrapped as entries."""
+        return [Entry(e) if isinstance(e, str) else e for e in self.header]
 
     @property
     def entries(self) -> list[list[Entry]]:

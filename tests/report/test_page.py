@@ -21,7 +21,7 @@ def tab():
 
 def test_the_page_stands_alone_keeps_names_as_text_and_fits_a_phone(results_of, tab, tmp_path):
     skills = {NAME: 0.9, "=1+1": 0.9, "long" * 20: 0.5, '"><b>学习': 0.6}
-    datasets = (DatasetRecord("<u>toy</u>", "toy"),)
+    datasets = (DatasetRecord("<s>toy</s>", "toy"),)
     write_report(results_of(skills, datasets=datasets, splits=3, notes=("note" * 50,)))
     alone = tmp_path / "elsewhere" / "report.html"
     alone.parent.mkdir()
@@ -32,11 +32,12 @@ def test_the_page_stands_alone_keeps_names_as_text_and_fits_a_phone(results_of, 
     tab.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
 
     assert [url for url in requests if not url.startswith("data:")] == [alone.as_uri()]
-    assert tab.locator("script, i, b, u").count() == 0
+    assert tab.locator("script, i, b, s").count() == 0
     assert tab.locator("h2").all_inner_texts()[:2] == ["Findings", "Scores"]
     table = tab.locator("table").first
     assert table.locator("thead th").all_inner_texts() == ["data set", *skills]
     assert (table.locator("td.best").count(), table.locator("td.tied").count()) == (1, 1)
+    assert table.locator("u").count() == table.locator("td.tied u").count() == 1
     widths = tab.evaluate("[...document.images].map(image => image.naturalWidth)")
     assert len(widths) == len(list(tmp_path.glob("figures/*.png"))) > 0 and all(widths)
     assert table.bounding_box()["width"] > 375

@@ -57,11 +57,8 @@ def _templates() -> "Environment":
     return templates
 
 
-def _classes(
-    table: Table, marked: Collection[int], column: int, entry: Entry | None = None
-) -> str | None:
-    """The style classes of an entry, or without one, of its column's title."""
-    entry = entry or Entry(table.header[column])
+def _classes(table: Table, marked: Collection[int], column: int, entry: Entry) -> str | None:
+    """The style classes of an entry or a title."""
     names = [
         "number" * (table.align[column] == ">"),
         "marked" * (column in marked),

@@ -1,23 +1,39 @@
-"""The overview as booktabs tables for a paper to \\input, split so that each fits a page."""
+"""Tables in booktabs style for a paper to \\input, laid out so that each fits a page."""
 
 import math
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from mvbench.analysis.findings import Findings
 from mvbench.report.blocks import TIED_MARK, Entry, Table, panels
 from mvbench.report.formats.tex_text import escape
 from mvbench.report.sections.overview import overview_notes, overview_table
 
-# Lengths are in ems of \footnotesize. The article class, which is narrow, has 40.5 to a line.
-_ROOM = 40.0
-_GAP = 0.7
+
+class _Form(NamedTuple):
+    """A font, and in its ems the `room` on a line and the `gap` between columns."""
+
+    font: str
+    room: float
+    gap: float
+    small_std: bool
+
+
+# From loose to tight. A line of the article class, which is narrow, has 40.5 or 43.2 of these ems.
+_FORMS = (
+    _Form("footnotesize", 40.0, 0.7, small_std=False),
+    _Form("footnotesize", 40.0, 0.4, small_std=True),
+    _Form("scriptsize", 42.7, 0.3, small_std=True),
+)
 _MARK = 0.5
 _BOLD = 1.15
 _WIDEST_COLUMN = 14.0
-_MOST_LINES = 36
+# A page holds so many lines of a table, less 1.2 for each 34 ems of its caption.
+_PAGE_LINES = 50
+_STD = re.compile(r"\\,(\$\\pm\$)\\,([\d.]+)")
 # LaTeX can hold back only so many floats.
 _FLOATS_AT_ONCE = 16
 _PREAMBLE = "% Written by mvbench. Load \\usepackage{booktabs}, then \\input this file.\n"
@@ -25,59 +41,79 @@ _PREAMBLE = "% Written by mvbench. Load \\usepackage{booktabs}, then \\input thi
 
 def render(findings: Findings) -> str:
     """A table for each metric, labelled `tab:<suite>-<metric>`. Warnings stand in its caption."""
+    study = findings.study
+    tables = [
+        (f"{study.name} {m.name}", overview_table(findings, m), overview_notes(findings, m, "Bold"))
+        for m in study.metrics
+    ]
+    return render_tables(tables, findings.warnings)
+
+
+def render_tables(
+    tables: Iterable[tuple[str, Table, Sequence[str]]], warnings: Sequence[str] = ()
+) -> str:
+    """Each (label, table, notes) that has rows, in the first layout that takes fewest floats."""
     floats: list[str] = []
-    for metric in findings.study.metrics:
-        table = overview_table(findings, metric)
+    for name, table, notes in tables:
         if not table.rows:
             continue
-        label = re.sub(r"[^a-z0-9]+", "-", f"{findings.study.name} {metric.name}".lower())
-        notes = overview_notes(findings, metric, "Bold")
-        caption = escape(" ".join([*findings.warnings, f"{table.caption}.", *notes]))
-        for number, tabular in enumerate(_tabulars(table)):
-            if number:
-                title = rf"\caption{{Table~\ref{{tab:{label}}}, continued.}}"
-            else:
-                title = rf"\caption[{{{escape(table.caption)}}}]{{{caption}}}\label{{tab:{label}}}"
+        label = "tab:" + re.sub(r"[^a-z0-9]+", "-", name.lower())
+        caption = " ".join([*warnings, f"{table.caption}.", *notes])
+        height = max(_PAGE_LINES - 1.2 * math.ceil(_width(caption) / 34), 10)
+        layouts = (
+            list(_tabulars(each, form, height))
+            for form in _FORMS
+            for each in table.orientations or [table]
+        )
+        title = rf"\caption[{{{escape(table.caption)}}}]{{{escape(caption)}}}\label{{{label}}}"
+        for tabular in min(layouts, key=len):
             if floats and len(floats) % _FLOATS_AT_ONCE == 0:
                 floats[-1] += "\\clearpage\n"
-            floats.append(_float(title, tabular))
+            lines = [r"\begin{table}[htbp]", title, r"\smallskip", *tabular, r"\end{table}"]
+            floats.append("\n".join(lines) + "\n")
+            title = rf"\caption{{Table~\ref{{{label}}}, continued.}}"
     return "\n".join([_PREAMBLE, *floats])
 
 
-def _float(title: str, tabular: Sequence[str]) -> str:
-    setup = rf"\centering\footnotesize\setlength{{\tabcolsep}}{{{_GAP / 2}em}}"
-    lines = [r"\begin{table}[htbp]", title, r"\smallskip", setup, *tabular, r"\end{table}"]
-    return "\n".join(lines) + "\n"
-
-
-def _tabulars(table: Table) -> Iterator[list[str]]:
-    header, marked = list(map(Entry, table.header)), table.marked_columns
-    rows = table.entries
+def _tabulars(table: Table, form: _Form, height: float) -> Iterator[list[str]]:
+    """The table in parts that fit the page's width, and `height` lines."""
+    header, rows, marked = table.titles, table.entries, table.marked_columns
     widths = [
-        max(map(_entry_width, column)) + _GAP + _MARK * (at in marked)
+        max(_entry_width(entry, form) for entry in column) + form.gap + _MARK * (at in marked)
         for at, column in enumerate(zip(header, *rows, strict=True))
     ]
-    for panel in panels(widths, _ROOM):
+    measured = sum(row[0].style != "aside" for row in rows)
+    for panel in panels(widths, form.room):
         align = "".join("l" if table.align[at] == "<" else "r" for at in panel)
         head, *body = (
-            " & ".join(_entry(row[at], table.align[at], at in marked) for at in panel) + r" \\"
+            " & ".join(_entry(row[at], table.align[at], at in marked, form) for at in panel)
+            + r" \\"
             for row in [header, *rows]
         )
-        heights = [max(len(_lines(row[at].text)) for at in panel) for row in rows]
-        step = math.ceil(len(rows) / math.ceil(sum(heights) / _MOST_LINES))
+        if rows[measured:] and all(row[0].style == "aside" for row in rows[measured:]):
+            body[measured - 1] += "\n\\midrule"
+        heights = [max(len(_lines(row[at])) for at in panel) for row in rows]
+        step = math.ceil(len(rows) / math.ceil(sum(heights) / height))
         for start in range(0, len(rows), step):
             yield [
+                rf"\centering\{form.font}\setlength{{\tabcolsep}}{{{form.gap / 2}em}}",
                 *(rf"\begin{{tabular}}{{{align}}}", r"\toprule", head, r"\midrule"),
-                *body[start : start + step],
+                "\n".join(body[start : start + step]).removesuffix("\n\\midrule"),
                 *(r"\bottomrule", r"\end{tabular}"),
             ]
 
 
-def _entry(entry: Entry, align: str, marked: bool) -> str:
-    first, *more = (escape(line).replace(r" $\pm$ ", r"\,$\pm$\,") for line in _lines(entry.text))
+def _entry(entry: Entry, align: str, marked: bool, form: _Form) -> str:
+    first, *more = (escape(line).replace(r" $\pm$ ", r"\,$\pm$\,") for line in _lines(entry))
+    if entry.second:
+        first = re.sub(r"^[-\d.]+", r"\\underline{\g<0>}", first)
+    if form.small_std:
+        first = _STD.sub(r"\\textsubscript{\1\2}", first)
     side = "l" if align == "<" else "r"
     stacked = r" \\ ".join([first, *more])
     text = rf"\begin{{tabular}}[t]{{@{{}}{side}@{{}}}}{stacked}\end{{tabular}}" if more else first
+    if entry.latex:  # The `\\` before it would take `[` or `*` as its own.
+        text = "{}" * entry.latex.lstrip().startswith(("[", "*")) + entry.latex
     if entry.style in ("best", "aside"):
         text = rf"\{'textbf' if entry.style == 'best' else 'textit'}{{{text}}}"
     if entry.style == "tied":
@@ -85,17 +121,20 @@ def _entry(entry: Entry, align: str, marked: bool) -> str:
     return text + r"\enspace" * marked
 
 
-def _lines(text: str) -> list[str]:
-    """The text in lines that fit the widest column."""
-    for length in range(len(text), 1, -1):
-        lines = textwrap.wrap(text, length)
+def _lines(entry: Entry) -> list[str]:
+    """The text in lines that fit the widest column. LaTeX is one line, a letter per command."""
+    if entry.latex:
+        return [re.sub(r"[{}$^_]", "", re.sub(r"\\[a-zA-Z]+", "M", entry.latex))]
+    for length in range(len(entry.text), 1, -1):
+        lines = textwrap.wrap(entry.text, length)
         if all(_width(line) <= _WIDEST_COLUMN for line in lines):
             return lines or [""]
-    return list(text) or [""]
+    return list(entry.text) or [""]
 
 
-def _entry_width(entry: Entry) -> float:
-    return max(map(_width, _lines(entry.text))) * (_BOLD if entry.style == "best" else 1)
+def _entry_width(entry: Entry, form: _Form) -> float:
+    saved = 0.6 * (form.small_std and " ± " in entry.text)
+    return (max(map(_width, _lines(entry))) - saved) * (_BOLD if entry.style == "best" else 1)
 
 
 def _width(text: str) -> float:

@@ -70,7 +70,7 @@ def _block(block: Block) -> str:
 def _tables(table: Table) -> Iterator[str]:
     """The table, in parts of about equal width if it has too many columns after the first."""
     rows = [
-        [_inline(title) for title in table.header],
+        [_entry(title) for title in table.titles],
         ["---" if side == "<" else "---:" for side in table.align],
         *([_entry(entry) for entry in row] for row in table.entries),
     ]
@@ -82,6 +82,8 @@ def _tables(table: Table) -> Iterator[str]:
 
 def _entry(entry: Entry) -> str:
     text = _inline(entry.text)
+    if entry.second:
+        text = f"<ins>{text}</ins>"  # GitHub drops <u>.
     styled = {"best": f"**{text}**", "tied": f"{text} {TIED_MARK}", "aside": f"*{text}*"}
     return styled.get(entry.style, text) if text else ""
 

@@ -11,7 +11,6 @@ from mvbench.report.blocks import (
     TIED_MARK,
     Block,
     Bullets,
-    Entry,
     Heading,
     Paragraph,
     Table,
@@ -107,7 +106,7 @@ def _rows(table: Table) -> list[list[str]]:
             one_line(entry.text) + (_MARKS.get(entry.style, " ") if column in marked else "")
             for column, entry in enumerate(row)
         ]
-        for row in [list(map(Entry, table.header)), *table.entries]
+        for row in [table.titles, *table.entries]
     ]
 
 

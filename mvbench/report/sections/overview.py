@@ -1,6 +1,7 @@
 """Tables of every learner on every data set: the scores, and the time that fitting took."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from mvbench import wording
 from mvbench.analysis.findings import DatasetComparison, DatasetFindings, Findings
@@ -15,10 +16,12 @@ from mvbench.report.blocks import (
     Paragraph,
     Table,
 )
+from mvbench.report.formats.tex_text import escape
 from mvbench.report.sections.differences import fewer_splits, metric_title
-from mvbench.store.records import MetricRecord
+from mvbench.store.records import LearnerRecord, MetricRecord
 
 _LEARNERS_ABREAST = 5
+_QUOTED = " (published)"
 
 
 def overview_blocks(findings: Findings, *, plain: bool = False) -> Iterator[Block]:
@@ -37,22 +40,27 @@ def overview_blocks(findings: Findings, *, plain: bool = False) -> Iterator[Bloc
 
 
 def overview_table(findings: Findings, metric: MetricRecord) -> Table:
-    """Mean ± std on each data set at each training size, with any published figures next."""
-    learners = [learner.name for learner in findings.study.learners]
+    """Mean ± std on each data set at each training size, and the first metric's quoted figures."""
+    learners = findings.study.learners
+    names = [learner.name for learner in learners]
     unit = wording.unit_of(metric)
     lines: list[list[Entry]] = []
+    quoted = {}
     for dataset in findings.datasets:
         settings = dataset.by(metric)
         for setting in settings:
-            scores = [_score(setting, name, name in dataset.record.filled) for name in learners]
+            scores = [score_entry(setting, name, name in dataset.record.filled) for name in names]
             lines.append([Entry(place(dataset, setting)), *scores])
         if settings and dataset.published and metric == findings.study.metrics[0]:
-            figures = [dataset.published.get(name) for name in learners]
-            texts = [unit.as_given(*each) if each else wording.MISSING for each in figures]
-            lines.append([Entry(text, "aside") for text in ("published", *texts)])
+            figures = {name: unit.as_given(*each) for name, each in dataset.published.items()}
+            if len(settings) > 1:  # The suite does not say which training size they belong to.
+                own = _quotes(figures, names)
+                lines.append([Entry(dataset.record.name + _QUOTED, "aside"), *own])
+                figures = {name: text for name, text in figures.items() if name not in names}
+            quoted[len(lines) - 1] = figures
     title = metric_title(metric) + " in percent" * metric.percent
     caption = f"Test {title}, mean ± standard deviation over splits"
-    return _oriented(findings, lines, caption)
+    return learner_table(findings, "data set", learners, lines, caption, quoted)
 
 
 def overview_notes(findings: Findings, metric: MetricRecord, best_mark: str) -> list[str]:
@@ -66,6 +74,11 @@ def overview_notes(findings: Findings, metric: MetricRecord, best_mark: str) -> 
             f"{best_mark} marks the best mean, and {TIED_MARK} those not significantly worse "
             f"({tests or 'default'} test, Holm-adjusted, alpha {study.alpha:g})."
         )
+    ranks = [list(_ranks(setting).values()) for setting in settings]
+    if best_mark != BEST_MARK and any(len(each) > 2 for each in ranks):
+        notes.append("Of three or more means, the second best is underlined.")
+    if any(each.count(1) > 1 or each.count(2) > 1 for each in ranks):
+        notes.append("Means that are equal as printed share a rank: two best leave no second.")
     if any(c.verdict == "untested" for setting in settings for c in setting.comparisons):
         notes.append("A score with too little data for a test has no mark.")
     if pooled := [d.record.name for d in findings.datasets if any(c.pooled for c in d.by(metric))]:
@@ -88,7 +101,8 @@ def overview_notes(findings: Findings, metric: MetricRecord, best_mark: str) -> 
         )
     published = any(dataset.published for dataset in findings.datasets)
     if study.published and published and metric == study.metrics[0]:
-        notes.append(f"Published figures: {study.published.source.rstrip('.')}.")
+        source = study.published.source.rstrip(".")
+        notes.append(f"Published figures are quoted, and neither ranked nor tested: {source}.")
     return notes
 
 
@@ -101,7 +115,8 @@ def timing_table(findings: Findings) -> Table:
             texts = [wording.MISSING if time is None else wording.seconds(time) for time in times]
             if setting.fit_seconds:
                 lines.append([Entry(text) for text in (place(dataset, setting), *texts)])
-    return _oriented(findings, lines, "Mean seconds of fitting for one split, tuning included")
+    caption = "Mean seconds of fitting for one split, tuning included"
+    return learner_table(findings, "data set", findings.study.learners, lines, caption)
 
 
 def place(dataset: DatasetFindings, setting: DatasetComparison) -> str:
@@ -111,22 +126,74 @@ def place(dataset: DatasetFindings, setting: DatasetComparison) -> str:
     return f"{dataset.record.name} at {wording.train_size(setting.train_size)}"
 
 
-def _oriented(findings: Findings, lines: Sequence[Sequence[Entry]], caption: str) -> Table:
-    """A column per learner, unless they are many and the table is narrower transposed."""
-    labels = [each.name + TRANSDUCTIVE_MARK * each.transductive for each in findings.study.learners]
-    if not lines or len(labels) <= max(_LEARNERS_ABREAST, len(lines)):
-        return Table(["data set", *labels], lines, "<" + ">" * len(labels), caption)
-    titles, *rows = zip(*lines, strict=True)
-    body = [[Entry(label), *row] for label, row in zip(labels, rows, strict=True)]
-    return Table(["learner", *(t.text for t in titles)], body, "<" + ">" * len(lines), caption)
+def learner_table(
+    findings: Findings,
+    corner: str,
+    learners: Sequence[LearnerRecord],
+    lines: Sequence[Sequence[Entry]],
+    caption: str,
+    quoted: Mapping[int, Mapping[str, str]] | None = None,
+) -> Table:
+    """The learners as the suite asks: by default as columns, unless many and narrower as rows.
+
+    A line is a title and an entry per learner, and `corner` says what the titles are. `quoted` has
+    published figures, by the line's position and the name of a learner or a rival.
+    """
+    quoted = quoted or {}
+    run = {learner.name: learner for learner in learners}
+    cited = {name: run.get(name, LearnerRecord(name, "")) for f in quoted.values() for name in f}
+    rivals = [name for name in cited if name not in run]
+    labels = [_label(each, TRANSDUCTIVE_MARK * each.transductive) for each in learners]
+    asides = {name: replace(_label(each, _QUOTED), style="aside") for name, each in cited.items()}
+    # A learner's own published figures take a further row in either orientation.
+    columns = [[Entry("learner"), *labels, *asides.values()]]
+    rows = [[Entry(corner), *labels, *(asides[name] for name in rivals)]]
+    for at, line in enumerate(lines):
+        figures = quoted.get(at, {})
+        columns.append([*line, *_quotes(figures, cited)])
+        rows.append([*line, *_quotes(figures, rivals)])
+        if figures.keys() & run:
+            own = _quotes(figures, run)
+            rows.append([Entry("published", "aside"), *own, *[Entry("")] * len(rivals)])
+    as_rows, as_columns = (
+        Table(header, body, "<".ljust(len(header), ">"), caption)
+        for header, *body in (list(zip(*columns, strict=True)), rows)
+    )
+    if not lines or findings.study.report.learners == "columns":
+        return as_columns
+    if findings.study.report.learners == "rows":
+        return as_rows
+    is_narrow = len(labels) + len(rivals) <= max(_LEARNERS_ABREAST, len(lines))
+    return replace(as_columns if is_narrow else as_rows, orientations=(as_rows, as_columns))
 
 
-def _score(setting: DatasetComparison, learner: str, filled: bool) -> Entry:
+def score_entry(setting: DatasetComparison, learner: str, filled: bool) -> Entry:
+    """The learner's mean ± std with its marks, or why it has no score."""
     summary = setting.summaries.get(learner)
     if summary is None:
         return Entry(setting.gaps.get(learner, wording.MISSING))
     text = wording.unit_of(setting.metric).score(summary.mean, summary.std)
     text += fewer_splits(summary.n, setting) + FILLED_MARK * filled
-    if learner == setting.best and len(setting.summaries) > 1:
+    ranks = _ranks(setting)
+    if ranks[learner] == 1 and len(ranks) > 1:
         return Entry(text, "best")
-    return Entry(text, "tied" if learner in setting.tied else "")
+    second = ranks[learner] == 2 and len(ranks) > 2
+    return Entry(text, "tied" if learner in setting.tied else "", second)
+
+
+def _ranks(setting: DatasetComparison) -> dict[str, int]:
+    """Each learner's rank by its mean as printed. Ties share the better rank: 1, 1, 3."""
+    unit = wording.unit_of(setting.metric)
+    means = {name: float(unit.score(each.mean)) for name, each in setting.summaries.items()}
+    order = sorted(means.values(), reverse=setting.metric.higher_is_better)
+    return {name: order.index(mean) + 1 for name, mean in means.items()}
+
+
+def _label(learner: LearnerRecord, mark: str) -> Entry:
+    # Braces end a command's name, and `escape` drops the space that a mark may begin with.
+    suffix = mark and "{" + " " * mark.startswith(" ") + escape(mark) + "}"
+    return Entry(learner.name + mark, latex=learner.latex and learner.latex + suffix)
+
+
+def _quotes(figures: Mapping[str, str], names: Iterable[str]) -> list[Entry]:
+    return [Entry(figures.get(name, wording.MISSING), "aside") for name in names]
