@@ -5,7 +5,7 @@ import pytest
 
 from mvbench.report.formats import bibtex, latex
 from mvbench.report.sections.references import citations
-from mvbench.store.records import Citation, DatasetRecord, LearnerRecord, Published
+from mvbench.store.records import Citation, DatasetRecord, LearnerRecord, Published, ReportOptions
 
 PAPER = r"""\documentclass{article}\usepackage{booktabs}
 \begin{document}\input{table}\nocite{*}\bibliographystyle{plain}\bibliography{references}
@@ -74,6 +74,37 @@ def test_four_learners_with_published_figures_stay_in_one_table(results_of, type
     skills = dict.fromkeys(["MED1", "MED2", "SVM-2K", "MVMED"], 0.8)
     log, text = typeset(results_of(skills, datasets=datasets, published=published).findings)
     assert "Overfull" not in log and "continued" not in text and "14.54" in text
+
+
+@pytest.mark.parametrize(
+    ("learners", "datasets", "corner"), [(3, 8, "data set"), (10, 2, "learner"), (22, 5, "learner")]
+)
+def test_a_table_that_can_fit_the_page_is_not_split(
+    results_of, typeset, learners, datasets, corner
+):
+    records = tuple(DatasetRecord(f"data-{i}", f"{i}") for i in range(datasets))
+    skills = {f"mean-kernel-{i}": 0.6 + i / 100 for i in range(learners)}
+    published = Published("Table 1", {"data-0": {"TMC-large": (91.2, 1.1), "ETMC": (92, None)}})
+    results = results_of(
+        skills, datasets=records, splits=2, published=published, baseline="mean-kernel-0"
+    )
+    log, text = typeset(results.findings)
+    assert "Overfull" not in log and "too large" not in log and "continued" not in text
+    assert f"\\toprule\n{corner} &" in latex.render(results.findings)
+
+
+def test_labels_are_written_as_given_and_compile(results_of, typeset):
+    learners = (
+        LearnerRecord("a", "a", latex=r"SVM$_{\mathrm{cat}}$"),
+        LearnerRecord("b", "b", latex=r"[1] \LaTeX", transductive=True),
+    )
+    published = Published("Table 1", {"toy": {"a": (88, None), "R&D_50%": (80.5, None)}})
+    findings = results_of(
+        {"a": 0.8, "b": 0.7}, learners=learners, published=published, report=ReportOptions("rows")
+    ).findings
+    assert "\nSVM$_{\\mathrm{cat}}$ & " in latex.render(findings)
+    _, text = typeset(findings)
+    assert all(part in text for part in ("SVMcat (published)", "[1] L", "50% (published)"))
 
 
 def test_sources_are_merged_and_keys_are_distinct(results_of):

@@ -4,6 +4,7 @@ import math
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -14,25 +15,30 @@ from mvbench.report.sections.overview import overview_notes, overview_table
 
 
 class _Form(NamedTuple):
-    """A font, and in its ems the `room` on a line and the `gap` between columns."""
+    """A font, and in its ems the `room` on a line and the `gap` between columns.
+
+    A `tight` form has the standard deviations as subscripts, and long titles in several lines.
+    """
 
     font: str
     room: float
     gap: float
-    small_std: bool
+    tight: bool
 
 
 # From loose to tight. A line of the article class, which is narrow, has 40.5 or 43.2 of these ems.
 _FORMS = (
-    _Form("footnotesize", 40.0, 0.7, small_std=False),
-    _Form("footnotesize", 40.0, 0.4, small_std=True),
-    _Form("scriptsize", 42.7, 0.3, small_std=True),
+    _Form("footnotesize", 40.0, 0.7, tight=False),
+    _Form("footnotesize", 40.0, 0.4, tight=True),
+    _Form("scriptsize", 42.7, 0.3, tight=True),
 )
 _MARK = 0.5
 _BOLD = 1.15
 _WIDEST_COLUMN = 14.0
+_TIGHT_TITLE_LETTERS = 12
 # A page holds so many lines of a table, less 1.2 for each 34 ems of its caption.
-_PAGE_LINES = 50
+_PAGE_LINES = 51
+_FEWEST_LINES = 10
 _STD = re.compile(r"\\,(\$\\pm\$)\\,([\d.]+)")
 # LaTeX can hold back only so many floats.
 _FLOATS_AT_ONCE = 16
@@ -59,7 +65,7 @@ def render_tables(
             continue
         label = "tab:" + re.sub(r"[^a-z0-9]+", "-", name.lower())
         caption = " ".join([*warnings, f"{table.caption}.", *notes])
-        height = max(_PAGE_LINES - 1.2 * math.ceil(_width(caption) / 34), 10)
+        height = _PAGE_LINES - 1.2 * math.ceil(_width(caption) / 34)
         layouts = (
             list(_tabulars(each, form, height))
             for form in _FORMS
@@ -78,6 +84,9 @@ def render_tables(
 def _tabulars(table: Table, form: _Form, height: float) -> Iterator[list[str]]:
     """The table in parts that fit the page's width, and `height` lines."""
     header, rows, marked = table.titles, table.entries, table.marked_columns
+    if form.tight:
+        header = list(map(_stacked, header))
+    height = max(height - max(len(_lines(title)) for title in header), _FEWEST_LINES)
     widths = [
         max(_entry_width(entry, form) for entry in column) + form.gap + _MARK * (at in marked)
         for at, column in enumerate(zip(header, *rows, strict=True))
@@ -107,7 +116,7 @@ def _entry(entry: Entry, align: str, marked: bool, form: _Form) -> str:
     first, *more = (escape(line).replace(r" $\pm$ ", r"\,$\pm$\,") for line in _lines(entry))
     if entry.second:
         first = re.sub(r"^[-\d.]+", r"\\underline{\g<0>}", first)
-    if form.small_std:
+    if form.tight:
         first = _STD.sub(r"\\textsubscript{\1\2}", first)
     side = "l" if align == "<" else "r"
     stacked = r" \\ ".join([first, *more])
@@ -121,19 +130,28 @@ def _entry(entry: Entry, align: str, marked: bool, form: _Form) -> str:
     return text + r"\enspace" * marked
 
 
+def _stacked(title: Entry) -> Entry:
+    lines = textwrap.wrap(title.text, _TIGHT_TITLE_LETTERS, break_long_words=False)
+    return replace(title, text="\n".join(lines))
+
+
 def _lines(entry: Entry) -> list[str]:
     """The text in lines that fit the widest column. LaTeX is one line, a letter per command."""
     if entry.latex:
         return [re.sub(r"[{}$^_]", "", re.sub(r"\\[a-zA-Z]+", "M", entry.latex))]
-    for length in range(len(entry.text), 1, -1):
-        lines = textwrap.wrap(entry.text, length)
+    return [line for part in entry.text.split("\n") for line in _wrapped(part)]
+
+
+def _wrapped(text: str) -> list[str]:
+    for length in range(len(text), 1, -1):
+        lines = textwrap.wrap(text, length)
         if all(_width(line) <= _WIDEST_COLUMN for line in lines):
             return lines or [""]
-    return list(entry.text) or [""]
+    return list(text) or [""]
 
 
 def _entry_width(entry: Entry, form: _Form) -> float:
-    saved = 0.6 * (form.small_std and " ± " in entry.text)
+    saved = 0.6 * (form.tight and " ± " in entry.text)
     return (max(map(_width, _lines(entry))) - saved) * (_BOLD if entry.style == "best" else 1)
 
 

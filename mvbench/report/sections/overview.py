@@ -78,7 +78,7 @@ def overview_notes(findings: Findings, metric: MetricRecord, best_mark: str) -> 
     if best_mark != BEST_MARK and any(len(each) > 2 for each in ranks):
         notes.append("Of three or more means, the second best is underlined.")
     if any(each.count(1) > 1 or each.count(2) > 1 for each in ranks):
-        notes.append("Means that are equal as printed share a rank: two best leave no second.")
+        notes.append("Means that are equal as printed share a rank.")
     if any(c.verdict == "untested" for setting in settings for c in setting.comparisons):
         notes.append("A score with too little data for a test has no mark.")
     if pooled := [d.record.name for d in findings.datasets if any(c.pooled for c in d.by(metric))]:
