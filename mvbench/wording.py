@@ -1,6 +1,7 @@
 """How numbers and lists are written, in every format."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -102,3 +103,8 @@ def one_line(text: str) -> str:
         return text.strip()
     visible = "".join(" " if unicodedata.category(c) == "Cc" else c for c in text)
     return " ".join(visible.split())
+
+
+def level_value(level: str) -> float | str:
+    """A sweep's level as a number, if it is written as one."""
+    return float(level) if re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?(e[-+]\d+)?", level) else level

@@ -1,25 +1,17 @@
 """The one model of what a study found. Every format is rendered from it, and computes nothing."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from statistics import fmean
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import get_args
 
 from mvbench.analysis.across import Ranking
-from mvbench.analysis.comparisons import (
-    Comparison,
-    baseline_among,
-    compare,
-    default_test,
-    further_tests,
-    pairs_of,
-    tied_with,
-)
+from mvbench.analysis.comparisons import baseline_among
 from mvbench.analysis.problems import Problem, brief_sentences, find_problems
 from mvbench.analysis.samples import Summary, Tested
-from mvbench.analysis.significance.two_way import is_fixed_cohort
-from mvbench.analysis.tuning import Choices
+from mvbench.analysis.settings import DatasetComparison, settings_of
+from mvbench.analysis.sweeps import Sweep, SweepFinder
+from mvbench.analysis.tuning import Budget, Choices, TuningTally
 from mvbench.analysis.variants import rank_on_records
 from mvbench.store.database import Store
 from mvbench.store.records import (
@@ -35,34 +27,6 @@ from mvbench.wording import counted, listed
 
 
 @dataclass(frozen=True)
-class DatasetComparison:
-    """The learners on one data set, at one training size, by one metric.
-
-    `splits` counts those that were planned. A learner with no score has no summary, and `gaps`
-    says why: the commonest status of its cells, or `undefined`. `comparisons` are by the default
-    test, and `further` by those that the suite asks for. `best` has the best mean, and `tied`
-    holds the others that are not significantly worse. `fit_seconds` is the mean of a cell.
-    `pooled` says that splits were scored together, and `unpooled` that they should have been.
-    `single_class` counts, by learner, the splits in which it gave all test rows one class.
-    """
-
-    train_size: str
-    metric: MetricRecord
-    splits: int
-    summaries: dict[str, Summary]
-    gaps: dict[str, str]
-    comparisons: tuple[Comparison, ...]
-    further: tuple[Comparison, ...]
-    best: str | None
-    tied: frozenset[str]
-    fit_seconds: dict[str, float]
-    fixed_cohort: bool
-    pooled: bool
-    unpooled: bool
-    single_class: dict[str, int]
-
-
-@dataclass(frozen=True)
 class MetricRanking:
     """The learners' ranking across data sets, by one metric at one training size."""
 
@@ -73,11 +37,15 @@ class MetricRanking:
 
 @dataclass(frozen=True)
 class DatasetFindings:
-    """A data set's settings, and its published figures by learner, in percent."""
+    """A data set's settings, and its published figures by learner, in percent.
+
+    `ablations` has the summaries of the learners that stand apart, by training size and metric.
+    """
 
     record: DatasetRecord
     settings: tuple[DatasetComparison, ...]
     published: dict[str, tuple[float, float | None]]
+    ablations: dict[tuple[str, str], dict[str, Summary]] = field(default_factory=dict)
 
     @property
     def contests(self) -> tuple[DatasetComparison, ...]:
@@ -104,6 +72,8 @@ class Findings:
     counts: dict[str, int]
     rankings: tuple[MetricRanking, ...]
     tuning: tuple[Choices, ...]
+    budgets: tuple[Budget, ...] = ()
+    sweeps: tuple[Sweep, ...] = ()
 
     @property
     def leaks(self) -> list[str]:
@@ -148,6 +118,18 @@ class Findings:
         ] * bool(told)
 
     @property
+    def unaltered(self) -> list[str]:
+        """A sentence for each reason why a condition was not applied to some data sets."""
+        places = defaultdict(list)
+        for record in self.study.datasets:
+            for cause in record.unaltered.items():
+                places[cause].append(record.name)
+        return [
+            f"The condition '{condition}' was skipped on {listed(names, 4)}: {reason}"
+            for (condition, reason), names in places.items()
+        ]
+
+    @property
     def narrow_grids(self) -> str:
         """A sentence on the grids whose edge tuning keeps choosing, or nothing."""
         edges = list(dict.fromkeys(f"{c.learner} {c.parameter}" for c in self.tuning if c.edge))
@@ -173,7 +155,12 @@ class Findings:
     @property
     def alerts(self) -> list[str]:
         """A short list of sentences on what went wrong, for standard error."""
-        lines = [*self.warnings, *self.single_class, *brief_sentences(self.problems)]
+        lines = [
+            *self.warnings,
+            *self.single_class,
+            *self.unaltered,
+            *brief_sentences(self.problems),
+        ]
         return [line for line in (*lines, self.narrow_grids) if line]
 
 
@@ -181,7 +168,7 @@ def gather_findings(
     study: Study,
     cells: Sequence[tuple[Cell, Outcome]],
     store: Store,
-    tuning: Iterable[Choices] = (),
+    tuning: TuningTally,
 ) -> Findings:
     """Work out the findings, holding the rows of one data set and training size at a time."""
     learners = [learner.name for learner in study.learners]
@@ -191,20 +178,31 @@ def gather_findings(
     for cell, outcome in cells:
         blocks[cell.dataset].setdefault(cell.train_size, []).append((cell, outcome))
 
-    datasets = []
+    datasets, sweeps = [], SweepFinder(study, baseline, store)
+    apart = {learner.name for learner in study.ablations}
     for record in study.datasets:
-        settings = []
+        settings: list[DatasetComparison] = []
+        ablations: dict[tuple[str, str], dict[str, Summary]] = {}
         for size, block in blocks[record.name].items():
-            settings += _settings(study, baseline, size, block, store)
+            own = [entry for entry in block if entry[0].learner not in apart]
+            tested = Tested(own, store)
+            ablated = Tested((entry for entry in block if entry[0].learner in apart), store)
+            ablations |= {(size, m.name): ablated.sample(m).summaries() for m in study.metrics}
+            if own:
+                settings += settings_of(study, baseline, tested)
+                sweeps.add(record, own, tested, ablated)
         figures = study.published.scores.get(record.name, {}) if study.published else {}
-        datasets.append(DatasetFindings(record, tuple(settings), figures))
+        datasets.append(DatasetFindings(record, tuple(settings), figures, ablations))
 
     unavailable = {record.name for record in study.datasets if record.unavailable}
     problems = find_problems(entry for entry in cells if entry[0].dataset not in unavailable)
     statuses = Counter(outcome.status for _, outcome in cells)
     counts = {status: statuses[status] for status in get_args(Status)}
     rankings = tuple(_rankings(study, baseline, datasets))
-    return Findings(study, baseline, tuple(datasets), problems, counts, rankings, tuple(tuning))
+    return Findings(
+        *(study, baseline, tuple(datasets), problems, counts, rankings),
+        *(tuple(tuning.choices()), tuple(tuning.budgets()), sweeps.sweeps()),
+    )
 
 
 def _rankings(
@@ -223,55 +221,3 @@ def _rankings(
             )
             if ranking:
                 yield MetricRanking(metric, size, ranking)
-
-
-def _settings(
-    study: Study,
-    baseline: Baseline,
-    size: str,
-    block: Sequence[tuple[Cell, Outcome]],
-    store: Store,
-) -> list[DatasetComparison]:
-    statuses: dict[str, Counter[str]] = defaultdict(Counter)
-    seconds: dict[str, list[float]] = defaultdict(list)
-    for cell, outcome in block:
-        statuses[cell.learner]["undefined" if outcome.status == "ok" else outcome.status] += 1
-        if outcome.status == "ok" and outcome.fit_seconds is not None:
-            seconds[cell.learner].append(outcome.fit_seconds)
-    learners = [learner.name for learner in study.learners if learner.name in statuses]
-    fit_seconds = {name: fmean(seconds[name]) for name in learners if name in seconds}
-    pairs = pairs_of(learners, baseline)
-    settings, tested = [], Tested(block, store.predictions, store.pool)
-    single_class = tested.single_class_splits()
-    for sample in map(tested.sample, study.metrics):
-        scored = sample.summaries()
-        summaries = {name: scored[name] for name in learners if name in scored}
-        gaps = {
-            name: statuses[name].most_common(1)[0][0] for name in learners if name not in scored
-        }
-        comparisons = tuple(compare(sample, pairs, default_test(sample), study.alpha))
-        further = tuple(
-            comparison
-            for test in further_tests(sample, study.tests)
-            for comparison in compare(sample, pairs, test, study.alpha)
-        )
-        best = _best(summaries, sample.metric)
-        tied = frozenset() if best is None else tied_with(best, sample, comparisons, study.alpha)
-        scored_as = (size, sample.metric, len(sample.cells), summaries, gaps)
-        settings.append(
-            DatasetComparison(
-                *scored_as,
-                *(comparisons, further, best, tied, fit_seconds),
-                fixed_cohort=bool(sample.rows) and is_fixed_cohort(list(sample.rows.values())),
-                pooled=bool(sample.pooled),
-                unpooled=tested.unpooled,
-                single_class=single_class,
-            )
-        )
-    return settings
-
-
-def _best(summaries: dict[str, Summary], metric: MetricRecord) -> str | None:
-    """The learner with the best mean. Of those equal but for round-off, the suite's first."""
-    pick = max if metric.higher_is_better else min
-    return pick(summaries, key=lambda name: round(summaries[name].mean, 12), default=None)

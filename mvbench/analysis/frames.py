@@ -1,4 +1,4 @@
-"""The data frames of `Results`. The first three are also the CSV files."""
+"""The data frames of `Results`. Most are also CSV files."""
 
 import json
 from collections.abc import Sequence
@@ -10,6 +10,9 @@ import pandas as pd
 from mvbench.analysis.across import PairwiseTest
 from mvbench.analysis.findings import Findings
 from mvbench.store.records import Cell, Outcome
+from mvbench.wording import level_value
+
+PLACE = ("dataset", "learner", "train_size", "split")
 
 
 def scores_frame(findings: Findings, cells: Sequence[tuple[Cell, Outcome]]) -> pd.DataFrame:
@@ -17,7 +20,7 @@ def scores_frame(findings: Findings, cells: Sequence[tuple[Cell, Outcome]]) -> p
     metrics = [metric.name for metric in findings.study.metrics]
     rows = [
         (
-            *(cell.dataset, cell.learner, cell.train_size, cell.split),
+            *place_of(cell),
             *(outcome.status, outcome.reason),
             *map(outcome.scores.get, metrics),
             json.dumps(outcome.params, ensure_ascii=False),
@@ -26,9 +29,9 @@ def scores_frame(findings: Findings, cells: Sequence[tuple[Cell, Outcome]]) -> p
         )
         for cell, outcome in cells
     ]
-    columns = ["dataset", "learner", "train_size", "split", "status", "reason", *metrics]
+    columns = [*PLACE, "status", "reason", *metrics]
     columns += ["params", "fit_seconds", "warnings"]
-    return _frame(findings, rows, columns, floats=[*metrics, "fit_seconds"])
+    return frame_of(findings, rows, columns, floats=[*metrics, "fit_seconds"])
 
 
 def summary_frame(findings: Findings) -> pd.DataFrame:
@@ -37,10 +40,12 @@ def summary_frame(findings: Findings) -> pd.DataFrame:
         (dataset.record.name, learner, setting.train_size, setting.metric.name, s.mean, s.std, s.n)
         for dataset in findings.datasets
         for setting in dataset.settings
-        for learner, s in setting.summaries.items()
+        for learner, s in (
+            setting.summaries | dataset.ablations.get((setting.train_size, setting.metric.name), {})
+        ).items()
     ]
     columns = ["dataset", "learner", "train_size", "metric", "mean", "std", "n"]
-    return _frame(findings, rows, columns, floats=["mean", "std"])
+    return frame_of(findings, rows, columns, floats=["mean", "std"])
 
 
 def comparisons_frame(findings: Findings) -> pd.DataFrame:
@@ -56,7 +61,7 @@ def comparisons_frame(findings: Findings) -> pd.DataFrame:
     ]
     floats = ["difference", "low", "high", "p", "p_adjusted"]
     columns = ["dataset", "train_size", "metric", "a", "b", "test", *floats]
-    return _frame(findings, rows, columns, floats=floats)
+    return frame_of(findings, rows, columns, floats=floats)
 
 
 def ranks_frame(findings: Findings) -> pd.DataFrame:
@@ -67,7 +72,7 @@ def ranks_frame(findings: Findings) -> pd.DataFrame:
         for learner, rank in s.ranking.mean_ranks.items()
     ]
     columns = ["train_size", "metric", "learner", "mean_rank", "datasets"]
-    return _frame(findings, rows, columns, floats=["mean_rank"])
+    return frame_of(findings, rows, columns, floats=["mean_rank"])
 
 
 def across_frame(findings: Findings) -> pd.DataFrame:
@@ -78,13 +83,68 @@ def across_frame(findings: Findings) -> pd.DataFrame:
         for test in s.ranking.pairs
     ]
     columns = ["train_size", "metric", *(field.name for field in fields(PairwiseTest))]
-    return _frame(findings, rows, columns, floats=["difference", "p", "p_adjusted", "low", "high"])
+    return frame_of(
+        findings, rows, columns, floats=["difference", "p", "p_adjusted", "low", "high"]
+    )
 
 
-def _frame(
+def conditions_frame(findings: Findings, cells: Sequence[tuple[Cell, Outcome]]) -> pd.DataFrame:
+    """A row for each cell and each level of a condition."""
+    metrics = [m.name for m in findings.study.metrics if m.name not in ("condition", "level")]
+    rows = [
+        (*place_of(cell), each.at.condition, each.at.level, *map(each.scores.get, metrics))
+        for cell, outcome in cells
+        for each in outcome.altered
+    ]
+    return frame_of(findings, rows, [*PLACE, "condition", "level", *metrics], floats=metrics)
+
+
+def sweeps_frame(findings: Findings) -> pd.DataFrame:
+    """A row for each learner at each level of each sweep, by the first metric."""
+    rows = []
+    for sweep in findings.sweeps:
+        for step in sweep.steps:
+            for learner, summary in step.setting.summaries.items():
+                c, where = step.changes.get(learner), (sweep.kind, sweep.name, step.level)
+                change = (
+                    (c.difference, c.low, c.high, c.p_adjusted, c.verdict) if c else (None,) * 5
+                )
+                rows.append(
+                    (
+                        *(
+                            sweep.dataset,
+                            learner,
+                            sweep.train_size,
+                            *where,
+                            step.setting.metric.name,
+                        ),
+                        *(summary.mean, summary.std, *step.intervals.get(learner, (None, None))),
+                        *change,
+                    )
+                )
+    floats = ["mean", "std", "low", "high", "change", "change_low", "change_high", "p_adjusted"]
+    columns = [*PLACE[:3], "kind", "sweep", "level", "metric", *floats, "verdict"]
+    return frame_of(findings, rows, columns, floats)
+
+
+def place_of(cell: Cell) -> tuple[str, str, str, int]:
+    """A cell's values of the columns `PLACE`."""
+    return cell.dataset, cell.learner, cell.train_size, cell.split
+
+
+def frame_of(
     findings: Findings, rows: Sequence[tuple[Any, ...]], columns: list[str], floats: list[str]
 ) -> pd.DataFrame:
+    """The rows under these columns, of which `floats` may lack values."""
     frame = pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(floats, float))
+    return with_numbers(findings, frame)
+
+
+def with_numbers(findings: Findings, frame: pd.DataFrame) -> pd.DataFrame:
+    """The frame, with numbers in place of the training sizes and levels that are numbers."""
+    if "level" in frame and "level" not in (metric.name for metric in findings.study.metrics):
+        levels = {text: level_value(text) for text in frame["level"].unique()}
+        frame["level"] = frame["level"].map(levels)
     # Decided over the whole study, so that the frames can be joined on this column.
     sizes = list({c.train_size for dataset in findings.datasets for c in dataset.settings})
     numbers = pd.to_numeric(pd.Series(sizes, index=sizes, dtype=object), errors="coerce")

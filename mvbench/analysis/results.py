@@ -1,22 +1,28 @@
 """What a run gives back."""
 
-from dataclasses import dataclass, replace
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
 import pandas as pd
 
+from mvbench.analysis import details
 from mvbench.analysis.findings import Findings, gather_findings
 from mvbench.analysis.frames import (
     across_frame,
     comparisons_frame,
+    conditions_frame,
     ranks_frame,
     scores_frame,
     summary_frame,
+    sweeps_frame,
 )
 from mvbench.analysis.tuning import TuningTally
 from mvbench.errors import InputError
 from mvbench.store.database import Store
+from mvbench.store.records import Cell
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,6 +38,8 @@ class Results:
     tests : a row a comparison of two learners, as in tests.csv.
     ranks : each learner's mean rank across data sets. Empty with under two of them.
     across : a row a comparison of two learners across data sets.
+    conditions : a row for each cell and level of a condition, as in conditions.csv.
+    sweeps : each learner's mean, interval and change at each level of a sweep, as in sweeps.csv.
     """
 
     folder: Path
@@ -41,6 +49,9 @@ class Results:
     tests: pd.DataFrame
     ranks: pd.DataFrame
     across: pd.DataFrame
+    conditions: pd.DataFrame = field(default_factory=pd.DataFrame)
+    sweeps: pd.DataFrame = field(default_factory=pd.DataFrame)
+    _stored: tuple[Path, Sequence[Cell]] = (Path(), ())
 
     def __repr__(self) -> str:
         cells = ", ".join(f"{n:,} {status}" for status, n in self.counts.items() if n) or "none"
@@ -50,7 +61,8 @@ class Results:
             lines.append(
                 self.summary.to_string(index=False, max_rows=20, float_format="{:.4f}".format)
             )
-        return "\n".join([*lines, "Data frames: .scores, .summary, .tests, .ranks, .across"])
+        frames = ".scores, .summary, .tests, .ranks, .across, .conditions, .sweeps, .trials"
+        return "\n".join([*lines, f"Data frames: {frames}, .diagnostics, .times, .predictions()"])
 
     def _repr_html_(self) -> str:
         from mvbench.report.formats.html import fragment
@@ -61,6 +73,49 @@ class Results:
     def counts(self) -> dict[str, int]:
         """The number of cells of each status, zeros included."""
         return dict(self.findings.counts)
+
+    def predictions(
+        self,
+        dataset: str | None = None,
+        learner: str | None = None,
+        condition: str | None = None,
+        level: float | str | None = None,
+    ) -> pd.DataFrame:
+        """A row for each test row of each cell: its `id`, its `label` and what was `predicted`.
+
+        A column `p:<class>` has probabilities. `score:<class>` has the scores that rank rows, where
+        they are not those. With a `condition`, the rows are those that it altered, at one `level`
+        or at all. By default, every data set and learner is read.
+        """
+        study, (folder, cells) = self.findings.study, self._stored
+        details.check_name("data set", dataset, [each.name for each in study.datasets])
+        details.check_name("learner", learner, [e.name for e in study.learners + study.ablations])
+        levels = details.levels_named(self.findings, condition, level)
+        cells = [c for c in cells if dataset in (None, c.dataset) and learner in (None, c.learner)]
+        with Store(folder) as store:
+            return details.predictions_frame(self.findings, store, cells, levels)
+
+    @functools.cached_property
+    def trials(self) -> pd.DataFrame:
+        """Each point that tuning tried, with its validation `score`, and which was `chosen`."""
+        return self._read(details.trials_frame)
+
+    @functools.cached_property
+    def diagnostics(self) -> pd.DataFrame:
+        """The fitted learners' `diagnostics_`: a row for each `item` of each `name`."""
+        return self._read(details.diagnostics_frame)
+
+    @functools.cached_property
+    def times(self) -> pd.DataFrame:
+        """Each cell's number of fits, and its seconds of tuning, final fit and prediction."""
+        return self._read(details.times_frame)
+
+    def _read(
+        self, frame: Callable[[Findings, Store, Sequence[Cell]], pd.DataFrame]
+    ) -> pd.DataFrame:
+        folder, cells = self._stored
+        with Store(folder) as store:
+            return frame(self.findings, store, cells)
 
     @classmethod
     def read(cls, folder: Path) -> Self:
@@ -73,9 +128,10 @@ class Results:
             cells, tally = [], TuningTally()
             for cell, outcome in store.cells():
                 tally.add(cell, outcome)
-                # The trials are most of an outcome's size, and only the tally needs them.
-                cells.append((cell, replace(outcome, trials=()) if outcome.trials else outcome))
-            findings = gather_findings(study, cells, store, tally.choices())
+                if outcome.trials or outcome.diagnostics:  # They are most of an outcome's size.
+                    outcome = replace(outcome, trials=(), diagnostics={})
+                cells.append((cell, outcome))
+            findings = gather_findings(study, cells, store, tally)
         return cls(
             folder,
             findings,
@@ -84,4 +140,7 @@ class Results:
             comparisons_frame(findings),
             ranks_frame(findings),
             across_frame(findings),
+            conditions_frame(findings, cells),
+            sweeps_frame(findings),
+            (folder.resolve(), [cell for cell, outcome in cells if outcome.status == "ok"]),
         )

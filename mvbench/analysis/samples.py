@@ -1,13 +1,15 @@
 """What the learners scored on one data set, at one training size, by one metric."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from statistics import fmean
 
 import numpy as np
 
+from mvbench.store.database import Store
 from mvbench.store.pools import pools_of
-from mvbench.store.records import Cell, MetricRecord, Outcome, Predictions
+from mvbench.store.records import UNALTERED, Cell, Level, MetricRecord, Outcome, Predictions
 
 Result = tuple[Outcome, Predictions]
 # A model may well miss fewer rows than this by giving one class to all the rows of a split.
@@ -33,13 +35,15 @@ class Sample:
     `scores` and `row_values` go learner -> split -> value, and hold only the splits where the
     metric is defined. `rows`, `groups` and `cells` go by split, and are the same for every learner.
     Where splits are scored together, `pooled` has each learner's score of each pool, and a split's
-    score is the mean of its share of the pool's row values.
+    score is the mean of its share of the pool's row values. `statuses` has every
+    learner in order, with the commonest status of its cells, where `undefined` stands for `ok`.
     """
 
     metric: MetricRecord
     rows: dict[int, np.ndarray]
     groups: dict[int, np.ndarray]
     cells: dict[int, Cell]
+    statuses: dict[str, str] = field(default_factory=dict)
     scores: dict[str, dict[int, float]] = field(default_factory=lambda: defaultdict(dict))
     row_values: dict[str, dict[int, np.ndarray]] = field(default_factory=lambda: defaultdict(dict))
     pooled: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
@@ -60,6 +64,18 @@ class Sample:
             for values in (np.concatenate(list(each.values())) for each in self.row_values.values())
         )
 
+    @classmethod
+    def of(cls, members: Mapping[str, tuple["Sample", str]]) -> "Sample":
+        """Learners from samples on the same splits, each given as (sample, learner), renamed."""
+        joined = cls(next(iter(members.values()))[0].metric, {}, {}, {})
+        for name, (sample, learner) in members.items():
+            for part in ("rows", "groups", "cells"):
+                getattr(joined, part).update(getattr(sample, part))
+            for part in ("statuses", "scores", "row_values", "pooled"):
+                if learner in getattr(sample, part):
+                    getattr(joined, part)[name] = getattr(sample, part)[learner]
+        return joined
+
     def summaries(self) -> dict[str, Summary]:
         """The summary of each learner that has a score."""
         found = {}
@@ -71,34 +87,34 @@ class Sample:
 
 
 class Tested:
-    """The cells of one data set and training size, each read once.
+    """The cells of one data set and training size, each read once, under the condition `at`.
 
-    `pool_of` gives the result of the pool of the cells with some keys, if the store has it.
     `unpooled` says that a split lacks a class, and that the run did not get to score the pools.
     """
 
     def __init__(
-        self,
-        cells: Iterable[tuple[Cell, Outcome]],
-        predictions_of: Callable[[str], Predictions],
-        pool_of: Callable[[Sequence[str]], Result | None],
+        self, cells: Iterable[tuple[Cell, Outcome]], store: Store, at: Level = UNALTERED
     ) -> None:
         self._cells: dict[int, Cell] = {}
         self._results: dict[str, dict[int, Result]] = defaultdict(dict)
         self._rows: dict[int, Predictions] = {}
         keys: dict[str, dict[int, str]] = defaultdict(dict)
-        for cell, outcome in cells:
+        statuses: dict[str, Counter[str]] = defaultdict(Counter)
+        for cell, whole in cells:
+            outcome = whole.under(at)
             self._cells.setdefault(cell.split, cell)
+            statuses[cell.learner]["undefined" if outcome.status == "ok" else outcome.status] += 1
             if outcome.status == "ok":
-                self._rows[cell.split] = predictions = predictions_of(cell.key)
+                self._rows[cell.split] = predictions = store.predictions(cell.key, at)
                 self._results[cell.learner][cell.split] = outcome, predictions
                 keys[cell.learner][cell.split] = cell.key
+        self._statuses = {name: counts.most_common(1)[0][0] for name, counts in statuses.items()}
         self._pools: list[tuple[str, list[int], Result]] = []
         self.unpooled = False
         for pool in pools_of(self._rows):
             for learner, own in keys.items():
                 splits = [split for split in pool if split in own]
-                if splits and (result := pool_of([own[split] for split in splits])):
+                if splits and (result := store.pool([own[split] for split in splits], at)):
                     self._pools.append((learner, splits, result))
                 elif splits:
                     self.unpooled = True
@@ -107,7 +123,7 @@ class Tested:
         """By pools if there are any, unless pooling leaves every row's value as it was."""
         rows = {split: each.rows for split, each in self._rows.items()}
         groups = {split: each.groups for split, each in self._rows.items()}
-        alone = Sample(metric, rows, groups, self._cells)
+        alone = Sample(metric, rows, groups, self._cells, self._statuses)
         for learner, results in self._results.items():
             for split, result in results.items():
                 score, values = _scored(metric, result)
@@ -117,7 +133,7 @@ class Tested:
                     alone.row_values[learner][split] = values
         if self.unpooled or not self._pools:
             return alone
-        together = Sample(metric, rows, groups, self._cells)
+        together = Sample(metric, rows, groups, self._cells, self._statuses)
         for learner, splits, result in self._pools:
             score, values = _scored(metric, result)
             if score is None:
@@ -130,6 +146,15 @@ class Tested:
                     together.row_values[learner][split] = own
                     together.scores[learner][split] = float(own.mean())
         return alone if _same_row_values(alone, together) else together
+
+    @property
+    def fit_seconds(self) -> dict[str, float]:
+        """Each learner's mean over its cells."""
+        times = {
+            learner: [o.fit_seconds for o, _ in results.values() if o.fit_seconds is not None]
+            for learner, results in self._results.items()
+        }
+        return {learner: fmean(each) for learner, each in times.items() if each}
 
     def single_class_splits(self) -> dict[str, int]:
         """For each learner that gave all test rows one class, in how many splits it did."""

@@ -1,7 +1,7 @@
-"""What tuning chose, and whether its grid looks too narrow."""
+"""What tuning cost and chose, and whether its grid looks too narrow."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -35,6 +35,18 @@ class Choices:
         return sum(count for _, count in self.counts)
 
 
+@dataclass(frozen=True)
+class Budget:
+    """The fewest and most grid points that a learner tried in a cell, and fits that it took.
+
+    `fits` is None where the store does not say.
+    """
+
+    learner: str
+    points: tuple[int, int]
+    fits: tuple[int, int] | None
+
+
 @dataclass
 class _Tally:
     values: Counter[str] = field(default_factory=Counter)
@@ -46,15 +58,25 @@ class TuningTally:
 
     def __init__(self) -> None:
         self._tallies: dict[tuple[str, str, str], _Tally] = {}
+        self._costs: dict[str, set[tuple[int, int | None]]] = defaultdict(set)
 
     def add(self, cell: Cell, outcome: Outcome) -> None:
         """Count the cell's choice of each parameter that had more than one value to choose from."""
+        if outcome.status == "ok":
+            self._costs[cell.learner].add((len(outcome.trials) or 1, outcome.fits))
         for name, value in outcome.params.items():
             if any(trial.params.get(name) != value for trial in outcome.trials):
                 tally = self._tallies.setdefault((cell.dataset, cell.learner, name), _Tally())
                 tally.values[_text(value)] += 1
                 if edge := _edge(outcome, name):
                     tally.edges[edge] += 1
+
+    def budgets(self) -> Iterator[Budget]:
+        """Each learner's budget, in the order of the cells."""
+        for learner, costs in self._costs.items():
+            points, fits = [each for each, _ in costs], [each for _, each in costs if each]
+            span = (min(fits), max(fits)) if fits else None
+            yield Budget(learner, (min(points), max(points)), span)
 
     def choices(self) -> Iterator[Choices]:
         """The choices, in the order of the cells."""

@@ -115,7 +115,13 @@ def study(
         datasets=tuple(record for record in datasets if record.name in dataset_names),
         learners=tuple(_learner(suite, e) for e in suite.learners if e.name in learner_names),
         metrics=tuple(
-            MetricRecord(m.name, m.spec.higher_is_better, m.spec.percent, m.spec.name)
+            MetricRecord(
+                m.name,
+                m.spec.higher_is_better,
+                m.spec.percent,
+                m.spec.name,
+                m.spec.needs_probabilities,
+            )
             for m in suite.metrics
         ),
         baseline=suite.baseline,

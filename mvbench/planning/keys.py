@@ -77,7 +77,8 @@ class RecipeKeys:
         default = learner.spec.grid if learner.grid is None else {}
         tunes = bool(default) or size_of(learner.grid or {}) > 1
         choosers: list[Bound[Any]] = [tuning.search, recipe.metrics[0]] if tunes else []
-        parts = [learner, *learner.pipeline, *recipe.pipeline, *recipe.conditions, *choosers]
+        parts: list[Bound[Any]] = [learner, *learner.pipeline, *recipe.pipeline]
+        parts += [*recipe.conditions, *choosers]
         return digest(
             sorted(self._code_of(parts).values()),
             list(map(_given, parts)),

@@ -19,6 +19,7 @@ _MANIFEST = "manifest.json"
 _FIGURES = "figures"
 OUTPUT_NAMES = (
     *("results.csv", "summary.csv", "tests.csv", "ranks.csv", "across.csv"),
+    *("conditions.csv", "sweeps.csv"),
     *("report.md", "report.html", "table.tex", "references.bib", _FIGURES, _MANIFEST),
 )
 
@@ -53,6 +54,8 @@ def _texts(results: Results, figures: list[Figure], pngs: dict[str, bytes]) -> d
     frames = {"results": scores, "summary": results.summary, "tests": results.tests}
     if findings.rankings:
         frames |= {"ranks": results.ranks, "across": results.across}
+    further = {"conditions": results.conditions, "sweeps": results.sweeps}
+    frames |= {name: frame for name, frame in further.items() if len(frame)}
     return {
         **{f"{name}.csv": csv_text.render(frame) for name, frame in frames.items()},
         "report.md": markdown.render(findings, figures),

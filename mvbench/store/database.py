@@ -215,11 +215,16 @@ class Store:
                 read_predictions(outcome, self._blobs(key))
                 yield key, outcome
 
-    def result(self, key: str) -> tuple[Outcome, Predictions | None]:
-        """A stored outcome and, if it is `ok`, its predictions under every condition."""
+    def outcome(self, key: str) -> Outcome:
+        """The outcome with this key, which is `pending` if there is none."""
         with self._decoding():
             row = self._db.execute("SELECT json FROM outcomes WHERE key = ?", [key]).fetchone()
-            outcome = read_outcome(key, row[0])
+            return read_outcome(key, row[0]) if row else Outcome("pending")
+
+    def result(self, key: str) -> tuple[Outcome, Predictions | None]:
+        """A stored outcome and, if it is `ok`, its predictions under every condition."""
+        outcome = self.outcome(key)
+        with self._decoding():
             return outcome, read_predictions(outcome, self._blobs(key))
 
     def _blobs(self, key: str) -> dict[Level, bytes]:
@@ -267,9 +272,8 @@ class Store:
     ) -> tuple[Outcome, Predictions] | None:
         """What the cells with these keys score together, if a run has stored it."""
         key = _pool_key(keys, at)
-        with self._decoding():
-            row = self._db.execute("SELECT json FROM outcomes WHERE key = ?", [key]).fetchone()
-            return row and (read_outcome(key, row[0]), self.predictions(key))
+        outcome = self.outcome(key)
+        return (outcome, self.predictions(key)) if outcome.status == "ok" else None
 
 
 def read_outcome(key: str, text: str) -> Outcome:

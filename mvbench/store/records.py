@@ -303,6 +303,7 @@ class MetricRecord:
     higher_is_better: bool = True
     percent: bool = True
     use: str = ""
+    needs_probabilities: bool = False
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ def sample_of(values, rows=None, higher=True):
     cells = {at: Cell("d", "", "", at, 100, len(each), "") for at, each in rows.items()}
     arrays = {name: dict(enumerate(np.array(each, float))) for name, each in values.items()}
     scores = {name: {at: v.mean() for at, v in each.items()} for name, each in arrays.items()}
-    return Sample(MetricRecord("m", higher), rows, rows, cells, scores, arrays)
+    return Sample(MetricRecord("m", higher), rows, rows, cells, {}, scores, arrays)
 
 
 def draws(skills, splits=8, rows=300):

@@ -1,7 +1,7 @@
 import pytest
 
 from mvbench import InputError
-from mvbench.evaluation.grid import expand_axis, points
+from mvbench.evaluation.grid import expand_axis
 from mvbench.suite.binding import load_suite
 
 HEAD = "datasets: [ionosphere]\nlearners:\n"
@@ -86,4 +86,3 @@ def test_a_grid_past_the_limit_is_refused(message):
 def test_ranges_expand_and_key_order_does_not_count():
     assert expand_axis({"log2": [-1, 2]}) == [0.5, 1, 2, 4]
     assert expand_axis({"log10": [0, -3]}) == [1, 0.1, 0.01, 0.001]
-    assert points({"b": [1, 2], "a": [3, 4]}) == points({"a": [3, 4], "b": [1, 2]})

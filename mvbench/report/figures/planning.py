@@ -7,7 +7,8 @@ from typing import TypeVar
 
 from mvbench import wording
 from mvbench.analysis.across import Ranking
-from mvbench.analysis.findings import DatasetComparison, Findings
+from mvbench.analysis.findings import Findings
+from mvbench.analysis.settings import DatasetComparison
 from mvbench.report.figures import charts
 from mvbench.report.figures.plan import FigurePlan
 from mvbench.report.figures.styles import LearnerStyle, styles_of

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from mvbench import wording
 from mvbench.analysis.comparisons import Comparison
-from mvbench.analysis.findings import DatasetComparison, Findings
+from mvbench.analysis.findings import Findings
+from mvbench.analysis.settings import DatasetComparison
 from mvbench.report.blocks import Table
 from mvbench.store.records import MetricRecord
 

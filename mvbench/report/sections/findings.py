@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from mvbench import wording
 from mvbench.analysis.comparisons import Comparison
-from mvbench.analysis.findings import DatasetComparison, DatasetFindings, Findings
+from mvbench.analysis.findings import DatasetFindings, Findings
+from mvbench.analysis.settings import DatasetComparison
 from mvbench.report.sections.overview import place
 from mvbench.report.sections.rankings import open_gain, ranking_sentence
 from mvbench.store.records import Baseline

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from mvbench import wording
-from mvbench.analysis.findings import DatasetComparison, DatasetFindings, Findings
+from mvbench.analysis.findings import DatasetFindings, Findings
+from mvbench.analysis.settings import DatasetComparison
 from mvbench.report.blocks import (
     BEST_MARK,
     FILLED_MARK,

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from mvbench import wording
 from mvbench.analysis.comparisons import ASSUMPTIONS, Comparison
-from mvbench.analysis.findings import DatasetComparison, DatasetFindings, Findings
+from mvbench.analysis.findings import DatasetFindings, Findings
+from mvbench.analysis.settings import DatasetComparison
 from mvbench.report.blocks import Block, Bullets, Fold, Heading, Paragraph
 from mvbench.report.sections.differences import comparison_grid, comparison_table
 

@@ -1,0 +1,114 @@
+"""The data frames that are read from the store on request: all that single cells hold."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mvbench.analysis.findings import Findings
+from mvbench.analysis.frames import PLACE, frame_of, place_of, with_numbers
+from mvbench.errors import InputError, suggest
+from mvbench.store.database import Store
+from mvbench.store.records import UNALTERED, Cell, Level, Predictions
+from mvbench.wording import level_value
+
+_TIMES = ["tuning_seconds", "final_fit_seconds", "predict_seconds"]
+
+
+def check_name(kind: str, name: str | None, names: Sequence[str]) -> None:
+    """Raise InputError unless `name` is None, or among the run's `names`."""
+    if name is not None and name not in names:
+        raise InputError(f"the run has no {kind} named '{name}'. {suggest(name, names)}")
+
+
+def levels_named(findings: Findings, condition: str | None, level: Any) -> list[Level]:
+    """The unaltered rows, or a condition at one level or at all."""
+    if condition is None:
+        if level is not None:
+            raise InputError("a level needs its condition.")
+        return [UNALTERED]
+    known = dict.fromkeys(v.at for record in findings.study.datasets for v in record.conditions)
+    check_name("condition", condition, [at.condition for at in known])
+    levels = [at for at in known if at.condition == condition]
+    if level is None:
+        return levels
+    named = [at for at in levels if level_value(at.level) == level_value(str(level))]
+    check_name(f"level of '{condition}'", None if named else str(level), [a.level for a in levels])
+    return named
+
+
+def predictions_frame(
+    findings: Findings, store: Store, cells: Sequence[Cell], levels: Sequence[Level]
+) -> pd.DataFrame:
+    """A row for each test row of each cell, at each level."""
+    leading = [*PLACE, *("condition", "level") * (levels != [UNALTERED])]
+    parts = []
+    for cell in cells:
+        outcome = store.outcome(cell.key)
+        for at in (at for at in levels if outcome.under(at).status == "ok"):
+            place = dict(zip(leading, (*place_of(cell), *at), strict=False))
+            parts.append(pd.DataFrame(place | _columns(store.predictions(cell.key, at))))
+    if not parts:
+        return pd.DataFrame(columns=[*leading, "id", "label", "predicted"])
+    for name in ("id", "label", "predicted"):  # Joined, whole numbers might turn into floats.
+        if len({part[name].dtype for part in parts}) > 1:
+            parts = [part.astype({name: object}) for part in parts]
+    return with_numbers(findings, pd.concat(parts, ignore_index=True))
+
+
+def _columns(rows: Predictions) -> dict[str, np.ndarray]:
+    found = {
+        "id": rows.ids,
+        "label": rows.classes[rows.labels],
+        "predicted": rows.classes[rows.predicted],
+    }
+    scores, probabilities = rows.scores, rows.probabilities
+    if scores is not None and probabilities is not None:
+        trained = np.isfinite(scores)
+        scores = None if np.array_equal(scores[trained], probabilities[trained]) else scores
+    for prefix, columns in (("p", probabilities), ("score", scores)):
+        if columns is not None:
+            found |= {f"{prefix}:{name}": columns[:, at] for at, name in enumerate(rows.classes)}
+    return found
+
+
+def trials_frame(findings: Findings, store: Store, cells: Sequence[Cell]) -> pd.DataFrame:
+    """A row for each point that tuning tried, in the order of trying."""
+    rows = []
+    for cell in cells:
+        outcome = store.outcome(cell.key)
+        points = [json.dumps(trial.params, ensure_ascii=False) for trial in outcome.trials]
+        params = json.dumps(outcome.params, ensure_ascii=False)
+        chosen = points.index(params) if params in points else None
+        rows += [
+            (*place_of(cell), at, points[at], trial.score, at == chosen)
+            for at, trial in enumerate(outcome.trials)
+        ]
+    return frame_of(findings, rows, [*PLACE, "trial", "params", "score", "chosen"], ["score"])
+
+
+def diagnostics_frame(findings: Findings, store: Store, cells: Sequence[Cell]) -> pd.DataFrame:
+    """A row for each number. `item` is its position in a vector, its name, or None if alone."""
+
+    def items(value: Any) -> Iterator[tuple[Any, float | None]]:
+        if isinstance(value, dict):
+            return iter(value.items())
+        return enumerate(value) if isinstance(value, list) else iter([(None, value)])
+
+    rows = [
+        (*place_of(cell), name, *item)
+        for cell in cells
+        for name, value in store.outcome(cell.key).diagnostics.items()
+        for item in items(value)
+    ]
+    frame = frame_of(findings, rows, [*PLACE, "name", "item", "value"], ["value"])
+    return frame.assign(item=pd.Series([row[-2] for row in rows], dtype=object))
+
+
+def times_frame(findings: Findings, store: Store, cells: Sequence[Cell]) -> pd.DataFrame:
+    """A row per cell, with its number of fits and the seconds of each stage."""
+    outcomes = ((cell, store.outcome(cell.key)) for cell in cells)
+    rows = [(*place_of(c), o.fits, *(getattr(o, name) for name in _TIMES)) for c, o in outcomes]
+    return frame_of(findings, rows, [*PLACE, "fits", *_TIMES], _TIMES)
