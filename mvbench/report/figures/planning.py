@@ -2,19 +2,18 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Iterator
 
 from mvbench import wording
 from mvbench.analysis.across import Ranking
 from mvbench.analysis.findings import Findings
 from mvbench.analysis.settings import DatasetComparison
 from mvbench.report.figures import charts
+from mvbench.report.figures.pages import heading, pages, panels_per_page, score_label
 from mvbench.report.figures.plan import FigurePlan
 from mvbench.report.figures.styles import LearnerStyle, styles_of
-from mvbench.store.records import Baseline, DatasetRecord, MetricRecord
+from mvbench.store.records import Baseline, MetricRecord
 
-_Panel = TypeVar("_Panel")
 _Styles = dict[str, LearnerStyle]
 _Settings = dict[str, list[DatasetComparison]]
 
@@ -29,7 +28,7 @@ def plan_figures(findings: Findings) -> list[FigurePlan]:
     metric = findings.study.metrics[0]
     styles = styles_of(learner.name for learner in findings.study.learners)
     settings = {
-        _heading(dataset.record): dataset.by(metric)
+        heading(dataset.record): dataset.by(metric)
         for dataset in findings.datasets
         if any(setting.summaries for setting in dataset.by(metric))
     }
@@ -59,10 +58,10 @@ def _learning_curves(
         f"Mean {metric.name} against the training size. A band is one standard deviation over "
         "the splits on either side, not a confidence interval."
     )
-    for name, page in _pages("learning-curves", panels, _panels_per_page(styles)):
+    for name, page in pages("learning-curves", panels, panels_per_page(styles)):
         drawn = {curve.style for panel in page for curve in panel.curves}
         legend = tuple(style for style in styles.values() if style in drawn)
-        yield FigurePlan(name, caption, charts.CurveChart(_score_label(metric), legend, page))
+        yield FigurePlan(name, caption, charts.CurveChart(score_label(metric), legend, page))
 
 
 def _curve_panel(
@@ -124,7 +123,7 @@ def _differences(
     drawn |= {panel.reference for panel in panels if panel.reference}
     rows = tuple(style for name, style in styles.items() if name in drawn and name != baseline)
     # A panel's title and axis take the room of four lines.
-    for name, page in _pages("differences", panels, 3 * max(1, _LINES // (len(rows) + 4))):
+    for name, page in pages("differences", panels, 3 * max(1, _LINES // (len(rows) + 4))):
         chart = charts.DifferenceChart(label, metric.higher_is_better, rows, page)
         yield FigurePlan(name, caption, chart)
 
@@ -151,7 +150,7 @@ def _critical_differences(
         # Where each learner has its own baseline, most neighbours in rank are not tested.
         if ranked.metric == metric and not isinstance(ranked.ranking.baseline, dict)
     ]
-    for name, (ranked,) in _pages("critical-difference", rankings, 1):
+    for name, (ranked,) in pages("critical-difference", rankings, 1):
         title = f"Mean rank by {metric.name}"
         if len(rankings) > 1 or any(len(each.by(metric)) > 1 for each in findings.datasets):
             title += f", training size {wording.train_size(ranked.train_size)}"
@@ -208,10 +207,10 @@ def _times(settings: _Settings, metric: MetricRecord, styles: _Styles) -> Iterat
         caption += " A learner with no measurable fit time is left out."
     if stragglers:
         caption += f" Left out where far behind all others: {wording.listed(sorted(stragglers))}."
-    for name, page in _pages("accuracy-vs-time", panels, _panels_per_page(styles)):
+    for name, page in pages("accuracy-vs-time", panels, panels_per_page(styles)):
         drawn = {timing.style for panel in page for timing in panel.timings}
         legend = tuple(style for style in styles.values() if style in drawn)
-        yield FigurePlan(name, caption, charts.TimeChart(_score_label(metric), legend, page))
+        yield FigurePlan(name, caption, charts.TimeChart(score_label(metric), legend, page))
 
 
 def _straggler(setting: DatasetComparison) -> str | None:
@@ -224,34 +223,7 @@ def _straggler(setting: DatasetComparison) -> str | None:
     return name if second - worst > best - second else None
 
 
-def _panels_per_page(styles: _Styles) -> int:
-    """Four rows of three, less a row for a long legend."""
-    return 12 if len(styles) <= 8 else 9
-
-
-def _pages(
-    name: str, panels: Sequence[_Panel], most: int
-) -> Iterator[tuple[str, tuple[_Panel, ...]]]:
-    """The panels of each figure, under names that are numbered if there are several."""
-    for number, start in enumerate(range(0, len(panels), most), 1):
-        stem = f"{name}-{number}" if len(panels) > most else name
-        yield stem, tuple(panels[start : start + most])
-
-
-def _heading(record: DatasetRecord) -> str:
-    """A figure is copied into papers without the report's warnings, so it carries this one."""
-    if record.audit and record.audit.leaks:
-        return f"{record.name} (label leak)"
-    return f"{record.name} (group leak)" if record.leaks else record.name
-
-
 def _title(dataset: str, setting: DatasetComparison, sized: list[DatasetComparison]) -> str:
     if len(sized) == 1:
         return dataset
     return f"{dataset}, training size {wording.train_size(setting.train_size)}"
-
-
-def _score_label(metric: MetricRecord) -> str:
-    return (
-        metric.name + " (%)" * metric.percent + ", lower is better" * (not metric.higher_is_better)
-    )
