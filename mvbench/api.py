@@ -2,7 +2,7 @@
 
 import contextlib
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,8 @@ from mvbench.planning.plan import Selection
 from mvbench.registry.catalogue import Registry
 from mvbench.report.files import OUTPUT_NAMES, write_report
 from mvbench.specs import DatasetSpec, LearnerSpec
+from mvbench.store.database import Store
+from mvbench.store.merging import Merge
 from mvbench.store.records import Outcome
 from mvbench.store.recovery import rebuild
 from mvbench.suite.binding import BoundSuite, load_suite
@@ -148,6 +150,19 @@ class Run:
                     write_report(Results.read(self.folder), figures=False)
                 raise
             return rebuild_report(self.folder)
+
+
+def merge_runs(folders: Sequence[Path], out: Path) -> Results:
+    """Join the stores in `folders`, which stay as they are, into one store and report in `out`."""
+    if out.resolve() in (folder.resolve() for folder in folders):
+        raise InputError(f"{out} is one of the runs to merge. Choose another output folder.")
+    check_folder(out, OUTPUT_NAMES)
+    with contextlib.ExitStack() as stack:
+        merge = Merge([stack.enter_context(Store(folder)) for folder in folders])
+        with claim(out):
+            with Store(out, create=True) as store:
+                merge.write(store)
+            return rebuild_report(out)
 
 
 def rebuild_report(folder: Path) -> Results:

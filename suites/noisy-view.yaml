@@ -3,8 +3,8 @@ name: noisy-view
 notes:
   - >-
     Each data set has two real views, scaled as in the suite "study", and a third of 20 columns of
-    Gaussian noise, whose rows also have length 1. Only the "+noise" learners see the third. The
-    grids are those of "study". mfeat and scene15 are cut to their first two views.
+    Gaussian noise, whose rows also have length 1. Each learner runs without the third and with it.
+    The grids are those of "study". mfeat and scene15 are cut to their first two views.
 protocol:
   split: {use: random, params: {train: 0.2, repeats: 10}}
   metrics: [accuracy]
@@ -54,28 +54,15 @@ datasets:
       - *unit
 learners:
   - use: svm
-    views: &real [0, 1]
-    grid: &hinge {kernel: &kernels [linear, rbf], c: [0.1, 0.3, 1, 3, 10, 100]}
-  - {name: svm+noise, use: svm, grid: *hinge}
+    sweep: &with-noise {views: [[0, 1], [0, 1, noise]]}
+    grid: {kernel: &kernels [linear, rbf], c: [0.1, 0.3, 1, 3, 10, 100]}
   - use: late-fusion
-    views: *real
-    grid: &fusions {c: [1, 10, 100, 1000], fusion: [mean, stacking, vote]}
-  - {name: late-fusion+noise, use: late-fusion, grid: *fusions}
+    sweep: *with-noise
+    grid: {c: [1, 10, 100, 1000], fusion: [mean, stacking, vote]}
   - use: easymkl
-    views: *real
-    grid: &ridges {kernel: *kernels, ridge: [0.99, 0.9, 0.7, 0.5, 0.1, 0.01]}
-  - {name: easymkl+noise, use: easymkl, grid: *ridges}
-  - {use: mvmed, views: *real, grid: &entropic {kernel: *kernels, c: [1.5, 2, 4, 8, 32, 128]}}
-  - {name: mvmed+noise, use: mvmed, grid: *entropic}
-  - {use: amvmed, views: *real, grid: *entropic}
-  - {name: amvmed+noise, use: amvmed, grid: *entropic}
-  - {use: svm-2k, views: *real, grid: &paired {kernel: *kernels, c: [0.3, 3, 30], d: [0.01, 0.3]}}
-  - {name: svm-2k+noise, use: svm-2k, grid: *paired}
-compare:
-  baseline:
-    svm+noise: svm
-    late-fusion+noise: late-fusion
-    easymkl+noise: easymkl
-    mvmed+noise: mvmed
-    amvmed+noise: amvmed
-    svm-2k+noise: svm-2k
+    sweep: *with-noise
+    grid: {kernel: *kernels, ridge: [0.99, 0.9, 0.7, 0.5, 0.1, 0.01]}
+  - {use: mvmed, sweep: *with-noise, grid: &entropic {kernel: *kernels, c: [1.5, 2, 4, 8, 32, 128]}}
+  - {use: amvmed, sweep: *with-noise, grid: *entropic}
+  - {use: svm-2k, sweep: *with-noise, grid: {kernel: *kernels, c: [0.3, 3, 30], d: [0.01, 0.3]}}
+compare: {baseline: sweep}

@@ -3,9 +3,9 @@ name: view-generators
 notes:
   - >-
     Each data set's views are scaled as in the suite "study" and joined into one, "original". The
-    "-pca" learners see it beside its principal components (95% of the variance, 100 at most), and
-    the "-random" learners see its columns split at random in two. Each is tested against its
-    single-view form on the undivided features, and every learner has 12 grid points.
+    two-view learners see it beside its principal components ("pca": 95% of the variance, 100 at
+    most), or see its columns split at random in two. Each is tested against its single-view form
+    on the undivided features, and every learner has 12 grid points.
 protocol:
   split: {use: random, params: {train: 0.2, repeats: 10}}
   metrics: [accuracy]
@@ -36,13 +36,10 @@ learners:
   - use: svm
     views: [original]
     grid: {kernel: &kernels [linear, rbf], c: [0.1, 0.3, 1, 3, 10, 100]}
-  - name: svm-2k-pca
-    use: svm-2k
-    views: [original, pca]
-    grid: &paired {kernel: *kernels, c: [0.3, 3, 30], d: [0.01, 0.3]}
-  - {name: svm-2k-random, use: svm-2k, views: [random0, random1], grid: *paired}
+  - use: svm-2k
+    sweep: &generated {views: [[original, pca], [random0, random1]]}
+    grid: {kernel: *kernels, c: [0.3, 3, 30], d: [0.01, 0.3]}
   - {use: med, views: [original], grid: &entropic {kernel: *kernels, c: [1.5, 2, 4, 8, 32, 128]}}
-  - {name: mvmed-pca, use: mvmed, views: [original, pca], grid: *entropic}
-  - {name: mvmed-random, use: mvmed, views: [random0, random1], grid: *entropic}
+  - {use: mvmed, sweep: *generated, grid: *entropic}
 compare:
-  baseline: {svm-2k-pca: svm, svm-2k-random: svm, mvmed-pca: med, mvmed-random: med}
+  baseline: {svm-2k: svm, mvmed: med}

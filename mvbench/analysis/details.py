@@ -17,8 +17,14 @@ from mvbench.wording import level_value
 _TIMES = ["tuning_seconds", "final_fit_seconds", "predict_seconds"]
 
 
-def check_name(kind: str, name: str | None, names: Sequence[str]) -> None:
-    """Raise InputError unless `name` is None, or among the run's `names`."""
+def check_names(findings: Findings, dataset: str | None, learner: str | None) -> None:
+    """Raise InputError for a name that is not the run's."""
+    study = findings.study
+    _check_name("data set", dataset, [each.name for each in study.datasets])
+    _check_name("learner", learner, [each.name for each in study.learners + study.ablations])
+
+
+def _check_name(kind: str, name: str | None, names: Sequence[str]) -> None:
     if name is not None and name not in names:
         raise InputError(f"the run has no {kind} named '{name}'. {suggest(name, names)}")
 
@@ -30,12 +36,12 @@ def levels_named(findings: Findings, condition: str | None, level: Any) -> list[
             raise InputError("a level needs its condition.")
         return [UNALTERED]
     known = dict.fromkeys(v.at for record in findings.study.datasets for v in record.conditions)
-    check_name("condition", condition, [at.condition for at in known])
+    _check_name("condition", condition, [at.condition for at in known])
     levels = [at for at in known if at.condition == condition]
     if level is None:
         return levels
     named = [at for at in levels if level_value(at.level) == level_value(str(level))]
-    check_name(f"level of '{condition}'", None if named else str(level), [a.level for a in levels])
+    _check_name(f"level of '{condition}'", None if named else str(level), [a.level for a in levels])
     return named
 
 

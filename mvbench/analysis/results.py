@@ -87,9 +87,8 @@ class Results:
         they are not those. With a `condition`, the rows are those that it altered, at one `level`
         or at all. By default, every data set and learner is read.
         """
-        study, (folder, cells) = self.findings.study, self._stored
-        details.check_name("data set", dataset, [each.name for each in study.datasets])
-        details.check_name("learner", learner, [e.name for e in study.learners + study.ablations])
+        details.check_names(self.findings, dataset, learner)
+        folder, cells = self._stored
         levels = details.levels_named(self.findings, condition, level)
         cells = [c for c in cells if dataset in (None, c.dataset) and learner in (None, c.learner)]
         with Store(folder) as store:

@@ -96,6 +96,34 @@ def report(
     show_results(rebuild_report(folder))
 
 
+@app.command()
+def merge(
+    folders: Annotated[list[Path], Argument(metavar="DIR...", help="The folders that runs wrote.")],
+    out: Annotated[Path, Option(metavar="DIR", help="The output folder.")],
+) -> None:
+    """Make one store and report from runs of one protocol that were made apart."""
+    from mvbench.api import merge_runs
+    from mvbench.cli.running import show_results
+
+    show_results(merge_runs(folders, out))
+
+
+@app.command()
+def export(
+    folder: Annotated[Path, Argument(metavar="DIR", help="The folder that a run wrote.")],
+    what: Annotated[str, Argument(help="predictions, trials, diagnostics or times.")],
+    dataset: Annotated[str | None, Option(metavar="NAME", help="Only this data set.")] = None,
+    learner: Annotated[str | None, Option(metavar="NAME", help="Only this learner.")] = None,
+    condition: Annotated[
+        str | None, Option(metavar="NAME", help="The predictions under this condition.")
+    ] = None,
+) -> None:
+    """Print what a run stored, as CSV."""
+    from mvbench.cli import exporting
+
+    exporting.export(folder, what, dataset, learner, condition)
+
+
 @app.command("list")
 def list_(
     kind: Annotated[

@@ -13,6 +13,7 @@ from mvbench.report.sections.protocol import procedure_blocks
 from mvbench.report.sections.rankings import ranking_blocks
 from mvbench.report.sections.references import reference_blocks
 from mvbench.report.sections.significance import comparisons_in, evidence_blocks
+from mvbench.report.sections.sweeps import sweep_blocks
 from mvbench.wording import counted
 
 
@@ -21,6 +22,7 @@ def outline(findings: Findings, figures: Sequence[Figure] = ()) -> Iterator[Bloc
     yield from _opening(findings)
     yield from _findings(findings)
     yield from _scores(findings, plain=False)
+    yield from sweep_blocks(findings)
     yield from _notes(findings)
     yield from _across(findings, brief=False)
     yield from evidence_blocks(findings)
@@ -44,6 +46,7 @@ def brief_outline(findings: Findings) -> Iterator[Block]:
     yield from _notes(findings)
     yield from evidence_blocks(findings, brief=True)
     yield from _across(findings, brief=True)
+    yield from sweep_blocks(findings, plain=True)
     yield from _scores(findings, plain=True)
     yield from _findings(findings)
 
@@ -58,8 +61,10 @@ def _opening(findings: Findings) -> Iterator[Block]:
     yield Heading(study.name, level=1)
     yield from warning_blocks(findings)
     statuses = ", ".join(f"{n:,} {status}" for status, n in findings.counts.items() if n)
+    ablations = f" and {counted(len(study.ablations), 'ablation')}" * bool(study.ablations)
     yield Paragraph(
-        f"{counted(len(study.learners), 'learner')} on {counted(len(study.datasets), 'data set')}, "
+        f"{counted(len(study.learners), 'learner')}{ablations} on "
+        f"{counted(len(study.datasets), 'data set')}, "
         f"in {counted(sum(findings.counts.values()), 'cell')}: {statuses or 'none was planned'}."
     )
 

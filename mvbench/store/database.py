@@ -201,6 +201,10 @@ class Store:
         """Store what the cells with these keys score together."""
         self.put(_pool_key(keys, at), outcome, predictions)
 
+    def pool_keys(self) -> list[str]:
+        """The keys under which pools are stored."""
+        return [key for key in self.statuses() if key.startswith(_POOL)]
+
     def check_tables(self) -> None:
         """Raise DamagedStore if the tables are unsound. Records are checked as they are read."""
         with self._guarded():

@@ -7,11 +7,13 @@ from mvbench.report.figures.styles import LearnerStyle
 
 @dataclass(frozen=True)
 class Curve:
-    """A learner's score at each size of its panel, with NaN where there is none."""
+    """A learner's score and its band at some places on the axis, with NaN where there is none."""
 
     style: LearnerStyle
+    places: tuple[float, ...]
     means: tuple[float, ...]
-    stds: tuple[float, ...]
+    lows: tuple[float, ...]
+    highs: tuple[float, ...]
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class CurvePanel:
 
 @dataclass(frozen=True)
 class CurveChart:
-    """Scores against the training size."""
+    """Scores against the training size, or the level of a sweep."""
 
     score_label: str
     legend: tuple[LearnerStyle, ...]

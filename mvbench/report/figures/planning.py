@@ -12,6 +12,7 @@ from mvbench.report.figures import charts
 from mvbench.report.figures.pages import heading, pages, panels_per_page, score_label
 from mvbench.report.figures.plan import FigurePlan
 from mvbench.report.figures.styles import LearnerStyle, styles_of
+from mvbench.report.figures.sweeps import sweep_figures
 from mvbench.store.records import Baseline, MetricRecord
 
 _Styles = dict[str, LearnerStyle]
@@ -34,6 +35,7 @@ def plan_figures(findings: Findings) -> list[FigurePlan]:
     }
     return [
         *_learning_curves(settings, metric, styles),
+        *sweep_figures(findings, styles),
         *_differences(settings, metric, styles, findings.baseline, findings.study.alpha),
         *_critical_differences(findings, metric, styles),
         *_times(settings, metric, styles),
@@ -73,8 +75,11 @@ def _curve_panel(
         summaries = [setting.summaries.get(name) for setting in ordered]
         if any(summaries):
             means = tuple(factor * s.mean if s else math.nan for s in summaries)
-            stds = tuple(factor * s.std if s else math.nan for s in summaries)
-            curves.append(charts.Curve(style, means, stds))
+            lows, highs = (
+                tuple(factor * (s.mean + sign * s.std) if s else math.nan for s in summaries)
+                for sign in (-1, 1)
+            )
+            curves.append(charts.Curve(style, sizes, means, lows, highs))
     label = f"Training size ({unit})" if unit else "Training size"
     return charts.CurvePanel(dataset, label, sizes, ticks, tuple(curves))
 

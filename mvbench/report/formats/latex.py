@@ -11,7 +11,13 @@ from typing import NamedTuple
 from mvbench.analysis.findings import Findings
 from mvbench.report.blocks import TIED_MARK, Entry, Table, panels
 from mvbench.report.formats.tex_text import escape
-from mvbench.report.sections.overview import overview_notes, overview_table
+from mvbench.report.sections.overview import (
+    calibration_notes,
+    calibration_table,
+    overview_notes,
+    overview_table,
+)
+from mvbench.report.sections.sweeps import sweep_groups, sweep_notes, sweep_table
 
 
 class _Form(NamedTuple):
@@ -46,11 +52,20 @@ _PREAMBLE = "% Written by mvbench. Load \\usepackage{booktabs}, then \\input thi
 
 
 def render(findings: Findings) -> str:
-    """A table for each metric, labelled `tab:<suite>-<metric>`. Warnings stand in its caption."""
+    """A table for each metric, labelled `tab:<suite>-<metric>`, then calibration and sweeps.
+
+    Warnings stand in every caption.
+    """
     study = findings.study
     tables = [
         (f"{study.name} {m.name}", overview_table(findings, m), overview_notes(findings, m, "Bold"))
         for m in study.metrics
+    ]
+    calibration = calibration_table(findings), calibration_notes(findings, "Bold")
+    tables.append((f"{study.name} calibration", *calibration))
+    tables += [
+        (f"{study.name} {g.key}", sweep_table(findings, g), sweep_notes(findings, g, "Bold"))
+        for g in sweep_groups(findings)
     ]
     return render_tables(tables, findings.warnings)
 
@@ -115,7 +130,7 @@ def _tabulars(table: Table, form: _Form, height: float) -> Iterator[list[str]]:
 def _entry(entry: Entry, align: str, marked: bool, form: _Form) -> str:
     first, *more = (escape(line).replace(r" $\pm$ ", r"\,$\pm$\,") for line in _lines(entry))
     if entry.second:
-        first = re.sub(r"^[-\d.]+", r"\\underline{\g<0>}", first)
+        first = re.sub(r"[-\d.]+", r"\\underline{\g<0>}", first, count=1)
     if form.tight:
         first = _STD.sub(r"\\textsubscript{\1\2}", first)
     side = "l" if align == "<" else "r"
@@ -168,7 +183,7 @@ def _character_width(character: str) -> float:
         return 0.28
     if character in " ()-fjrst":
         return 0.39
-    if character.isdigit() or character in "acegoz":
+    if character.isdigit() or character in "acegoz↑↓°":
         return 0.5
     if character in "MW±":
         return 1.1

@@ -36,10 +36,18 @@ def _description(dataset: DatasetFindings) -> str:
 
 
 def tuning_blocks(findings: Findings) -> Iterator[Block]:
-    """Where a grid looks too narrow, then what was chosen for each learner."""
-    if not findings.tuning:
+    """Each learner's budget, where a grid looks too narrow, and what was chosen."""
+    if not any(budget.points[1] > 1 for budget in findings.budgets):
         return
     yield Heading("Tuning")
+    apart = {learner.name for learner in findings.study.ablations}
+    budgets = [
+        [b.learner, _span(b.points), _span(b.fits)]
+        for b in findings.budgets
+        if b.learner not in apart
+    ]
+    caption = "Each learner's budget in one split. Fits count tuning, calibration and the final one"
+    yield Table(["learner", "points tried", "fits"], budgets, "<>>", caption)
     edges: dict[tuple[str, str, str], list[str]] = defaultdict(list)
     by_learner: dict[str, list[Choices]] = defaultdict(list)
     for c in findings.tuning:
@@ -62,6 +70,10 @@ def tuning_blocks(findings: Findings) -> Iterator[Block]:
         yield Fold(f"Chosen for {learner}", [table])
 
 
+def _span(counts: tuple[int, int] | None) -> str:
+    return " to ".join(f"{n:,}" for n in dict.fromkeys(counts)) if counts else wording.MISSING
+
+
 def _values(choices: Choices) -> str:
     return listed([f"{value} ({cells})" for value, cells in choices.counts], _VALUES_SHOWN)
 
@@ -69,8 +81,9 @@ def _values(choices: Choices) -> str:
 def problem_blocks(findings: Findings) -> Iterator[Block]:
     """Data sets that could not be had, and cells that failed, were skipped or warned."""
     missing = [dataset.record for dataset in findings.datasets if dataset.record.unavailable]
-    if missing or findings.problems:
+    if missing or findings.problems or findings.unaltered:
         yield Heading("Failures, skips and warnings")
+    yield from (Paragraph(without_folders(sentence)) for sentence in findings.unaltered)
     for record in missing:
         why = without_folders(record.unavailable)
         yield Paragraph(f"{record.name} was skipped, because the data could not be had: {why}")

@@ -1,5 +1,6 @@
 """Tables of every learner on every data set: the scores, and the time that fitting took."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -29,15 +30,62 @@ def overview_blocks(findings: Findings, *, plain: bool = False) -> Iterator[Bloc
     """A table per metric. `plain` is for text with no bold, and puts the first metric last."""
     lead, *others = findings.study.metrics
     mark = BEST_MARK if plain else "Bold"
-    for metric in [*others, lead] if plain else [lead, *others]:
-        table = overview_table(findings, metric)
-        if not table.rows:
-            continue
-        notes = overview_notes(findings, metric, mark)
-        if metric != lead:  # The marks are explained once.
-            notes = [note for note in notes if note not in overview_notes(findings, lead, mark)]
-        blocks: list[Block] = [table, *[Paragraph(" ".join(notes))] * bool(notes)]
-        yield from blocks if plain or metric == lead else [Fold(metric.name, blocks)]
+    gathered = calibration_metrics(findings)
+    others = [metric for metric in others if metric not in gathered]
+    lead_notes = overview_notes(findings, lead, mark)
+
+    def blocks(table: Table, notes: list[str]) -> list[Block]:
+        return [table, *[Paragraph(" ".join(notes))] * bool(notes)] if table.rows else []
+
+    parts = [
+        (m.name, overview_table(findings, m), overview_notes(findings, m, mark)) for m in others
+    ]
+    if gathered:
+        parts.append(
+            ("Calibration", calibration_table(findings), calibration_notes(findings, mark))
+        )
+    main = blocks(overview_table(findings, lead), lead_notes)
+    yield from [] if plain else main
+    for title, table, notes in parts:
+        # The marks are explained once.
+        own = blocks(table, [note for note in notes if note not in lead_notes])
+        yield from own if plain or not own else [Fold(title, own, closed=title != "Calibration")]
+    yield from main if plain else []
+
+
+def calibration_metrics(findings: Findings) -> list[MetricRecord]:
+    """The metrics of probabilities, if there are several to set side by side."""
+    metrics = [metric for metric in findings.study.metrics if metric.needs_probabilities]
+    return metrics if metrics[1:] else []
+
+
+def calibration_table(findings: Findings) -> Table:
+    """Every metric of probabilities, on each data set."""
+    learners, metrics = findings.study.learners, calibration_metrics(findings)
+    lines = [
+        [
+            Entry(
+                f"{place(dataset, setting)}, {setting.metric.name}"
+                + " (%)" * setting.metric.percent
+            ),
+            *(score_entry(setting, e.name, e.name in dataset.record.filled) for e in learners),
+        ]
+        for dataset in findings.datasets
+        for setting in dataset.settings
+        if setting.metric in metrics
+    ]
+    lower = [metric.name for metric in metrics if not metric.higher_is_better]
+    direction = f" (lower is better{f' for {wording.listed(lower)}' * (len(lower) < len(metrics))})"
+    caption = (
+        f"Calibration on test rows{direction * bool(lower)}, mean ± standard deviation over splits"
+    )
+    return learner_table(findings, "data set", learners, lines, caption)
+
+
+def calibration_notes(findings: Findings, best_mark: str) -> list[str]:
+    """Sentences on the marks that the calibration table uses."""
+    notes = (overview_notes(findings, each, best_mark) for each in calibration_metrics(findings))
+    return list(dict.fromkeys(itertools.chain(*notes)))
 
 
 def overview_table(findings: Findings, metric: MetricRecord) -> Table:
@@ -192,7 +240,8 @@ def _ranks(setting: DatasetComparison) -> dict[str, int]:
 
 def _label(learner: LearnerRecord, mark: str) -> Entry:
     # Braces end a command's name, and `escape` drops the space that a mark may begin with.
-    suffix = mark and "{" + " " * mark.startswith(" ") + escape(mark) + "}"
+    rest = learner.name.removeprefix(learner.variant.of) + mark if learner.variant else mark
+    suffix = rest and "{" + " " * rest.startswith(" ") + escape(rest) + "}"
     return Entry(learner.name + mark, latex=learner.latex and learner.latex + suffix)
 
 

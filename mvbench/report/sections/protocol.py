@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -26,10 +26,12 @@ def procedure_blocks(study: Study) -> Iterator[Block]:
             _split(protocol["split"]),
             f"Every learner met the same splits, and the seed was {study.suite['seed']}.",
             _tuning(protocol["tune"], study.metrics[0].name),
+            _search(protocol),
             _unlabelled(protocol),
             f"The test rows were scored by {listed([metric.name for metric in study.metrics])}.",
+            _conditions(protocol.get("conditions", ())),
         ]
-        yield Paragraph(" ".join(sentences))
+        yield Paragraph(" ".join(filter(None, sentences)))
     for title, key, records in (
         ("Learners", "learners", study.learners),
         ("Data sets", "datasets", study.datasets),
@@ -57,8 +59,7 @@ def _split(split: Mapping[str, Any]) -> str:
     if split["use"] == "kfold":
         repeats = f", {params['repeats']} times over" * (params["repeats"] > 1)
         return f"Each data set had stratified {params['folds']}-fold cross-validation{repeats}."
-    settings = f" ({_settings(params)})" * bool(params)
-    return f"The splits came from the splitter '{split['use']}'{settings}."
+    return f"The splits came from the splitter {_named(split)}."
 
 
 def _size(size: Any) -> str:
@@ -82,12 +83,37 @@ def _tuning(tune: Mapping[str, Any], metric: str) -> str:
             f"Parameters were chosen for {metric} by {tune['params']['folds']}-fold "
             "cross-validation inside the training rows, and the choice was refitted on them all."
         )
+    if tune["use"] == "holdout":
+        return (
+            f"Parameters were chosen for {metric} on {100 * tune['params']['share']:g}% of the "
+            "training rows, and the choice was refitted on them all."
+        )
     if tune["use"] == "half-test":
         return (
             f"Parameters were chosen for {metric} on half of the held-out rows, the validation "
             "rows, so tuning saw more labels than training did. The other half were the test rows."
         )
     return "No parameter was tuned."
+
+
+def _search(protocol: Mapping[str, Any]) -> str:
+    search = protocol.get("search", {"use": "grid"})
+    if search["use"] == "grid" or protocol["tune"]["use"] == "none":
+        return ""
+    if search["use"] == "random":
+        trials = counted(search["params"]["trials"], "random point")
+        return f"Each learner tried {trials} of its grid, or the whole of a smaller grid."
+    return f"The points came from the search {_named(search)}."
+
+
+def _conditions(conditions: Sequence[Mapping[str, Any]]) -> str:
+    told = listed([_named(condition) for condition in conditions])
+    return told and f"Each fitted model was scored again on test rows altered by {told}."
+
+
+def _named(entry: Mapping[str, Any]) -> str:
+    params = {**entry.get("sweep", {}), **entry["params"]}
+    return f"'{entry['use']}'" + f" ({_settings(params)})" * bool(params)
 
 
 def _unlabelled(protocol: Mapping[str, Any]) -> str:
@@ -111,6 +137,10 @@ def _setup(record: LearnerRecord | DatasetRecord, entry: Mapping[str, Any]) -> s
     else:
         if entry.get("views"):
             facts.append(f"Views: {listed(list(map(str, entry['views'])))}.")
+        if entry.get("pipeline"):
+            facts.append(f"Its own pipeline: {' then '.join(map(_named, entry['pipeline']))}.")
+        if entry.get("calibrate"):
+            facts.append(f"Probabilities: {entry['calibrate']} calibration on the training rows.")
         if entry.get("grid"):
             facts.append(f"Grid: {_settings(entry['grid'])}.")
     if entry.get("params"):

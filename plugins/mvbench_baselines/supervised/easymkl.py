@@ -42,6 +42,7 @@ class EasyMKL(KernelMachine):
     Attributes
     ----------
     view_weights_ : eta, with one row for two classes, and else a row for each of `classes_`.
+    diagnostics_ : `view_weights`, the mean of those rows.
 
     References
     ----------
@@ -76,6 +77,7 @@ class EasyMKL(KernelMachine):
         solutions = [self._solve_one(grams, total, y, weights) for y in training.signs]
         eta, g, bias = map(np.array, zip(*solutions, strict=True))
         self.view_weights_ = eta[np.argsort(self.order_)] if len(eta) > 1 else eta
+        self.diagnostics_ = {"view_weights": eta.mean(axis=0)}
         return np.einsum("v,pv,pt->vtp", factors, eta, g), bias
 
     def _solve_one(

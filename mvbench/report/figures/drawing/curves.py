@@ -1,4 +1,4 @@
-"""Learning curves with bands."""
+"""Curves with bands."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -17,12 +17,12 @@ def draw_curves(chart: CurveChart) -> Figure:
         # Many bands would add up to a dark patch that hides the lines.
         alpha = min(0.15, max(0.05, 0.7 / len(panel.curves)))
         for curve in panel.curves:
-            style, means, stds = curve.style, np.array(curve.means), np.array(curve.stds)
-            if np.isfinite(stds).any():
-                axes.fill_between(
-                    panel.sizes, means - stds, means + stds, color=style.colour, alpha=alpha, lw=0
-                )
-            axes.plot(panel.sizes, means, ls=style.line, label=style.name, **marker_of(style))
+            style, band = curve.style, (curve.places, curve.lows, curve.highs)
+            if np.isfinite(curve.lows).any():
+                axes.fill_between(*band, color=style.colour, alpha=alpha, lw=0)
+            axes.plot(
+                curve.places, curve.means, ls=style.line, label=style.name, **marker_of(style)
+            )
         _size_axis(axes, panel)
     return figure
 

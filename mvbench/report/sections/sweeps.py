@@ -1,0 +1,172 @@
+"""The section on conditions, sweeps and ablations: a table for each, and its tests."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from mvbench import wording
+from mvbench.analysis.findings import Findings
+from mvbench.analysis.sweeps import Step, Sweep
+from mvbench.report.blocks import (
+    BEST_MARK,
+    FILLED_MARK,
+    TIED_MARK,
+    TRANSDUCTIVE_MARK,
+    Block,
+    Entry,
+    Fold,
+    Heading,
+    Paragraph,
+    Table,
+)
+from mvbench.report.sections.differences import VERDICTS, metric_title
+from mvbench.report.sections.overview import learner_table, score_entry
+from mvbench.store.records import LearnerRecord
+
+ONE_VIEW = "A view's name stands for a fit on that view alone."
+_ARROWS = {"better": "↑", "worse": "↓"}
+_TITLES = {
+    "condition": "Test rows under {}",
+    "generator": "Views generated at each {}",
+    "learner": "Sensitivity to {}",
+    "ablation": "Which {} matter",
+}
+_REFERENCES = {
+    "condition": "on unaltered rows",
+    "generator": "at the first level",
+    "learner": "at its first level",
+    "ablation": "with all views",
+}
+
+
+@dataclass(frozen=True)
+class SweepGroup:
+    """One sweep of the suite, on each data set and at each training size."""
+
+    sweeps: Sequence[Sweep]
+
+    @property
+    def title(self) -> str:
+        return _TITLES[self.sweeps[0].kind].format(self.sweeps[0].name)
+
+    @property
+    def key(self) -> str:
+        """Words for the name of its figure, and the label of its table."""
+        first = self.sweeps[0]
+        return "ablation" if first.kind == "ablation" else f"{first.kind} {first.name}"
+
+    @property
+    def reference(self) -> str:
+        """Where a learner stands when its change is zero."""
+        return _REFERENCES[self.sweeps[0].kind]
+
+    def place(self, sweep: Sweep) -> str:
+        """The data set, and the training size if there are several."""
+        if sum(each.dataset == sweep.dataset for each in self.sweeps) == 1:
+            return sweep.dataset
+        return f"{sweep.dataset} at {wording.train_size(sweep.train_size)}"
+
+    def steps(self) -> Iterator[tuple[str, Step]]:
+        """Each step, under a title that tells it from the others."""
+        for sweep in self.sweeps:
+            place = f"{self.place(sweep)}, " * (len(self.sweeps) > 1)
+            yield from ((place + step.level, step) for step in sweep.steps)
+
+
+def sweep_groups(findings: Findings) -> list[SweepGroup]:
+    """The suite's sweeps, conditions first."""
+    groups = defaultdict(list)
+    for sweep in sorted(findings.sweeps, key=lambda each: list(_TITLES).index(each.kind)):
+        groups[sweep.kind, sweep.name].append(sweep)
+    return list(map(SweepGroup, groups.values()))
+
+
+def sweep_blocks(findings: Findings, *, plain: bool = False) -> Iterator[Block]:
+    """The section. `plain` is for text with no bold, and leaves out the tests."""
+    if groups := sweep_groups(findings):
+        yield Heading("Conditions and sweeps")
+    for group in groups:
+        notes = sweep_notes(findings, group, BEST_MARK if plain else "Bold")
+        yield from (Heading(group.title, level=3), sweep_table(findings, group))
+        yield Paragraph(" ".join(notes))
+        if not plain:
+            yield Fold(f"{group.title}: the tests", list(_test_tables(findings, group)))
+
+
+def sweep_table(findings: Findings, group: SweepGroup) -> Table:
+    """Mean ± std at each level, marked against the other learners and against the reference."""
+    names = list(dict.fromkeys(name for sweep in group.sweeps for name in sweep.learners))
+    lines = [[Entry(title), *(_entry(step, n) for n in names)] for title, step in group.steps()]
+    first, metric = group.sweeps[0], findings.study.metrics[0]
+    caption = f"{group.title}{f', on {group.place(first)}' * (len(group.sweeps) == 1)}"
+    caption += f", by {first.parameter}" * (first.kind == "condition" and bool(first.parameter))
+    caption += f": {metric_title(metric)}{' in percent' * metric.percent}"
+    caption += ", mean ± standard deviation over splits"
+    records = [record_of(findings, first, name) for name in names]
+    return learner_table(findings, first.parameter or "test rows", records, lines, caption)
+
+
+def record_of(findings: Findings, sweep: Sweep, name: str) -> LearnerRecord:
+    """The learner that a sweep has under this name. Of swept learners, the first variant."""
+    for learner in findings.study.learners:
+        place = learner.variant and (learner.variant.line, learner.variant.parameter)
+        if place == (name, sweep.parameter) if sweep.kind == "learner" else learner.name == name:
+            return replace(learner, name=name)
+    return LearnerRecord(name, "")
+
+
+def _entry(step: Step, learner: str) -> Entry:
+    entry = score_entry(step.setting, learner, learner in step.filled)
+    change = step.changes.get(learner)
+    return replace(entry, text=(_ARROWS.get(change.verdict, "") if change else "") + entry.text)
+
+
+def sweep_notes(findings: Findings, group: SweepGroup, best_mark: str) -> list[str]:
+    """Sentences on the marks that the table uses."""
+    steps, first = [step for _, step in group.steps()], group.sweeps[0]
+    tests = wording.listed(sorted({c.test for step in steps for c in step.changes.values()}))
+    notes = [
+        f"↑ and ↓ mark a score that is significantly better or worse than the learner's own "
+        f"{group.reference} ({tests or 'default'} test, Holm-adjusted, alpha "
+        f"{findings.study.alpha:g})."
+    ]
+    if any(len(step.setting.summaries) > 1 for step in steps):
+        notes.append(
+            f"{best_mark} marks the best learner at a level, and {TIED_MARK} those not "
+            "significantly worse."
+        )
+    if best_mark != BEST_MARK and any(len(step.setting.summaries) > 2 for step in steps):
+        notes.append("The second best is underlined.")
+    if first.kind == "ablation":
+        notes.append(ONE_VIEW)
+    if first.kind == "condition":
+        notes.append("Models were tuned and fitted once, on unaltered rows.")
+    if any(step.filled & step.setting.summaries.keys() for step in steps):
+        notes.append(f"{FILLED_MARK} marks training means in place of absent views.")
+    if any(record_of(findings, s, name).transductive for s in group.sweeps for name in s.learners):
+        seen = "unaltered " * (first.kind == "condition")
+        notes.append(f"{TRANSDUCTIVE_MARK} saw the {seen}test rows in training, without labels.")
+    return notes
+
+
+def _test_tables(findings: Findings, group: SweepGroup) -> Iterator[Table]:
+    unit, level = wording.unit_of(findings.study.metrics[0]), 100 * (1 - findings.study.alpha)
+    changes, rivals = [], []
+    for title, step in group.steps():
+        changes += [(title, name, name, c) for name, c in step.changes.items()]
+        for c in step.setting.comparisons:
+            if findings.baseline or step.setting.best in (c.a, c.b):
+                rivals.append((title, f"{c.a} vs {c.b}", c.a, c))
+    for caption, subject, tests in (
+        (f"Each learner minus itself {group.reference}", "learner", changes),
+        ("Between learners" + ", against the best" * (not findings.baseline), "comparison", rivals),
+    ):
+        rows = [
+            [
+                *(title, about, unit.difference(c.difference), unit.interval(c.low, c.high)),
+                *(wording.p_value(c.p_adjusted), VERDICTS[c.verdict].format(a=name)),
+            ]
+            for title, about, name, c in tests
+        ]
+        header = ["level", subject, "difference", f"{level:g}% interval", "p (Holm)", "verdict"]
+        yield from [Table(header, rows, "<<>>><", caption)] * bool(rows)

@@ -1,0 +1,180 @@
+"""One store from those of runs that were made apart."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from mvbench.errors import InputError
+from mvbench.store.database import Store
+from mvbench.store.records import Cell, DatasetRecord, LearnerRecord, Study
+
+R = TypeVar("R", DatasetRecord, LearnerRecord)
+_Place = tuple[str, str, str, int]
+# What a suite says by not having these keys, as those in stores of format 1 do not.
+_UNSAID = {"search": {"name": "grid", "use": "grid", "params": {}}}
+
+
+@dataclass(frozen=True)
+class _Found:
+    store: Store
+    cell: Cell
+    status: str
+
+
+class Merge:
+    """Checks that the stores belong together, and writes nothing until `write`.
+
+    What the report compares and quotes comes from the first.
+    """
+
+    def __init__(self, stores: Sequence[Store]) -> None:
+        self._studies: dict[Store, Study] = {}
+        for store in stores:
+            store.check_tables()
+            if (study := store.study()) is None:
+                raise InputError(f"{store.path} holds no run yet.")
+            for earlier, other in self._studies.items():
+                if problem := _difference(other, study):
+                    raise _mismatch(earlier, store, problem)
+            self._studies[store] = study
+        self.study = _joined(list(self._studies.values()))
+        self._cells: dict[_Place, _Found] = {}
+        self._tested: dict[tuple[str, str, int], tuple[Store, np.ndarray]] = {}
+        had = {record.name for record in self.study.datasets if record.rows}
+        for store, study in self._studies.items():
+            lacked = had & {record.name for record in study.datasets if not record.rows}
+            for cell, outcome in store.cells():
+                if cell.dataset not in lacked:
+                    self._add(_Found(store, cell, outcome.status))
+
+    def _add(self, new: _Found) -> None:
+        cell = new.cell
+        place = cell.dataset, cell.learner, cell.train_size, cell.split
+        old = self._cells.setdefault(place, new)
+        if new.status == "ok":
+            rows, split = new.store.predictions(cell.key), f"split {cell.split} of '{cell.dataset}'"
+            first, tested = self._tested.setdefault((place[0], *place[2:]), (new.store, rows.rows))
+            if not np.array_equal(tested, rows.rows):
+                raise _mismatch(first, new.store, f"{split} tests other rows")
+            if old is not new and old.status == "ok":
+                earlier = old.store.predictions(old.cell.key)
+                if not np.array_equal(earlier.predicted, rows.predicted):
+                    problem = f"both ran '{cell.learner}' on {split}, with other predictions"
+                    raise _mismatch(old.store, new.store, problem)
+        if old.status == "pending" or (new.status == "ok" and old.status != "ok"):
+            self._cells[place] = new
+
+    def write(self, into: Store) -> None:
+        """Make the merged study the current one of `into`."""
+        found = list(self._cells.values())
+        for each in {e.cell.key: e for e in sorted(found, key=lambda e: e.status == "ok")}.values():
+            if each.status != "pending":
+                outcome, predictions = each.store.result(each.cell.key)
+                into.put(
+                    each.cell.key, replace(outcome, scored_by=self.study.scored_by), predictions
+                )
+        into.begin(self.study, _in_order(self.study, [each.cell for each in found]))
+        for store in self._studies:
+            for key in store.pool_keys():
+                into.put(key, *store.result(key))
+
+
+def _mismatch(first: Store, second: Store, problem: str) -> InputError:
+    return InputError(
+        f"{first.path.parent} and {second.path.parent} cannot be merged: {problem}. "
+        "Nothing was written."
+    )
+
+
+def _entries(study: Study, kind: str) -> dict[str, dict[str, Any]]:
+    return {entry["name"]: entry for entry in study.suite.get(kind, ())}
+
+
+def _differing(ours: dict[str, Any], theirs: dict[str, Any], keys: Iterable[str]) -> str:
+    """The first key whose values differ, with both. A key that is left out is an empty one."""
+    for key in keys:
+        if (a := ours.get(key)) != (b := theirs.get(key)) and (a or b or 0 in (a, b)):
+            return f"'{key}' is {str(a)[:200]} in one and {str(b)[:200]} in the other"
+    return ""
+
+
+def _difference(ours: Study, theirs: Study) -> str:
+    """Why the cells of two studies cannot stand in one table, or nothing."""
+    a, b = ({"seed": s.suite["seed"], **_UNSAID, **s.suite["protocol"]} for s in (ours, theirs))
+    if problem := _differing(a, b, a | b):
+        return f"their protocols differ: {problem}"
+    records = {record.name: record for record in ours.datasets if record.rows}
+    for record in theirs.datasets:
+        if record.rows and (own := records.get(record.name)):
+            a, b = (_entries(study, "datasets")[record.name] for study in (ours, theirs))
+            keyed = own.key and record.key  # Without keys, the files and how they were read count.
+            if own.key != record.key if keyed else own.checksums != record.checksums:
+                return f"'{record.name}' is different data in each"
+            if problem := _differing(a, b, ["views"] if keyed else a | b):
+                return f"'{record.name}' is made in different ways: {problem}"
+    entries = _entries(ours, "learners")
+    for name in {each.name for each in ours.learners} & {each.name for each in theirs.learners}:
+        a, b = entries[name], _entries(theirs, "learners")[name]
+        if problem := _differing(a, b, (key for key in a | b if key not in ("latex", "sweep"))):
+            return f"'{name}' is a different learner in each: {problem}. Run one under another name"
+    return ""
+
+
+def _joined(studies: Sequence[Study]) -> Study:
+    first, suite = studies[0], dict(studies[0].suite)
+
+    def union(kind: str, records: Iterable[R]) -> tuple[R, ...]:
+        kept: dict[str, R] = {}
+        for record in records:
+            kept.setdefault(record.name, record)
+        entries = {name: e for study in studies for name, e in _entries(study, kind).items()}
+        for study in reversed(studies):  # An entry that was run goes before one that was not.
+            ran = {each.name for each in getattr(study, kind)}
+            entries |= {name: e for name, e in _entries(study, kind).items() if name in ran}
+        suite[kind] = list(entries.values())
+        return tuple(kept[name] for name in entries if name in kept)
+
+    every = sorted((each for s in studies for each in s.datasets), key=lambda each: not each.rows)
+    datasets = tuple(
+        replace(
+            record,
+            filled=tuple(
+                dict.fromkeys(n for e in every if e.name == record.name for n in e.filled)
+            ),
+        )
+        for record in union("datasets", every)
+    )
+    learners = union("learners", (each for study in studies for each in study.learners))
+    notes = [note for study in studies for note in study.notes]
+    for key, what in (("machine", "machines: do not compare times"), ("mvbench", "releases")):
+        if any(study.environment.get(key) != first.environment.get(key) for study in studies):
+            notes.append(f"Merged from runs on different {what}.")
+    return replace(
+        first,
+        suite=suite,
+        datasets=datasets,
+        learners=learners,
+        ablations=tuple({each.name: each for s in studies for each in s.ablations}.values()),
+        notes=tuple(dict.fromkeys(notes)),
+        scored_by=first.scored_by * all(study.scored_by == first.scored_by for study in studies),
+    )
+
+
+def _in_order(study: Study, cells: Sequence[Cell]) -> list[Cell]:
+    """As one run lists them. Ablations keep their order, by the learner that they belong to."""
+    datasets = {record.name: at for at, record in enumerate(study.datasets)}
+    sizes = {
+        key: at for at, key in enumerate(dict.fromkeys((c.dataset, c.train_size) for c in cells))
+    }
+    learners = {record.name: at for at, record in enumerate(study.learners)}
+    learners |= {
+        each.name: len(learners) + learners.get(each.variant.line, 0)
+        for each in study.ablations
+        if each.variant
+    }
+    return sorted(
+        cells,
+        key=lambda c: (datasets[c.dataset], sizes[c.dataset, c.train_size], learners[c.learner]),
+    )
