@@ -16,7 +16,14 @@ import api_page
 import published_scores
 from pydantic import BaseModel
 
-from mvbench import DatasetSpec, LearnerSpec, MetricSpec, SplitterSpec, ViewGeneratorSpec
+from mvbench import (
+    ConditionSpec,
+    DatasetSpec,
+    LearnerSpec,
+    MetricSpec,
+    SplitterSpec,
+    ViewGeneratorSpec,
+)
 from mvbench.conformance.battery import CHECKS, CheckResult
 from mvbench.registry import profiles
 from mvbench.registry.catalogue import Registry
@@ -111,7 +118,7 @@ def keys(model: type[BaseModel], prefix: str = "") -> list[tuple[str, str, str]]
     for name, field in model.model_fields.items():
         default = field.default[0] if name == "metrics" else field.default
         default = default.use if isinstance(default, schema.Reference) else default
-        shown = "" if default in (None, [], {}, ()) else f"`{profiles.as_written(default)}`"
+        shown = "" if default in (None, "", [], {}, ()) else f"`{profiles.as_written(default)}`"
         if field.description:
             rows.append(
                 (
@@ -131,6 +138,7 @@ def suite_keys() -> str:
         "protocol.": schema.Protocol,
         "compare.": schema.Compare,
         "published.": schema.PublishedFigures,
+        "report.": schema.Report,
     }
     rows = [row for prefix, model in parts.items() for row in keys(model, prefix)]
     return table(["key", "default", "meaning"], rows)
@@ -141,6 +149,7 @@ TABLES: dict[str, Callable[[], str]] = {
     "checks": lambda: table(
         ["check", "rule"], [(f"`{name}`", CheckResult(name, "passed").rule) for name in CHECKS]
     ),
+    "conditions": lambda: sections(ConditionSpec),
     "dataset-sources": dataset_sources,
     "datasets": datasets,
     "few-labels": lambda: headed(published_scores.pairs_by_size("few-labels")),
