@@ -1,6 +1,7 @@
-"""What the runner costs: against a hand-written loop, by workers, when cached, and by cells.
+"""What the runner costs: against a hand-written loop, by workers, when cached, by cells, and
+by conditions.
 
-    python benchmarks/runner_overhead.py [--only study|cells] [--size 0.1]
+    python benchmarks/runner_overhead.py [--only study|cells|conditions] [--size 0.1]
 
 Every timing is the wall time of a fresh process, so it needs two idle cores. The targets are for
 size 1. Exits with 1 if one is missed.
@@ -19,6 +20,7 @@ from pathlib import Path
 import numpy as np
 
 import mvbench
+from mvbench.store.database import Store
 
 STUDY_SPLITS = 28  # About a minute on two cores.
 GRID = [0.01, 0.1, 1.0, 10.0]
@@ -121,13 +123,16 @@ def measure(folder: Path, *arguments: str) -> Cost:
     return Cost(seconds, peak / 1e9, log.read_text())
 
 
-def run(folder: Path, out: str, jobs: int, splits: int, datasets: list, learners: list) -> Cost:
+def run(
+    folder: Path, out: str, jobs: int, splits: int, datasets: list, learners: list, **protocol: list
+) -> Cost:
     """Time `mvbench run`, and make sure that every cell succeeded."""
     suite = {
         "plugins": ["overhead_learners.py"],
         "protocol": {
             "split": {"use": "random", "params": {"train": 0.5, "repeats": splits}},
             "tune": {"use": "cv", "params": {"folds": 3}},
+            **protocol,
         },
         "datasets": datasets,
         "learners": learners,
@@ -193,9 +198,26 @@ def cells(folder: Path, size: float) -> list[bool]:
     ]
 
 
+def conditions(folder: Path, size: float) -> list[bool]:
+    """Run the SVM with its default grid on mfeat, without conditions and with ten."""
+    ten = [
+        {"use": "missing-views", "sweep": {"rate": [0.1, 0.3, 0.5, 0.7]}},
+        {"use": "noise", "sweep": {"sigma": [0.5, 1, 2, 4]}},
+        {"use": "conflict", "sweep": {"share": [0.2, 0.4]}},
+    ]
+    seconds = []
+    for out, chosen in (("plain", []), ("ten-conditions", ten)):
+        run(folder, out, 1, max(2, round(5 * size)), ["mfeat"], ["svm"], conditions=chosen)
+        with Store(folder / out) as store:
+            seconds.append(np.median([outcome.total_seconds for _, outcome in store.cells()]))
+    added = seconds[1] / seconds[0] - 1
+    print(f"the median cell: {seconds[0]:.2f} s, and {seconds[1]:.2f} s with conditions")
+    return [judge("added by ten conditions", added, "under 0.3", added < 0.3)]
+
+
 def main() -> int:
     """Run the chosen parts."""
-    parts = {"study": study, "cells": cells}
+    parts = {"study": study, "cells": cells, "conditions": conditions}
     parser = argparse.ArgumentParser(description="Measure the runner against its targets.")
     parser.add_argument("--only", choices=parts, help="run one part")
     parser.add_argument("--size", type=float, default=1.0, help="scales the number of splits")

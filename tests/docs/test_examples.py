@@ -153,4 +153,5 @@ def test_the_plugin_guide_runs_an_example_of_each_hook(hook, write):
     forget_plugin_files()
     steps = [step for dataset in suite.datasets for step in dataset.pipeline]
     used = [*suite.datasets, *steps, *suite.learners, suite.splitter, *suite.metrics]
+    used += [*suite.conditions, suite.tuning.search]
     assert HOOKS[hook] in {type(each.spec) for each in used if each.plugin.name in files}

@@ -70,8 +70,8 @@ def test_the_learner_after_one_that_scribbles_sees_the_original_data(rogues):
 
 def test_what_plugins_print_goes_to_the_log(rogues):
     log = (rogues.out / "plugins.log").read_text()
-    assert "chatter from Python" in log
-    assert "chatter from C" in log
+    assert "[blobs, print, size 0.5, split 0] chatter from Python" in log
+    assert "[blobs, print, size 0.5, split 0] chatter from C" in log
     assert "chatter" not in rogues.ended.stdout + rogues.ended.stderr
     assert "plugins.log" in rogues.ended.stderr
 
