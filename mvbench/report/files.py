@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from mvbench.analysis.results import Results
 from mvbench.report.blocks import Figure
-from mvbench.report.figures import FigurePlan, plan_figures
+from mvbench.report.figures import FigurePlan, plan_figures, plan_prediction_figures
 from mvbench.report.formats import bibtex, csv_text, html, latex, markdown
 from mvbench.report.local_paths import without_folders
 from mvbench.report.sections.references import citations
@@ -32,7 +32,7 @@ def write_report(results: Results, *, figures: bool = True) -> None:
     earlier = _Earlier.read(results.folder)
     files: dict[str, bytes] = {}
     plans = []
-    for plan in plan_figures(results.findings):
+    for plan in plan_figures(results.findings) + plan_prediction_figures(results):
         if drawn := earlier.figure(plan) or (plan.render() if figures else None):
             plans.append(plan)
             files |= {_figure_file(plan, suffix): content for suffix, content in drawn.items()}

@@ -103,4 +103,76 @@ class TimeChart:
     panels: tuple[TimePanel, ...]
 
 
-Chart = CurveChart | DifferenceChart | RankChart | TimeChart
+@dataclass(frozen=True)
+class Trace:
+    """A learner's line through the unit square."""
+
+    style: LearnerStyle
+    x: tuple[float, ...]
+    y: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class RatePanel:
+    """A data set's traces."""
+
+    title: str
+    traces: tuple[Trace, ...]
+
+
+@dataclass(frozen=True)
+class RateChart:
+    """One rate against another: ROC curves, precision-recall curves or reliability diagrams."""
+
+    x_label: str
+    y_label: str
+    diagonal: bool
+    legend: tuple[LearnerStyle, ...]
+    panels: tuple[RatePanel, ...]
+
+
+@dataclass(frozen=True)
+class ConfusionPanel:
+    """A row of percentages per true class, which is NaN for a class that was never tested."""
+
+    title: str
+    classes: tuple[str, ...]
+    shares: tuple[tuple[float, ...], ...]
+
+
+@dataclass(frozen=True)
+class ConfusionChart:
+    """Confusion matrices, with `columns` of them abreast."""
+
+    columns: int
+    panels: tuple[ConfusionPanel, ...]
+
+
+@dataclass(frozen=True)
+class DiagnosticPanel:
+    """A diagnostic on one data set. Its `items` are all positions, or all names."""
+
+    title: str
+    items: tuple[int | str, ...]
+    means: tuple[float, ...]
+    stds: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class DiagnosticChart:
+    """One diagnostic of one learner."""
+
+    title: str
+    style: LearnerStyle
+    panels: tuple[DiagnosticPanel, ...]
+
+
+Chart = (
+    CurveChart
+    | DifferenceChart
+    | RankChart
+    | TimeChart
+    | RateChart
+    | ConfusionChart
+    | DiagnosticChart
+)

@@ -11,6 +11,7 @@ from mvbench.report.figures import charts
 from mvbench.report.figures.drawing.curves import draw_curves
 from mvbench.report.figures.drawing.differences import draw_differences
 from mvbench.report.figures.drawing.lettering import SIZE, families_for
+from mvbench.report.figures.drawing.predictions import draw_confusions, draw_diagnostic, draw_rates
 from mvbench.report.figures.drawing.ranks import draw_ranks
 from mvbench.report.figures.drawing.times import draw_times
 
@@ -55,6 +56,12 @@ def drawn(chart: charts.Chart) -> Iterator[Figure]:
                 yield draw_ranks(chart)
             case charts.TimeChart():
                 yield draw_times(chart)
+            case charts.RateChart():
+                yield draw_rates(chart)
+            case charts.ConfusionChart():
+                yield draw_confusions(chart)
+            case charts.DiagnosticChart():
+                yield draw_diagnostic(chart)
 
 
 def render(chart: charts.Chart) -> dict[str, bytes]:

@@ -44,13 +44,14 @@ def panel_grid(
     below: float,
     head: float = 0,
     foot: float = 0,
+    columns: int = 0,
 ) -> tuple[Figure, list[Axes]]:
     """A figure with a titled panel for each title, each `tall` high with `below` free under it.
 
     `left` and `gap` are the room before the first column and between columns. `head` and `foot`
     are kept free at the top and bottom of the figure.
     """
-    columns = columns_for(len(titles))
+    columns = columns or columns_for(len(titles))
     wide = (WIDTH - left - 0.22 - gap * (columns - 1)) / columns
     titles = [wrapped(title, wide) for title in titles]
     top, corners = MARGIN + head, []
