@@ -1,30 +1,27 @@
 """Confusion matrices, curves and diagnostics: what a learner's splits give, taken together."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from mvbench.analysis.findings import Findings
+from mvbench.analysis.results import Results
 from mvbench.store.database import Store
 from mvbench.store.pools import pools_of
 from mvbench.store.records import Cell, DatasetRecord, Predictions
 
 Splits = Mapping[int, Predictions]
 # Where curves are evaluated. The points are closest at the ends, where good learners differ.
-GRID = (1 - np.cos(np.linspace(0, np.pi, 101))) / 2
+_GRID = (1 - np.cos(np.linspace(0, np.pi, 101))) / 2
 
 
 @dataclass(frozen=True)
 class LargestSize:
-    """A data set's finished cells at its largest training size. They are read on request.
-
-    `cells` goes by learner, from the best by the first metric to the worst.
-    """
+    """A data set's finished cells at its largest training size, by learner and best first."""
 
     folder: Path
     record: DatasetRecord
@@ -37,121 +34,115 @@ class LargestSize:
         classes = np.unique(np.concatenate([rows.classes for rows in found.values()]))
         return {split: rows.among(classes) for split, rows in found.items()}
 
-    def diagnostics(self, learner: str) -> dict[str, pd.DataFrame]:
-        """Each vector's `mean` and `std` by item, over the splits that have the item."""
-        vectors: dict[str, list[pd.Series]] = {}
+    def diagnostics(self) -> Iterator[tuple[str, str, pd.DataFrame]]:
+        """Each learner's vectors by name, with each item's `mean` and `std` over the splits."""
+        vectors: dict[tuple[str, str], list[pd.Series]] = {}
         with Store(self.folder) as store:
-            for cell in self.cells[learner]:
+            for cell in (cell for cells in self.cells.values() for cell in cells):
                 for name, value in store.outcome(cell.key).diagnostics.items():
                     if isinstance(value, list | dict) and value:
-                        vectors.setdefault(name, []).append(pd.Series(value, dtype=float))
-        tables = {name: pd.concat(each, axis=1, sort=False) for name, each in vectors.items()}
-        return {
-            name: pd.DataFrame({"mean": table.mean(axis=1), "std": table.std(axis=1)})
-            for name, table in tables.items()
-            if table.notna().any(axis=None)
-        }
+                        vector = pd.Series(value, dtype=float)
+                        vectors.setdefault((cell.learner, name), []).append(vector)
+        for key, each in vectors.items():
+            table = pd.concat(each, axis=1, sort=False)
+            if len(table) > 1 and table.notna().any(axis=None):
+                yield *key, pd.DataFrame({"mean": table.mean(axis=1), "std": table.std(axis=1)})
 
 
-def largest_sizes(findings: Findings, folder: Path, cells: Sequence[Cell]) -> Iterator[LargestSize]:
-    """For each data set among the finished `cells`, those of the study's own learners."""
-    names, metric = [each.name for each in findings.study.learners], findings.study.metrics[0]
-    sign = -1 if metric.higher_is_better else 1
-    for dataset in findings.datasets:
-        if not (
-            own := [c for c in cells if c.dataset == dataset.record.name and c.learner in names]
-        ):
-            continue
-        setting = max(
-            (each for each in dataset.by(metric) if each.train_size in {c.train_size for c in own}),
-            key=lambda each: fmean(c.train_rows for c in own if c.train_size == each.train_size),
-        )
-        losses = {name: sign * round(each.mean, 12) for name, each in setting.summaries.items()}
-        ranked = {
-            name: [c for c in own if (c.learner, c.train_size) == (name, setting.train_size)]
-            for name in sorted(names, key=lambda name: losses.get(name, np.inf))
-        }
-        yield LargestSize(folder, dataset.record, {n: each for n, each in ranked.items() if each})
+def largest_sizes(results: Results) -> Iterator[LargestSize]:
+    """Each data set's cells of the study's learners, without controls and ablations."""
+    study, (folder, cells) = results.findings.study, results._stored
+    names, metric = [each.name for each in study.learners if not each.is_control], study.metrics[0]
+    for dataset in results.findings.datasets:
+        sizes: dict[str, list[Cell]] = {}
+        for cell in cells:
+            if cell.dataset == dataset.record.name and cell.learner in names:
+                sizes.setdefault(cell.train_size, []).append(cell)
+        if sizes:
+            size = max(sizes, key=lambda size: fmean(cell.train_rows for cell in sizes[size]))
+            setting = next(each for each in dataset.by(metric) if each.train_size == size)
+            sign = -1 if metric.higher_is_better else 1
+            losses = {name: sign * each.mean for name, each in setting.summaries.items()}
+            order = sorted(names, key=lambda n: (n != setting.best, losses.get(n, np.inf)))
+            ranked = {name: [c for c in sizes[size] if c.learner == name] for name in order}
+            yield LargestSize(folder, dataset.record, {n: own for n, own in ranked.items() if own})
 
 
-def confusion(splits: Splits) -> tuple[list[str], np.ndarray]:
-    """The classes, and how each one's test rows were predicted, in shares. NaN if it has none."""
-    classes = next(iter(splits.values())).classes
-    counts = np.zeros((len(classes), len(classes)))
+def class_names(splits: Splits) -> list[str]:
+    """The classes as text."""
+    return list(map(_spelling, next(iter(splits.values())).classes.tolist()))
+
+
+def confusion(splits: Splits, most: int) -> tuple[list[str], np.ndarray]:
+    """Up to `most` classes, those of lowest recall, and how their rows were predicted, in percent.
+
+    A class that was never tested has a row of NaN.
+    """
+    names = class_names(splits)
+    counts = np.zeros((len(names), len(names)))
     for rows in splits.values():
         np.add.at(counts, (rows.labels, rows.predicted), 1)
     totals = counts.sum(axis=1, keepdims=True)
-    return list(map(_spelling, classes.tolist())), counts / np.where(totals, totals, np.nan)
+    shares = 100 * counts / np.where(totals, totals, np.nan)
+    kept = np.sort(np.argsort(shares.diagonal(), kind="stable")[:most])
+    return [names[at] for at in kept], shares[np.ix_(kept, kept)]
 
 
-@dataclass(frozen=True, eq=False)
-class MeanCurve:
-    """A curve's `heights` over `GRID`. `positive` is None for the macro average of the classes.
+class Points(NamedTuple):
+    """A curve. `positive` is its class, or None if it is of all classes."""
 
-    `pooled` says that some splits gave one curve together, because one of them lacks a class.
-    """
-
-    heights: np.ndarray
-    positive: str | None
-    pooled: bool
+    x: np.ndarray
+    y: np.ndarray
+    positive: str | None = None
 
 
-def roc(hits: np.ndarray, retrieved: np.ndarray) -> np.ndarray:
-    """The true positive rate at each false positive rate of `GRID`, from counts by threshold."""
-    false = retrieved - hits
-    return np.interp(GRID, np.r_[0, false / false[-1]], np.r_[0, hits / hits[-1]])
+def roc(splits: Splits) -> Points | None:
+    """The true positive rate against the false positive rate, averaged vertically."""
+    positive, heights = _positive(splits, None), []
+    for hits, false in _counts(splits, positive):
+        heights.append(np.interp(_GRID, np.r_[0, false / false[-1]], np.r_[0, hits / hits[-1]]))
+    return Points(np.r_[0, _GRID], np.r_[0, np.mean(heights, 0)], positive) if heights else None
 
 
-def precision_recall(hits: np.ndarray, retrieved: np.ndarray) -> np.ndarray:
-    """The precision where each recall of `GRID` is first reached. Its area is average precision."""
-    return (hits / retrieved)[np.searchsorted(hits, np.maximum(GRID * hits[-1], 1))]
+def precision_recall(splits: Splits, positive: Any = None) -> Points | None:
+    """The mean precision where each recall is first reached. Its area is average precision."""
+    positive, heights = _positive(splits, positive), []
+    for hits, false in _counts(splits, positive):
+        heights.append((hits / (hits + false))[hits.searchsorted(np.maximum(_GRID * hits[-1], 1))])
+    return Points(_GRID, np.mean(heights, 0), positive) if heights else None
 
 
-def mean_curve(
-    splits: Splits, curve: Callable[[np.ndarray, np.ndarray], np.ndarray], positive: Any = None
-) -> MeanCurve | None:
-    """The vertical average of one-vs-rest curves over classes and splits, or None without scores.
+def _positive(splits: Splits, named: Any) -> str | None:
+    names = class_names(splits)
+    return _spelling(named) if named is not None else names[1] if len(names) == 2 else None
 
-    Of two classes the later is positive, unless `positive` names one.
+
+def _counts(splits: Splits, positive: str | None) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """True and false positives at each threshold, for each split and class against the rest.
+
+    As for the metrics, splits are pooled if one lacks a class, and untrained classes do not count.
     """
     scores = {split: rows.scores for split, rows in splits.items() if rows.scores is not None}
-    names = list(map(_spelling, next(iter(splits.values())).classes.tolist()))
-    if positive is None and len(names) == 2:
-        positive = names[1]
-    positive = None if positive is None else _spelling(positive)
-    chosen = [at for at, name in enumerate(names) if positive in (None, name)]
-    pools, means = pools_of({split: splits[split] for split in scores}), []
-    for pool in pools or [[split] for split in scores]:
+    chosen = [at for at, name in enumerate(class_names(splits)) if positive in (None, name)]
+    for pool in pools_of({split: splits[split] for split in scores}) or [[s] for s in scores]:
         labels = np.concatenate([splits[split].labels for split in pool])
         columns = np.concatenate([scores[split] for split in pool])
-        if curves := [curve(*counts) for counts in _counts(labels, columns, chosen)]:
-            means.append(np.mean(curves, axis=0))
-    return MeanCurve(np.mean(means, axis=0), positive, bool(pools)) if means else None
+        for at in () if np.isnan(columns).any() else chosen:
+            own = labels == at
+            if own.any() and not own.all() and not np.isneginf(columns[:, at]).all():
+                level = np.unique(-columns[:, at], return_inverse=True)[1]
+                yield np.cumsum(np.bincount(level, own)), np.cumsum(np.bincount(level, ~own))
 
 
-def _counts(
-    labels: np.ndarray, scores: np.ndarray, classes: Collection[int]
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """For each class that was trained on and tested: its rows, and all rows, above each score."""
-    if np.isnan(scores).any():
-        return
-    for at in classes:
-        own = labels == at
-        if own.any() and not own.all() and not np.isneginf(scores[:, at]).all():
-            level = np.unique(-scores[:, at], return_inverse=True)[1]
-            yield np.cumsum(np.bincount(level, own)), np.cumsum(np.bincount(level))
-
-
-def reliability(splits: Splits, bins: int) -> pd.DataFrame:
-    """The top class's mean `confidence` and `accuracy`, and the `rows`, in each bin that has any."""
+def reliability(splits: Splits, bins: int, least: int) -> Points | None:
+    """The top class's accuracy against its mean probability, in each bin with `least` rows."""
     given = [(r.probabilities, r.labels) for r in splits.values() if r.probabilities is not None]
-    confidence = np.concatenate([[], *(each.max(axis=1) for each, _ in given)])
-    right = np.concatenate([[], *(each.argmax(axis=1) == labels for each, labels in given)])
+    x = np.concatenate([[], *(each.max(axis=1) for each, _ in given)])
+    y = np.concatenate([[], *(each.argmax(axis=1) == labels for each, labels in given)])
     # A bin holds its upper edge, as in the metric `ece`.
-    binned = pd.DataFrame({"confidence": confidence, "accuracy": right}).groupby(
-        np.ceil(np.round(confidence * bins, 9))
-    )
-    return binned.mean().assign(rows=binned.size())
+    binned = pd.DataFrame({"x": x, "y": y}).groupby(np.ceil(np.round(x * bins, 9)))
+    means = binned.mean()[binned.size() >= least]
+    return Points(means["x"].to_numpy(), means["y"].to_numpy()) if len(means) else None
 
 
 def _spelling(label: Any) -> str:

@@ -19,7 +19,6 @@ from mvbench.analysis.frames import (
     summary_frame,
     sweeps_frame,
 )
-from mvbench.analysis.predictions import LargestSize, largest_sizes
 from mvbench.analysis.tuning import TuningTally
 from mvbench.errors import InputError
 from mvbench.store.database import Store
@@ -53,7 +52,6 @@ class Results:
     conditions: pd.DataFrame = field(default_factory=pd.DataFrame)
     sweeps: pd.DataFrame = field(default_factory=pd.DataFrame)
     _stored: tuple[Path, Sequence[Cell]] = (Path(), ())
-    _diagnosed: frozenset[tuple[str, str]] = frozenset()
 
     def __repr__(self) -> str:
         cells = ", ".join(f"{n:,} {status}" for status, n in self.counts.items() if n) or "none"
@@ -111,26 +109,6 @@ class Results:
         """Each cell's number of fits, and its seconds of tuning, final fit and prediction."""
         return self._read(details.times_frame)
 
-    def largest_sizes(self, *, diagnosed: bool = False) -> list[LargestSize]:
-        """Each data set's cells at its largest training size, from which figures are made.
-
-        With `diagnosed`, only those of learners that gave a vector among their diagnostics.
-        """
-        found = list(largest_sizes(self.findings, *self._stored))
-        if diagnosed:
-            found = [
-                replace(each, cells=cells)
-                for each in found
-                if (
-                    cells := {
-                        n: own
-                        for n, own in each.cells.items()
-                        if (each.record.name, n) in self._diagnosed
-                    }
-                )
-            ]
-        return found
-
     def _read(
         self, frame: Callable[[Findings, Store, Sequence[Cell]], pd.DataFrame]
     ) -> pd.DataFrame:
@@ -146,11 +124,9 @@ class Results:
             study = store.study()
             if study is None:
                 raise InputError(f"{store.path} holds no run yet. Run a suite into this folder.")
-            cells, tally, diagnosed = [], TuningTally(), set()
+            cells, tally = [], TuningTally()
             for cell, outcome in store.cells():
                 tally.add(cell, outcome)
-                if any(isinstance(each, list | dict) for each in outcome.diagnostics.values()):
-                    diagnosed.add((cell.dataset, cell.learner))
                 if outcome.trials or outcome.diagnostics:  # They are most of an outcome's size.
                     outcome = replace(outcome, trials=(), diagnostics={})
                 cells.append((cell, outcome))
@@ -166,5 +142,4 @@ class Results:
             conditions_frame(findings, cells),
             sweeps_frame(findings),
             (folder.resolve(), [cell for cell, outcome in cells if outcome.status == "ok"]),
-            frozenset(diagnosed),
         )

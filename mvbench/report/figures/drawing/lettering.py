@@ -47,14 +47,6 @@ def wrapped(text: str, room: float) -> str:
     return "\n".join(line.strip() for line in lines)
 
 
-def shortened(text: str, room: float, tall: float) -> str:
-    """The text wrapped, less as much of its middle as keeps it within `tall`, or on one line."""
-    lines, kept = wrapped(text, room), min(len(text) // 2, 60)
-    while height([lines]) > max(tall, LINE) and kept:
-        lines, kept = wrapped(f"{text[:kept]}…{text[-kept:]}", room), kept - 1
-    return lines
-
-
 def width(text: str) -> float:
     """The width of the text's longest line."""
     families = tuple(rcParams["font.family"])
