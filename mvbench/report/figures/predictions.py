@@ -98,7 +98,7 @@ def _rates(kind: str, study: Study, datasets: _Datasets, asked: bool) -> Iterato
             panels.append(charts.RatePanel(title, tuple(traces)))
     caption += f" A panel has at most the {_CURVES} best by {study.metrics[0].name}." * capped
     if lacking:
-        needs = "probabilities" if kind == "reliability" else "scores"
+        needs = "probabilities or of rows" if kind == "reliability" else "scores"
         caption += f" Left out for lack of {needs}: {wording.listed(list(lacking), 6)}."
     for name, page in pages(kind, panels, panels_per_page(styles) if asked else _DATASETS):
         drawn = {trace.style for panel in page for trace in panel.traces}

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from os.path import commonprefix
+from typing import Any
 
 import numpy as np
 from matplotlib.colors import PowerNorm
@@ -62,7 +62,7 @@ def draw_confusions(chart: charts.ConfusionChart) -> Figure:
         if (size := min(SIZE, SIZE * 0.92 * side / count / width("100"))) >= 5:
             for row, column in np.argwhere(shares >= (0.5 if count > 6 else 0)):
                 share = shares[row, column]
-                ink = {"color": "white" if share > 45 else "black", "size": size}
+                ink: dict[str, Any] = {"color": "white" if share > 45 else "black", "size": size}
                 axes.text(column, row, f"{share:.0f}", ha="center", va="center_baseline", **ink)
     total = figure.get_figheight()
     bar = figure.add_axes((0.35, 0.4 / total, 0.35, 0.08 / total))
@@ -111,7 +111,8 @@ def _fitted(names: Sequence[str], room: float, tall: float) -> list[str]:
         return height([wrapped(name, room)]) <= max(tall / len(names), LINE)
 
     if not all(map(fits, names)):
-        shared = len(re.sub(r"[^\W_]*\Z", "", commonprefix(list(names))))
+        ends = (match.end() for match in re.finditer(r"[\W_]", names[0]))
+        shared = max((end for end in ends if len({name[:end] for name in names}) == 1), default=0)
         names = ["…" * bool(shared) + name[shared:] for name in names]
     cuts = [[n, *(f"{n[:k]}…{n[-k:]}" for k in range(min(len(n) // 2, 60), 0, -1))] for n in names]
     return [wrapped(next(filter(fits, each), each[-1]), room) for each in cuts]
