@@ -1,0 +1,118 @@
+"""Confusion matrices, curves of one rate against another, and learners' diagnostics."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.colors import PowerNorm
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from mvbench.report.figures import charts
+from mvbench.report.figures.drawing import layout
+from mvbench.report.figures.drawing.layout import MARGIN, WIDTH, marker_of, panel_grid
+from mvbench.report.figures.drawing.lettering import LINE, SIZE, height, width, wrapped
+
+
+def draw_rates(chart: charts.RateChart) -> Figure:
+    """A panel per data set, and a line per learner."""
+    titles = [panel.title for panel in chart.panels]
+    figure, grid = layout.score_grid(titles, chart.y_label, chart.legend, lines=True)
+    for axes, panel in zip(grid, chart.panels, strict=True):
+        if chart.diagonal:
+            axes.plot([0, 1], [0, 1], color="0.6", lw=0.7, ls=(0, (4, 3)))
+        for place, trace in enumerate(panel.traces):
+            # A smooth curve gets a few markers, staggered so that curves which coincide show.
+            every = (0.3 * (place + 0.5) / len(panel.traces), 0.3) if len(trace.x) > 99 else None
+            style = {"ls": trace.style.line, "label": trace.style.name, **marker_of(trace.style)}
+            axes.plot(trace.x, trace.y, markevery=every, **style)
+        axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), xlabel=chart.x_label)
+        axes.set_box_aspect(1 if layout.columns_for(len(grid)) < 3 else None)
+        axes.xaxis.set_major_locator(layout.round_ticks(6))
+        axes.grid(axis="x")
+    return figure
+
+
+def draw_confusions(chart: charts.ConfusionChart) -> Figure:
+    """A matrix per panel on one colour scale, with its numbers where they have room."""
+    columns, most = chart.columns, max(len(panel.classes) for panel in chart.panels)
+    longest = max(width(wrapped(c, math.inf)) for panel in chart.panels for c in panel.classes)
+    room = min(longest + 0.01, (1.3, 0.8, 0.6)[columns - 1])
+    beside = room + LINE + 0.22
+    side = min((WIDTH - 0.22) / columns - beside, 1.2 + 0.2 * most)
+    names = [_fitted(panel.classes, room, side) for panel in chart.panels]
+    rotated = [any(width(n) > side / len(own) - 0.02 or "\n" in n for n in own) for own in names]
+    below = (room if any(rotated) else LINE) + LINE + 0.25
+    titles = [panel.title for panel in chart.panels]
+    figure, grid = panel_grid(
+        titles, left=beside, gap=beside, tall=side, below=below, foot=0.5, columns=columns
+    )
+    # The root brings out the small shares, which are the mistakes.
+    norm = PowerNorm(0.5, 0, 100)
+    for axes, panel, labels, rotate in zip(grid, chart.panels, names, rotated, strict=True):
+        shares, count = np.array(panel.shares), len(panel.classes)
+        mesh = axes.pcolormesh(range(count), range(count), shares, cmap="Blues", norm=norm)
+        axes.set(ylim=(count - 0.5, -0.5), xlabel="Predicted class", ylabel="True class")
+        axes.set_box_aspect(1)
+        axes.spines[:].set_visible(True)
+        axes.set_xticks(range(count), labels, rotation=90 * rotate)
+        axes.set_yticks(range(count), labels)
+        if (size := min(SIZE, SIZE * 0.92 * side / count / width("100"))) >= 5:
+            for row, column in np.argwhere(shares >= (0.5 if count > 6 else 0)):
+                share = shares[row, column]
+                ink: dict[str, Any] = {"color": "white" if share > 45 else "black", "size": size}
+                axes.text(column, row, f"{share:.0f}", ha="center", va="center_baseline", **ink)
+    total = figure.get_figheight()
+    bar = figure.add_axes((0.35, 0.4 / total, 0.35, 0.08 / total))
+    label, ticks = "Share of the true class (%)", [0, 5, 25, 50, 75, 100]
+    figure.colorbar(mesh, bar, orientation="horizontal", label=label, ticks=ticks)
+    return figure
+
+
+def draw_diagnostic(chart: charts.DiagnosticChart) -> Figure:
+    """A panel per data set: a line with a band over positions, or a bar for each name."""
+    named = [[item for item in panel.items if isinstance(item, str)] for panel in chart.panels]
+    columns, most = layout.columns_for(len(named)), max(map(len, named))
+    tall = max(0.2 + 1.1 * LINE * most, 1.0 if all(named) else (2.2, 1.7, 1.35)[columns - 1])
+    room = (2.0, 1.1, 0.8)[columns - 1]
+    named = [_fitted(each, room, tall) for each in named]
+    beside = 0.2 + max(max(map(width, each), default=0.4) for each in named)
+    title = wrapped(chart.title, WIDTH - 2 * MARGIN)
+    titles, head = [panel.title for panel in chart.panels], height([title]) + 0.08
+    figure, grid = panel_grid(titles, left=beside, gap=beside, tall=tall, below=0.45, head=head)
+    figure.text(0.5, 1 - MARGIN / figure.get_figheight(), title, ha="center", va="top")
+    for axes, panel, names in zip(grid, chart.panels, named, strict=True):
+        ticks = min(8, max(3, int(layout.inches_across(axes) / 0.45)))
+        axes.xaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=not names))
+        means, stds, colour = np.array(panel.means), np.array(panel.stds), chart.style.colour
+        if names:
+            thickness = min(0.65, 0.25 * len(names) / tall)
+            axes.barh(range(len(names)), means, thickness, color=colour, alpha=0.6)
+            axes.errorbar(means, range(len(names)), xerr=stds, fmt="none", c="0.2")
+            axes.set_yticks(range(len(names)), names)
+            axes.set(ylim=(len(names) - 0.4, -0.6), xlabel="Value")
+        else:
+            places = np.array(panel.items)
+            axes.fill_between(places, means - stds, means + stds, color=colour, alpha=0.2, lw=0)
+            axes.plot(places, means, color=colour, marker="." if len(places) <= 20 else "")
+            axes.yaxis.set_major_locator(layout.round_ticks(5))
+            axes.set_xlabel("Index")
+        axes.ticklabel_format(axis="x" if names else "y", scilimits=(-3, 4))
+        axes.grid(axis="x" if names else "y")
+    return figure
+
+
+def _fitted(names: Sequence[str], room: float, tall: float) -> list[str]:
+    """Names that share an axis `tall` long. Long ones lose their shared start, then the middle."""
+
+    def fits(name: str) -> bool:
+        return height([wrapped(name, room)]) <= max(tall / len(names), LINE)
+
+    if not all(map(fits, names)):
+        ends = (match.end() for match in re.finditer(r"[\W_]", names[0]))
+        shared = max((end for end in ends if len({name[:end] for name in names}) == 1), default=0)
+        names = ["…" * bool(shared) + name[shared:] for name in names]
+    cuts = [[n, *(f"{n[:k]}…{n[-k:]}" for k in range(min(len(n) // 2, 60), 0, -1))] for n in names]
+    return [wrapped(next(filter(fits, each), each[-1]), room) for each in cuts]
