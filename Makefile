@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := pytest -n auto --maxprocesses 4 --dist worksteal
 
-PUBLISHED := study few-labels view-generators noisy-view paper paper-curves co-training \
+PUBLISHED := study few-labels view-generators noisy-view robustness paper paper-curves co-training \
 	ocr ocr-small ocr-views hypertext
 
 .PHONY: paper test test-all test-lowest lint publish

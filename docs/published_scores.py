@@ -31,12 +31,12 @@ def ranking(suite: str, size: str | None = None) -> Ranking:
     summary = frame(suite, "summary")
     summary = summary if size is None else summary[summary.train_size == size]
     means = summary.pivot(index="dataset", columns="learner", values="mean").to_dict("index")
-    compare = settings(suite)["compare"]
+    across = frame(suite, "across")
     return rank_learners(
         means,
         higher_is_better=True,
-        alpha=compare["alpha"],
-        baseline=compare["baseline"],
+        alpha=settings(suite)["compare"]["alpha"],
+        baseline=dict(zip(across.a, across.b, strict=True)),
         controls=["majority"],
     )
 

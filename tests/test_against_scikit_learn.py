@@ -15,7 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import mvbench
 from mvbench import Dataset, Rows, Views
-from mvbench.evaluation.partition import tuning_folds
+from mvbench.evaluation.partition import cross_validation
 from mvbench.planning.plan import make_plan
 from mvbench.suite.binding import load_suite
 from mvbench_protocols import mvbench_metrics
@@ -180,7 +180,7 @@ def test_tuning_with_a_transformer_chooses_as_a_grid_search_does(compute, metric
         ],
     }
     [part], [(_, outcome, _)] = partitions_of(suite), compute(suite)
-    folds = tuning_folds(Rows.of(data)[part.train], 3, part.seed)
+    folds = cross_validation(Rows.of(data)[part.train], 3, part.seed)
     search = GridSearchCV(
         make_pipeline(StandardScaler(), KNeighborsClassifier()),
         {"kneighborsclassifier__n_neighbors": grid["n_neighbors"]},

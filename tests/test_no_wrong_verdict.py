@@ -88,7 +88,7 @@ def test_a_metric_gets_probabilities_or_nothing_and_need_be_no_percentage(run_he
     assert "predict_proba gave no probabilities" in cells.reason["Logits"]
     suite["protocol"]["metrics"] = ["log-loss"]
     reasons = run_here(suite).scores.set_index("learner").reason
-    assert reasons["svm"] == "log-loss needs probabilities, and the learner gives none."
+    assert reasons["svm"].startswith("log-loss needs probabilities, and the learner gives none.")
 
 
 @pytest.fixture

@@ -112,7 +112,8 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """The class with the highest score, spelt as in training."""
-        return top_classes(self.classes_, self.decision_function(X))
+        scores = self.decision_function(X)  # First, so that an unfitted model says so.
+        return top_classes(self.classes_, scores)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Scores of shape (rows, classes); for two classes (rows,), positive for the second."""

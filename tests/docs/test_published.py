@@ -32,7 +32,7 @@ def test_every_cell_succeeded(manifest):
 def test_the_suite_has_not_changed_since(folder, manifest):
     # Both are filled in today, since a learner may have gained a parameter with a default.
     then, now = (
-        study(load_suite(each), [], []).suite
+        study(load_suite(each), [], [], [], "").suite
         for each in (manifest["suite"], shipped_suites()[folder.name])
     )
     assert then == now, f"run: make publish-{folder.name}"

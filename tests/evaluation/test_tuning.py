@@ -5,7 +5,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import mvbench
 from mvbench import Rows
-from mvbench.evaluation.partition import tuning_folds
+from mvbench.evaluation.partition import cross_validation
 from mvbench.planning.plan import make_plan
 from mvbench.suite.binding import load_suite
 
@@ -32,7 +32,7 @@ def only_job(suite):
 
 def test_cv_matches_scikit_learns_grid_search_on_the_same_folds(suite, compute):
     X, y, rows = only_job(suite())
-    folds = [map(np.flatnonzero, f) for f in tuning_folds(Rows(y[rows.train]), 3, rows.seed)]
+    folds = [map(np.flatnonzero, f) for f in cross_validation(Rows(y[rows.train]), 3, rows.seed)]
     search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1, 5, 9]}, cv=map(tuple, folds))
     search.fit(X[rows.train], y[rows.train])
     [(_, outcome, _)] = compute(suite())
@@ -101,7 +101,7 @@ def test_the_spelling_of_labels_changes_no_score(suite, compute):
 @pytest.mark.parametrize("labels", ["aaaaaabbbbbbcdd", "aabb", "aab"])
 def test_a_rare_class_stays_in_every_folds_training_part(labels):
     y = np.array(list(labels))
-    folds = tuning_folds(Rows(y), 3, seed=0)
+    folds = cross_validation(Rows(y), 3, seed=0)
     assert folds
     for fitting, choosing in folds:
         assert set(y[fitting]) == set(y)

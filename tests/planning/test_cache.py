@@ -77,7 +77,7 @@ def test_order_labels_notes_and_other_learners_do_not_count(suite):
         {"datasets": [{"use": "blobs", "views": ["pca-split"]}]},
         {"protocol": {"split": "first-half"}},
         {"protocol": {"tune": "cv"}},
-        {"protocol": {"metrics": ["macro-f1"]}},
+        {"protocol": {"conditions": ["noise"]}},
         {"learners": [NEAR | {"params": {"k": 2}}]},
         {"learners": [NEAR | {"views": [0]}]},
         {"learners": [NEAR | {"grid": {"unused": [5]}}]},

@@ -30,7 +30,8 @@ def test_files_have_the_documented_columns_and_no_formula(results_of):
     results = results_of({"=1+1": 0.5, "b": 0.9})
     write_report(results)
     folder = results.folder
-    assert {path.name for path in folder.iterdir()} == {*OUTPUT_NAMES, "results.db"} - ACROSS
+    empty = {*ACROSS, "conditions.csv", "sweeps.csv"}
+    assert {path.name for path in folder.iterdir()} == {*OUTPUT_NAMES, "results.db"} - empty
     headers = [(folder / name).read_text("utf-8").split("\n")[0] for name in OUTPUT_NAMES[:3]]
     assert headers == [
         "dataset,learner,train_size,split,status,reason,accuracy,params,fit_seconds,warnings",
