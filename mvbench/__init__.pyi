@@ -1,4 +1,4 @@
-from .api import Results, check_learner, load_dataset, load_results, make_learner, run
+from .api import Results, check_learner, fit, load_dataset, load_results, make_learner, run
 from .data.dataset import Dataset
 from .data.rows import Rows, Split
 from .data.views import Matrix, Views, as_views
@@ -35,6 +35,7 @@ from .learning import (
     number_by_appearance,
     squared_norms,
 )
+from .model.fitted import Model
 from .parameters import (
     BOOLEAN,
     TEXT,
@@ -67,10 +68,11 @@ __all__ = [
     "BOOLEAN", "CATEGORICAL", "COLUMNS", "ESTIMATOR", "MISSING", "NAME_OR_POSITION", "TEXT",
     "Allowed", "Citation", "ConditionSpec", "Count", "DataUnavailable", "Dataset", "DatasetSpec",
     "Flag", "InputError", "Kernel", "KernelMixin", "LearnerSpec", "Matrix", "MetricSpec",
-    "MultiViewClassifier", "NonNegative", "ParameterError", "Positive", "RemoteFile", "Results",
+    "Model", "MultiViewClassifier", "NonNegative", "ParameterError", "Positive", "RemoteFile",
+    "Results",
     "Rows", "SearchSpec", "Seed", "Split", "SplitterSpec", "Table", "Training", "Unsuitable",
     "ViewFunction", "ViewGenerator", "ViewGeneratorSpec", "Views", "ViewwiseClassifier", "as_views",
-    "check_learner", "check_memory", "check_parameters", "compiled", "derive_seed", "folded",
+    "check_learner", "check_memory", "check_parameters", "compiled", "derive_seed", "fit", "folded",
     "for_each_view", "hookimpl", "integer", "list_of", "load_dataset", "load_results", "locate",
     "make_estimator", "make_learner", "neighbor_laplacian", "number", "number_by_appearance",
     "one_of", "open_text", "per_view", "read_table", "run", "select_columns", "sha256_of",

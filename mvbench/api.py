@@ -13,6 +13,8 @@ from mvbench.data.dataset import Dataset
 from mvbench.errors import InputError
 from mvbench.execution.execute import Resources, execute
 from mvbench.execution.folder import check_folder, claim, default_folder
+from mvbench.model.fitted import Model
+from mvbench.model.fitting import fit_model
 from mvbench.parameters import check_parameters
 from mvbench.planning.pending import PendingWork, Stored, find_pending
 from mvbench.planning.plan import Selection
@@ -94,6 +96,16 @@ def run(
     for message in (*results.findings.alerts, *skips):
         warnings.warn(message, stacklevel=2)
     return results
+
+
+def fit(
+    suite: str | Path | Mapping[str, Any], dataset: str | None = None, learner: str | None = None
+) -> Model:
+    """Tune one of a suite's learners, and fit it on all labelled rows of one of its data sets.
+
+    `suite` is as for `run`. A name may be left out where the suite has only one.
+    """
+    return fit_model(load_suite(suite), dataset, learner)
 
 
 def load_results(folder: str | Path) -> Results:

@@ -124,6 +124,45 @@ def export(
     exporting.export(folder, what, dataset, learner, condition)
 
 
+@app.command()
+def fit(
+    suite: Annotated[str, Argument(help="A suite file, or the name of a shipped suite.")],
+    out: Annotated[Path, Option(metavar="FILE", help="Where to save the model.")],
+    dataset: Annotated[
+        str | None, Option(metavar="NAME", help="Which data set, if the suite has several.")
+    ] = None,
+    learner: Annotated[
+        str | None, Option(metavar="NAME", help="Which learner, if the suite has several.")
+    ] = None,
+) -> None:
+    """Tune a learner, fit it on all labelled rows, and save it."""
+    from mvbench.cli import predicting
+
+    predicting.fit(suite, dataset, learner, out)
+
+
+@app.command()
+def predict(
+    model: Annotated[
+        Path,
+        Argument(
+            exists=True, dir_okay=False, help="What 'mvbench fit' saved. Loading it runs code."
+        ),
+    ],
+    file: Annotated[
+        Path | None, Argument(help="The new rows. For a file per view, use --param views=...")
+    ] = None,
+    param: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=VALUE", help="Override a parameter of the data set. Repeatable."),
+    ] = None,
+) -> None:
+    """Print a saved model's predictions for new rows, as CSV."""
+    from mvbench.cli import predicting
+
+    predicting.predict(model, file, param or [])
+
+
 @app.command("list")
 def list_(
     kind: Annotated[

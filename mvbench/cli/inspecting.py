@@ -25,7 +25,7 @@ _MOST_CLASSES = 30
 
 def inspect(registry: Registry, target: str, settings: list[str]) -> None:
     """Load a file or a named data set, and print what it holds and how a suite names it."""
-    params = dict(map(_setting, settings))
+    params = dict(map(parse_setting, settings))
     specs = {spec.name: spec for spec in registry.all(DatasetSpec)}
     readers = [spec for spec in specs.values() if spec.any_file]
     path = Path(target).expanduser()
@@ -56,7 +56,8 @@ def inspect(registry: Registry, target: str, settings: list[str]) -> None:
     print(textwrap.indent(text, "  "), end="")
 
 
-def _setting(text: str) -> tuple[str, Any]:
+def parse_setting(text: str) -> tuple[str, Any]:
+    """The key and the value of a --param."""
     key, equals, value = text.partition("=")
     if not equals or not value.strip():
         raise InputError(f"--param takes KEY=VALUE, such as label=class, not '{text}'.")

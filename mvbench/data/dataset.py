@@ -1,7 +1,7 @@
 """`Dataset`: views, their labels, and what else is known of the rows."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -39,6 +39,8 @@ class Dataset:
         Data sets with the same files and part count once in a ranking.
     warnings : what must be known before its scores are read. Reports open with these.
     unranked : why rankings across data sets leave it out, if they do.
+    reader : for `Model.read`, a function from a path and parameters to the views of new rows, a
+        dict with the column that names them, and their `gaps`.
     """
 
     views: Views
@@ -56,6 +58,7 @@ class Dataset:
     part: str = ""
     warnings: tuple[str, ...] = ()
     unranked: str = ""
+    reader: Callable[..., tuple[Views, Mapping[str, Any], Mapping[str, str]]] | None = None
 
     def __post_init__(self) -> None:
         given = as_views(self.views)
@@ -75,6 +78,10 @@ class Dataset:
             if values.dtype.hasobject:  # Only plain values can be hashed, mapped and stored.
                 values = values.astype(object).astype(str)
             object.__setattr__(self, name, values)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker reads no new rows, and so need not import the plugin that does."""
+        return {**vars(self), "reader": None}
 
     def __len__(self) -> int:
         return len(self.views)

@@ -29,18 +29,20 @@ class Layout:
         n = len(widths)
         return cls([f"view{at}" for at in range(n)], widths, [None] * n, ["features"] * n)
 
-    def match(self, views: Views, origin: str) -> Views:
+    def match(self, views: Views, origin: str, *, strict: bool = False) -> Views:
         """`views` in this layout's order. `origin` opens a message: "the model was fitted on".
 
-        Where either side has no names of its own, order goes by position.
+        Where either side has no names of its own, order goes by position. So it does, with a
+        warning, where they share no name, unless `strict`.
         """
-        if order := _order(self.names, views.names, "view", f"{origin} the views"):
+        if order := _order(self.names, views.names, "view", f"{origin} the views", strict):
             views = views.select(order)
         arrays, columns = list(views.arrays), list(views.columns)
         for at, (name, own) in enumerate(
             zip(self.names[: views.n_views], self.columns, strict=False)
         ):
-            if order := _order(own, columns[at], "", f"{origin} view '{name}' with the columns"):
+            opening = f"{origin} view '{name}' with the columns"
+            if order := _order(own, columns[at], "", opening, strict):
                 arrays[at], columns[at] = arrays[at][:, order], own
         if views.widths != self.widths:
             raise InputError(
@@ -54,7 +56,11 @@ class Layout:
 
 
 def _order(
-    known: Sequence[str] | None, given: Sequence[str] | None, prefix: str, opening: str
+    known: Sequence[str] | None,
+    given: Sequence[str] | None,
+    prefix: str,
+    opening: str,
+    strict: bool,
 ) -> list[int]:
     """Where each known name stands among those given, or [] to leave them as they are."""
     if known is None or given is None or known is given or known == given:
@@ -68,7 +74,7 @@ def _order(
     ):
         return []
     problem = f"{opening} {_shown(known)}, but these are {_shown(given)}"
-    if wanted.isdisjoint(offered):
+    if wanted.isdisjoint(offered) and not strict:
         warnings.warn(f"{problem}. No name is shared, so they go by position.", stacklevel=4)
         return []
     lacking = [name for name in known if name not in offered]

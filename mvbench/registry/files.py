@@ -1,5 +1,6 @@
 """Importing single-file plugins."""
 
+import contextlib
 import hashlib
 import importlib
 import pickle
@@ -9,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+
+import cloudpickle
 
 _PREFIX = "_mvbench_file_"
 _BEFORE = "__modules_before__"
@@ -54,16 +57,35 @@ def unpickle_with(plugins: Iterable[PluginFile], pickled: bytes) -> Any:
     return pickle.loads(pickled)
 
 
+def pickle_by_value(value: Any) -> bytes:
+    """A pickle that carries the code of plugin files, and of the modules beside them."""
+    plugins = [module for name, module in list(sys.modules.items()) if name.startswith(_PREFIX)]
+    with contextlib.ExitStack() as stack:
+        for module in {*plugins, *(sys.modules[n] for each in plugins for n in _beside(each))}:
+            cloudpickle.register_pickle_by_value(module)
+            stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        return cloudpickle.dumps(value)
+
+
 def forget_plugin_files() -> None:
     """Undo the imports of earlier plugin files, so that a notebook's next run sees edits."""
     for plugin in [sys.modules.pop(name) for name in list(sys.modules) if name.startswith(_PREFIX)]:
         folder = Path(plugin.__file__ or "").parent
-        for name, module in list(sys.modules.items()):
-            top = name.partition(".")[0]
-            if top not in plugin.__dict__[_BEFORE] and _lies_in(module, folder / top):
-                del sys.modules[name]
+        for name in _beside(plugin):
+            del sys.modules[name]
         if plugin.__dict__[_ADDED_PATH] and str(folder) in sys.path:
             sys.path.remove(str(folder))
+
+
+def _beside(plugin: ModuleType) -> list[str]:
+    """The modules in a plugin file's folder that have been imported since it was."""
+    folder = Path(plugin.__file__ or "").parent
+    return [
+        name
+        for name, module in list(sys.modules.items())
+        if (top := name.partition(".")[0]) not in plugin.__dict__[_BEFORE]
+        and _lies_in(module, folder / top)
+    ]
 
 
 def _lies_in(module: ModuleType, top: Path) -> bool:

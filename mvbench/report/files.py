@@ -3,12 +3,12 @@
 import contextlib
 import hashlib
 import json
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from mvbench.analysis.results import Results
+from mvbench.io.paths import write_atomically
 from mvbench.report.blocks import Figure
 from mvbench.report.figures import FigurePlan, plan_figures
 from mvbench.report.formats import bibtex, csv_text, html, latex, markdown
@@ -41,10 +41,10 @@ def write_report(results: Results, *, figures: bool = True) -> None:
     files |= {name: text.encode() for name, text in _texts(results, shown, pngs).items()}
 
     for name, content in files.items():
-        _replace(results.folder / name, content)
+        write_atomically(results.folder / name, content)
     earlier.remove_all_but(files)
     manifest = _manifest(results, files, {plan.name: plan.key for plan in plans})
-    _replace(results.folder / _MANIFEST, manifest.encode())
+    write_atomically(results.folder / _MANIFEST, manifest.encode())
 
 
 def _texts(results: Results, figures: list[Figure], pngs: dict[str, bytes]) -> dict[str, str]:
@@ -130,13 +130,3 @@ def _figure_file(plan: FigurePlan, suffix: str) -> str:
 
 def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
-
-
-def _replace(path: Path, content: bytes) -> None:
-    path.parent.mkdir(exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -14,6 +14,7 @@ from mvbench.io import COLUMNS, NAME_OR_POSITION
 from mvbench.parameters import BOOLEAN, TEXT, Allowed, check_parameters, list_of, one_of
 from mvbench_datasets.user import arrays
 from mvbench_datasets.user.cohorts.inheritance import inherited, keys_of_test, shares_variables
+from mvbench_datasets.user.cohorts.new_rows import NewRowReader
 from mvbench_datasets.user.cohorts.reading import Cohort, Reader
 from mvbench_datasets.user.cohorts.stacking import Stack, refuse_kernels
 from mvbench_datasets.user.formats.opening import Files, holds_arrays
@@ -195,6 +196,7 @@ def _dataset(cohort: Cohort, files: Files, warnings: Iterable[str]) -> Dataset:
         gaps=bundle.gaps,
         warnings=tuple(warnings),
         reading=_plain(bundle.reading),
+        reader=NewRowReader(cohort, load_file),
     )
 
 

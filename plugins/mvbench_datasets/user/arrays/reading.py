@@ -39,16 +39,22 @@ KEYS = (*_NAMING, "present", "orientation", "kinds", "missing_views")
 """The keys of the `file` data set that apply to a file of arrays."""
 
 
-def read_bundle(source: str | Path | Variables, besides: Iterable[str] = (), **keys: Any) -> Bundle:
+def read_bundle(
+    source: str | Path | Variables,
+    besides: Iterable[str] = (),
+    *,
+    labeled: bool = True,
+    **keys: Any,
+) -> Bundle:
     """Read a file of arrays, finding the views, labels, orientation and absent rows not given.
 
     `keys` are those of the `file` data set. `views` is a cell array or struct of views, a list of
     variables, or a mapping from views' names to variables. The variables `besides` are another
-    cohort's, and are not searched.
+    cohort's, and are not searched. Rows that are not `labeled` need `views`.
     """
     variables = source if isinstance(source, Variables) else read_variables(source)
     keys = {key: value for key, value in keys.items() if value is not None}
-    return _Reading(variables, keys, besides).bundle()
+    return _Reading(variables, keys, besides).bundle(labeled)
 
 
 def variables_in(keys: Mapping[str, Any]) -> list[Any]:
@@ -84,9 +90,9 @@ class _Reading:
         ]
         self.others = set(self._leaves(besides, "test")) - set(self.named)
 
-    def bundle(self) -> Bundle:
+    def bundle(self, has_labels: bool) -> Bundle:
         variables, keys = self.variables, self.keys
-        labels, labeled, form = self._labels()
+        labels, labeled, form = self._labels() if has_labels else self._no_labels()
         rows = len(labels)
         finder = ViewFinder(variables, (labels, labeled), self.taken | self.others)
         layers = self._unpack(finder)
@@ -149,6 +155,15 @@ class _Reading:
         if is_repeated(stored):
             return labels, labeled, f", which holds {min(stored.shape)} copies of them"
         return labels, labeled, ", one-hot, with classes numbered from 0" * (not is_vector(stored))
+
+    def _no_labels(self) -> tuple[np.ndarray, np.ndarray, str]:
+        """As `_labels`, for as many rows as the first view has."""
+        self.keys["label"] = "absent"
+        values = list(map(self.variables.readable, self.named))
+        first = max(values, key=is_matrix)
+        rows = (first.shape or (1,))[-(self.keys.get("orientation") == "columns")]
+        rows = first.size if first.dtype.kind == "U" else rows
+        return np.zeros(rows), np.zeros(rows, dtype=bool), ""
 
     def _unpack(self, finder: ViewFinder) -> list[str]:
         """Unpack the views named or, if no plain matrix could be one, all that is packed."""

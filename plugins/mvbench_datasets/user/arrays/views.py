@@ -157,7 +157,7 @@ def orient(
                 f"`views`: {variables.describe(name)} is not a matrix of numbers with the labels' "
                 f"{rows} rows."
             )
-        matrices[name] = as_vector(value)[:, None] if is_vector(value) else value
+        matrices[name] = as_vector(value).reshape(rows, -1) if is_vector(value) else value
         if is_matrix(value) and value.shape != (rows, rows):
             ways[name] = "rows" if value.shape[0] == rows else "columns"
     seen = set(ways.values())

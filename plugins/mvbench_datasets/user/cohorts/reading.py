@@ -1,6 +1,5 @@
 """Reading one cohort: the rows that one set of the `file` data set's keys describes."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -10,11 +9,10 @@ from typing import Any
 import numpy as np
 
 from mvbench import ParameterError
-from mvbench.io import locate, open_text
 from mvbench_datasets.user import arrays
 from mvbench_datasets.user.formats.opening import Files, holds_arrays
 from mvbench_datasets.user.gaps import settle_gaps
-from mvbench_datasets.user.tables.joining import Join
+from mvbench_datasets.user.tables.joining import FileLayout, Join
 from mvbench_datasets.user.tables.roles import names_subjects
 
 
@@ -27,12 +25,14 @@ class Cohort:
     label : the label's column, if it was found in a table and may be sought there in another.
     identifiers : the cells of each column that names the rows by its heading, and is no key's.
     from_zero : for each view that is a whole svmlight file, whether its indices start at 0.
+    layouts : those of the views' files, if they are tables.
     """
 
     bundle: arrays.Bundle
     label: str | int | None = None
     identifiers: Mapping[str, np.ndarray] = field(default_factory=dict)
     from_zero: Mapping[str, bool] = field(default_factory=dict)
+    layouts: Mapping[str, FileLayout] = field(default_factory=dict)
 
 
 class Reader:
@@ -50,7 +50,9 @@ class Reader:
             self._variables[path] = arrays.read_variables(self.files.find(path))
         return self._variables[path]
 
-    def read(self, keys: Mapping[str, Any], besides: Iterable[str] = ()) -> Cohort:
+    def read(
+        self, keys: Mapping[str, Any], besides: Iterable[str] = (), *, labeled: bool = True
+    ) -> Cohort:
         """The cohort that `keys` describe. The variables `besides` are another's."""
         if (variables := self.variables(keys)) is None:
             return self._read_tables(keys)
@@ -61,7 +63,7 @@ class Reader:
                 f"'{unfit[0]}' does not apply to a file of arrays given as 'path'. Name its "
                 "variables with 'views' and 'label', or give views: {NAME: FILE} with 'labels'.",
             )
-        bundle = arrays.read_bundle(variables, besides, **own)
+        bundle = arrays.read_bundle(variables, besides, labeled=labeled, **own)
         bundle = replace(bundle, reading={"path": keys["path"], **bundle.reading})
         cells = [partial(_cell, variables.path.name, view) for view in bundle.views.names]
         return Cohort(settle_gaps(bundle, cells, keys))
@@ -74,11 +76,8 @@ class Reader:
         for view, width in zip(bundle.views.names, bundle.views.widths, strict=True):
             name = next(iter(join.sources)) if "path" in keys else view
             source = join.sources[name]
-            if source.label == width == source.width - 1 and not source.names:
-                entry = keys["path"] if "path" in keys else keys["views"][view]
-                path = locate(entry["path"] if isinstance(entry, Mapping) else entry)
-                with open_text(path, keys.get("encoding")) as file:
-                    from_zero[view] = any(re.match(r"[^#]*\s0:", line) for line in file)
+            if source.from_zero is not None and width == source.width - 1:
+                from_zero[view] = source.from_zero
         first = join.first
         is_fixed = first.label is not None and not first.names and "labels" not in keys
         return Cohort(
@@ -90,6 +89,7 @@ class Reader:
                 if "id" not in keys and first.heading(at) and names_subjects(first, at)
             },
             from_zero=from_zero,
+            layouts={name: join.layout(name) for name in join.sources},
         )
 
 

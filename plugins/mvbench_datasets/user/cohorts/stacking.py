@@ -34,6 +34,7 @@ class Stack:
         self.top, self.bottom = training.bundle, test.bundle
         self.notes: list[str] = []
         self.warnings: list[str] = []
+        self.categories = {view: dict(coded) for view, coded in self.top.categories.items()}
 
     def cohort(self) -> Cohort:
         """The training rows and then the test rows, in the folds `train` and `test`."""
@@ -63,7 +64,12 @@ class Stack:
             for view in top.views.names
             if (message := top.gaps.get(view) or self._test_gap(names.get(view, "")))
         }
-        return Cohort(replace(bundle, notes=notes, gaps=gaps))
+        bundle = replace(bundle, notes=notes, gaps=gaps, categories=self.categories)
+        return Cohort(bundle, layouts=self.training.layouts)
+
+    def views(self) -> Views:
+        """The views alone."""
+        return self._views(self._match_views())
 
     def _test_gap(self, view: str) -> str:
         return f"test: {self.bottom.gaps[view]}" if view in self.bottom.gaps else ""
@@ -204,6 +210,7 @@ class Stack:
             recoded = np.append(new, np.nan)[np.nan_to_num(old, nan=-1).astype(int)]
             matrix[:, [at]] = recoded[:, None]
             if unseen := list(codes)[len(known) :]:
+                self.categories[view][at] = np.array(list(codes), dtype=object)
                 self.notes.append(
                     f"Column '{columns[at].removesuffix(CATEGORICAL)}' has the training cohort's "
                     f"codes throughout, and from {len(known)} on these new ones: {_shown(unseen)}."

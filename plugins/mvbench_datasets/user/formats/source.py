@@ -27,7 +27,8 @@ class Source(ABC):
     gathers the columns that are no features, each with the parameter that claimed it. `content`
     has those of text and kernel views, which are no label or identifier whatever they look like.
     `examined` has the columns of numbers that may be one, besides the `written`. `declared` has
-    those whose categories the file lists.
+    those whose categories the file lists. `blank` numbers the empty rows that were left out, and
+    `from_zero` says of an svmlight file whether its indices start at 0.
     """
 
     def __init__(self, name: str, names: Sequence[str], width: int, lines: np.ndarray) -> None:
@@ -38,6 +39,8 @@ class Source(ABC):
         self.content: set[int] = set()
         self.examined = {0, width - 1}
         self.declared: set[int] = set()
+        self.blank: tuple[int, ...] = ()
+        self.from_zero: bool | None = None
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -141,7 +144,7 @@ class TableSource(Source):
         super().__init__(table.source, table.names or (), table.width, table.lines)
         self.notes += table.notes
         self.examined -= table.unsaved
-        self._table = table
+        self._table, self.blank = table, table.blank
         self._numbers: dict[int, Numbers] = {}
 
     def text(self, column: int) -> np.ndarray:
@@ -157,7 +160,7 @@ class TableSource(Source):
 
     def fill_blank_rows(self, rows: int) -> None:
         self._table, self._numbers = self._table.with_blank_rows(rows), {}
-        self.lines = self._table.lines
+        self.lines, self.blank = self._table.lines, self._table.blank
 
     def matrix(self, columns: np.ndarray, given: Mapping[int, np.ndarray]) -> Matrix:
         return np.column_stack(

@@ -64,7 +64,7 @@ def read_svmlight(name: str, lines: Sequence[str]) -> Source:
     matrix = sparse.hstack([features, sparse.csr_array(np.array(codes, float)[:, None])])
     last = features.shape[1]
     source = MatrixSource(name, matrix, np.array(rows.lines), levels={last: list(labels)})
-    source.label = last
+    source.label, source.from_zero = last, from_zero
     source.notes += ["The qid values were left out."] * queries
     source.notes += ["The first line states the sizes, and is not data."] * bool(stated)
     return source

@@ -21,6 +21,7 @@ from mvbench_datasets.user.formats.source import MatrixSource, Source
 from mvbench_datasets.user.tables.kinds import content_columns
 
 ONLY_VIEW = "features"
+HOW_TO_OPEN = ("sheet", "header", "variable", "encoding", "orientation", "lines")
 
 
 class Inputs:
@@ -76,12 +77,12 @@ class Inputs:
         path = self.files.find(entry["path"])
         has_columns = "id" in entry and not locate(str(entry["id"])).is_file()
         has_columns |= "columns" in entry or ("path" in self.given and "labels" not in entry)
-        if (
-            self.selections[name] == {name: None}
-            and self.kinds[name] == "text"
-            and is_plain(path)
-            and not has_columns
-        ):
+        is_text = self.selections[name] == {name: None} and self.kinds[name] == "text"
+        is_lines = entry.get("lines", is_text and not has_columns) and is_plain(path)
+        self.entries[name] |= {"lines": is_lines} | (
+            {"orientation": "columns"} if transposed else {}
+        )
+        if is_lines:
             return open_lines(path, entry.get("encoding"), entry.get("header"))
         return open_source(
             path,

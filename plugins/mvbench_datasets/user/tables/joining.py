@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -15,7 +16,7 @@ from mvbench_datasets.user.formats.source import Source
 from mvbench_datasets.user.gaps import settle_gaps
 from mvbench_datasets.user.tables.edges import read_edges
 from mvbench_datasets.user.tables.features import Features, View, as_ranges, text_remedy
-from mvbench_datasets.user.tables.inputs import ONLY_VIEW, Inputs
+from mvbench_datasets.user.tables.inputs import HOW_TO_OPEN, ONLY_VIEW, Inputs
 from mvbench_datasets.user.tables.matching import (
     Identifiers,
     check_positions,
@@ -29,6 +30,21 @@ from mvbench_datasets.user.tables.roles import find_label, identifier_kind, name
 _REPEATED_SHARE = 0.05  # Fewer repeats than this are slips, and move no score much.
 
 
+@dataclass(frozen=True)
+class FileLayout:
+    """How a file of views was opened, and the positions of its columns by their use."""
+
+    how: dict[str, Any]
+    names: tuple[str, ...]
+    width: int
+    from_zero: bool | None
+    views: Mapping[str, np.ndarray]
+    categorical: set[int]
+    present: Mapping[str, int]
+    label: int | None
+    id: int | None
+
+
 class Join:
     """One reading of the `file` data set's parameters, of which `given` has those that are set."""
 
@@ -38,6 +54,8 @@ class Join:
         self.notes: list[str] = []
         self.orders: dict[Source, np.ndarray] = {}
         self.ids: Identifiers | None = None
+        self.parts: dict[str, Features] = {}
+        self.indicators: dict[str, tuple[Source, int]] = {}
         self.inputs = Inputs(given, files)
         self.sources, self.first = self.inputs.sources, self.inputs.first
 
@@ -70,6 +88,19 @@ class Join:
         )
         return settle_gaps(bundle, [view.locate for view in views.values()], self.given)
 
+    def layout(self, name: str) -> FileLayout:
+        """What `bundle` has settled about one of the views' files."""
+        source, part = self.sources[name], self.parts[name]
+        entry = {**self.given, **self.inputs.entries[name], "header": bool(source.names)}
+        roles = {role: at for at, role in source.taken.items()}
+        return FileLayout(
+            {key: entry[key] for key in HOW_TO_OPEN if key in entry},
+            *(source.names, source.width, source.from_zero, part.views, part.categorical),
+            present={view: at for view, (each, at) in self.indicators.items() if each is source},
+            label=roles.get("label"),
+            id=roles.get("id") if self.ids else evident_identifier(source),
+        )
+
     def _match(self, side: Mapping[str, Source]) -> None:
         views = list(self.sources.values())
         by_position = [*views, *side.values()]
@@ -92,7 +123,7 @@ class Join:
             return {}
         self.inputs.by_view("present")
         views = {view: self.sources[name] for view, name in self.inputs.file_of.items()}
-        places = claim_indicators(self.given["present"], views, labels)
+        self.indicators = places = claim_indicators(self.given["present"], views, labels)
         return {
             view: marked_absent(each, at, self.orders[each]) for view, (each, at) in places.items()
         }
@@ -208,15 +239,13 @@ class Join:
         return read_edges(path, self.given.get("encoding"), rows, self.ids, self.notes)
 
     def _views(self, codes: np.ndarray, absent: Mapping[str, np.ndarray]) -> dict[str, View]:
-        categorical = self.inputs.listed("categorical", [])
-        parts = {}
+        parts = self.parts
         for name, source in self.sources.items():
             chosen = self.inputs.selections[name]
             orders = {
                 view: np.where(absent.get(view, False), -1, self.orders[source]) for view in chosen
             }
-            parts[name] = Features(source, orders, self.inputs.kinds, categorical[source])
-            parts[name].choose(chosen, codes)
+            parts[name] = self._features(name, orders, codes)
         self._refuse_text(parts)
         if "views" not in self.given:
             columns = np.sort(parts[ONLY_VIEW].views[ONLY_VIEW])
@@ -230,6 +259,13 @@ class Join:
             view: parts[name].build(view, listed.get(view))
             for view, name in self.inputs.file_of.items()
         }
+
+    def _features(self, name: str, orders: Mapping[str, np.ndarray], codes: np.ndarray) -> Features:
+        source = self.sources[name]
+        categorical = self.inputs.listed("categorical", [])[source]
+        part = Features(source, orders, self.inputs.kinds, categorical)
+        part.choose(self.inputs.selections[name], codes)
+        return part
 
     def _joined(self, views: Mapping[str, View], edges: np.ndarray | None) -> Views:
         present = np.column_stack([view.present for view in views.values()])

@@ -1,0 +1,1 @@
+"""One learner of a suite, fitted on all labelled rows and kept for new ones."""
