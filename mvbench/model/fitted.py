@@ -95,6 +95,8 @@ class Model:
         """`predicted`, `probabilities` and `scores` from one pass through the generators."""
         rows = X if isinstance(X, NewRows) else NewRows(self._views_of(X))
         views = self._layout.match(rows.views, "the model was fitted on", strict=True)
+        if not len(views):
+            raise InputError("there are no rows to predict.")
         if self._has_edges and views.edges is None:
             _warn("The training rows had 'edges'. These have none, so each is predicted alone.")
         try:

@@ -1,12 +1,14 @@
 """Variables that say something of each row: ids, groups, folds and edges."""
 
+import math
+
 import numpy as np
 from scipy import sparse
 
 from mvbench import InputError
 
 from .labels import as_label_vector
-from .variables import Variables, is_numeric, is_vector
+from .variables import Variables, as_vector, is_numeric, is_vector
 
 
 def per_row(variables: Variables, key: str, name: str | None, rows: int) -> np.ndarray | None:
@@ -14,6 +16,8 @@ def per_row(variables: Variables, key: str, name: str | None, rows: int) -> np.n
     if name is None:
         return None
     stored = variables.array(name, key)
+    if key == "id" and rows == math.prod(stored.shape) == 1:
+        return as_vector(stored)
     if not is_vector(stored) or rows not in stored.shape or stored.dtype.kind not in "biufU":
         raise variables.error(f"`{key}`: '{name}' must be a vector of {rows} values, one per row.")
     values, present = as_label_vector(stored)

@@ -32,11 +32,17 @@ class NewRowReader:
         bundle, self.loader, self.layouts = training.bundle, loader, training.layouts
         self.has_path = "path" in bundle.reading
         self.keys = {key: bundle.reading[key] for key in _INHERITED if key in bundle.reading}
-        classes, views = np.unique(bundle.labels[bundle.labeled]), bundle.views[:0]
-        self.training = arrays.Bundle(
-            *(views.replace(edges=None), classes, bundle.labeled[:0].copy()),
-            *(None, None, None, (), {}),
-            categories=bundle.categories,
+        self.training = replace(
+            bundle,
+            views=bundle.views[:0].replace(edges=None),
+            labels=np.unique(bundle.labels[bundle.labeled]),
+            labeled=np.zeros(0, dtype=bool),
+            ids=None,
+            groups=None,
+            folds=None,
+            notes=(),
+            reading={},
+            gaps={},
         )
 
     def __call__(self, path: str | Path | None, /, **own: Any) -> tuple[Views, Index, Any]:

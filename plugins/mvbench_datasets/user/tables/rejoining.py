@@ -73,7 +73,7 @@ class Rejoin(Join):
         else:
             self.places[name] = self._places(source, layout, chosen)
         features = np.concatenate([*layout.views.values()])
-        self._require(name, features, "Add them, or correct the headings.")
+        self._require(name, features, "Add them, or if it has no headings, set header=false.")
         source.content.update(self.places[name][features].tolist())
 
     def _places(self, source: Source, layout: FileLayout, chosen: Mapping[str, Any]) -> np.ndarray:
