@@ -10,7 +10,6 @@ import numpy as np
 
 from mvbench import InputError, Views, suggest
 from mvbench.parameters import check_parameters
-from mvbench_datasets.user import arrays
 from mvbench_datasets.user.cohorts.reading import Cohort, Reader, files_by_name
 from mvbench_datasets.user.cohorts.stacking import Stack
 from mvbench_datasets.user.tables.inputs import HOW_TO_OPEN, ONLY_VIEW
