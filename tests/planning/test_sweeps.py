@@ -32,7 +32,7 @@ def test_an_ablation_names_the_views_and_stays_out_of_the_main_tests(run_here, s
     by_hand = [{"use": "knn", "name": view, "views": [view]} for view in "ab"]
     for view, mean in means(run_here(suite(*by_hand), "by-hand")).items():
         assert swept.sweeps.set_index("level").loc[view, "mean"] == pytest.approx(mean)
-    assert {*swept.tests["learner"], *swept.tests["against"]} == {"knn", "wrapper"}
+    assert {*swept.tests.a, *swept.tests.b} == {"knn", "wrapper"}
 
 
 def test_variants_of_one_data_set_are_not_ranked_as_several(run_here, suite):
