@@ -18,6 +18,7 @@ Coef0 = Annotated[Any, per_view(number(at_least=0))]
 
 _BLOCK_ENTRIES = 4_000_000
 _CACHED_ENTRIES = 32_768
+_BAND = 248
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class Kernel:
         """The dense matrix of k(a, b) over the rows of A and of B, which defaults to A."""
         if self.name == "precomputed":
             return A.copy()
+        if B is None and A.shape[0] > 2 * _BAND and not sparse.issparse(A):
+            return self._symmetric(A)
         B = A if B is None else B
         gram = A @ B.T
         gram = gram.toarray() if sparse.issparse(gram) else np.ascontiguousarray(gram)
@@ -50,6 +53,16 @@ class Kernel:
             np.minimum(gram, 0, out=gram)
             gram *= self.gamma
             np.exp(gram, out=gram)
+        return gram
+
+    def _symmetric(self, A: np.ndarray) -> np.ndarray:
+        """k(A, A) from its lower triangle, in tiles that stay in the processor's cache."""
+        gram = np.empty((len(A), len(A)), np.result_type(A, np.float32))
+        for top in range(0, len(A), _BAND):
+            for left in range(0, top + 1, _BAND):
+                rows, columns = slice(top, top + _BAND), slice(left, left + _BAND)
+                gram[rows, columns] = tile = self(A[rows], A[columns])
+                gram[columns, rows] = tile.T
         return gram
 
     def diagonal(self, A: Matrix) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Learners that use unlabelled rows: co-training, co-EM and co-regularisation."""
 
 from mvbench import Citation, LearnerSpec
+from mvbench_baselines.hinge import load_solver
 from mvbench_baselines.semisupervised.co_em import CoEM
 from mvbench_baselines.semisupervised.co_training import CoTraining
 from mvbench_baselines.semisupervised.coreg_svm import CoRegSVM
@@ -54,6 +55,7 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
         "coreg-svm",
         CoRegSVM,
+        warm_up=load_solver,
         grid={"c": {"log10": [-2, 1]}, "agreement": {"log10": [-3, 0]}},
         citation=Citation(
             ["Sindhwani, Vikas", "Rosenberg, David"],

@@ -1,5 +1,6 @@
 """An SVM on the co-regularisation kernel."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -7,23 +8,25 @@ import numpy as np
 
 from mvbench import Views
 from mvbench.learning import (
+    Kernel,
     Training,
 )
 from mvbench.parameters import (
     Count,
     Flag,
     Positive,
-    for_each_view,
     number,
     per_view,
 )
-from mvbench_baselines.libsvm import one_vs_rest
+from mvbench_baselines.grams import Computed, Gram, Stored, is_tall
+from mvbench_baselines.hinge import one_vs_rest
 from mvbench_baselines.semisupervised.coregularized import (
     Agreement,
     CoRegularizedClassifier,
     agreement_weight,
 )
-from mvbench_baselines.semisupervised.coupling import solve_coupled
+from mvbench_baselines.semisupervised.coupling import agreeing, solve_coupled
+from mvbench_baselines.semisupervised.spaces import Space
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -43,7 +46,7 @@ class CoRegSVM(CoRegularizedClassifier):
     agreement : the weight of disagreement. `auto` is labelled rows / unlabelled rows.
     scale : how each view is rescaled first: `none`, `columns`, `rows` or `views`.
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value per view.
-    tol, max_iter : when LIBSVM stops. It warns if it reaches `max_iter`.
+    tol, max_iter : as in `svm`.
     bias : false to fix b at zero.
 
     References
@@ -66,41 +69,54 @@ class CoRegSVM(CoRegularizedClassifier):
     bias: Flag = True
 
     def memory_needed(self, X: Views, n_unlabeled: int) -> float:
-        return super().memory_needed(X, n_unlabeled) + (2 if self.bias else 5) * 8.0 * len(X) ** 2
+        needed = super().memory_needed(X, n_unlabeled)
+        return needed if n_unlabeled else min(needed, 2 * 8.0 * len(X) ** 2)
 
     def _fit(self, training: Training) -> None:
-        n, features = len(training.views), self._features(training)
-        matrices = [each.matrix for each in features]
-        agreement = agreement_weight(self.agreement, n, len(matrices[0]))
-        # The free bias absorbs a shift, and LIBSVM's single-precision kernel is better without it.
-        centres = [P[:n].mean(axis=0) * self.bias for P in matrices]
-
-        def kernel() -> tuple[list[np.ndarray], np.ndarray, float]:
-            labeled = [(P[:n] - centre).T for P, centre in zip(matrices, centres, strict=True)]
-            own, unlabeled = self._ridges(matrices), [P[n:] for P in matrices]
-            # Column t of a basis holds that view's weights for the function h(x_t, .).
-            bases = solve_coupled(own, unlabeled, agreement, labeled)
-            gram = np.vstack(labeled).T @ np.vstack(bases)
-            gram = (gram + gram.T) / 2
-            # Dividing the kernel and multiplying c changes no score, and suits single precision.
-            unit = float(np.abs(gram).max()) or 1.0
-            return bases, gram / unit, unit
-
-        key = features, agreement, self.bias, for_each_view("ridge", self.ridge, len(features))
-        bases, gram, unit = training.cache.get("kernel", key, kernel)
-        # With the first row always positive, LIBSVM's path does not depend on how labels sort.
-        flips = training.signs[:, 0]
-        limits: dict[str, Any] = {"tol": self.tol, "max_iter": self.max_iter}
-        signs = flips[:, None] * training.signs
-        found = one_vs_rest(
-            gram, signs, biased=self.bias, kernel="precomputed", C=self.c * unit, **limits
+        n, spaces = len(training.views), self._spaces(training)
+        ridges = self._ridges(spaces)
+        agreement = agreement_weight(self.agreement, n, spaces[0].rows.shape[0])
+        make = _by_features if spaces[0].primal else _by_kernels
+        key = spaces, ridges, agreement if training.unlabeled else 0
+        gram, weights = training.cache.get(
+            "kernel", key, lambda: make(spaces, ridges, agreement, n)
         )
-        g, bias = flips * found.coefficients / unit, flips * found.bias
-        self.n_iter_ = found.n_iter
-        self.functions_ = [
-            each.function(basis @ g, bias / len(features) - centre @ basis @ g)
-            for each, basis, centre in zip(features, bases, centres, strict=True)
-        ]
+        # With the first row always positive, SMO's path does not depend on how labels sort.
+        flips = training.signs[:, 0]
+        g, bias = one_vs_rest(self, gram, flips[:, None] * training.signs)
+        pairs = zip(spaces, weights(flips * g), strict=True)
+        self.functions_ = [each.function(w, flips * bias / len(spaces)) for each, w in pairs]
 
     def _scores(self, X: Views) -> np.ndarray:
         return np.sum([f(A) for f, A in zip(self.functions_, X.arrays, strict=True)], axis=0)
+
+
+# The co-regularisation kernel h on the n labelled rows, and the way from the g of a function
+# sum_t g_t h(x_t, .) to each view's coefficients.
+_Joint = tuple[Gram, Callable[[np.ndarray], list[np.ndarray]]]
+
+
+def _by_features(spaces: list[Space], ridges: list[float], agreement: float, n: int) -> _Joint:
+    labeled = [each.matrix[:n] for each in spaces]
+    own = [ridge * np.eye(P.shape[1]) for ridge, P in zip(ridges, labeled, strict=True)]
+    bases = solve_coupled(own, [e.matrix[n:] for e in spaces], agreement, [P.T for P in labeled])
+    left, right = np.hstack(labeled), np.hstack([basis.T for basis in bases])
+    tall = is_tall("linear", *left.shape)
+    gram: Gram = Computed(Kernel(), left, right) if tall else Stored(left @ right.T)
+    return gram, lambda g: [basis @ g for basis in bases]
+
+
+def _by_kernels(spaces: list[Space], ridges: list[float], agreement: float, n: int) -> _Joint:
+    gram, covariances, alone = np.zeros((n, n)), [], []
+    for each, ridge in zip(spaces, ridges, strict=True):
+        K = each.matrix.copy() if each.rows.shape[0] > n else each.computed()
+        K /= ridge
+        gram += K[:n, :n]
+        covariances.append(K[n:, n:].copy())
+        alone.append(K[n:, :n].copy())
+        del K
+    pulls = agreeing(covariances, alone, agreement)
+    if len(alone[0]):
+        gram += np.vstack(alone).T @ np.vstack(pulls)
+    pairs = list(zip(pulls, ridges, strict=True))
+    return Stored(gram), lambda g: [np.vstack([g, pull @ g]) / ridge for pull, ridge in pairs]

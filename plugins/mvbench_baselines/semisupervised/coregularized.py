@@ -1,5 +1,6 @@
 """What the co-regularised learners share: a kernel and a penalised function for each view."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -16,11 +17,10 @@ from mvbench.learning import (
     Scale,
     Training,
     kernels_for,
-    squared_norms,
 )
 from mvbench.parameters import for_each_view, number, one_of, per_view
 from mvbench_baselines.semisupervised.coupling import warn_of_round_off
-from mvbench_baselines.semisupervised.features import Features
+from mvbench_baselines.semisupervised.spaces import Space
 
 Agreement = Annotated[Any, number(at_least=0) | one_of("auto")]
 
@@ -63,35 +63,32 @@ class CoRegularizedClassifier(MultiViewClassifier):
         for_each_view("ridge", self.ridge, X.n_views)
 
     def memory_needed(self, X: Views, n_unlabeled: int) -> float:
-        rows, kernels = len(X) + n_unlabeled, for_each_view("kernel", self.kernel, X.n_views)
-        factorised = [k != "linear" or w > rows for k, w in zip(kernels, X.widths, strict=True)]
-        # The rank of a polynomial kernel may be far below the number of rows.
-        ranks = [
-            rows if k == "rbf" else min(w, rows) for k, w in zip(kernels, X.widths, strict=True)
-        ]
-        solving = sum(2 * rows * rank + 3 * rank**2 for rank in ranks)
-        return 8.0 * max(solving, 3 * rows**2 * any(factorised))
+        rows, widths = len(X) + n_unlabeled, X.widths
+        if _are_narrow(for_each_view("kernel", self.kernel, X.n_views), widths, rows):
+            return 8.0 * (3 * rows * sum(widths) + 3 * sum(widths) ** 2)
+        return 8.0 * (2 * X.n_views + 1) * rows**2
 
     def _grid_order(self, training: Training) -> str:
         own = {name: value for name, value in self.get_params().items() if name != "c"}
-        return repr((self.kernel, self.gamma, self.degree, self.coef0, own))
+        return repr((self.kernel, self.gamma, self.degree, self.coef0, self.ridge, own))
 
-    def _features(self, training: Training, intercept: bool = False) -> list[Features]:
-        """Those of the labelled rows, and then of the unlabelled."""
+    def _spaces(self, training: Training, intercept: bool = False) -> list[Space]:
+        """Each view's, on the labelled rows and then the unlabelled."""
         rows = training.cache.get("rows", None, lambda: training.all_views)
         kernels = kernels_for(self, rows)
+        primal = _are_narrow([kernel.name for kernel in kernels], rows.widths, len(rows))
+        pairs = zip(kernels, rows.arrays, strict=True)
         return training.cache.get(
-            "features",
-            (kernels, intercept),
-            lambda: [
-                Features.of(*each).with_intercept(intercept)
-                for each in zip(kernels, rows.arrays, strict=True)
-            ],
+            "spaces", (kernels, intercept), lambda: [Space(*e, intercept, primal) for e in pairs]
         )
 
-    def _ridges(self, matrices: list[np.ndarray]) -> list[np.ndarray]:
-        """ridge_v I for each view's features. Warns if it is too small to count beside them."""
-        pairs = list(zip(for_each_view("ridge", self.ridge, len(matrices)), matrices, strict=True))
-        if any(ridge < np.finfo(float).eps * squared_norms(P).max() for ridge, P in pairs):
+    def _ridges(self, spaces: list[Space]) -> list[float]:
+        """Each view's ridge. Warns if it is too small to count beside the kernel's values."""
+        ridges = for_each_view("ridge", self.ridge, len(spaces))
+        if any(r < np.finfo(float).eps * s.largest for r, s in zip(ridges, spaces, strict=True)):
             warn_of_round_off()
-        return [ridge * np.eye(P.shape[1]) for ridge, P in pairs]
+        return ridges
+
+
+def _are_narrow(kernels: Sequence[str], widths: Sequence[int], rows: int) -> bool:
+    return set(kernels) == {"linear"} and max(widths) <= rows

@@ -24,23 +24,46 @@ def solve_coupled(
     """
     n_unlabeled, widths = len(unlabeled[0]), list(map(len, own))
     if not (agreement and n_unlabeled):
-        return [_solve(_cholesky(A), b) for A, b in zip(own, right, strict=True)]
+        return [_solve(cholesky(A), b) for A, b in zip(own, right, strict=True)]
     scaled = [np.sqrt(agreement) * U for U in unlabeled]
     blocks = [A + len(own) * (U.T @ U) for A, U in zip(own, scaled, strict=True)]
     if sum(widths) <= n_unlabeled:
         joined = np.hstack(scaled)
-        w = _solve(_cholesky(linalg.block_diag(*blocks) - joined.T @ joined), np.vstack(right))
+        w = _solve(cholesky(linalg.block_diag(*blocks) - joined.T @ joined), np.vstack(right))
         return np.split(w, np.cumsum(widths)[:-1])
     # Woodbury's identity, in the coordinates where each block is the identity.
-    factors = list(map(_cholesky, blocks))
-    links = [_forward(L, U.T) for L, U in zip(factors, scaled, strict=True)]
-    alone = list(map(_forward, factors, right))
+    factors = list(map(cholesky, blocks))
+    links = [forward(L, U.T) for L, U in zip(factors, scaled, strict=True)]
+    alone = list(map(forward, factors, right))
     capacitance = np.eye(n_unlabeled) - sum(C.T @ C for C in links)
-    pull = _solve(_cholesky(capacitance), np.vstack(links).T @ np.vstack(alone))
-    return [
-        linalg.solve_triangular(L, z + C @ pull, lower=True, trans="T")
-        for L, z, C in zip(factors, alone, links, strict=True)
-    ]
+    pull = _solve(cholesky(capacitance), np.vstack(links).T @ np.vstack(alone))
+    return [backward(L, z + C @ pull) for L, z, C in zip(factors, alone, links, strict=True)]
+
+
+def agreeing(
+    covariances: list[np.ndarray], alone: list[np.ndarray], agreement: float
+) -> list[np.ndarray]:
+    """The b_v that minimise sum_v b_v' C_v b_v + agreement * disagreement: the kernel form.
+
+    View v's scores on the unlabelled rows are alone_v + C_v b_v, with a column for each problem.
+    With B_v = (C_v + I / (agreement V))^-1, b_v = B_v (mean - alone_v), and these sum to zero.
+    """
+    if not (agreement and len(alone[0])):
+        return list(map(np.zeros_like, alone))
+    if len(alone) == 2:  # One factorisation, and no inverse.
+        pull = _solve(cholesky(np.add(*covariances), 1 / agreement), alone[1] - alone[0])
+        return [pull, -pull]
+    inverses = [_inverse(cholesky(C, 1 / (agreement * len(alone)))) for C in covariances]
+    own = list(map(np.matmul, inverses, alone))
+    mean = _solve(cholesky(np.sum(inverses, axis=0)), np.sum(own, axis=0))
+    return [B @ mean - each for B, each in zip(inverses, own, strict=True)]
+
+
+def with_ridge(A: np.ndarray, ridge: float) -> np.ndarray:
+    """A + ridge I."""
+    A = A.copy()
+    A.flat[:: len(A) + 1] += ridge
+    return A
 
 
 def warn_of_round_off() -> None:
@@ -53,20 +76,33 @@ def warn_of_round_off() -> None:
     )
 
 
-def _cholesky(A: np.ndarray) -> np.ndarray:
-    """The lower factor of a matrix that only round-off keeps from being positive definite."""
-    try:
-        return linalg.cholesky(A, lower=True)
-    except linalg.LinAlgError:
-        warn_of_round_off()
-    values, vectors = linalg.eigh(A)
+def cholesky(A: np.ndarray, ridge: float = 0.0) -> np.ndarray:
+    """The lower factor of A + ridge I, which only round-off keeps from being positive definite."""
+    factor, failed = linalg.lapack.dpotrf(with_ridge(A, ridge).T, lower=True, overwrite_a=True)
+    if not failed:
+        return factor
+    warn_of_round_off()
+    values, vectors = linalg.eigh(with_ridge(A, ridge))
     floor = 1e-12 * max(np.abs(values).max(), 1)
     return linalg.cholesky((vectors * np.maximum(values, floor)) @ vectors.T, lower=True)
 
 
-def _forward(L: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return linalg.solve_triangular(L, b, lower=True)
+def forward(L: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """L^-1 b."""
+    return linalg.solve_triangular(L, b, lower=True, check_finite=False)
+
+
+def backward(L: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """L'^-1 b."""
+    return linalg.solve_triangular(L, b, lower=True, trans="T", check_finite=False)
+
+
+def _inverse(L: np.ndarray) -> np.ndarray:
+    lower = linalg.lapack.dpotri(L, lower=True, overwrite_c=True)[0]
+    both = lower + lower.T
+    both.flat[:: len(L) + 1] /= 2
+    return both
 
 
 def _solve(L: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return linalg.cho_solve((L, True), b)
+    return linalg.cho_solve((L, True), b, check_finite=False)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import linalg
 
 from mvbench import Views
 from mvbench.learning import (
@@ -23,8 +24,15 @@ from mvbench_baselines.semisupervised.coregularized import (
     CoRegularizedClassifier,
     agreement_weight,
 )
-from mvbench_baselines.semisupervised.coupling import solve_coupled
-from mvbench_baselines.semisupervised.features import Features
+from mvbench_baselines.semisupervised.coupling import (
+    agreeing,
+    backward,
+    cholesky,
+    forward,
+    solve_coupled,
+    with_ridge,
+)
+from mvbench_baselines.semisupervised.spaces import Space
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -59,14 +67,45 @@ class CoRLS(CoRegularizedClassifier):
     intercept: Flag = True
     agreement: Agreement = "auto"
 
+    def memory_needed(self, X: Views, n_unlabeled: int) -> float:
+        needed = super().memory_needed(X, n_unlabeled)
+        return needed if n_unlabeled else min(needed, 2 * 8.0 * len(X) ** 2)
+
     def _fit(self, training: Training) -> None:
-        n, features = len(training.views), self._features(training, self.intercept)
-        matrices = [each.matrix for each in features]
-        losses, right = _squared_loss(training, features)
-        own = list(map(np.add, losses, self._ridges(matrices)))
-        agreement = agreement_weight(self.agreement, n, len(matrices[0]))
-        weights = solve_coupled(own, [P[n:] for P in matrices], agreement, right)
-        self.functions_ = list(map(Features.function, features, weights))
+        n, spaces = len(training.views), self._spaces(training, self.intercept)
+        ridges, y = self._ridges(spaces), training.signs.T
+        agreement = agreement_weight(self.agreement, n, spaces[0].rows.shape[0])
+        if spaces[0].primal:
+            losses, right = _squared_loss(training, spaces)
+            own = list(map(with_ridge, losses, ridges))
+            weights = solve_coupled(own, [each.matrix[n:] for each in spaces], agreement, right)
+        else:
+            pairs = zip(spaces, ridges, strict=True)
+            alone = training.cache.get(
+                "alone", (spaces, ridges), lambda: [_KernelRidge(*pair, y) for pair in pairs]
+            )
+            pulls = agreeing([e.covariance for e in alone], [e.scores for e in alone], agreement)
+            weights = list(map(_KernelRidge.coefficients, alone, pulls))
+        self.functions_ = list(map(Space.function, spaces, weights))
+
+
+class _KernelRidge:
+    """One view fitted to the labelled rows alone, read as a Gaussian process.
+
+    `scores` and `covariance` are its posterior on the unlabelled rows.
+    """
+
+    def __init__(self, space: Space, ridge: float, y: np.ndarray) -> None:
+        n, self._ridge = len(y), ridge
+        K = space.matrix if space.rows.shape[0] > n else space.computed()
+        L = cholesky(K[:n, :n], ridge)
+        z, S = forward(L, y), forward(L, K[:n, n:])
+        self.scores, self.covariance = S.T @ z, (K[n:, n:] - S.T @ S) / ridge
+        self._own, self._response = backward(L, z), backward(L, S)
+
+    def coefficients(self, pull: np.ndarray) -> np.ndarray:
+        """Those of all rows, once the scores have moved by `covariance @ pull`."""
+        return np.vstack([self._own - self._response @ pull / self._ridge, pull / self._ridge])
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -109,31 +148,44 @@ class CoLapRLS(CoRegularizedClassifier):
         view_shares(self.view_weights, X.n_views)
 
     def _fit(self, training: Training) -> None:
-        n, features = len(training.views), self._features(training, self.intercept)
-        matrices = [each.matrix for each in features]
-        losses, right = _squared_loss(training, features)
-        shares = view_shares(self.view_weights, len(features))
+        n, spaces = len(training.views), self._spaces(training, self.intercept)
+        shares = view_shares(self.view_weights, len(spaces))
+        laplacian = training.cache.get(
+            "graph",
+            (self.neighbors, shares),
+            lambda: sum(
+                share * neighbor_laplacian(each.rows, self.neighbors, normalized=True)
+                for share, each in zip(shares, spaces, strict=True)
+                if share
+            ),
+        )
 
         def roughness() -> list[np.ndarray]:
-            laplacian = sum(
-                share * neighbor_laplacian(each.rows, self.neighbors, normalized=True)
-                for share, each in zip(shares, features, strict=True)
-                if share
-            )
-            return [P.T @ (laplacian @ P) for P in matrices]
+            rough = [laplacian @ each.matrix for each in spaces]
+            pairs = zip(spaces, rough, strict=True)
+            return [each.matrix.T @ LP if each.primal else LP for each, LP in pairs]
 
-        rough = training.cache.get("roughness", (features, self.neighbors, shares), roughness)
-        terms = zip(losses, self._ridges(matrices), rough, strict=True)
-        own = [loss + ridge + self.smoothness * graph for loss, ridge, graph in terms]
-        weights = solve_coupled(own, [P[n:] for P in matrices], 0.0, right)
-        self.functions_ = list(map(Features.function, features, weights))
+        rough = training.cache.get("roughness", (spaces, self.neighbors, shares), roughness)
+        terms = zip(rough, self._ridges(spaces), strict=True)
+        systems = (with_ridge(self.smoothness * graph, ridge) for graph, ridge in terms)
+        if spaces[0].primal:
+            losses, right = _squared_loss(training, spaces)
+            own = list(map(np.add, systems, losses))
+            weights = solve_coupled(own, [each.matrix[n:] for each in spaces], 0.0, right)
+        else:  # (J K + ridge I + smoothness L K) w = J y, where J keeps the labelled rows.
+            weights, y = [], np.pad(training.signs.T, [(0, len(spaces[0].matrix) - n), (0, 0)])
+            for system, each in zip(systems, spaces, strict=True):
+                system[:n] += each.matrix[:n]
+                factor = linalg.lu_factor(system.T, overwrite_a=True, check_finite=False)
+                weights.append(linalg.lu_solve(factor, y, trans=1, check_finite=False))
+        self.functions_ = list(map(Space.function, spaces, weights))
 
 
-def _squared_loss(training: Training, features: list[Features]) -> tuple[list[Any], list[Any]]:
+def _squared_loss(training: Training, spaces: list[Space]) -> tuple[list[Any], list[Any]]:
     """Each view's P'P and P'y on the labelled rows, for one-vs-rest targets y of +1 and -1."""
-    labeled = [each.matrix[: len(training.views)] for each in features]
+    labeled = [each.matrix[: len(training.views)] for each in spaces]
     return training.cache.get(
         "loss",
-        features,
+        spaces,
         lambda: ([P.T @ P for P in labeled], [P.T @ training.signs.T for P in labeled]),
     )

@@ -4,6 +4,7 @@ Ties go to the first point, and so to the strongest regularisation.
 """
 
 from mvbench import Citation, LearnerSpec
+from mvbench_baselines.hinge import load_solver
 from mvbench_baselines.supervised.cca import CCA
 from mvbench_baselines.supervised.easymkl import EasyMKL
 from mvbench_baselines.supervised.fusion import BestView, LateFusion
@@ -17,6 +18,7 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
         "svm",
         SVM,
+        warm_up=load_solver,
         grid={"c": [0.1, 0.3, 1, 10, 100]},
         citation=Citation(
             ["Cortes, Corinna", "Vapnik, Vladimir"],
@@ -56,6 +58,7 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
         "mean-kernel-svm",
         MeanKernelSVM,
+        warm_up=load_solver,
         grid={"c": [0.3, 1, 3, 10, 100]},
         citation=Citation(
             ["Gehler, Peter", "Nowozin, Sebastian"],
@@ -68,6 +71,7 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
         "easymkl",
         EasyMKL,
+        warm_up=load_solver,
         grid={"ridge": [0.9, 0.5, 0.1, 0.01]},
         citation=Citation(
             ["Aiolli, Fabio", "Donini, Michele"],

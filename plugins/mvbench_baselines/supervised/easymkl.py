@@ -11,8 +11,9 @@ from mvbench.learning import (
     Training,
 )
 from mvbench.parameters import number
+from mvbench_baselines.grams import Gram, Sum
 from mvbench_baselines.supervised.hulls import nearest_points
-from mvbench_baselines.supervised.machines import KernelMachine, unit_factors
+from mvbench_baselines.supervised.machines import KernelMachine, summed_gram, unit_factors
 
 # The kernels' diagonals are about 1, so a smaller squared distance between classes is round-off.
 _NO_DISTANCE = 1e-14
@@ -59,36 +60,35 @@ class EasyMKL(KernelMachine):
     ridge: Annotated[float, number(at_least=0, at_most=1)] = 0.1
 
     def memory_needed(self, X: Views, n_unlabeled: int) -> float:
-        return max(2 * X.n_views, X.n_views + 5) * 8.0 * len(X) ** 2
+        return self._stored_grams(X) * 8.0 * len(X) ** 2
 
     def _solve(
         self, training: Training, kernels: list[Kernel], arrays: list[Matrix]
     ) -> tuple[np.ndarray, np.ndarray]:
         factors = unit_factors(kernels, training)
-        terms = zip(factors, kernels, arrays, strict=True)
+        terms = zip(kernels, arrays, factors[:, None], strict=True)
         grams = training.cache.get(
-            "grams",
-            kernels,
-            lambda: np.array([factor * kernel(rows) for factor, kernel, rows in terms]),
+            "grams", kernels, lambda: [summed_gram([k], [rows], f) for k, rows, f in terms]
         )
-        total = grams.sum(axis=0)
         self.defect_ = ""
-        weights = np.ones(len(total)) if training.weights is None else training.weights
-        solutions = [self._solve_one(grams, total, y, weights) for y in training.signs]
+        weights = np.ones(len(training.views)) if training.weights is None else training.weights
+        solutions = [self._solve_one(grams, y, weights) for y in training.signs]
         eta, g, bias = map(np.array, zip(*solutions, strict=True))
         self.view_weights_ = eta[np.argsort(self.order_)] if len(eta) > 1 else eta
         self.diagnostics_ = {"view_weights": eta.mean(axis=0)}
         return np.einsum("v,pv,pt->vtp", factors, eta, g), bias
 
     def _solve_one(
-        self, grams: np.ndarray, total: np.ndarray, y: np.ndarray, weights: np.ndarray
+        self, grams: list[Gram], y: np.ndarray, weights: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, float]:
-        p = nearest_points(total, y, self.ridge, weights=weights)
-        eta = np.maximum(grams @ (y * p) @ (y * p), 0)
+        p = nearest_points(Sum([1.0] * len(grams), grams), y, self.ridge, weights=weights)
+        rows = np.flatnonzero(p)
+        eta = np.maximum([gram.times(rows, (y * p)[rows]) @ (y * p) for gram in grams], 0)
         eta = eta / eta.sum() if eta.sum() > _NO_DISTANCE else np.full(len(eta), 1 / len(eta))
-        gram = np.tensordot(eta, grams, axes=1)
+        gram = Sum(eta.tolist(), grams)
         p = nearest_points(gram, y, self.ridge, start=p, weights=weights)
-        scores = gram @ (y * p)
+        rows = np.flatnonzero(p)
+        scores = gram.times(rows, (y * p)[rows])
         distance = scores @ (y * p)
         if distance <= _OVERLAP and self.ridge < _OVERLAP**0.5:
             self.defect_ = (

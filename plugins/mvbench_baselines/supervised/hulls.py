@@ -2,6 +2,9 @@
 
 min  (1 - ridge) (y p)'K (y p) + ridge sum_t p_t^2 / weight_t
 p >= 0,   p sums to 1 within each class
+
+Up to a factor, y p solves the hard-margin SVM on K + ridge / (1 - ridge) diag(1 / weight). Where
+classes overlap and the ridge is tiny, SMO crawls on that, and a method that factorises takes over.
 """
 
 import warnings
@@ -10,6 +13,10 @@ import numpy as np
 from scipy import linalg, optimize
 from sklearn.exceptions import ConvergenceWarning
 
+from mvbench_baselines.grams import Gram, Stored
+
+_TOL, _STEPS_PER_ROW = 1e-5, 200
+_MOST_ROWS_TO_FACTORISE = 8000
 _SMALLEST_RIDGE_TO_PIVOT = 1e-8
 _MOST_PIVOTS = 50
 _MOST_ROUNDS = 20
@@ -17,21 +24,35 @@ _SUM_WEIGHT = 100.0
 
 
 def nearest_points(
-    gram: np.ndarray,
+    gram: Gram | np.ndarray,
     y: np.ndarray,
     ridge: float,
     start: np.ndarray | None = None,
     weights: np.ndarray | float = 1.0,
 ) -> np.ndarray:
     """The optimal p, for a kernel whose diagonal is about 1. `start` is a like problem's p."""
-    hessian = gram * np.outer((1 - ridge) * y, y)
-    hessian.flat[:: len(y) + 1] += ridge / weights
+    from mvbench_baselines.smo import solve_svm  # numba is slow to import
+
+    gram = Stored(gram) if isinstance(gram, np.ndarray) else gram
     members = np.column_stack([y > 0, y < 0]).astype(float)
-    if ridge >= _SMALLEST_RIDGE_TO_PIVOT:
-        p = _by_pivoting(hessian, members, np.full(len(y), True) if start is None else start > 0)
-        if p is not None:
-            return p
-    return _by_least_squares(hessian, members)
+    p = np.full(len(y), weights)
+    if ridge < 1:
+        added, g = ridge / (1 - ridge) / weights, None
+        if start is not None and ridge:  # The best multiple of it.
+            g, rows = y * start, np.flatnonzero(start)
+            g *= 2 / (g @ (gram.times(rows, g[rows]) + added * g))
+        steps = _STEPS_PER_ROW * len(y)
+        found = solve_svm(gram, y, np.inf, tol=_TOL, max_steps=steps, ridge=added, start=g)
+        p = np.abs(found.g)
+        if not found.converged and len(y) > _MOST_ROWS_TO_FACTORISE:
+            _warn_unconverged()
+        elif not found.converged:
+            hessian = gram.block(np.arange(len(y))) * np.outer((1 - ridge) * y, y)
+            hessian.flat[:: len(y) + 1] += ridge / weights
+            pivots = ridge >= _SMALLEST_RIDGE_TO_PIVOT
+            exact = _by_pivoting(hessian, members, np.full(len(y), True)) if pivots else None
+            p = _by_least_squares(hessian, members) if exact is None else exact
+    return p / (members @ (p @ members))
 
 
 def _by_pivoting(hessian: np.ndarray, members: np.ndarray, free: np.ndarray) -> np.ndarray | None:
@@ -71,9 +92,13 @@ def _by_least_squares(hessian: np.ndarray, members: np.ndarray) -> np.ndarray:
         if np.abs(shortfall).max() < 1e-10:
             return p
         target[-2:] += _SUM_WEIGHT * shortfall
+    _warn_unconverged()
+    return p
+
+
+def _warn_unconverged() -> None:
     warnings.warn(
         "EasyMKL did not converge. Raise ridge, or set scale to 'columns'.",
         ConvergenceWarning,
         stacklevel=2,
     )
-    return p / (members @ (p @ members))

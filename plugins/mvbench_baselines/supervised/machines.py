@@ -1,8 +1,10 @@
 """What the kernel baselines share: scores that are a bias plus a function for each kernel."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from mvbench import InputError, Matrix, Views
 from mvbench.learning import (
@@ -19,13 +21,15 @@ from mvbench.learning import (
     ViewFunction,
     kernels_for,
 )
+from mvbench.parameters import for_each_view
+from mvbench_baselines.grams import Computed, Gram, Stored, Sum, is_tall
 
 
-def checked_diagonal(kernel: Kernel, rows: Matrix, limit: float = 1e150) -> np.ndarray:
-    """k(x, x) for the `rows`. Raises if any value of the kernel can pass `limit`."""
+def checked_diagonal(kernel: Kernel, rows: Matrix) -> np.ndarray:
+    """k(x, x) for the `rows`. Raises if the square of a value of the kernel can overflow."""
     with np.errstate(over="ignore"):
         diagonal = kernel.diagonal(rows)
-    if not diagonal.max() < limit:
+    if not diagonal.max() < 1e150:
         raise InputError(
             f"the {kernel.name} kernel overflows on these features. Set scale to 'columns'."
         )
@@ -46,8 +50,13 @@ class KernelMachine(MultiViewClassifier):
     coef0: Coef0 = 0.0
     class_weight: ClassWeight = None
 
-    def _grid_order(self, training: Training) -> str:
-        return repr((self.kernel, self.gamma, self.degree, self.coef0))
+    def _grid_order(self, training: Training) -> tuple[Any, ...]:
+        return (repr((self.kernel, self.gamma, self.degree, self.coef0)),)
+
+    def _stored_grams(self, X: Views) -> int:
+        """How many of the views get a Gram matrix."""
+        views = zip(for_each_view("kernel", self.kernel, X.n_views), X.widths, strict=True)
+        return sum(not is_tall(kernel, len(X), width) for kernel, width in views)
 
     def _solve(
         self, training: Training, kernels: list[Kernel], arrays: list[Matrix]
@@ -77,3 +86,35 @@ def unit_factors(kernels: list[Kernel], training: Training) -> np.ndarray:
         for kernel, rows, there in zip(kernels, views.arrays, views.present.T, strict=True)
     ]
     return np.array([1 / mean if mean > 0 else 0.0 for mean in means])
+
+
+def summed_gram(
+    kernels: list[Kernel],
+    arrays: list[Matrix],
+    factors: np.ndarray,
+    row_factors: np.ndarray | None = None,
+) -> Gram:
+    """sum_v factor_v K_v, as one matrix but for the tall linear views.
+
+    `row_factors`, of shape (kernels, rows), multiply the rows and columns of each K_v.
+    """
+    terms: list[Gram] = []
+    total = None
+    for v, (kernel, rows, factor) in enumerate(zip(kernels, arrays, factors, strict=True)):
+        by_row = np.full(rows.shape[0], factor**0.5) * (
+            1 if row_factors is None else row_factors[v]
+        )
+        if is_tall(kernel.name, *rows.shape):
+            rows = sparse.diags_array(by_row) @ rows
+            terms.append(Computed(kernel, rows, rows))
+            continue
+        matrix = kernel(rows)
+        if row_factors is not None:
+            matrix *= by_row
+            matrix *= by_row[:, None]
+        elif factor != 1:
+            matrix *= factor
+        total = matrix if total is None else np.add(total, matrix, out=total)
+        del matrix
+    terms += [] if total is None else [Stored(np.ascontiguousarray(total))]
+    return Sum([1.0] * len(terms), terms) if terms[1:] else terms[0]
