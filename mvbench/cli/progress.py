@@ -1,6 +1,8 @@
 """Progress on standard error: a bar in a terminal, and a line now and then in a log."""
 
 import contextlib
+import functools
+import logging
 import time
 from collections.abc import Callable, Iterator
 from datetime import timedelta
@@ -44,5 +46,23 @@ def progress(total: int) -> Iterator[Callable[[Outcome], None]]:
             logged = now
             tell(text)
 
-    with bar if live else contextlib.nullcontext():
+    with bar if live else contextlib.nullcontext(), _notices():
         yield advance
+
+
+@contextlib.contextmanager
+def _notices() -> Iterator[None]:
+    """Tell once each thing that the run logs."""
+    tell_once = functools.cache(tell)
+
+    class Handler(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            tell_once(record.getMessage())
+
+    logger, handler = logging.getLogger("mvbench"), Handler()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)

@@ -1,11 +1,11 @@
 """One cell: tune, fit once, predict under each condition, score. A pure function of its inputs."""
 
-import time
 import warnings
 from dataclasses import replace
 
 import numpy as np
 
+from mvbench.clock import work_clock
 from mvbench.data.dataset import Dataset
 from mvbench.errors import Unsuitable
 from mvbench.evaluation.conditions import altered_rows
@@ -24,7 +24,7 @@ Result = tuple[Outcome, Predictions | None]
 
 def run_cell(recipe: Recipe, dataset: Dataset, rows: Partition) -> Result:
     """Compute a cell. Whatever a plugin raises ends in the outcome."""
-    began = time.perf_counter()
+    began = work_clock()
     # For plugins that draw from numpy's global state and have no `random_state`.
     np.random.seed(rows.seed)  # noqa: NPY002
     predictions = None
@@ -34,7 +34,7 @@ def run_cell(recipe: Recipe, dataset: Dataset, rows: Partition) -> Result:
                 outcome, predictions = scored(*_predict(recipe, dataset, rows), recipe.metrics)
         except (Exception, SystemExit) as error:
             outcome = outcome_of(error)
-    seconds = time.perf_counter() - began
+    seconds = work_clock() - began
     told = list(dict.fromkeys([*told, *outcome.warnings]))
     return replace(outcome, warnings=tuple(told), total_seconds=seconds), predictions
 
@@ -50,10 +50,10 @@ def outcome_of(error: BaseException) -> Outcome:
 
 def _predict(recipe: Recipe, dataset: Dataset, rows: Partition) -> tuple[Outcome, Predictions]:
     tuned = Tuner(recipe, dataset, rows.train, rows.validation, rows.unlabeled, rows.seed).tune()
-    began = time.perf_counter()
+    began = work_clock()
     outputs = tuned.outputs(tuned.features(dataset.views[rows.test]))
     predictions = _predictions(recipe, dataset, rows.test, outputs)
-    seconds = time.perf_counter() - began
+    seconds = work_clock() - began
     if defect := getattr(tuned.model, "defect_", ""):
         warnings.warn(defect, stacklevel=1)
     gap = getattr(tuned.model, "duality_gap_", None)

@@ -1,6 +1,5 @@
 """Fitting a learner at points of its grid, on one set of training rows."""
 
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from mvbench.clock import work_clock
 from mvbench.data.dataset import Dataset
 from mvbench.data.rows import Rows
 from mvbench.data.views import Views
@@ -30,9 +30,9 @@ class Stopwatch:
     fits: int = 0
 
     def timed(self, fit: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
-        began = time.perf_counter()
+        began = work_clock()
         result = fit(*arguments, **keywords)
-        self.seconds += time.perf_counter() - began
+        self.seconds += work_clock() - began
         return result
 
 

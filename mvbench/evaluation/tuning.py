@@ -1,7 +1,6 @@
 """Choosing a grid point, and fitting the model there. The test rows are not an input here."""
 
 import math
-import time
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from mvbench.clock import work_clock
 from mvbench.data.dataset import Dataset
 from mvbench.data.rows import Rows
 from mvbench.data.views import Views
@@ -76,7 +76,7 @@ class Tuner:
         """Fit the learner at the best point that the search tries. Ties go to the first."""
         learner, data, clock = self.recipe.learner, self._data, self._clock
         axes = grid_for(learner, lambda: data.features({}).train)
-        began, point = time.perf_counter(), probes(axes)[0]
+        began, point = work_clock(), probes(axes)[0]
         if size_of(axes) > 1:
             run_search(self.recipe.tuning.search, learner, axes, self.seed, self._score)
             point, best = max(self._trials, key=lambda trial: self._merit(trial[1]))
@@ -87,7 +87,7 @@ class Tuner:
                     stacklevel=1,
                 )
         calibration = self._calibration(learner.calibrate, point) if learner.calibrate else None
-        tuning_seconds = time.perf_counter() - began if clock.fits else 0.0
+        tuning_seconds = work_clock() - began if clock.fits else 0.0
         before = clock.seconds if clock.fits else 0.0
         if self._best:
             _, model, features = self._best

@@ -4,14 +4,18 @@ import contextlib
 import ctypes
 import gc
 import importlib
+import logging
+import math
 import os
 import re
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from multiprocessing import resource_tracker
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -19,8 +23,12 @@ from typing import Any, Literal, TypeVar
 import loky
 import psutil
 
+from mvbench.clock import keep_journal, seconds_in_journal
+
 T = TypeVar("T")
 
+_POLL_SECONDS = 0.5
+_NOTICEABLE = 2.0  # seconds. Loading from the cache takes less
 _PR_SET_PDEATHSIG = 1
 # A library reads these as it is loaded, so they hold for those that a plugin loads late, too.
 _THREAD_LIMITS = (
@@ -60,34 +68,52 @@ class Process:
         self._pool: loky.ProcessPoolExecutor | None = None
         self._lock = threading.Lock()
         self._closed = False
+        descriptor, name = tempfile.mkstemp(dir=log and log.parent, suffix=".compiling")
+        os.close(descriptor)
+        self._journal = Path(name)
 
     def call(self, function: Callable[..., T], *arguments: Any, timeout: float | None = None) -> T:
+        """Time spent compiling does not count toward `timeout`."""
         with self._lock:
             if self._closed:
                 raise ProcessEnded("failed", "the run was stopped")
             if self._pool is None:
+                self._journal.write_text("")
                 self._pool = loky.ProcessPoolExecutor(
                     1,
                     initializer=_start,
-                    initargs=(os.getpid(), self._log),
+                    initargs=(os.getpid(), self._log, self._journal),
                     env=dict.fromkeys(_THREAD_LIMITS, str(self.threads)) | _ROOM_TO_GROW,
                 )
             pool = self._pool
         try:
             with self._lock, _interrupts_held():  # The first call starts the process.
-                future = pool.submit(function, *arguments)
-            return future.result(timeout)
-        except TimeoutError:
+                began, future = time.monotonic(), pool.submit(function, *arguments)
+            if self._ends_in_time(future, began, timeout or math.inf):
+                return future.result()
             ended = ProcessEnded("timeout", f"stopped at the limit of {timeout:g} seconds")
         except loky.BrokenProcessPool as error:
             ended = ProcessEnded("failed", _cause_of_death(error))
         self._kill()
         raise ended
 
+    def _ends_in_time(self, future: "Future[Any]", began: float, limit: float) -> bool:
+        left = limit
+        while left > 0 and not wait([future], min(left, _POLL_SECONDS)).done:
+            with contextlib.suppress(FileNotFoundError):  # after `close`
+                compiling = seconds_in_journal(self._journal, since=began)
+                left = limit + compiling - (time.monotonic() - began)
+                if compiling > _NOTICEABLE:
+                    logging.getLogger(__name__).info(
+                        "Compiling the solvers that this run uses. Later runs reuse them."
+                    )
+        return left > 0
+
     def close(self) -> None:
         """End the process for good. Another thread may be waiting in `call`."""
         self._closed = True
         self._kill()
+        self._journal.unlink(missing_ok=True)
 
     def _kill(self) -> None:
         with self._lock:
@@ -121,7 +147,7 @@ def _cause_of_death(error: Exception) -> str:
     return f"the worker process was killed by {name}{likely}"
 
 
-def _start(parent: int, log: Path | None) -> None:
+def _start(parent: int, log: Path | None, journal: Path) -> None:
     """In the new process: tie its life to its parent's, and keep its output off the terminal."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     if sys.platform == "linux":
@@ -141,6 +167,7 @@ def _start(parent: int, log: Path | None) -> None:
     if sys.platform != "win32":
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
         _take_descendants_along()
+    keep_journal(journal)
     # Every call needs scikit-learn, and the collector would take a sixth of its import's time.
     gc.disable()
     importlib.import_module("sklearn.base")

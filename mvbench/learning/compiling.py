@@ -1,5 +1,6 @@
-"""Compiling inner loops with numba, into a cache on disk that is never stale."""
+"""Compiling inner loops with numba on first use, into a cache on disk that is never stale."""
 
+import contextlib
 import functools
 import hashlib
 import os
@@ -9,15 +10,23 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import platformdirs
+from filelock import FileLock
+
+from mvbench.clock import stopped
 
 F = TypeVar("F", bound=Callable[..., Any])
+_LONGEST_WAIT = 120  # seconds, for another process that is compiling
 
 
-def compiled(function: F, fastmath: Collection[str] = ("reassoc", "contract")) -> F:
+def compiled(
+    function: F, fastmath: Collection[str] = ("reassoc", "contract"), *, inline: bool = False
+) -> F:
     """`numba.njit`, cached on disk also where the package is installed read-only.
 
     Division follows IEEE, which lets loops vectorise and turns a breakdown into a NaN. Under the
     default LLVM flags in `fastmath`, sums may be reordered, but infinities keep their meaning.
+    `inline` copies the function into each that calls it, where a call would cost too much.
+    Compilation counts in no cell's times, nor toward its time limit.
     """
     import numba
 
@@ -28,10 +37,26 @@ def compiled(function: F, fastmath: Collection[str] = ("reassoc", "contract")) -
     settings: Any = numba.config
     before, settings.CACHE_DIR = settings.CACHE_DIR, str(folder or "")
     try:
-        jit: Any = numba.njit(cache=bool(folder), error_model="numpy", fastmath=set(fastmath))
-        return jit(function)
+        options: dict[str, Any] = {"error_model": "numpy", "fastmath": set(fastmath)}
+        jit: Any = numba.njit(cache=bool(folder), inline="always" if inline else "never", **options)
+        dispatcher = jit(function)
     finally:
         settings.CACHE_DIR = before
+    if not settings.DISABLE_JIT:
+        dispatcher.compile = _compiling(folder)(dispatcher.compile)
+    return dispatcher
+
+
+@contextlib.contextmanager
+def _compiling(folder: Path | None) -> Iterator[None]:
+    """Time a compilation. One process does it, and the others then find its work in the cache."""
+    from numba.core.compiler_lock import global_compiler_lock
+
+    with global_compiler_lock, stopped() as outermost, contextlib.ExitStack() as stack:
+        if folder and outermost:
+            with contextlib.suppress(OSError, NotImplementedError):  # The lock only saves work.
+                stack.enter_context(FileLock(folder / "lock", timeout=_LONGEST_WAIT))
+        yield
 
 
 @functools.cache
