@@ -1,5 +1,4 @@
-"""What the runner costs: against a hand-written loop, by workers, when cached, by cells, and
-by conditions.
+"""What the runner costs: by workers, when cached, by cells, and by conditions.
 
     python benchmarks/runner_overhead.py [--only study|cells|conditions] [--size 0.1]
 
@@ -8,12 +7,14 @@ size 1. Exits with 1 if one is missed.
 """
 
 import argparse
+import contextlib
 import json
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -103,14 +104,25 @@ class Cost:
     output: str
 
 
-def measure(folder: Path, *arguments: str) -> Cost:
-    """Run Python with these arguments in `folder`."""
+@contextlib.contextmanager
+def runner_folder() -> Iterator[Path]:
+    """A temporary folder with the plugin and the hand-written loop."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "overhead_models.py").write_text(MODELS)
+        (folder / "overhead_learners.py").write_text(PLUGIN)
+        (folder / "by_hand.py").write_text(BY_HAND)
+        yield folder
+
+
+def measure(folder: Path, *arguments: str, **environment: str) -> Cost:
+    """Run Python with these arguments and variables in `folder`."""
     log, began = folder / "log.txt", time.perf_counter()
     with log.open("w") as sink:
         process = subprocess.Popen(
             [sys.executable, *arguments],
             cwd=folder,
-            env=os.environ | ONE_THREAD,
+            env=os.environ | ONE_THREAD | environment,
             stdout=sink,
             stderr=sink,
         )
@@ -142,7 +154,7 @@ def run(
     cells = json.loads((folder / out / "manifest.json").read_text())["cells"]
     if cells["ok"] != splits * len(datasets) * len(learners):
         sys.exit(f"not every cell succeeded: {cells}\n{cost.output}")
-    print(f"{out}: {cells['ok']:,} cells, --jobs {jobs}, {cost.seconds:.1f} s", flush=True)
+    print(f"{out}: {cells['ok']:,} cells, --jobs {jobs}, {cost.seconds:.1f} s", file=sys.stderr)
     return cost
 
 
@@ -152,27 +164,30 @@ def judge(name: str, value: float, target: str, met: bool) -> bool:
     return met
 
 
-def study(folder: Path, size: float) -> list[bool]:
-    """Tune an SVM and a logistic regression on the joined views of mfeat."""
-    splits = max(2, round(STUDY_SPLITS * size))
-    digits = mvbench.load_dataset("mfeat")
-    np.save(folder / "X.npy", np.hstack(digits.views.arrays))
-    np.save(folder / "y.npy", np.asarray(digits.labels))
+def run_study(folder: Path, out: str, jobs: int, splits: int) -> float:
+    """Seconds to tune an SVM and a logistic regression on the joined views of mfeat."""
     learners = [
         {"use": "joined", "name": kind, "params": {"kind": kind}, "grid": {"C": GRID}}
         for kind in ("svm", "logistic")
     ]
+    return run(folder, out, jobs, splits, ["mfeat"], learners).seconds
+
+
+def by_hand(folder: Path, splits: int) -> float:
+    """Seconds for the same study as a joblib loop over GridSearchCV, on two workers."""
+    digits = mvbench.load_dataset("mfeat")
+    np.save(folder / "X.npy", np.hstack(digits.views.arrays))
+    np.save(folder / "y.npy", np.asarray(digits.labels))
+    return measure(folder, "by_hand.py", str(splits), json.dumps(GRID)).seconds
+
+
+def study(folder: Path, size: float) -> list[bool]:
+    """Run the study on one worker, on two, and again from the cache."""
     one, two, cached = (
-        run(folder, out, jobs, splits, ["mfeat"], learners).seconds
+        run_study(folder, out, jobs, max(2, round(STUDY_SPLITS * size)))
         for out, jobs in (("one-worker", 1), ("two-workers", 2), ("two-workers", 2))
     )
-    hand = measure(folder, "by_hand.py", str(splits), json.dumps(GRID))
-    ours = mvbench.load_results(folder / "two-workers").scores["accuracy"].mean()
-    theirs = float(hand.output.split()[-1])
-    print(f"by hand: {hand.seconds:.1f} s, mean accuracy {theirs:.4f} (mvbench {ours:.4f})")
-    ratio = two / hand.seconds
     return [
-        judge("mvbench / by hand", ratio, "at most 1.15", ratio <= 1.15),
         judge("one worker / two", one / two, "at least 1.7", one / two >= 1.7),
         judge("cached / first run on two workers", cached / two, "under 0.1", cached / two < 0.1),
     ]
@@ -223,11 +238,7 @@ def main() -> int:
     parser.add_argument("--size", type=float, default=1.0, help="scales the number of splits")
     options = parser.parse_args()
     met = []
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "overhead_models.py").write_text(MODELS)
-        (folder / "overhead_learners.py").write_text(PLUGIN)
-        (folder / "by_hand.py").write_text(BY_HAND)
+    with runner_folder() as folder:
         for part in [options.only] if options.only else parts:
             met += parts[part](folder, options.size)
     return 0 if all(met) else 1

@@ -13,9 +13,10 @@ import resource
 import sys
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from sklearn.svm import SVC, LinearSVC
@@ -23,7 +24,8 @@ from speed_data import Problem, digits, overlapping, real, words
 from threadpoolctl import threadpool_limits
 
 import mvbench
-from mvbench_margin import MVMED, SVM2K, warm_up
+from mvbench.clock import compile_seconds
+from mvbench_margin import MVMED, SVM2K
 
 C = 8
 GRID = [{"c": 2**power} for power in range(1, 11)]
@@ -53,12 +55,13 @@ class Row:
 
 
 def seconds(work: Callable[[], object]) -> float:
-    """The least of up to five runs, as many as fit in two seconds."""
+    """The least of up to five runs, as many as fit in two seconds. One that compiles is redone."""
     times: list[float] = []
     while len(times) < 5 and sum(times) < 2:
-        began = time.process_time()
+        began, compiled = time.process_time(), compile_seconds()
         work()
-        times.append(time.process_time() - began)
+        if compile_seconds() == compiled:
+            times.append(time.process_time() - began)
     return min(times)
 
 
@@ -106,20 +109,27 @@ def against_linear_svc() -> Iterator[Row]:
         yield Row(f"MVMED, linear, {problem}", took, "`LinearSVC` on each view", peer, target)
 
 
+def peak_gigabytes() -> float:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
+
+
+def in_fresh_process(function: Callable[..., Any], *arguments: Any) -> Any:
+    # Forked from a small server, since a child begins with its parent's peak memory.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
 def _fit_alone(rows: int, kernel: str) -> tuple[float, float]:
     """In a fresh process: a fit's seconds, and the process's peak memory in GB."""
-    warm_up()
     with threadpool_limits(1):
         took = ours(overlapping(rows), kernel)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return took, peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
+    return took, peak_gigabytes()
 
 
 @functools.cache
 def alone(rows: int, kernel: str) -> tuple[float, float]:
-    # Forked from a small server, since a child begins with its parent's peak memory.
-    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
-        return pool.submit(_fit_alone, rows, kernel).result()
+    return in_fresh_process(_fit_alone, rows, kernel)
 
 
 def at_scale() -> Iterator[Row]:
@@ -166,6 +176,21 @@ def plot(path: str) -> None:
     figure.savefig(path, dpi=130)
 
 
+def print_table(parts: Iterable[Iterator[Row]]) -> bool:
+    """Print the rows as they come, and say whether all targets are met."""
+    print("| case | ours | peer | theirs | ratio | at most | |\n|" + " --- |" * 7)
+    met = True
+    for part in parts:
+        try:
+            for row in part:
+                print(row, flush=True)
+                met &= row.met
+        except mvbench.DataUnavailable as error:
+            print(f"some rows are skipped: {error}", file=sys.stderr)
+            met = False
+    return met
+
+
 def main() -> int:
     parts = (against_general_solvers, against_svc, against_linear_svc, at_scale, shared_work)
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
@@ -173,18 +198,8 @@ def main() -> int:
     parser.add_argument("--plot", help="also draw time against rows, into this file")
     options = parser.parse_args()
     warnings.filterwarnings("ignore", "Liblinear failed to converge")  # It stops at 1,000 passes.
-    warm_up()
-    print("| case | ours | peer | theirs | ratio | at most | |\n|" + " --- |" * 7)
-    met = True
     with threadpool_limits(1):
-        for part in parts:
-            try:
-                for row in part() if options.only in part.__name__ else ():
-                    print(row, flush=True)
-                    met &= row.met
-            except mvbench.DataUnavailable as error:
-                print(f"the rest of {part.__name__} is skipped: {error}", file=sys.stderr)
-                met = False
+        met = print_table(part() for part in parts if options.only in part.__name__)
         if options.plot:
             plot(options.plot)
     return 0 if met else 1

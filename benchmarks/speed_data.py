@@ -1,4 +1,4 @@
-"""The problems that solver_speed.py times."""
+"""The problems that solver_speed.py and study_speed.py time."""
 
 import functools
 from dataclasses import dataclass
@@ -22,11 +22,11 @@ class Problem:
 
 
 @functools.cache
-def overlapping(rows: int) -> Problem:
-    """Two views of 40 Gaussian features. The best rule on one view errs on 16% of the rows."""
+def overlapping(rows: int, views: int = 2) -> Problem:
+    """Views of 40 Gaussian features. The best rule on one view errs on 16% of the rows."""
     rng = np.random.default_rng(0)
     y = rng.choice([-1, 1], size=rows)
-    arrays = [rng.standard_normal((rows, 40)) for _ in range(2)]
+    arrays = [rng.standard_normal((rows, 40)) for _ in range(views)]
     for array in arrays:
         array += y[:, None] / 40**0.5
     return Problem("overlapping rows", mvbench.Views(arrays), y)
@@ -59,6 +59,14 @@ def real(name: str, rows: int | None = None) -> Problem:
     classes = np.unique(data.labels)
     y = np.isin(data.labels, classes[: len(classes) // 2])
     return Problem(f"rows of `{name}`", mvbench.Views(arrays)[chosen], y[chosen])
+
+
+def full_size(name: str) -> Problem:
+    """80% of a data set, with every view standardised and its rows cut to length 1."""
+    data = mvbench.load_dataset(name)
+    chosen = np.random.default_rng(0).permutation(len(data))[: len(data) * 4 // 5]
+    arrays = [normalize(scale(A.astype(float))) for A in data.views[chosen].densified().arrays]
+    return Problem(f"rows of `{name}`", mvbench.Views(arrays), data.labels[chosen])
 
 
 def digits() -> Problem:

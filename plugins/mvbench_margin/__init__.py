@@ -12,7 +12,6 @@ from mvbench_margin.lap_mvmed import LapMVMED
 from mvbench_margin.med import MED, MVMED
 from mvbench_margin.psvm_2v import PSVM2V
 from mvbench_margin.smvmed import SMVMED
-from mvbench_margin.solvers import MANY_ROWS
 from mvbench_margin.svm_2k import SVM2K
 
 _FEW_VIEWS = 3  # a fit's cost grows as the cube of the views, so more of them get smaller grids
@@ -20,16 +19,8 @@ _NIPS = "Advances in Neural Information Processing Systems"
 
 
 def warm_up() -> None:
-    """Compile the solvers, or load them from numba's cache, by solving a tiny problem with each."""
-    from mvbench_margin.solvers.linear import compile_linear_solvers  # numba is slow to import
-
-    compile_linear_solvers()
-    views = np.random.default_rng(0).normal(size=(2, 12, 3))
-    for solver in ("smo", "interior-point"):
-        for learner in (SVM2K, PSVM2V):
-            learner(solver=solver).fit(views, np.arange(12) % 2)
-    views = np.random.default_rng(0).normal(size=(2, MANY_ROWS, 3))
-    SVM2K(kernel=["rbf", "poly"], c=0.01, d=0, solver="smo").fit(views, np.arange(MANY_ROWS) % 2)
+    """Import the solvers and numba, which is slow, so that it counts in no fit's time."""
+    import mvbench_margin.solvers.dispatch  # noqa: F401
 
 
 def _with_rules(X: Views, axes: dict[str, Any]) -> dict[str, Any]:

@@ -62,21 +62,15 @@ class AMVMED(MarginClassifier):
         return tuple(view_shares(self.view_weights, n_views))
 
     def _grams(self, spaces: list[Space]) -> Grams:
-        return Grams(
-            [
-                weighted_sum(
-                    [space.gram for space in spaces], view_shares(self.view_weights, len(spaces))
-                )
-            ]
-        )
+        shares, room = view_shares(self.view_weights, len(spaces)), self._cache_bytes(1)
+        return Grams([weighted_sum([space.gram for space in spaces], shares, room)], room)
 
     def _functions(
         self, spaces: list[Space], solutions: list[Solution], signs: np.ndarray
     ) -> list[ViewFunction]:
         self.view_weights_ = np.array(view_shares(self.view_weights, len(spaces)))
         g = np.column_stack([solution.coefficients[0] for solution in solutions])
-        parts = np.array([space.gram.times(g) for space in spaces])
-        F = np.tensordot(self.view_weights_, parts, 1) + [each.bias[0] for each in solutions]
+        F = np.column_stack([solution.scores[0] for solution in solutions])
         # An interior point leaves no multiplier at zero. At the optimum a row has either no
         # multiplier or no margin to spare, so the smaller of the two is taken to be the zero.
         slack, lam = np.stack([solution.multipliers for solution in solutions], axis=-1)
@@ -86,7 +80,8 @@ class AMVMED(MarginClassifier):
         support = lam > spare * lam.max(axis=0)
         support |= ~support.any(axis=0)
         counts = support * weights
-        biases = ((F - parts) * counts).sum(axis=1) / counts.sum(axis=0) * self.bias
+        parts = np.array([space.gram.between(counts, g) for space in spaces])
+        biases = ((F * counts).sum(axis=0) - parts) / counts.sum(axis=0) * self.bias
         return [space.function(g, bias) for space, bias in zip(spaces, biases, strict=True)]
 
     def _scores(self, X: Views) -> np.ndarray:

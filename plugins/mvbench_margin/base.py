@@ -74,7 +74,7 @@ class MarginClassifier(MultiViewClassifier):
 
     def _grams(self, spaces: list[Space]) -> Grams:
         """The Gram matrices that the solver sees."""
-        return Grams([space.gram for space in spaces])
+        return Grams([space.gram for space in spaces], self._cache_bytes(1))
 
     def _functions(
         self, spaces: list[Space], solutions: list[Solution], signs: np.ndarray
@@ -95,7 +95,7 @@ class MarginClassifier(MultiViewClassifier):
         return space, self._loss(n).key(), self.solver, self.tol
 
     def _fit(self, training: Training) -> None:
-        from mvbench_margin.solvers.dispatch import solve  # numba is slow to import
+        from mvbench_margin.solvers.dispatch import solve_all  # numba is slow to import
 
         views, signs = training.views, training.signs
         kernels = kernels_for(self, views, training.weights)
@@ -110,13 +110,13 @@ class MarginClassifier(MultiViewClassifier):
         present = None if views.is_complete else views.present
         loss = self._loss(len(grams.views)).for_rows(weights, present)
         if (problem := (loss.key(), self.solver, self.tol)) not in solved:
-            starts: list[np.ndarray | None] = [None] * len(signs)
+            starts = None
             for other, earlier in reversed(solved.values()):
                 if loss.admits(other):
-                    starts = [loss.carry_over(other, each.multipliers) for each in earlier]
+                    starts = [loss.carry_over(other, each) for each in earlier]
                     break
-            pairs, tol = zip(signs, starts, strict=True), float(self.tol)
-            solved[problem] = loss, [solve(grams, y, loss, self.solver, tol, at) for y, at in pairs]
+            found = solve_all(grams, signs, loss, self.solver, float(self.tol), starts)
+            solved[problem] = loss, found
         self.functions_ = self._functions(spaces, solved[problem][1], signs)
         self._report(solved[problem][1])
 

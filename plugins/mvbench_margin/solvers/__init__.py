@@ -1,6 +1,6 @@
 """Solvers for the margin problem stated in `problem`. They know matrices, and nothing of learners.
 
-`dispatch.solve` is the way in. It is not imported here, because it loads numba.
+`dispatch.solve_all` is the way in. It is not imported here, because it loads numba.
 """
 
 from mvbench_margin.solvers.grams import MANY_ROWS, Gram, Grams, LinearGram, weighted_sum

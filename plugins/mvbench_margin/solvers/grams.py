@@ -11,6 +11,10 @@ from scipy.linalg.lapack import dpstrf
 
 MAX_RANK = 6000  # beyond it a matrix of second derivatives takes gigabytes, and long to factorise
 MANY_ROWS = 300  # with fewer, a Gram matrix is cheap, and all classes and grid points share it
+_BAND, _SAMPLE = 128, 64
+_MOST_ENTRIES = 4_000_000
+
+Index = np.ndarray | slice
 
 
 class Gram:
@@ -47,9 +51,22 @@ class Gram:
                 return vector[rows] @ self.matrix[rows]
         return self.matrix @ vector
 
+    def between(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        """l'K r for each pair of columns, from only the entries that count, if those are few."""
+        columns = zip(left.T, right.T, strict=True)
+        pairs = [(u, np.flatnonzero(u), v, np.flatnonzero(v)) for u, v in columns]
+        needed = [len(i) * len(j) for _, i, _, j in pairs]
+        if 2 * sum(needed) > len(left) ** 2 or max(needed) > _MOST_ENTRIES or self.spread:
+            return np.einsum("tp,tp->p", left, self.times(right))
+        return np.array([u[i] @ self.entries(i, j) @ v[j] for u, i, v, j in pairs])
+
     def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """K[rows][:, columns]."""
         return self.matrix[np.ix_(rows, columns)]
+
+    def entries(self, rows: Index, columns: Index) -> np.ndarray:
+        """K[rows][:, columns] as a new array, keeping nothing."""
+        return self.matrix[rows][:, columns].copy()
 
     def factor(self) -> np.ndarray:
         """Z of shape (rank, rows) with K = Z'Z, by Cholesky's method with pivoting."""
@@ -86,6 +103,10 @@ class LinearGram(Gram):
 
     def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """K[rows][:, columns], without K."""
+        return self.entries(rows, columns)
+
+    def entries(self, rows: Index, columns: Index) -> np.ndarray:
+        """K[rows][:, columns], without K."""
         return dense(self.features[rows] @ self.features[columns].T)
 
     def factor(self) -> np.ndarray:
@@ -94,28 +115,7 @@ class LinearGram(Gram):
         return dense(self._transposed) if columns < rows else super().factor()
 
 
-class _SumGram(Gram):
-    """K = sum_v weight_v K_v, formed only on demand."""
-
-    def __init__(self, terms: Sequence[tuple[float, Gram]], n_rows: int) -> None:
-        self._terms, self._n_rows = terms, n_rows
-
-    @cached_property
-    def matrix(self) -> np.ndarray:
-        return self.block(np.arange(self._n_rows), np.arange(self._n_rows))
-
-    @property
-    def rank_bound(self) -> int:
-        return self._n_rows
-
-    def times(self, vector: np.ndarray) -> np.ndarray:
-        return np.sum([weight * gram.times(vector) for weight, gram in self._terms], axis=0)
-
-    def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        return np.sum([weight * gram.block(rows, columns) for weight, gram in self._terms], axis=0)
-
-
-def weighted_sum(grams: Sequence[Gram], weights: Sequence[float]) -> Gram:
+def weighted_sum(grams: Sequence[Gram], weights: Sequence[float], capacity: float) -> Gram:
     """sum_v weights_v K_v, kept as features if every K_v is, unless K is small and no larger."""
     terms = [(weight, gram) for weight, gram in zip(weights, grams, strict=True) if weight > 0]
     parts = [w**0.5 * gram.features for w, gram in terms if isinstance(gram, LinearGram)]
@@ -127,21 +127,51 @@ def weighted_sum(grams: Sequence[Gram], weights: Sequence[float]) -> Gram:
             return LinearGram(np.hstack([dense(part) for part in parts]))
     n_rows = parts[0].shape[0] if parts else terms[0][1].rank_bound
     if n_rows >= MANY_ROWS:
-        return _SumGram(terms, n_rows)
+        from mvbench_margin.solvers.lru import SumGram  # numba is slow to import
+
+        return SumGram(terms, n_rows, capacity)
     return Gram(np.sum([weight * gram.matrix for weight, gram in terms], axis=0))
 
 
 class Grams:
-    """One Gram matrix per view. Each form is computed once, for all classes and grid points."""
+    """One Gram matrix per view. Each form is computed once, for all classes and grid points.
 
-    def __init__(self, views: Sequence[Gram]) -> None:
-        self.views = views
+    `room` is the most bytes that a solver should spend on matrices of rows x rows.
+    """
+
+    def __init__(self, views: Sequence[Gram], room: float = np.inf) -> None:
+        self.views, self.room = views, room
         self.rank_bound = sum(gram.rank_bound for gram in views)
+        self.kept_inverses: Any = None  # ADMM's
+        self._whole: dict[bool, tuple[np.ndarray, np.ndarray]] = {}
 
-    @cached_property
-    def matrices(self) -> np.ndarray:
-        """Every K_v, in shape (views, rows, rows)."""
-        return np.array([gram.matrix for gram in self.views], order="C")
+    def centred(self, rows: np.ndarray, centre: bool) -> tuple[np.ndarray, np.ndarray]:
+        """Each K_v on `rows` in single precision, and what was taken from its rows and columns.
+
+        Biases absorb a shift of the features. If `centre`, their mean is moved to about zero.
+        """
+        blocks = np.empty((len(self.views), len(rows), len(rows)), np.float32)
+        means, some = np.zeros(blocks.shape[:2]), slice(None, None, len(rows) // _SAMPLE + 1)
+        for gram, block, mean in zip(self.views, blocks, means, strict=True):
+            if centre:
+                mean[:] = gram.block(rows[some], rows).mean(axis=0)
+                mean -= mean[some].mean() / 2
+            for top in range(0, len(rows), _BAND):
+                band, end = slice(top, top + _BAND), top + _BAND
+                part = gram.block(rows[band], rows[:end])
+                if centre:
+                    part -= mean[:end]
+                    part -= mean[band, None]
+                with np.errstate(over="ignore"):
+                    block[band, :end] = part
+            mirror(block)
+        return blocks, means
+
+    def whole(self, rows: int, centre: bool) -> tuple[np.ndarray, np.ndarray]:
+        """`centred` for all rows, kept."""
+        if centre not in self._whole:
+            self._whole[centre] = self.centred(np.arange(rows), centre)
+        return self._whole[centre]
 
     @cached_property
     def design(self) -> tuple[np.ndarray, np.ndarray]:
@@ -163,6 +193,15 @@ class Grams:
         for v, gram in enumerate(self.views):
             scores[v] = gram.times(coefficients[v])
         return scores
+
+
+def mirror(matrix: np.ndarray) -> None:
+    """Copy the lower triangle onto the upper, in place."""
+    for top in range(0, len(matrix), _BAND):
+        band, end = slice(top, top + _BAND), top + _BAND
+        tile = matrix[band, band]
+        tile[:] = np.where(np.tri(len(tile), dtype=bool), tile, tile.T)
+        matrix[band, end:] = matrix[end:, band].T
 
 
 def dense(matrix: Any) -> np.ndarray:

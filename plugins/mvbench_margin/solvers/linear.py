@@ -5,7 +5,7 @@ from scipy import sparse
 
 from mvbench_margin.solvers.grams import MANY_ROWS, MAX_RANK, Grams, LinearGram
 from mvbench_margin.solvers.interior_point import factorising_cost
-from mvbench_margin.solvers.problem import Demand, Loss, Penalty, Solution, closest
+from mvbench_margin.solvers.problem import Loss, Solution, closest
 from mvbench_margin.solvers.smoothing import solve_by_smoothing
 from mvbench_margin.solvers.sparse_ascent import solve_by_sparse_ascent
 
@@ -45,12 +45,3 @@ def solve_large_linear(
 def _pass_allowance(rank: int, rows: int, entries: int, variables: int) -> int:
     """How many passes of coordinate ascent take a quarter of the interior point's time."""
     return int(factorising_cost(rank, rows) / 4 / (entries / 500 + variables / 50))
-
-
-def compile_linear_solvers() -> None:
-    """Compile both solvers, or load them from numba's cache, on a problem too small for `auto`."""
-    loss = Loss.of([Penalty(1.0, [Demand(0, at_least=1)])], 1).for_rows(np.ones(2))
-    features, y = [np.eye(2)], np.array([1.0, -1.0])
-    grams = Grams([LinearGram(features[0])])
-    solve_by_sparse_ascent(grams, features, y, loss, 0.1, 1, None)
-    solve_by_smoothing(grams, features, y, loss, 0.1, 1)

@@ -30,7 +30,7 @@ relief r that they share, and takes a quadratic term from each row of the dual:
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -74,6 +74,7 @@ class Loss(NamedTuple):
     weight: np.ndarray
     own: np.ndarray  # the view of each demand (numba reserves the name `view`)
     rival: np.ndarray
+    opposite: np.ndarray  # the other demand of a penalty that has the same two in reverse, or -1
     at_least: np.ndarray  # (variables, rows)
     barrier: np.ndarray  # the factor of log(a_j) in the dual: 1 for an entropic slack, else 0
     softness: np.ndarray  # the factor of -(a_j - rest_j)^2 / 2 in the dual: `each`, or `shared`
@@ -93,12 +94,18 @@ class Loss(NamedTuple):
         softness = [q for p in kept for q in (p.shared, *[p.each] * len(p.demands))]
         rest = np.zeros(len(demands))
         rest[start[:-1]] = [penalty.weight for penalty in kept]
+        opposite = np.full(len(demands), -1)
+        for j in start[:-1][np.diff(start) == 3] + 1:
+            first, second = demands[j : j + 2]
+            if (first.view, first.rival) == (second.rival, second.view):
+                opposite[j : j + 2] = j + 1, j
         return cls(
             n_views,
             start,
             weight=np.array([penalty.weight for penalty in kept], dtype=float),
             own=np.array([n_views if d.view is None else d.view for d in demands]),
             rival=np.array([n_views if d.rival is None else d.rival for d in demands]),
+            opposite=opposite,
             at_least=np.array([[demand.at_least] for demand in demands], dtype=float),
             barrier=barrier,
             softness=np.array(softness, dtype=float),
@@ -128,17 +135,21 @@ class Loss(NamedTuple):
         """The dual point of the empty model, with all weight on the slacks."""
         return np.outer(self.rest, self.row_weight)
 
-    def carry_over(self, other: "Loss", multipliers: np.ndarray) -> np.ndarray:
-        """A dual point of a loss that this one `admits`, with the added weight on its slacks."""
-        carried = multipliers.copy()
+    def carry_over(self, other: "Loss", solution: "Solution") -> "Solution":
+        """A solution of a loss that this one `admits`, with the added weight on its slacks."""
+        carried = solution.multipliers.copy()
         carried[self.start[:-1]] += np.outer(self.weight - other.weight, self.row_weight)
-        return carried
+        return replace(solution, multipliers=carried)
 
     def heaviest(self) -> float:
         """About the most that a shortfall of 1 can cost."""
         each = self.softness[self.start[1:] - 1]
         costs = [1 / q if q else weight for weight, q in zip(self.weight, each, strict=True)]
         return float(max(costs) * self.row_weight.mean())
+
+    def is_capped(self) -> bool:
+        """Whether a demand bounds a margin from above, which makes every row a support vector."""
+        return bool(((self.own == self.n_views) & (self.rival != self.n_views)).any())
 
     def key(self) -> tuple[tuple[float, ...], ...]:
         """Equal for equal losses of the same rows. Within one form, lighter weights sort first."""
@@ -162,6 +173,7 @@ class Candidate(NamedTuple):
     bias: np.ndarray  # (views + 1,), ending with the ground's zero
     complaint: str = ""  # what a back end said, if it did not report success
     coefficients: np.ndarray | None = None  # the model's, if they are not the multipliers' g
+    scores: np.ndarray | None = None  # what the model should give on average, in place of `bias`
 
 
 @dataclass(frozen=True)
@@ -173,6 +185,7 @@ class Solution:
     multipliers: np.ndarray
     dual_objective: float
     duality_gap: float  # (primal - dual) / max(1, |primal|)
+    scores: np.ndarray  # f_v at the training rows
     complaint: str = ""
     is_constant: bool = False  # converged, to scores that cannot be told from those of w = 0
 

@@ -1,0 +1,212 @@
+"""ADMM on all one-vs-rest problems at once.
+
+The scores are split into a copy F that bears the norm and a copy Z that bears the loss. With a
+step size q_v = 1 / rho_v and a state U, an iteration is
+
+    a = each row's best multipliers, if the Gram matrices were q_v I and the scores U;   Z = U + q g
+    G_v = (K_v + q_v I)^-1 (Z + q g - b_v),   with b_v such that sum_t G_vt = 0;   F = K G + b
+    U += 1.7 (F - Z),   which is 1.7 q (g - G), with Anderson acceleration
+
+The inverses are made once, in single precision, so an iteration is one matrix product per view,
+whatever couples the views. The model is G, and the dual point a (Boyd et al. 2011, section 3).
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mvbench.learning import compiled
+from mvbench_margin.solvers.anderson import Anderson
+from mvbench_margin.solvers.certificate import certify_all
+from mvbench_margin.solvers.grams import Grams
+from mvbench_margin.solvers.inverses import inverses_for
+from mvbench_margin.solvers.objective import expansion, row_gaps
+from mvbench_margin.solvers.problem import Candidate, Loss, Solution
+from mvbench_margin.solvers.proximal import clearing_price
+
+_RELAXATION = 1.7
+_LOOK, _MOST_STEPS = 8, 800  # iterations between two looks at the gap, and in all
+
+
+def solve_by_admm(
+    grams: Grams, signs: np.ndarray, loss: Loss, tol: float, starts: Sequence[Solution] | None
+) -> list[Solution] | None:
+    """A solution for each row of `signs`, converged or not. None if single precision cannot do."""
+    if (inverses := inverses_for(grams, loss, signs.shape[1])) is None:
+        return None
+    q = inverses.q
+    a = np.array([each.multipliers for each in starts] if starts else [loss.origin()] * len(signs))
+    g = np.array([expansion(loss, y, own)[:-1] for y, own in zip(signs, a, strict=True)])
+    state = np.array([each.scores for each in starts]) - q[:-1, None] * g if starts else 0 * g
+    model, scores = g.copy(), g.copy()
+    passes = min(len(loss.weight), 4 if loss.is_capped() else 2)
+    solutions: dict[int, Solution] = {}
+    waiting, steps, aim = np.arange(len(signs)), 0, 0.6 * tol
+    while len(waiting) and steps < _MOST_STEPS:
+        active, anderson = waiting, Anderson(len(waiting), state[0].size)
+        while len(active) and steps < _MOST_STEPS:
+            for _ in range(_LOOK):
+                targets = _reflect(q, signs, loss, active, state, a, g, passes)
+                solved = inverses.times(targets)
+                moves = _relax(q, loss.biased, active, solved, state, g, model, scores)
+                state[active] += anderson.step(moves.reshape(len(active), -1)).reshape(moves.shape)
+            steps += _LOOK
+            gaps = [row_gaps(loss, signs[k], a[k], _grounded(scores[k]), 0 * q) for k in active]
+            gap, primal = np.transpose(gaps)
+            going = gap + inverses.norms(g[active] - model[active]) > aim * np.maximum(1, primal)
+            active = active[going]
+            anderson.keep(going)
+        found = [Candidate(a[k].copy(), 0 * q, "", _grounded(model[k]), scores[k]) for k in waiting]
+        certified = certify_all(grams, signs[waiting], loss, found, tol)
+        solutions.update(zip(waiting.tolist(), certified, strict=True))
+        waiting, aim = waiting[[tol < each.duality_gap < np.inf for each in certified]], aim / 3
+    return list(solutions.values())
+
+
+def _grounded(array: np.ndarray) -> np.ndarray:
+    return np.concatenate([array, np.zeros_like(array[:1])])
+
+
+@compiled
+def _reflect(
+    q: np.ndarray,
+    signs: np.ndarray,
+    loss: Loss,
+    active: np.ndarray,
+    state: np.ndarray,
+    a: np.ndarray,
+    g: np.ndarray,
+    passes: int,
+) -> np.ndarray:
+    """Improve a and g by `passes` over the penalties, and return the targets: Z + q g, centred."""
+    n = signs.shape[1]
+    targets = np.empty((loss.n_views, len(active), n), np.float32)
+    margins, work = np.zeros((len(q), n)), np.zeros((2 * len(q) + 3, n))
+    for place, k in enumerate(active):
+        y, own = signs[k], a[k]
+        for v in range(loss.n_views):
+            for t in range(n):
+                margins[v, t] = y[t] * (state[k, v, t] + q[v] * g[k, v, t])
+        for _ in range(passes):
+            for p in range(len(loss.weight)):
+                last = loss.start[p + 1] - 1
+                hinge = loss.barrier[loss.start[p]] == 0 and loss.softness[last] == 0
+                if hinge and (last == loss.start[p] + 1 or loss.opposite[last] >= 0):
+                    _clip(loss, p, q, own, margins)
+                else:
+                    _share(loss, p, q, own, margins, work)
+        for v in range(loss.n_views):
+            total, rho = 0.0, 1 / q[v]
+            for t in range(n):
+                g[k, v, t] = (y[t] * margins[v, t] - state[k, v, t]) * rho
+                total += state[k, v, t] + 2 * q[v] * g[k, v, t]
+            for t in range(n):
+                targets[v, place, t] = (
+                    state[k, v, t] + 2 * q[v] * g[k, v, t] - loss.biased * total / n
+                )
+    return targets
+
+
+@compiled
+def _clip(loss: Loss, p: int, q: np.ndarray, a: np.ndarray, margins: np.ndarray) -> None:
+    """A hinge with one demand, or with two opposite ones, of which a row can fail only one."""
+    slack, last, weight, mass = (
+        loss.start[p],
+        loss.start[p + 1] - 1,
+        loss.weight[p],
+        loss.row_weight,
+    )
+    j = slack + 1
+    q_own, q_rival = q[loss.own[j]], q[loss.rival[j]]
+    own, rival, d = margins[loss.own[j]], margins[loss.rival[j]], 1 / (q_own + q_rival)
+    left, up, at_least = a[slack], a[j], loss.at_least[j]
+    if last == j:
+        for t in range(len(up)):
+            new = min(max(up[t] + d * (at_least[t] - own[t] + rival[t]), 0.0), weight * mass[t])
+            own[t] += q_own * (new - up[t])
+            rival[t] -= q_rival * (new - up[t])
+            up[t], left[t] = new, weight * mass[t] - new
+        return
+    down, opposite = a[last], loss.at_least[last]
+    for t in range(len(up)):
+        before = up[t] - down[t]
+        free, most = before - d * (own[t] - rival[t]), weight * mass[t]
+        raised = min(max(free + d * at_least[t], 0.0), most)
+        lowered = min(max(d * opposite[t] - free, 0.0), most)
+        own[t] += q_own * (raised - lowered - before)
+        rival[t] -= q_rival * (raised - lowered - before)
+        up[t], down[t], left[t] = raised, lowered, most - raised - lowered
+
+
+@compiled
+def _share(
+    loss: Loss, p: int, q: np.ndarray, a: np.ndarray, margins: np.ndarray, work: np.ndarray
+) -> None:
+    """Any other penalty: `slack_price` for all rows at once."""
+    slack, mass = loss.start[p], loss.row_weight
+    n, count, left = len(mass), loss.start[p + 1] - slack - 1, a[slack]
+    weight, barrier, shared = loss.weight[p], loss.barrier[slack], loss.softness[slack]
+    price, total, give, d = work[-1], work[-2], work[-3], work[count:]
+    for i in range(count):
+        j = slack + 1 + i
+        bid, own, rival = work[i], margins[loss.own[j]], margins[loss.rival[j]]
+        step, at_least, held = q[loss.own[j]] + q[loss.rival[j]], loss.at_least[j], a[j]
+        each, soft = d[i], loss.softness[j]
+        for t in range(n):
+            bid[t] = at_least[t] - own[t] + rival[t] + step * held[t]
+            each[t] = mass[t] / (step * mass[t] + soft) if soft > 0 else 1 / step
+    for t in range(n):
+        price[t], left[t] = barrier / weight, weight * mass[t]
+    for _ in range(count):
+        for t in range(n):
+            total[t], give[t] = 0.0, 0.0
+        for i in range(count):
+            bid, each = work[i], d[i]
+            for t in range(n):
+                above = each[t] if bid[t] > price[t] else 0.0
+                total[t] += above * bid[t]
+                give[t] += above
+        raised = 0
+        for t in range(n):
+            soft = shared / mass[t] if shared > 0 else 0.0
+            new = clearing_price(total[t], give[t], left[t], barrier * mass[t], soft)
+            raised += new > price[t]
+            price[t] = new if new > price[t] else price[t]
+        if not raised:
+            break
+    for i in range(count):
+        j = slack + 1 + i
+        bid, each, own, rival = work[i], d[i], margins[loss.own[j]], margins[loss.rival[j]]
+        q_own, q_rival, held = q[loss.own[j]], q[loss.rival[j]], a[j]
+        for t in range(n):
+            new = max(bid[t] - price[t], 0.0) * each[t]
+            own[t] += q_own * (new - held[t])
+            rival[t] -= q_rival * (new - held[t])
+            held[t], left[t] = new, max(left[t] - new, 0.0)
+
+
+@compiled
+def _relax(
+    q: np.ndarray,
+    biased: bool,
+    active: np.ndarray,
+    solved: np.ndarray,
+    state: np.ndarray,
+    g: np.ndarray,
+    model: np.ndarray,
+    scores: np.ndarray,
+) -> np.ndarray:
+    """From the inverses' products, set G and F. Return the move of U."""
+    n = solved.shape[2]
+    moves = np.empty((len(active), len(solved), n), np.float32)
+    for place, k in enumerate(active):
+        for v in range(len(solved)):
+            total = 0.0
+            for t in range(n):
+                total += solved[v, place, t]
+            for t in range(n):
+                model[k, v, t] = solved[v, place, t] - biased * total / n
+                apart = q[v] * (g[k, v, t] - model[k, v, t])
+                scores[k, v, t] = state[k, v, t] + q[v] * g[k, v, t] + apart
+                moves[place, v, t] = _RELAXATION * apart
+    return moves

@@ -1,0 +1,80 @@
+"""What ADMM needs of the Gram matrices: each (K_v + q_v I)^-1, in single precision."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack, solve_triangular
+
+from mvbench_margin.solvers.grams import Grams, mirror
+from mvbench_margin.solvers.problem import Loss
+
+_NEAR, _MANY_ROWS = 4, 1000  # inverses of so many rows serve for a rho within this factor
+_THIN, _BAND = 1_000_000, 12  # multiplications that BLAS does without a copy; rows in a band
+_LANDMARKS = 16  # one row in so many
+
+
+@dataclass(frozen=True)
+class Inverses:
+    """With biases K_v is centred, which keeps sums at zero. `q` ends with the ground's zero.
+
+    `sketch` has Z_v with Z_v'Z_v close to K_v along its large eigenvalues (Nystrom's method).
+    """
+
+    matrices: np.ndarray
+    sketch: np.ndarray
+    q: np.ndarray
+    rho: float
+    biased: bool
+
+    def times(self, targets: np.ndarray) -> np.ndarray:
+        """targets @ matrices. BLAS copies a large matrix to multiply it, but not a thin band."""
+        views, problems, n = targets.shape
+        if problems == 1 or problems * n * n <= _THIN:
+            return targets @ self.matrices
+        banded, columns = n - n % _BAND, targets.transpose(0, 2, 1)
+        columns = columns.copy() if problems >= _BAND else columns  # whichever is faster
+        bands = self.matrices[:, :banded].reshape(views, -1, _BAND, n) @ columns[:, None]
+        parts = [bands.reshape(views, banded, problems), self.matrices[:, banded:] @ columns]
+        return np.concatenate(parts, axis=1).transpose(0, 2, 1).copy()
+
+    def norms(self, g: np.ndarray) -> np.ndarray:
+        """About sum_v g_v'K_v g_v for each problem, from g of shape (problems, views, rows)."""
+        return np.square(self.sketch @ g.transpose(1, 2, 0).astype(np.float32)).sum(axis=(0, 1))
+
+
+def inverses_for(grams: Grams, loss: Loss, rows: int) -> Inverses | None:
+    """Those of an earlier grid point, if they suit this loss. None if single precision fails."""
+    rho, near = _rho(loss), _NEAR ** min(1, rows / _MANY_ROWS)
+    kept = grams.kept_inverses
+    if not (kept and kept.biased == loss.biased and 1 / near <= kept.rho / rho <= near):
+        kept = grams.kept_inverses = None  # Their memory is needed.
+        grams.kept_inverses = _invert(grams, rho, loss.biased, rows)
+    return grams.kept_inverses
+
+
+def _rho(loss: Loss) -> float:
+    """For kernels whose diagonal is 1, by a rule that was fitted to iteration counts."""
+    hinges = 14 if loss.is_capped() else 1.8
+    factor = 0.8 if loss.barrier.any() else 0.22 if loss.softness.any() else hinges
+    return factor * loss.heaviest() ** 0.4
+
+
+def _invert(grams: Grams, rho: float, biased: bool, rows: int) -> Inverses | None:
+    matrices = grams.centred(np.arange(rows), biased)[0]
+    for K in matrices if biased else ():  # Exactly, this time.
+        mean = K.mean(axis=1, dtype=float)
+        mean = (mean - mean.mean() / 2).astype(np.float32)
+        K -= mean
+        K -= mean[:, None]
+    size = np.trace(matrices, axis1=1, axis2=2).astype(float) / rows
+    q = np.append(np.where(size > 0, size, 1.0) ** 0.75 / rho, 0.0)
+    sketch = matrices[:, ::_LANDMARKS].copy()
+    for K, Z, step in zip(matrices, sketch, q, strict=False):
+        K.flat[:: rows + 1] += step
+        lower, _ = lapack.spotrf(K[::_LANDMARKS, ::_LANDMARKS], lower=True)
+        if not np.isfinite(step) or lapack.spotrf(K.T, overwrite_a=True, clean=False)[1]:
+            return None
+        Z[:] = solve_triangular(lower, Z, lower=True, check_finite=False)
+        lapack.spotri(K.T, overwrite_c=True)
+        mirror(K)
+    return Inverses(matrices, sketch, q, rho, biased)
