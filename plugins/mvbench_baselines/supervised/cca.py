@@ -88,10 +88,12 @@ class CCA(Composite):
         )
         self.eigenvalues_ = values[: self.components]
         self.means_ = [each.mean for each in axes]
-        self.weights_ = [
-            each.to_columns(w[:, : self.components]) for each, w in zip(axes, weights, strict=True)
-        ]
-        self.member_ = self._member(training, f"{self.components} kept", key, self._features(views))
+        name, kept = f"{self.components} kept", [w[:, : self.components] for w in weights]
+        self.weights_ = training.cache.get(
+            f"{name} weights", key, lambda: list(map(PrincipalAxes.to_columns, axes, kept))
+        )
+        features = training.cache.get(f"{name} features", key, lambda: self._features(views))
+        self.member_ = self._member(training, name, key, features)
 
     def _projections(self, scaled: Views) -> list[np.ndarray]:
         parts = zip(scaled.arrays, self.means_, self.weights_, strict=True)

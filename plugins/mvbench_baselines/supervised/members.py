@@ -88,8 +88,8 @@ class Composite(MultiViewClassifier):
             if self.class_weight is not None:
                 self._named().weight_parameter()
 
-    def _grid_order(self, training: Training) -> str:
-        return repr((self.estimator, getattr(self, "ridge", None), self.c))
+    def _grid_order(self, training: Training) -> tuple[str, float]:
+        return repr((self.estimator, getattr(self, "ridge", None))), self.c
 
     def _sole_member(self, X: Views) -> tuple[Any, Matrix] | None:
         """The one member that answers, if there is only one, and its rows."""
