@@ -7,6 +7,7 @@ import numpy as np
 
 from mvbench import ParameterError
 from mvbench.learning import (
+    FitCache,
     Training,
 )
 from mvbench.parameters import NonNegative, integer
@@ -75,9 +76,11 @@ class CoEM(ViewEstimators):
             return
         labels, unlabeled, there = np.eye(k)[codes], rows[n:].arrays, has[:, n:, None]
         beliefs = there * np.exp(list(map(log_probabilities, self.estimators_, unlabeled)))
+        own = [(rows.present_rows(v), FitCache()) for v in range(rows.n_views)]
         for v in [*range(1, rows.n_views), 0] * self.rounds:
             teachers = np.maximum(np.delete(there, v, axis=0).sum(axis=0), 1)
             soft = self.unlabeled_weight * (np.delete(beliefs, v, axis=0).sum(axis=0) / teachers)
             memberships = np.vstack([labels, soft])[has[v]]
-            self.estimators_[v] = fitted_softly(learners[v], rows.present_rows(v), memberships)
+            A, cache = own[v]
+            self.estimators_[v] = fitted_softly(learners[v], A, memberships, cache)
             beliefs[v] = there[v] * np.exp(log_probabilities(self.estimators_[v], unlabeled[v]))

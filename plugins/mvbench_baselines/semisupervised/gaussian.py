@@ -7,6 +7,7 @@ from scipy import linalg, sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from mvbench import Matrix
+from mvbench.learning import FitCache
 
 _WIDEST_FULL_COVARIANCE = 1000
 _LEAST_VARIANCE = 1e-3
@@ -24,37 +25,64 @@ class GaussianDiscriminant(ClassifierMixin, BaseEstimator):
         """Fit to the class numbers 0, 1, ..."""
         return self.fit_soft(X, np.eye(y.max() + 1)[y])
 
-    def fit_soft(self, X: Matrix, memberships: np.ndarray) -> Self:
-        """Fit to each row's weight in each class, shape (rows, classes)."""
-        full = X.shape[1] <= _WIDEST_FULL_COVARIANCE
-        weights, counts = memberships.sum(axis=1), memberships.sum(axis=0)
-        n = counts.sum()
-        origin = np.zeros(X.shape[1])
-        if full or not sparse.issparse(X):
-            X = X.toarray() if sparse.issparse(X) else X
-            origin = X[0]  # Keeps a large offset out of the squares, and zeroes constant columns.
-            X = X - origin
-        centre, squares = weights @ X / n, weights @ (X * X) / n
-        variance = squares - centre**2
-        varies = variance > 1e-12 * squares
-        scale = varies / np.sqrt(np.where(varies, variance, 1))
-        means = ((X.T @ memberships).T / counts[:, None] - centre) * scale
+    def fit_soft(self, X: Matrix, memberships: np.ndarray, cache: FitCache | None = None) -> Self:
+        """Fit to each row's weight in each class, shape (rows, classes).
+
+        Fits that share a `cache` must have the same X, and the same total weight in each row.
+        """
+        data = (cache or FitCache()).get("moments", None, lambda: _Moments(X, memberships.sum(1)))
+        counts = memberships.sum(axis=0)
+        n, varies = counts.sum(), data.scale > 0
+        means = (memberships.T @ data.X / counts[:, None] - data.centre) * data.scale
         within = np.maximum(varies - counts @ means**2 / n, 0)
         d = max(1, varies.sum())
         floor = d * max(within.sum() / d, _LEAST_VARIANCE)
-        if full:
-            Z = (X - centre) * scale * np.sqrt(weights)[:, None]
-            scatter = Z.T @ Z - (means.T * counts) @ means + floor * np.eye(len(scale))
-            slopes = linalg.cho_solve(linalg.cho_factor(scatter), means.T).T * (n + d)
+        if data.full:
+            # Woodbury's identity takes the scatter between classes off the total.
+            total = data.solve(floor, means, memberships / counts)
+            slopes = np.linalg.inv(np.eye(len(counts)) - total @ means.T * counts) @ total * (n + d)
         else:
             slopes = means / (n * within + floor) * (n + d)
         self.classes_ = np.arange(len(counts))
-        self.coef_ = slopes * scale
+        self.coef_ = slopes * data.scale
         self.intercept_ = (
-            np.log(counts / n) - (slopes * means).sum(axis=1) / 2 - self.coef_ @ (origin + centre)
+            np.log(counts / n) - (slopes * means).sum(axis=1) / 2 - self.coef_ @ data.mean
         )
         return self
 
     def predict_joint_log_proba(self, X: Matrix) -> np.ndarray:
         """log P(x, y) for each class, up to a term that all classes share."""
         return X @ self.coef_.T + self.intercept_
+
+
+class _Moments:
+    """What a fit needs of the rows, whatever their classes. Z is X, standardised and weighted."""
+
+    def __init__(self, X: Matrix, weights: np.ndarray) -> None:
+        self.full, origin = X.shape[1] <= _WIDEST_FULL_COVARIANCE, np.zeros(X.shape[1])
+        if self.full or not sparse.issparse(X):
+            X = X.toarray() if sparse.issparse(X) else X
+            origin = X[0]  # Keeps a large offset out of the squares, and zeroes constant columns.
+            X = X - origin
+        self.X, self.centre = X, weights @ X / weights.sum()
+        self.mean, squares = origin + self.centre, weights @ (X * X) / weights.sum()
+        variance = squares - self.centre**2
+        varies = variance > 1e-12 * squares
+        self.scale = varies / np.sqrt(np.where(varies, variance, 1))
+        if self.full:
+            self._roots = np.sqrt(weights)[:, None]
+            Z = X - self.centre
+            Z *= self.scale
+            Z *= self._roots
+            self._wide: np.ndarray | None = Z if len(Z) < Z.shape[1] else None
+            self._gram = Z.T @ Z if self._wide is None else Z @ Z.T
+
+    def solve(self, floor: float, means: np.ndarray, shares: np.ndarray) -> np.ndarray:
+        """means @ inv(Z'Z + floor I), where each mean weighs the rows by a column of `shares`."""
+        gram = self._gram.copy()  # Z'Z, or ZZ' if that is smaller.
+        gram.flat[:: len(gram) + 1] += floor
+        factor = linalg.cho_factor(gram.T, lower=True, overwrite_a=True)
+        if self._wide is None:
+            return linalg.cho_solve(factor, means.T, check_finite=False).T
+        by_row = shares / np.where(self._roots > 0, self._roots, 1)
+        return linalg.cho_solve(factor, by_row, check_finite=False).T @ self._wide

@@ -1,5 +1,6 @@
 """A base learner for each view, and the product rule that combines them."""
 
+from copy import copy
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,12 +9,14 @@ import numpy as np
 from scipy import sparse
 from scipy.special import log_softmax, softmax
 from sklearn.base import BaseEstimator, clone
+from sklearn.naive_bayes import MultinomialNB
 from sklearn.utils import get_tags
 
 from mvbench import Matrix, ParameterError, Views
 from mvbench.learning import (
     ESTIMATOR,
     Abilities,
+    FitCache,
     MultiViewClassifier,
     Rule,
     Scale,
@@ -23,7 +26,7 @@ from mvbench.parameters import Seed, for_each_view, per_view
 from mvbench_baselines.estimator_parameters import weight_parameter, with_class_numbers
 from mvbench_baselines.semisupervised.coregularized import check_two_views
 from mvbench_baselines.semisupervised.gaussian import GaussianDiscriminant
-from mvbench_baselines.semisupervised.naive_bayes import is_like_words, naive_bayes_for
+from mvbench_baselines.semisupervised.naive_bayes import NaiveBayes, is_like_words
 from mvbench_baselines.unseen_classes import AmongSeen
 
 # Trees and neighbours give probabilities of zero, with which one view would veto all the others.
@@ -122,15 +125,17 @@ class ViewEstimators(MultiViewClassifier):
 
 def fitted(estimator: Any, A: Matrix, codes: np.ndarray, n_classes: int) -> Any:
     """A clone of the base learner, fitted to one class per row."""
+    if isinstance(estimator, NaiveBayes | GaussianDiscriminant):
+        return fitted_softly(estimator, A, np.eye(n_classes)[codes], FitCache())
     seen, own = np.unique(codes, return_inverse=True)
     model = clone(estimator).fit(_acceptable(estimator, A), own) if len(seen) > 1 else None
     return _for_all_classes(model, seen, n_classes)
 
 
-def fitted_softly(estimator: Any, A: Matrix, memberships: np.ndarray) -> Any:
+def fitted_softly(estimator: Any, A: Matrix, memberships: np.ndarray, cache: FitCache) -> Any:
     """A clone fitted to each row's weight in each class: a row counts once for every class."""
     seen = np.flatnonzero((memberships > _LEAST_PROBABILITY).any(axis=0))
-    model = _fit_soft(estimator, A, memberships[:, seen]) if len(seen) > 1 else None
+    model = _fit_soft(estimator, A, memberships[:, seen], cache) if len(seen) > 1 else None
     return _for_all_classes(model, seen, memberships.shape[1])
 
 
@@ -144,9 +149,11 @@ def _probabilities(estimator: Any, A: Matrix) -> np.ndarray:
     return np.exp(log_probabilities(estimator, A))
 
 
-def _fit_soft(estimator: Any, A: Matrix, memberships: np.ndarray) -> Any:
+def _fit_soft(estimator: Any, A: Matrix, memberships: np.ndarray, cache: FitCache) -> Any:
+    if isinstance(estimator, NaiveBayes):
+        return estimator.fit_soft(A, memberships)
     if isinstance(estimator, GaussianDiscriminant):
-        return clone(estimator).fit_soft(A, memberships)
+        return copy(estimator).fit_soft(A, memberships, cache)
     rows, codes = np.nonzero(memberships > _LEAST_PROBABILITY)
     weights = {str(weight_parameter(estimator)): memberships[rows, codes]}
     return clone(estimator).fit(_acceptable(estimator, A[rows]), codes, **weights)
@@ -156,18 +163,21 @@ def log_probabilities(estimator: Any, A: Matrix) -> np.ndarray:
     """log P(y | x), shape (rows, classes). Plain scores are read as log-odds."""
     if isinstance(estimator, AmongSeen):
         return np.log(np.maximum(estimator.probabilities(A), _LEAST_PROBABILITY))
-    A = _acceptable(estimator, A)
-    if hasattr(estimator, "predict_joint_log_proba"):
-        scores = estimator.predict_joint_log_proba(A)
+    if type(estimator) is MultinomialNB:  # Its own method spends longer checking `A`.
+        scores = A @ estimator.feature_log_prob_.T + estimator.class_log_prior_
+    elif hasattr(estimator, "predict_joint_log_proba"):
+        scores = estimator.predict_joint_log_proba(_acceptable(estimator, A))
     elif hasattr(estimator, "predict_proba"):
-        scores = np.log(np.maximum(estimator.predict_proba(A), _LEAST_PROBABILITY))
-    elif (scores := estimator.decision_function(A)).ndim == 1:
+        found = estimator.predict_proba(_acceptable(estimator, A))
+        scores = np.log(np.maximum(found, _LEAST_PROBABILITY))
+    elif (scores := estimator.decision_function(_acceptable(estimator, A))).ndim == 1:
         scores = np.column_stack([np.zeros_like(scores), scores])
-    return log_softmax(scores, axis=1)
+    # Sums along short rows are several times faster in column-major order.
+    return log_softmax(np.asfortranarray(scores), axis=1)
 
 
 def _default_for(A: Matrix) -> Any:
-    return naive_bayes_for(A) if is_like_words(A) else GaussianDiscriminant()
+    return NaiveBayes(A) if is_like_words(A) else GaussianDiscriminant()
 
 
 def _bounded(estimator: Any) -> Any:
