@@ -17,12 +17,15 @@ from mvbench.evaluation.plain import as_plain
 from mvbench.evaluation.recipe import Recipe
 from mvbench.evaluation.scoring import scored
 from mvbench.evaluation.tuning import Tuned, Tuner
+from mvbench.evaluation.view_cache import FitGenerators, fit_generators
 from mvbench.store.records import Altered, Level, Outcome, Predictions, Trial
 
 Result = tuple[Outcome, Predictions | None]
 
 
-def run_cell(recipe: Recipe, dataset: Dataset, rows: Partition) -> Result:
+def run_cell(
+    recipe: Recipe, dataset: Dataset, rows: Partition, generate: FitGenerators = fit_generators
+) -> Result:
     """Compute a cell. Whatever a plugin raises ends in the outcome."""
     began = work_clock()
     # For plugins that draw from numpy's global state and have no `random_state`.
@@ -31,7 +34,9 @@ def run_cell(recipe: Recipe, dataset: Dataset, rows: Partition) -> Result:
     with recorded_warnings() as told:
         try:
             with running(recipe.learner):
-                outcome, predictions = scored(*_predict(recipe, dataset, rows), recipe.metrics)
+                outcome, predictions = scored(
+                    *_predict(recipe, dataset, rows, generate), recipe.metrics
+                )
         except (Exception, SystemExit) as error:
             outcome = outcome_of(error)
     seconds = work_clock() - began
@@ -48,8 +53,11 @@ def outcome_of(error: BaseException) -> Outcome:
     return Outcome("failed", fault.reason, traceback=fault.traceback)
 
 
-def _predict(recipe: Recipe, dataset: Dataset, rows: Partition) -> tuple[Outcome, Predictions]:
-    tuned = Tuner(recipe, dataset, rows.train, rows.validation, rows.unlabeled, rows.seed).tune()
+def _predict(
+    recipe: Recipe, dataset: Dataset, rows: Partition, generate: FitGenerators
+) -> tuple[Outcome, Predictions]:
+    seen = rows.train, rows.validation, rows.unlabeled
+    tuned = Tuner(recipe, dataset, *seen, rows.seed, generate).tune()
     began = work_clock()
     outputs = tuned.outputs(tuned.features(dataset.views[rows.test]))
     predictions = _predictions(recipe, dataset, rows.test, outputs)

@@ -15,8 +15,8 @@ from mvbench.errors import Unsuitable
 from mvbench.evaluation.features import Features, build_learner, split_point
 from mvbench.evaluation.grid import Point
 from mvbench.evaluation.partition import holdout
-from mvbench.evaluation.pipeline import FittedPipeline
 from mvbench.evaluation.recipe import BoundLearner, Recipe
+from mvbench.evaluation.view_cache import FitGenerators
 from mvbench.learning.estimators import derive_seed
 
 EARLY_STOPPING_SHARE = 0.2
@@ -74,6 +74,7 @@ class FoldData:
         unlabeled: np.ndarray,
         seed: int,
         clock: Stopwatch,
+        generate: FitGenerators,
     ) -> None:
         self._learner, self._dataset, self._seed, self._clock = recipe.learner, dataset, seed, clock
         spec = self._learner.spec
@@ -82,9 +83,7 @@ class FoldData:
             train, self._stopping = early_stopping_rows(dataset, train, seed)
         self._labels = np.asarray(dataset.labels[train])
         self.classes = np.unique(self._labels)
-        self._generators = FittedPipeline(
-            recipe.pipeline, dataset.views[train], self._labels, derive_seed(seed, "views")
-        )
+        self._generators = generate(recipe.pipeline, dataset, train, derive_seed(seed, "views"))
         self._last: tuple[Point, Features] | None = None
 
     def features(self, point: Point) -> Features:

@@ -22,6 +22,7 @@ from mvbench.evaluation.partition import Folds, cross_validation, tuning_folds
 from mvbench.evaluation.recipe import Recipe, Tuning
 from mvbench.evaluation.scoring import score
 from mvbench.evaluation.search import run_search
+from mvbench.evaluation.view_cache import FitGenerators, fit_generators
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ class Tuner:
     validation: np.ndarray
     unlabeled: np.ndarray
     seed: int
+    generate: FitGenerators = fit_generators
 
     def __post_init__(self) -> None:
         self._clock, self._rows = Stopwatch(), Rows.of(self.dataset)[self.train]
@@ -149,7 +151,7 @@ class Tuner:
         if len(choosing):  # Further unlabelled rows stay out of a fold along with their group.
             apart = np.append(np.full(len(dataset), True), dataset.unlabeled_apart_from(choosing))
             seen = seen[apart[seen]]
-        return FoldData(self.recipe, dataset, fitting, seen, self.seed, self._clock)
+        return FoldData(self.recipe, dataset, fitting, seen, self.seed, self._clock, self.generate)
 
     def _calibration(self, method: str, point: Point) -> Calibration:
         margins, targets = [], []

@@ -15,6 +15,7 @@ from mvbench.evaluation.cell import Result, outcome_of, run_cell
 from mvbench.evaluation.faults import running
 from mvbench.evaluation.partition import Partition
 from mvbench.evaluation.recipe import Recipe
+from mvbench.evaluation.view_cache import ViewCache
 from mvbench.execution.log import CellLog
 from mvbench.execution.process import Process, ProcessEnded
 from mvbench.planning.keys import RecipeKeys
@@ -75,6 +76,7 @@ class Worker:
 # The rest runs inside the worker's process.
 
 _code_here = RecipeKeys()
+_view_cache = ViewCache()
 _footprint = functools.cache(footprint)
 _first_digest = functools.cache(file_digest)
 
@@ -115,7 +117,7 @@ def _warm_up(folder: Path, warm_up: Callable[[], None]) -> None:
 def _compute(folder: Path, plugins: Plugins, task: Task) -> Result:
     try:
         recipe, dataset = _recipe(plugins, task.recipe), _dataset(folder / task.data)
-        outcome, predictions = run_cell(recipe, dataset, task.rows)
+        outcome, predictions = run_cell(recipe, dataset, task.rows, _view_cache)
         return replace(outcome, sources=_unforeseen(plugins, task)), predictions
     finally:
         with contextlib.suppress(OSError, ValueError):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
+from scipy.linalg import blas
 
 from mvbench import Matrix
 from mvbench.learning import Kernel
@@ -62,12 +63,26 @@ class Sum:
     terms: Sequence[Gram]
 
     def block(self, rows: np.ndarray) -> np.ndarray:
-        pairs = zip(self.factors, self.terms, strict=True)
-        return np.asarray(sum(factor * term.block(rows) for factor, term in pairs))
+        total = np.zeros((len(rows), len(rows)))
+        for factor, term in zip(self.factors, self.terms, strict=True):
+            blas.daxpy(term.block(rows).ravel(), total.ravel(), a=factor)
+        return total
 
     def times(self, rows: np.ndarray, g: np.ndarray) -> np.ndarray:
         pairs = zip(self.factors, self.terms, strict=True)
         return np.asarray(sum(term.times(rows, factor * g) for factor, term in pairs))
+
+
+def added(grams: Sequence[Gram]) -> Gram:
+    """The sum, with the stored matrices added up once."""
+    stored = [gram.matrix for gram in grams if isinstance(gram, Stored)]
+    terms = [gram for gram in grams if not isinstance(gram, Stored)]
+    if stored:
+        total = stored[0].copy() if stored[1:] else stored[0]
+        for matrix in stored[1:]:
+            total += matrix
+        terms.append(Stored(total))
+    return Sum([1.0] * len(terms), terms) if terms[1:] else terms[0]
 
 
 def is_tall(kernel: str, rows: int, columns: int) -> bool:

@@ -2,10 +2,12 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 
+import numpy as np
 from scipy import sparse
 
-from mvbench import Views
+from mvbench import Matrix, Views
 from mvbench.learning import (
     Abilities,
     Kernel,
@@ -81,12 +83,19 @@ class LapMVMED(MarginClassifier):
         if self.smoothness == 0:
             return super()._spaces(kernels, training)
         views, weights = training.all_views, training.all_weights
-        spaces: list[Space] = []
-        for at, (kernel, there) in enumerate(zip(kernels, views.present.T, strict=True)):
+        for kernel, rows in zip(kernels, views.arrays, strict=True):
+            kernel.check_range(rows)
+
+        def laplacian(at: int, there: np.ndarray) -> Matrix:
             own = None if weights is None else weights[there]
-            kernel.check_range(views.arrays[at])
             graph = neighbor_laplacian(views.present_rows(at), self.neighbors, weights=own)
             spread = sparse.eye_array(len(views), format="csr")[there]
-            laplacian = self.smoothness * (spread.T @ graph @ spread)
-            spaces.append(SmoothSpace(kernel, views.arrays[at], len(training.views), laplacian))
-        return spaces
+            return spread.T @ graph @ spread
+
+        graphs = training.cache.get(
+            "graphs", self.neighbors, lambda: list(starmap(laplacian, enumerate(views.present.T)))
+        )
+        return [
+            SmoothSpace(kernel, rows, len(training.views), self.smoothness * graph)
+            for kernel, rows, graph in zip(kernels, views.arrays, graphs, strict=True)
+        ]

@@ -1,11 +1,15 @@
+import contextlib
 import os
 import queue
 import sys
 import time
 from types import SimpleNamespace
 
+import pytest
+
+from mvbench import clock
 from mvbench.execution import pool
-from mvbench.execution.process import Process
+from mvbench.execution.process import Process, ProcessEnded
 
 
 def test_a_process_that_grows_by_the_size_of_a_compiler_is_kept():
@@ -49,3 +53,19 @@ def test_the_pool_never_waits_without_a_time_out():
 
     assert pool._next_from(SimpleNamespace(get=get)) == "done"
     assert max(waits) < 1
+
+
+def test_compiling_is_told_and_does_not_count_toward_the_time_limit(caplog):
+    def work(compiling, fitting):
+        began = clock.work_clock()
+        with clock.stopped():
+            time.sleep(compiling)
+        time.sleep(fitting)
+        return clock.work_clock() - began
+
+    with contextlib.closing(Process()) as process, caplog.at_level("INFO"):
+        process.call(os.getpid)
+        assert process.call(work, 3, 0, timeout=2) < 2
+        assert "Compiling" in caplog.text
+        with pytest.raises(ProcessEnded, match="limit"):
+            process.call(work, 0, 2.5, timeout=0.5)

@@ -13,15 +13,21 @@ from mvbench.planning.plan import Selection
 from mvbench.suite.binding import load_suite
 
 RBF = {"kernel": "rbf"}
-QUADRATIC = [
-    *[(name, {}) for name in ("easymkl", "mean-kernel-svm", "coreg-svm", "svm")],
-    *[(name, RBF) for name in ("corls", "colaprls", "coreg-svm", "lap-mvmed")],
-]
+QUADRATIC = ["easymkl", "mean-kernel-svm", "svm", "corls", "colaprls", "coreg-svm", "lap-mvmed"]
 
 
 def data(rows):
     y = np.arange(rows) % 2
     return Dataset(np.random.default_rng(0).normal(size=(2, rows, 10)) + y[:, None], y)
+
+
+def peak_of(model, X, y, unlabeled):
+    model.fit(X, y, unlabeled)  # Imports and compilation are no part of it.
+    tracemalloc.start()
+    model.fit(X, y, unlabeled)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
 
 
 def pending_of(learners, rows, folder, workers):
@@ -47,21 +53,23 @@ def test_too_many_cells_are_refused_before_any_split_is_drawn(split):
         )
 
 
-@pytest.mark.parametrize(("name", "params"), QUADRATIC)
-def test_a_learner_knows_about_how_much_memory_it_takes(name, params):
-    rows, model = data(700), mvbench.make_learner(name, **params)
-    X, y, unlabeled = rows.views[:400], rows.labels[:400], rows.views[400:]
-    model.fit(X[:30], y[:30], unlabeled[:30])  # Imports are no part of it.
-    tracemalloc.start()
-    model.fit(X, y, unlabeled)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert 0.5 < model.memory_needed(Views(X.arrays), 300) / peak < 1.3
+@pytest.mark.parametrize("name", QUADRATIC)
+def test_a_learner_knows_about_how_much_memory_it_takes(name):
+    rows, model = data(1700), mvbench.make_learner(name, **RBF)
+    X, y, unlabeled = rows.views[:1200], rows.labels[:1200], rows.views[1200:]
+    assert 0.5 < model.memory_needed(Views(X.arrays), 500) / peak_of(model, X, y, unlabeled) < 1.3
+
+
+@pytest.mark.parametrize("name", [*QUADRATIC, "med", "mvmed", "amvmed", "smvmed", "svm-2k"])
+def test_a_linear_kernel_needs_no_matrix_of_rows_by_rows(name):
+    rows, model = data(6500), mvbench.make_learner(name)
+    X, y, unlabeled = rows.views[:6000], rows.labels[:6000], rows.views[6000:]
+    assert peak_of(model, X, y, unlabeled) < 2 * 6000**2
 
 
 def test_a_fit_that_memory_cannot_hold_is_skipped_with_its_need(tmp_path, monkeypatch):
     monkeypatch.setattr(pending, "total_memory", lambda: 12 * 2**30)
-    learners = [{"use": name, "params": params} for name, params in QUADRATIC[:5]]
+    learners = [{"use": name, "params": RBF} for name in QUADRATIC[:4]]
     found = pending_of(learners, 60_000, tmp_path, workers=1)
     assert {job.recipe.learner.name for job in found.to_run.values()} == {"svm"}
     reasons = {
@@ -71,7 +79,7 @@ def test_a_fit_that_memory_cannot_hold_is_skipped_with_its_need(tmp_path, monkey
 
 
 def test_all_workers_count_and_stored_cells_need_nothing(tmp_path, monkeypatch, run_here):
-    monkeypatch.setattr(pending, "total_memory", lambda: 2.5 * 2 * 8 * 100**2)
+    monkeypatch.setattr(pending, "total_memory", lambda: 2.5 * 8 * 100**2)
     counts = [len(pending_of(["svm"], 200, tmp_path, n).to_run) for n in (2, 3, None)]
     assert counts == [4, 0, 4]
     crowded = pending_of(["svm"], 200, tmp_path, workers=3)

@@ -69,7 +69,9 @@ class CoRLS(CoRegularizedClassifier):
 
     def memory_needed(self, X: Views, n_unlabeled: int) -> float:
         needed = super().memory_needed(X, n_unlabeled)
-        return needed if n_unlabeled else min(needed, 2 * 8.0 * len(X) ** 2)
+        grams = (X.n_views + 1) * (len(X) + n_unlabeled) ** 2
+        coupled = grams + 1.5 * ((X.n_views - 1) * n_unlabeled) ** 2
+        return min(needed, 8.0 * (coupled if n_unlabeled else 2 * len(X) ** 2))
 
     def _fit(self, training: Training) -> None:
         n, spaces = len(training.views), self._spaces(training, self.intercept)

@@ -11,7 +11,7 @@ from mvbench.learning import (
     Training,
 )
 from mvbench.parameters import number
-from mvbench_baselines.grams import Gram, Sum
+from mvbench_baselines.grams import Gram, Sum, added
 from mvbench_baselines.supervised.hulls import nearest_points
 from mvbench_baselines.supervised.machines import KernelMachine, summed_gram, unit_factors
 
@@ -60,7 +60,8 @@ class EasyMKL(KernelMachine):
     ridge: Annotated[float, number(at_least=0, at_most=1)] = 0.1
 
     def memory_needed(self, X: Views, n_unlabeled: int) -> float:
-        return self._stored_grams(X) * 8.0 * len(X) ** 2
+        stored = self._stored_grams(X)
+        return (stored + (stored > 1)) * 8.0 * len(X) ** 2
 
     def _solve(
         self, training: Training, kernels: list[Kernel], arrays: list[Matrix]
@@ -70,18 +71,19 @@ class EasyMKL(KernelMachine):
         grams = training.cache.get(
             "grams", kernels, lambda: [summed_gram([k], [rows], f) for k, rows, f in terms]
         )
+        total = training.cache.get("sum", kernels, lambda: added(grams))
         self.defect_ = ""
         weights = np.ones(len(training.views)) if training.weights is None else training.weights
-        solutions = [self._solve_one(grams, y, weights) for y in training.signs]
+        solutions = [self._solve_one(grams, total, y, weights) for y in training.signs]
         eta, g, bias = map(np.array, zip(*solutions, strict=True))
         self.view_weights_ = eta[np.argsort(self.order_)] if len(eta) > 1 else eta
         self.diagnostics_ = {"view_weights": eta.mean(axis=0)}
         return np.einsum("v,pv,pt->vtp", factors, eta, g), bias
 
     def _solve_one(
-        self, grams: list[Gram], y: np.ndarray, weights: np.ndarray
+        self, grams: list[Gram], total: Gram, y: np.ndarray, weights: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, float]:
-        p = nearest_points(Sum([1.0] * len(grams), grams), y, self.ridge, weights=weights)
+        p = nearest_points(total, y, self.ridge, weights=weights)
         rows = np.flatnonzero(p)
         eta = np.maximum([gram.times(rows, (y * p)[rows]) @ (y * p) for gram in grams], 0)
         eta = eta / eta.sum() if eta.sum() > _NO_DISTANCE else np.full(len(eta), 1 / len(eta))
