@@ -22,11 +22,11 @@ class Problem:
 
 
 @functools.cache
-def overlapping(rows: int, views: int = 2) -> Problem:
-    """Views of 40 Gaussian features. The best rule on one view errs on 16% of the rows."""
+def overlapping(rows: int) -> Problem:
+    """Two views of 40 Gaussian features. The best rule on one view errs on 16% of the rows."""
     rng = np.random.default_rng(0)
     y = rng.choice([-1, 1], size=rows)
-    arrays = [rng.standard_normal((rows, 40)) for _ in range(views)]
+    arrays = [rng.standard_normal((rows, 40)) for _ in range(2)]
     for array in arrays:
         array += y[:, None] / 40**0.5
     return Problem("overlapping rows", mvbench.Views(arrays), y)
@@ -67,6 +67,14 @@ def full_size(name: str) -> Problem:
     chosen = np.random.default_rng(0).permutation(len(data))[: len(data) * 4 // 5]
     arrays = [normalize(scale(A.astype(float))) for A in data.views[chosen].densified().arrays]
     return Problem(f"rows of `{name}`", mvbench.Views(arrays), data.labels[chosen])
+
+
+def dealt(views: int) -> Problem:
+    """300 rows of mfeat, with its columns dealt into views and scaled as in `full_size`."""
+    whole = full_size("mfeat")
+    X = scale(whole.X.concatenated()[:300])
+    arrays = [normalize(X[:, first::views]) for first in range(views)]
+    return Problem("rows of `mfeat`", mvbench.Views(arrays), whole.y[:300])
 
 
 def digits() -> Problem:

@@ -26,7 +26,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV, ParameterGrid
 from sklearn.svm import SVC
 from solver_speed import Row, in_fresh_process, peak_gigabytes, print_table, seconds
-from speed_data import full_size, overlapping
+from speed_data import dealt, full_size
 from threadpoolctl import threadpool_limits
 
 import mvbench
@@ -116,7 +116,7 @@ def many_views(options: argparse.Namespace) -> Iterator[Row]:
         [("mvmed", 10), ("svm-2k", 30)], ["linear", "rbf"]
     ):
         fit = mvbench.make_learner(learner, kernel=kernel).fit
-        problems = [overlapping(300, views) for views in (10, 30)]
+        problems = dealt(10), dealt(30)
         few, many = (converged(functools.partial(fit, each.X, each.y)) for each in problems)
         yield Row(f"`{learner}`, {kernel}, 300 rows, 30 views", many, "10 views", few, target)
 

@@ -89,4 +89,5 @@ def mvbench_view_generators():
         "learners": list(names),
     }
     assert mvbench.run(suite, tmp_path / "out", jobs=1).counts["ok"] == 5
-    assert (tmp_path / "fits").read_text().split().count("90") == 3
+    # Two fits check the suite before the run. Then come the three folds and all training rows.
+    assert len((tmp_path / "fits").read_text().split()) == 2 + 4

@@ -56,7 +56,7 @@ def _rho(loss: Loss) -> float:
     """For kernels whose diagonal is 1, by a rule that was fitted to iteration counts."""
     hinges = 14 if loss.is_capped() else 1.8
     factor = 0.8 if loss.barrier.any() else 0.22 if loss.softness.any() else hinges
-    return factor * loss.heaviest() ** 0.4
+    return factor * loss.heaviest() ** 0.4 * max(1, loss.n_views / 3) ** 0.5
 
 
 def _invert(grams: Grams, rho: float, biased: bool, rows: int) -> Inverses | None:
