@@ -18,14 +18,11 @@ F = TypeVar("F", bound=Callable[..., Any])
 _LONGEST_WAIT = 120  # seconds, for another process that is compiling
 
 
-def compiled(
-    function: F, fastmath: Collection[str] = ("reassoc", "contract"), *, inline: bool = False
-) -> F:
+def compiled(function: F, fastmath: Collection[str] = ("reassoc", "contract")) -> F:
     """`numba.njit`, cached on disk also where the package is installed read-only.
 
     Division follows IEEE, which lets loops vectorise and turns a breakdown into a NaN. Under the
     default LLVM flags in `fastmath`, sums may be reordered, but infinities keep their meaning.
-    `inline` copies the function into each that calls it, where a call would cost too much.
     Compilation counts in no cell's times, nor toward its time limit.
     """
     import numba
@@ -38,7 +35,7 @@ def compiled(
     before, settings.CACHE_DIR = settings.CACHE_DIR, str(folder or "")
     try:
         options: dict[str, Any] = {"error_model": "numpy", "fastmath": set(fastmath)}
-        jit: Any = numba.njit(cache=bool(folder), inline="always" if inline else "never", **options)
+        jit: Any = numba.njit(cache=bool(folder), **options)
         dispatcher = jit(function)
     finally:
         settings.CACHE_DIR = before

@@ -89,9 +89,7 @@ def _reflect(
                 margins[v, t] = y[t] * (state[k, v, t] + q[v] * g[k, v, t])
         for _ in range(passes):
             for p in range(len(loss.weight)):
-                last = loss.start[p + 1] - 1
-                hinge = loss.barrier[loss.start[p]] == 0 and loss.softness[last] == 0
-                if hinge and (last == loss.start[p] + 1 or loss.opposite[last] >= 0):
+                if _is_clipped(loss, p):
                     _clip(loss, p, q, own, margins)
                 else:
                     _share(loss, p, q, own, margins, work)
@@ -108,8 +106,17 @@ def _reflect(
 
 
 @compiled
+def _is_clipped(loss: Loss, p: int) -> bool:
+    """Whether p is a hinge with one demand, or with two opposite ones, of which one is met."""
+    slack, last = loss.start[p], loss.start[p + 1] - 1
+    opposite = loss.own[slack + 1] == loss.rival[last] and loss.rival[slack + 1] == loss.own[last]
+    hinge = loss.barrier[slack] == 0 and loss.softness[last] == 0
+    return hinge and (last == slack + 1 or (last == slack + 2 and opposite))
+
+
+@compiled
 def _clip(loss: Loss, p: int, q: np.ndarray, a: np.ndarray, margins: np.ndarray) -> None:
-    """A hinge with one demand, or with two opposite ones, of which a row can fail only one."""
+    """Such a penalty's best multipliers are the unbounded ones, cut to their bounds."""
     slack, last, weight, mass = (
         loss.start[p],
         loss.start[p + 1] - 1,

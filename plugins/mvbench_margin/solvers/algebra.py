@@ -55,9 +55,9 @@ def dot(left: np.ndarray, right: np.ndarray) -> float:
 
 
 @compiled
-def shuffle(order: np.ndarray, count: int, state: int) -> int:
-    """Shuffle the first `count`, by Knuth's linear congruential generator. Return its state."""
-    for k in range(count):
+def shuffle(order: np.ndarray, state: int) -> int:
+    """Shuffle in place, by Knuth's linear congruential generator. Return its next state."""
+    for k in range(len(order)):
         state = state * 6364136223846793005 + 1442695040888963407
         other = (((state >> 33) & 0x7FFFFFFF) * (k + 1)) >> 31
         order[k], order[other] = order[other], order[k]

@@ -7,12 +7,13 @@ import numpy as np
 from mvbench_margin.solvers.admm import solve_by_admm
 from mvbench_margin.solvers.certificate import certify
 from mvbench_margin.solvers.decomposition import solve_by_decomposition
-from mvbench_margin.solvers.grams import MAX_RANK, Grams, LinearGram
+from mvbench_margin.solvers.grams import MANY_ROWS, MAX_RANK, Grams, LinearGram
 from mvbench_margin.solvers.interior_point import factorising_cost, solve_by_interior_point
 from mvbench_margin.solvers.linear import solve_large_linear
 from mvbench_margin.solvers.problem import Loss, Solution, closest
 from mvbench_margin.solvers.reference import solve_by_cvxopt, solve_by_cvxpy
 from mvbench_margin.solvers.row_cache import KernelGram
+from mvbench_margin.solvers.smo import solve_by_smo
 
 _SECOND_ORDER = {
     "interior-point": solve_by_interior_point,
@@ -23,14 +24,12 @@ _SECOND_ORDER = {
 _OVERSHOOT = 1e-2
 # At weight 1 only a zero bias is optimal. One this small decides the vote, for less than round-off.
 _TIE_BREAK = 1e-9
-_MAX_SMO_STEPS_PER_VARIABLE = 5000
-_TRIAL = 200  # steps per row. A well-conditioned kernel needs about a tenth of them
+_MAX_SMO_STEPS_PER_VARIABLE = 500
+_TRIAL = 10  # steps per variable. A well-conditioned kernel needs about three
 _ADMM_FUNCTIONS = 6  # problems times views
 _LEAST_ADMM_ROWS = 64  # with fewer, the exact methods cost next to nothing
 _MOST_ADMM_ROWS = 600  # for one view, and for linear views, whose features then serve better
-_STIFF = (
-    1e4  # on a view of low rank, an ascent's steps grow with the loss's weight times the spread
-)
+_STIFF = 1e4  # on a view of low rank, SMO's steps grow with the loss's weight times the spread
 
 
 def solve_all(
@@ -57,8 +56,8 @@ def solve_all(
 
 
 def _suits_admm(grams: Grams, loss: Loss, problems: int, rows: int) -> bool:
-    """Its inverses pay if many problems share them, or if coupled views make an ascent crawl."""
-    coupled = bool((loss.rival != loss.n_views).any())
+    """Its inverses pay if many problems share them, or if coupled views make SMO crawl."""
+    coupled = rows >= MANY_ROWS and bool((loss.rival != loss.n_views).any())
     linear = all(isinstance(gram, LinearGram) for gram in grams.views)
     most = _MOST_ADMM_ROWS if linear or loss.n_views == 1 else rows
     return (
@@ -77,7 +76,7 @@ def solve(
     tol: float,
     start: np.ndarray | None = None,
 ) -> Solution:
-    """Solve for labels `y` = ±1. An ascent begins at the feasible dual point `start`, if given.
+    """Solve for labels `y` = ±1. SMO begins at the feasible dual point `start`, if there is one.
 
     Every solver stops whether or not it has reached `tol`, so the caller checks the gap.
     """
@@ -88,14 +87,18 @@ def solve(
         return certify(grams, y, loss, candidate, tol)
     if solver == "smo":
         steps = _MAX_SMO_STEPS_PER_VARIABLE * len(loss.own) * len(y)
-        return solve_by_decomposition(grams, y, loss, tol, steps, start)
+        return _first_order(grams, y, loss, tol, steps, start)
     solution = solve_large_linear(grams, y, loss, tol, start)
     if solution is None:
-        return _ascent_then_interior_point(grams, y, loss, tol, start)
+        return _smo_then_interior_point(grams, y, loss, tol, start)
     if solution.duality_gap <= tol or grams.rank_bound > MAX_RANK:
         return solution
-    # Where the linear solvers crawl, an ascent on the Gram matrices would too.
+    # Where the linear solvers crawl, SMO would too.
     return closest(solution, solve(grams, y, loss, "interior-point", tol))
+
+
+def _is_stiff(grams: Grams, loss: Loss) -> bool:
+    return max(gram.spread for gram in grams.views) * loss.heaviest() > _STIFF
 
 
 def _is_empty(loss: Loss) -> bool:
@@ -112,44 +115,49 @@ def _empty_model(y: np.ndarray, loss: Loss) -> Solution:
     return Solution(g, np.full(loss.n_views, bias), loss.origin(), 0.0, primal, g + bias)
 
 
-def _ascent_then_interior_point(
+def _smo_then_interior_point(
     grams: Grams, y: np.ndarray, loss: Loss, tol: float, start: np.ndarray | None
 ) -> Solution:
     """Try each in turn, leaving out the one that the problem's rank or stiffness rules out."""
     rank, variables = grams.rank_bound, len(loss.own) * len(y)
-    # Only the interior point leaves every multiplier positive: the ascent gave up before.
+    # Only the interior point leaves every multiplier positive: SMO gave up on a lighter problem.
     hard = start is not None and bool(start[~loss.waived()].all())
     if all(isinstance(gram, KernelGram) for gram in grams.views):
-        # A kernel on which the ascent is slow often has a low rank, which suits the interior point.
+        # A kernel on which SMO is slow often has a low rank, which suits the interior point.
         if not hard:
-            solution = solve_by_decomposition(grams, y, loss, tol, _TRIAL * len(y), start)
+            solution = _first_order(grams, y, loss, tol, _TRIAL * variables, start)
             if solution.duality_gap <= tol:
                 return solution
             start = solution.multipliers
         rank = sum(gram.probed_rank for gram in grams.views)
     if rank > MAX_RANK:
         return solve(grams, y, loss, "smo", tol, start)
-    steps = _allowance(rank, len(y), variables, hard)
+    allowance = _smo_allowance(rank, len(y), variables, hard)
+    steps = min(allowance, _MAX_SMO_STEPS_PER_VARIABLE * variables)
     if _is_stiff(grams, loss) or not steps:
         return solve(grams, y, loss, "interior-point", tol)
-    solution = solve_by_decomposition(grams, y, loss, tol, steps, start)
+    solution = _first_order(grams, y, loss, tol, steps, start)
     if solution.duality_gap <= tol:
         return solution
     return closest(solution, solve(grams, y, loss, "interior-point", tol))
 
 
-def _is_stiff(grams: Grams, loss: Loss) -> bool:
-    return max(gram.spread for gram in grams.views) * loss.heaviest() > _STIFF
+def _first_order(
+    grams: Grams, y: np.ndarray, loss: Loss, tol: float, steps: int, start: np.ndarray | None
+) -> Solution:
+    """SMO on all the rows at once if they are few, else on working sets."""
+    method = solve_by_smo if len(y) < MANY_ROWS else solve_by_decomposition
+    return method(grams, y, loss, tol, steps, start)
 
 
-def _allowance(rank: int, rows: int, variables: int, hard: bool) -> int:
-    """How many steps the ascent gets before the interior point takes over: about half its time.
+def _smo_allowance(rank: int, rows: int, variables: int, hard: bool) -> int:
+    """How many steps SMO gets before the interior point takes over: about as long as that takes.
 
-    The interior point's cost follows from the shape, while the ascent's depends on conditioning.
+    The interior point's cost follows from the shape, while SMO's depends on the conditioning.
     """
-    interior_point = factorising_cost(rank, rows) + 1.2 * variables + 500
-    steps = int(interior_point / (variables / rows * (0.02 + min(rows, 1000) / 15_000)))
+    interior_point = factorising_cost(rank, rows) + 1.2 * variables
+    steps = int(interior_point / (1.1 + variables / 500))
     if rank >= rows and not hard:
-        # Worth more than its share: along a grid, its answers make far better warm starts.
-        return max(steps, 100 * rows)
-    return steps // 2 if steps >= 40 * rows else 0
+        # Worth more than its share: along a grid, SMO's answers make far better warm starts.
+        return max(steps, 4 * variables)
+    return steps if steps >= variables else 0

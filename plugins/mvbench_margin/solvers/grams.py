@@ -11,7 +11,6 @@ from scipy.linalg.lapack import dpstrf
 
 MAX_RANK = 6000  # beyond it a matrix of second derivatives takes gigabytes, and long to factorise
 MANY_ROWS = 300  # with fewer, a Gram matrix is cheap, and all classes and grid points share it
-_BAND, _SAMPLE = 128, 64
 _MOST_ENTRIES = 4_000_000
 
 Index = np.ndarray | slice
@@ -143,35 +142,11 @@ class Grams:
         self.views, self.room = views, room
         self.rank_bound = sum(gram.rank_bound for gram in views)
         self.kept_inverses: Any = None  # ADMM's
-        self._whole: dict[bool, tuple[np.ndarray, np.ndarray]] = {}
 
-    def centred(self, rows: np.ndarray, centre: bool) -> tuple[np.ndarray, np.ndarray]:
-        """Each K_v on `rows` in single precision, and what was taken from its rows and columns.
-
-        Biases absorb a shift of the features. If `centre`, their mean is moved to about zero.
-        """
-        blocks = np.empty((len(self.views), len(rows), len(rows)), np.float32)
-        means, some = np.zeros(blocks.shape[:2]), slice(None, None, len(rows) // _SAMPLE + 1)
-        for gram, block, mean in zip(self.views, blocks, means, strict=True):
-            if centre:
-                mean[:] = gram.block(rows[some], rows).mean(axis=0)
-                mean -= mean[some].mean() / 2
-            for top in range(0, len(rows), _BAND):
-                band, end = slice(top, top + _BAND), top + _BAND
-                part = gram.block(rows[band], rows[:end])
-                if centre:
-                    part -= mean[:end]
-                    part -= mean[band, None]
-                with np.errstate(over="ignore"):
-                    block[band, :end] = part
-            mirror(block)
-        return blocks, means
-
-    def whole(self, rows: int, centre: bool) -> tuple[np.ndarray, np.ndarray]:
-        """`centred` for all rows, kept."""
-        if centre not in self._whole:
-            self._whole[centre] = self.centred(np.arange(rows), centre)
-        return self._whole[centre]
+    @cached_property
+    def matrices(self) -> np.ndarray:
+        """Every K_v, in shape (views, rows, rows)."""
+        return np.array([gram.matrix for gram in self.views], order="C")
 
     @cached_property
     def design(self) -> tuple[np.ndarray, np.ndarray]:
@@ -193,15 +168,6 @@ class Grams:
         for v, gram in enumerate(self.views):
             scores[v] = gram.times(coefficients[v])
         return scores
-
-
-def mirror(matrix: np.ndarray) -> None:
-    """Copy the lower triangle onto the upper, in place."""
-    for top in range(0, len(matrix), _BAND):
-        band, end = slice(top, top + _BAND), top + _BAND
-        tile = matrix[band, band]
-        tile[:] = np.where(np.tri(len(tile), dtype=bool), tile, tile.T)
-        matrix[band, end:] = matrix[end:, band].T
 
 
 def dense(matrix: Any) -> np.ndarray:

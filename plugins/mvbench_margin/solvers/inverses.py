@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack, solve_triangular
 
-from mvbench_margin.solvers.grams import Grams, mirror
+from mvbench_margin.solvers.grams import Gram, Grams
 from mvbench_margin.solvers.problem import Loss
 
 _NEAR, _MANY_ROWS = 4, 1000  # inverses of so many rows serve for a rho within this factor
 _THIN, _BAND = 1_000_000, 12  # multiplications that BLAS does without a copy; rows in a band
+_TILE = 128
 _LANDMARKS = 16  # one row in so many
 
 
@@ -60,12 +61,9 @@ def _rho(loss: Loss) -> float:
 
 
 def _invert(grams: Grams, rho: float, biased: bool, rows: int) -> Inverses | None:
-    matrices = grams.centred(np.arange(rows), biased)[0]
-    for K in matrices if biased else ():  # Exactly, this time.
-        mean = K.mean(axis=1, dtype=float)
-        mean = (mean - mean.mean() / 2).astype(np.float32)
-        K -= mean
-        K -= mean[:, None]
+    matrices = np.empty((len(grams.views), rows, rows), np.float32)
+    for gram, K in zip(grams.views, matrices, strict=True):
+        _fill(K, gram, biased)
     size = np.trace(matrices, axis1=1, axis2=2).astype(float) / rows
     q = np.append(np.where(size > 0, size, 1.0) ** 0.75 / rho, 0.0)
     sketch = matrices[:, ::_LANDMARKS].copy()
@@ -76,5 +74,33 @@ def _invert(grams: Grams, rho: float, biased: bool, rows: int) -> Inverses | Non
             return None
         Z[:] = solve_triangular(lower, Z, lower=True, check_finite=False)
         lapack.spotri(K.T, overwrite_c=True)
-        mirror(K)
+        _mirror(K)
     return Inverses(matrices, sketch, q, rho, biased)
+
+
+def _fill(K: np.ndarray, gram: Gram, centre: bool) -> None:
+    """A large mean would swamp single precision, so a sample's is taken off before rounding."""
+    some = slice(None, None, _LANDMARKS)
+    mean = gram.entries(some, slice(None)).mean(axis=0) * centre
+    mean -= mean[some].mean() / 2
+    for top in range(0, len(K), _TILE):
+        band, end = slice(top, top + _TILE), top + _TILE
+        part = gram.entries(band, slice(end))
+        part -= mean[:end]
+        with np.errstate(over="ignore"):
+            np.subtract(part, mean[band, None], out=K[band, :end])
+    _mirror(K)
+    if centre:
+        mean = K.mean(axis=1, dtype=float)
+        mean = (mean - mean.mean() / 2).astype(np.float32)
+        K -= mean
+        K -= mean[:, None]
+
+
+def _mirror(matrix: np.ndarray) -> None:
+    """Copy the lower triangle onto the upper, in place."""
+    for top in range(0, len(matrix), _TILE):
+        band, end = slice(top, top + _TILE), top + _TILE
+        tile = matrix[band, band]
+        tile[:] = np.where(np.tri(len(tile), dtype=bool), tile, tile.T)
+        matrix[band, end:] = matrix[end:, band].T

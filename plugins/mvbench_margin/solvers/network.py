@@ -29,6 +29,29 @@ def moves(loss: Loss) -> np.ndarray:
 
 
 @compiled
+def moves_and_swaps(loss: Loss) -> np.ndarray:
+    """`moves`, then the shifts between two views' multipliers within an entropic penalty.
+
+    A swap is two moves, but it leaves the slack alone, and so escapes the logarithm's curvature.
+    """
+    plain = moves(loss)
+    table, count = np.zeros((len(plain) + len(loss.own) ** 2, 4), np.int64), len(plain)
+    for k in range(count):
+        for column in range(4):
+            table[k, column] = plain[k, column]
+    for penalty in range(len(loss.weight)):
+        slack, end = loss.start[penalty], loss.start[penalty + 1]
+        for j in range(slack + 1, end):
+            for k in range(slack + 1, end):
+                apart = loss.own[j] != loss.own[k] and loss.rival[j] == loss.rival[k]
+                if apart and loss.barrier[slack] > 0:
+                    table[count, 0], table[count, 1] = j, k
+                    table[count, 2], table[count, 3] = loss.own[j], loss.own[k]
+                    count += 1
+    return table[:count]
+
+
+@compiled
 def move_slopes(
     loss: Loss, move: np.ndarray, y: np.ndarray, a: np.ndarray, f: np.ndarray, out: np.ndarray
 ) -> None:
@@ -48,6 +71,52 @@ def move_slopes(
         if barrier != 0:
             slope += barrier * r[t] / slack[t]
         out[t] = slope if source[t] > 0 else -np.inf
+
+
+@compiled
+def steepest_cycle(arcs: np.ndarray) -> tuple[np.ndarray, float]:
+    """The nodes of the cycle of greatest mean slope, first node repeated last, and that mean.
+
+    walk[e, q] is the steepest walk of e arcs from the start to q. A longer cycle must win clearly,
+    which also rules out the walks that are two cycles joined.
+    """
+    nodes = len(arcs)
+    cycle, length, best = np.zeros(nodes + 1, np.int64), 0, 0.0
+    before = np.zeros((nodes + 1, nodes), np.int64)
+    for start in range(1, nodes):  # a cycle is found from its highest node
+        walk = np.full((nodes + 1, nodes), -np.inf)
+        walk[0, start] = 0.0
+        for e in range(1, start + 2):
+            for q in range(start + 1):
+                for p in range(start + 1):
+                    if walk[e - 1, p] + arcs[p, q] > walk[e, q]:
+                        walk[e, q], before[e, q] = walk[e - 1, p] + arcs[p, q], p
+            if walk[e, start] / e > best * 1.01 and _is_simple(before, start, e):
+                best, length, cycle[e] = walk[e, start] / e, e, start
+                for i in range(e, 0, -1):
+                    cycle[i - 1] = before[i, cycle[i]]
+    return cycle[: length + 1], best
+
+
+@compiled
+def _is_simple(before: np.ndarray, start: int, length: int) -> bool:
+    """Whether the closed walk recorded in `before` meets no node twice."""
+    seen, node = np.zeros(len(before)), start
+    for i in range(length, 0, -1):
+        if seen[node]:
+            return False
+        seen[node], node = 1.0, before[i, node]
+    return True
+
+
+@compiled
+def level_biases(arcs: np.ndarray) -> tuple[float, np.ndarray]:
+    """The steepest cycle's mean slope, and biases that leave no arc steeper. Overwrites `arcs`."""
+    _, mean_slope = steepest_cycle(arcs)
+    for p in range(len(arcs)):
+        for q in range(len(arcs)):
+            arcs[p, q] -= mean_slope
+    return mean_slope, _middle_potentials(arcs)
 
 
 @compiled

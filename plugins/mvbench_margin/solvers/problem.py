@@ -74,7 +74,6 @@ class Loss(NamedTuple):
     weight: np.ndarray
     own: np.ndarray  # the view of each demand (numba reserves the name `view`)
     rival: np.ndarray
-    opposite: np.ndarray  # the other demand of a penalty that has the same two in reverse, or -1
     at_least: np.ndarray  # (variables, rows)
     barrier: np.ndarray  # the factor of log(a_j) in the dual: 1 for an entropic slack, else 0
     softness: np.ndarray  # the factor of -(a_j - rest_j)^2 / 2 in the dual: `each`, or `shared`
@@ -94,18 +93,12 @@ class Loss(NamedTuple):
         softness = [q for p in kept for q in (p.shared, *[p.each] * len(p.demands))]
         rest = np.zeros(len(demands))
         rest[start[:-1]] = [penalty.weight for penalty in kept]
-        opposite = np.full(len(demands), -1)
-        for j in start[:-1][np.diff(start) == 3] + 1:
-            first, second = demands[j : j + 2]
-            if (first.view, first.rival) == (second.rival, second.view):
-                opposite[j : j + 2] = j + 1, j
         return cls(
             n_views,
             start,
             weight=np.array([penalty.weight for penalty in kept], dtype=float),
             own=np.array([n_views if d.view is None else d.view for d in demands]),
             rival=np.array([n_views if d.rival is None else d.rival for d in demands]),
-            opposite=opposite,
             at_least=np.array([[demand.at_least] for demand in demands], dtype=float),
             barrier=barrier,
             softness=np.array(softness, dtype=float),

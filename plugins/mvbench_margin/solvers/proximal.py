@@ -7,8 +7,6 @@ r is the slack's price: barrier / slack if the penalty is entropic, shared sum_j
 and for a hinge the least r >= 0 that keeps sum_j a_j within the weight.
 """
 
-from functools import partial
-
 import numpy as np
 
 from mvbench.learning import compiled
@@ -18,7 +16,7 @@ from mvbench_margin.solvers.problem import Loss
 _BOUNDLESS = 1e100
 
 
-@partial(compiled, inline=True)
+@compiled
 def clearing_price(
     total: float, give: float, weight: float, barrier: float, shared: float
 ) -> float:
@@ -27,27 +25,23 @@ def clearing_price(
     if barrier > 0:
         root = np.sqrt(excess * excess + 4 * give * barrier)
         return (excess + root) / (2 * give) if excess > 0 else 2 * barrier / (root - excess)
-    return shared * total / (1 + shared * give) if shared > 0 else excess / give
+    return max(excess / give, shared * total / (1 + shared * give)) if shared > 0 else excess / give
 
 
-@partial(compiled, inline=True)
+@compiled
 def slack_price(
-    work: np.ndarray, first: int, end: int, weight: float, barrier: float, shared: float
+    bid: np.ndarray, d: np.ndarray, count: int, weight: float, barrier: float, shared: float
 ) -> float:
-    """r for the bids in work[2] and the d in work[3], from `first` up to `end`.
-
-    Each pass solves for it on the bids above the last r.
-    """
+    """r for the first `count` bids. Each pass solves for it on the bids above the last r."""
     r, bidders = barrier / weight, 0
     while True:
         total, give, left = 0.0, 0.0, 0
-        for j in range(first, end):
-            if work[2, j] > r:
-                total, give, left = total + work[3, j] * work[2, j], give + work[3, j], left + 1
-        if left == 0 or left == bidders:
-            break
+        for i in range(count):
+            above = bid[i] > r
+            total, give, left = total + above * d[i] * bid[i], give + above * d[i], left + above
+        if left in (0, bidders):
+            return r
         bidders, r = left, max(r, clearing_price(total, give, weight, barrier, shared))
-    return r
 
 
 @compiled
@@ -58,8 +52,7 @@ def respond(
 
     A slack's `give` is the rate at which it follows -r, which has no bound while r is stuck at 0.
     """
-    work = np.zeros((4, len(a)))
-    bid, d = work[2], work[3]
+    bid, d = np.zeros(len(a)), np.zeros(len(a))
     for p in range(len(loss.weight)):
         slack, count = loss.start[p], loss.start[p + 1] - loss.start[p] - 1
         for t in range(a.shape[1]):
@@ -69,7 +62,7 @@ def respond(
             for i in range(count):
                 d[i] = mass / (q * mass + loss.softness[slack + 1 + i])
                 bid[i] = s[slack + 1 + i, t] + q * centre[slack + 1 + i, t]
-            r, left = slack_price(work, 0, count, weight, barrier, shared), weight
+            r, left = slack_price(bid, d, count, weight, barrier, shared), weight
             for i in range(count):
                 a[slack + 1 + i, t] = d[i] * max(bid[i] - r, 0.0)
                 give[slack + 1 + i, t] = d[i] * (bid[i] > r)
