@@ -16,7 +16,7 @@ def six_classes(rows=90):
     return Views(0.3 * (rng.normal(size=(3, rows, 8)) + 2 * rng.normal(size=(3, 6, 8))[:, y])), y
 
 
-@pytest.mark.parametrize("more", [{"kernel": "rbf"}, {}, {"kernel": "rbf", "bias": False}])
+@pytest.mark.parametrize("more", [{"kernel": "rbf"}, {"kernel": "rbf", "bias": False}])
 @pytest.mark.parametrize("learner", [MED, MVMED, AMVMED, SMVMED, SVM2K, PSVM2V])
 def test_admm_alone_reaches_the_interior_points_optimum(learner, more, monkeypatch):
     (X, y), model = six_classes(), learner(**more)

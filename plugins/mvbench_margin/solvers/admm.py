@@ -9,6 +9,8 @@ step size q_v = 1 / rho_v and a state U, an iteration is
 
 The inverses are made once, in single precision, so an iteration is one matrix product per view,
 whatever couples the views. The model is G, and the dual point a (Boyd et al. 2011, section 3).
+To keep round-off small, the inverses multiply only the change since the last certified model,
+whose F is known in double precision (iterative refinement).
 """
 
 from collections.abc import Sequence
@@ -20,7 +22,7 @@ from mvbench_margin.solvers.anderson import Anderson
 from mvbench_margin.solvers.certificate import certify_all
 from mvbench_margin.solvers.grams import Grams
 from mvbench_margin.solvers.inverses import inverses_for
-from mvbench_margin.solvers.objective import expansion, row_gaps
+from mvbench_margin.solvers.objective import dual_reward, expansion, primal_loss, shortfalls
 from mvbench_margin.solvers.problem import Candidate, Loss, Solution
 from mvbench_margin.solvers.proximal import clearing_price
 
@@ -34,33 +36,46 @@ def solve_by_admm(
     """A solution for each row of `signs`, converged or not. None if single precision cannot do."""
     if (inverses := inverses_for(grams, loss, signs.shape[1])) is None:
         return None
-    q = inverses.q
+    q, passes = inverses.q, min(len(loss.weight), 4 if loss.is_capped() else 2)
     a = np.array([each.multipliers for each in starts] if starts else [loss.origin()] * len(signs))
     g = np.array([expansion(loss, y, own)[:-1] for y, own in zip(signs, a, strict=True)])
-    state = np.array([each.scores for each in starts]) - q[:-1, None] * g if starts else 0 * g
-    model, scores = g.copy(), g.copy()
-    passes = min(len(loss.weight), 4 if loss.is_capped() else 2)
-    solutions: dict[int, Solution] = {}
+    model, scores = _models(starts) if starts else (0 * g, 0 * g)
+    state, solutions = scores - q[:-1, None] * g, dict[int, Solution]()
     waiting, steps, aim = np.arange(len(signs)), 0, 0.6 * tol
     while len(waiting) and steps < _MOST_STEPS:
         active, anderson = waiting, Anderson(len(waiting), state[0].size)
+        known, known_targets = model.copy(), scores + q[:-1, None] * model
+        known_targets -= loss.biased * known_targets.mean(axis=2, keepdims=True)
         while len(active) and steps < _MOST_STEPS:
+            base = known[active].swapaxes(0, 1).copy()
+            base_targets = known_targets[active].swapaxes(0, 1).astype(np.float32, order="C")
             for _ in range(_LOOK):
                 targets = _reflect(q, signs, loss, active, state, a, g, passes)
-                solved = inverses.times(targets)
+                solved = base + inverses.times(targets - base_targets)
                 moves = _relax(q, loss.biased, active, solved, state, g, model, scores)
                 state[active] += anderson.step(moves.reshape(len(active), -1)).reshape(moves.shape)
-            steps += _LOOK
-            gaps = [row_gaps(loss, signs[k], a[k], _grounded(scores[k]), 0 * q) for k in active]
+            gaps = [_gap(loss, signs[k], a[k], _grounded(scores[k])) for k in active]
             gap, primal = np.transpose(gaps)
             going = gap + inverses.norms(g[active] - model[active]) > aim * np.maximum(1, primal)
-            active = active[going]
+            active, steps = active[going], steps + _LOOK
             anderson.keep(going)
         found = [Candidate(a[k].copy(), 0 * q, "", _grounded(model[k]), scores[k]) for k in waiting]
         certified = certify_all(grams, signs[waiting], loss, found, tol)
         solutions.update(zip(waiting.tolist(), certified, strict=True))
-        waiting, aim = waiting[[tol < each.duality_gap < np.inf for each in certified]], aim / 3
+        model[waiting], scores[waiting] = _models(certified)
+        waiting, aim = waiting[[tol < each.duality_gap < np.inf for each in certified]], aim / 2
     return list(solutions.values())
+
+
+def _models(solutions: Sequence[Solution]) -> tuple[np.ndarray, np.ndarray]:
+    """G and F, of shape (problems, views, rows) like all the iteration's arrays."""
+    return np.array([s.coefficients for s in solutions]), np.array([s.scores for s in solutions])
+
+
+def _gap(loss: Loss, y: np.ndarray, a: np.ndarray, f: np.ndarray) -> tuple[float, float]:
+    """The duality gap, less (g - G)'K (g - G) / 2; and about the primal."""
+    paid, product = primal_loss(loss, shortfalls(loss, y, f)), np.vdot(expansion(loss, y, a), f)
+    return paid - dual_reward(loss, a) + product, paid + product / 2
 
 
 def _grounded(array: np.ndarray) -> np.ndarray:

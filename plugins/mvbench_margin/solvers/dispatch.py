@@ -60,8 +60,9 @@ def _suits_admm(grams: Grams, loss: Loss, problems: int, rows: int) -> bool:
     coupled = rows >= MANY_ROWS and bool((loss.rival != loss.n_views).any())
     linear = all(isinstance(gram, LinearGram) for gram in grams.views)
     most = _MOST_ADMM_ROWS if linear or loss.n_views == 1 else rows
+    many = problems * loss.n_views >= _ADMM_FUNCTIONS and rows <= MANY_ROWS * problems
     return (
-        (coupled or problems * loss.n_views >= _ADMM_FUNCTIONS)
+        (coupled or many)
         and _LEAST_ADMM_ROWS <= rows <= most
         and 4 * loss.n_views * rows**2 <= grams.room
         and not (_is_stiff(grams, loss) or _is_empty(loss))

@@ -103,20 +103,3 @@ def reward_slope(loss: Loss, a: np.ndarray, j: int, t: int) -> float:
     if loss.barrier[j] > 0:
         return r / a[j, t]
     return loss.softness[j] * (loss.rest[j] - a[j, t] / r) if loss.softness[j] > 0 else 0.0
-
-
-@compiled
-def row_gaps(
-    loss: Loss, y: np.ndarray, a: np.ndarray, f: np.ndarray, bias: np.ndarray
-) -> tuple[float, float]:
-    """These rows' parts of the duality gap and of the primal, if f = K g and sum_t g_vt = 0.
-
-    The gap is a sum over the rows of loss - reward + g_t . (f_t + b), and no term is negative.
-    """
-    g, scores, product = expansion(loss, y, a), np.empty(f.shape), 0.0
-    for v in range(len(f)):
-        for t in range(len(y)):
-            scores[v, t] = f[v, t] + bias[v]
-            product += g[v, t] * scores[v, t]
-    paid = primal_loss(loss, shortfalls(loss, y, scores))
-    return paid - dual_reward(loss, a) + product, paid + product / 2
