@@ -125,7 +125,7 @@ def whole_study(options: argparse.Namespace) -> Iterator[Row]:
     """The sum of the cells' times, with each version's package ahead on the import path."""
     suite = yaml.safe_load((ROOT / "suites/study.yaml").read_text())
     suite["protocol"]["split"]["params"]["repeats"] = options.repeats
-    times = []
+    times, means = [], []
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "study.yaml").write_text(json.dumps(suite))
@@ -136,6 +136,10 @@ def whole_study(options: argparse.Namespace) -> Iterator[Row]:
             command = ["-m", "mvbench", "run", "study.yaml", "--out", out, "--jobs", "2"]
             measure(folder, *command, PYTHONPATH=path)
             times.append(_cell_seconds(folder / out))
+            means.append(
+                mvbench.load_results(folder / out).scores.groupby("learner").accuracy.mean()
+            )
+    print(f"Change in mean accuracy, in points:\n{100 * (means[0] - means[1])}", file=sys.stderr)
     case = f"`study.yaml` with `repeats: {options.repeats}`"
     yield Row(case, times[0], f"commit {RELEASE}", times[1], 0.33)
 

@@ -15,8 +15,8 @@ import numpy as np
 from mvbench.learning import compiled
 from mvbench_baselines.grams import Gram
 
-_SET = 448  # rows in a working set
-_EASING = 0.1  # a set is done when its violation is this share of that of all rows
+_SET = 320  # rows in a working set
+_EASING = 0.03  # a set is done when its violation is this share of that of all rows
 _STEPS_PER_ROW = 40  # of a set, in one round
 _FLAT = 1e-12  # stands in for the zero curvature between duplicate rows
 _WORST_ROUND_OFF = 0.05  # of the margin, which is 1
