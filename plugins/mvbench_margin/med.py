@@ -30,7 +30,7 @@ class MED(MarginClassifier):
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC.
     tol : the largest relative duality gap that counts as converged.
     solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.
-    cache_size : the megabytes of kernel rows that SMO may keep, over all views.
+    cache_size : the megabytes that a solver may keep of kernel rows or inverses, over all views.
     bias : false to fix every bias at zero, which often suits text with few training rows.
     class_weight : `balanced`, or {class: weight}. It multiplies the loss of a class's rows.
 
@@ -77,7 +77,7 @@ class MVMED(MarginClassifier):
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value per view.
     tol : the largest relative duality gap that counts as converged.
     solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.
-    cache_size : the megabytes of kernel rows that SMO may keep, over all views.
+    cache_size : the megabytes that a solver may keep of kernel rows or inverses, over all views.
     bias : false to fix every bias at zero, which often suits text with few training rows.
     class_weight : `balanced`, or {class: weight}. It multiplies the loss of a class's rows.
 
