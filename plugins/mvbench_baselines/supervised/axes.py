@@ -26,6 +26,7 @@ class PrincipalAxes:
         self, rows: Matrix, weights: np.ndarray | None = None, drop_flat: bool = True
     ) -> None:
         n, width = rows.shape
+        Kernel().check_range(rows)
         self.mean = np.asarray(rows.mean(axis=0)).ravel()
         self._rows = rows if sparse.issparse(rows) else rows - self.mean
         offset = self.mean if sparse.issparse(rows) else np.zeros(width)

@@ -37,6 +37,7 @@ def solve_by_admm(
     if (inverses := inverses_for(grams, loss, signs.shape[1])) is None:
         return None
     q, passes = inverses.q, min(len(loss.weight), 4 if loss.is_capped() else 2)
+    clipped = np.array([_is_clipped(loss, p) for p in range(len(loss.weight))])
     a = np.array([each.multipliers for each in starts] if starts else [loss.origin()] * len(signs))
     g = np.array([expansion(loss, y, own)[:-1] for y, own in zip(signs, a, strict=True)])
     model, scores = _models(starts) if starts else (0 * g, 0 * g)
@@ -50,7 +51,7 @@ def solve_by_admm(
             base = known[active].swapaxes(0, 1).copy()
             base_targets = known_targets[active].swapaxes(0, 1).astype(np.float32, order="C")
             for _ in range(_LOOK):
-                targets = _reflect(q, signs, loss, active, state, a, g, passes)
+                targets = _reflect(q, signs, loss, active, state, a, g, clipped, passes)
                 solved = base + inverses.times(targets - base_targets)
                 moves = _relax(q, loss.biased, active, solved, state, g, model, scores)
                 state[active] += anderson.step(moves.reshape(len(active), -1)).reshape(moves.shape)
@@ -78,6 +79,15 @@ def _gap(loss: Loss, y: np.ndarray, a: np.ndarray, f: np.ndarray) -> tuple[float
     return paid - dual_reward(loss, a) + product, paid + product / 2
 
 
+def _is_clipped(loss: Loss, p: int) -> bool:
+    """Whether p is a hinge with one demand, or with two opposite ones, of which one is met."""
+    first, last = loss.start[p] + 1, loss.start[p + 1] - 1
+    if loss.barrier[first - 1] or loss.softness[last] or last > first + 1:
+        return False
+    opposite = (loss.own[first], loss.rival[first]) == (loss.rival[last], loss.own[last])
+    return bool(first == last or (opposite and loss.at_least[[first, last]].sum(0).max() <= 0))
+
+
 def _grounded(array: np.ndarray) -> np.ndarray:
     return np.concatenate([array, np.zeros_like(array[:1])])
 
@@ -91,12 +101,14 @@ def _reflect(
     state: np.ndarray,
     a: np.ndarray,
     g: np.ndarray,
+    clipped: np.ndarray,
     passes: int,
 ) -> np.ndarray:
     """Improve a and g by `passes` over the penalties, and return the targets: Z + q g, centred."""
     n = signs.shape[1]
     targets = np.empty((loss.n_views, len(active), n), np.float32)
-    margins, work = np.zeros((len(q), n)), np.zeros((2 * len(q) + 3, n))
+    widest = max([loss.start[p + 1] - loss.start[p] for p in range(len(clipped))])
+    margins, work = np.zeros((len(q), n)), np.zeros((2 * widest + 1, n))
     for place, k in enumerate(active):
         y, own = signs[k], a[k]
         for v in range(loss.n_views):
@@ -104,7 +116,7 @@ def _reflect(
                 margins[v, t] = y[t] * (state[k, v, t] + q[v] * g[k, v, t])
         for _ in range(passes):
             for p in range(len(loss.weight)):
-                if _is_clipped(loss, p):
+                if clipped[p]:
                     _clip(loss, p, q, own, margins)
                 else:
                     _share(loss, p, q, own, margins, work)
@@ -121,17 +133,8 @@ def _reflect(
 
 
 @compiled
-def _is_clipped(loss: Loss, p: int) -> bool:
-    """Whether p is a hinge with one demand, or with two opposite ones, of which one is met."""
-    slack, last = loss.start[p], loss.start[p + 1] - 1
-    opposite = loss.own[slack + 1] == loss.rival[last] and loss.rival[slack + 1] == loss.own[last]
-    hinge = loss.barrier[slack] == 0 and loss.softness[last] == 0
-    return hinge and (last == slack + 1 or (last == slack + 2 and opposite))
-
-
-@compiled
 def _clip(loss: Loss, p: int, q: np.ndarray, a: np.ndarray, margins: np.ndarray) -> None:
-    """Such a penalty's best multipliers are the unbounded ones, cut to their bounds."""
+    """A clipped penalty's best multipliers are the unbounded ones, cut to their bounds."""
     slack, last, weight, mass = (
         loss.start[p],
         loss.start[p + 1] - 1,
