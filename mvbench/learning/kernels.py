@@ -58,11 +58,17 @@ class Kernel:
     def _symmetric(self, A: np.ndarray) -> np.ndarray:
         """k(A, A) from its lower triangle, in tiles that stay in the processor's cache."""
         gram = np.empty((len(A), len(A)), np.result_type(A, np.float32))
+        B, rbf = A, self.name == "rbf"
+        if rbf:  # Two more columns make -gamma |a - b|^2 an inner product.
+            halves, ones = -squared_norms(A) / 2, np.ones(len(A))
+            A, B = 2 * self.gamma * np.c_[A, halves, ones], np.c_[A, ones, halves]
         for top in range(0, len(A), _BAND):
             for left in range(0, top + 1, _BAND):
                 rows, columns = slice(top, top + _BAND), slice(left, left + _BAND)
-                gram[rows, columns] = tile = self(A[rows], A[columns])
-                gram[columns, rows] = tile.T
+                tile = (Kernel() if rbf else self)(A[rows], B[columns])
+                if rbf:
+                    np.exp(np.minimum(tile, 0, out=tile), out=tile)
+                gram[rows, columns], gram[columns, rows] = tile, tile.T
         return gram
 
     def diagonal(self, A: Matrix) -> np.ndarray:
