@@ -34,8 +34,7 @@ def compiled(function: F, fastmath: Collection[str] = ("reassoc", "contract")) -
     settings: Any = numba.config
     before, settings.CACHE_DIR = settings.CACHE_DIR, str(folder or "")
     try:
-        options: dict[str, Any] = {"error_model": "numpy", "fastmath": set(fastmath)}
-        jit: Any = numba.njit(cache=bool(folder), **options)
+        jit: Any = numba.njit(cache=bool(folder), error_model="numpy", fastmath=set(fastmath))
         dispatcher = jit(function)
     finally:
         settings.CACHE_DIR = before

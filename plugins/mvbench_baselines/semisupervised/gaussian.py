@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 from mvbench import Matrix
 from mvbench.learning import FitCache
+from mvbench_baselines.semisupervised.coupling import with_ridge
 
 _WIDEST_FULL_COVARIANCE = 1000
 _LEAST_VARIANCE = 1e-3
@@ -79,8 +80,7 @@ class _Moments:
 
     def solve(self, floor: float, means: np.ndarray, shares: np.ndarray) -> np.ndarray:
         """means @ inv(Z'Z + floor I), where each mean weighs the rows by a column of `shares`."""
-        gram = self._gram.copy()  # Z'Z, or ZZ' if that is smaller.
-        gram.flat[:: len(gram) + 1] += floor
+        gram = with_ridge(self._gram, floor)  # Z'Z, or ZZ' if that is smaller.
         factor = linalg.cho_factor(gram.T, lower=True, overwrite_a=True)
         if self._wide is None:
             return linalg.cho_solve(factor, means.T, check_finite=False).T

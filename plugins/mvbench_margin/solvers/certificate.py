@@ -7,7 +7,7 @@ import numpy as np
 from mvbench_margin.solvers.grams import Grams
 from mvbench_margin.solvers.network import centring_shift
 from mvbench_margin.solvers.objective import dual_reward, expansion, primal_loss, shortfalls
-from mvbench_margin.solvers.problem import WAIVED, Candidate, Loss, Solution
+from mvbench_margin.solvers.problem import Candidate, Loss, Solution
 
 _ROUND_OFF = 1e-13
 _FLAT = 0.1  # of the margin, which is 1
@@ -15,7 +15,7 @@ _FLAT = 0.1  # of the margin, which is 1
 
 def certify(grams: Grams, y: np.ndarray, loss: Loss, candidate: Candidate, tol: float) -> Solution:
     """Build the model of `candidate`, and bound its distance from the optimum by weak duality."""
-    g, model = balance(loss, y, candidate.multipliers), candidate.coefficients
+    g, model = _balance(loss, y, candidate.multipliers), candidate.coefficients
     scores = grams.scores(g)
     own = (g, scores) if model is None else (model, grams.scores(model))
     return _judged(y, loss, candidate, float(np.vdot(g, scores)), *own, tol)
@@ -26,7 +26,7 @@ def certify_all(
 ) -> list[Solution]:
     """`certify` for candidates with their own coefficients, in one pass over each Gram matrix."""
     pairs = list(zip(signs, candidates, strict=True))
-    g = np.array([(balance(loss, y, each.multipliers), each.coefficients) for y, each in pairs])
+    g = np.array([(_balance(loss, y, each.multipliers), each.coefficients) for y, each in pairs])
     f = np.zeros_like(g)
     for v, gram in enumerate(grams.views):
         f[:, :, v] = gram.times(g[:, :, v].reshape(-1, g.shape[3]).T).T.reshape(len(g), 2, -1)
@@ -72,7 +72,7 @@ def _judged(
     return Solution(g[:-1], middle[:-1], a, dual, gap, f, candidate.complaint, constant)
 
 
-def balance(loss: Loss, y: np.ndarray, a: np.ndarray) -> np.ndarray:
+def _balance(loss: Loss, y: np.ndarray, a: np.ndarray) -> np.ndarray:
     """Restore sum_t g_vt = 0 in place, without which the dual value bounds nothing. Return g.
 
     A view's excess is spread over the multipliers of its own demands, in proportion to their room:
@@ -90,7 +90,7 @@ def balance(loss: Loss, y: np.ndarray, a: np.ndarray) -> np.ndarray:
         slack = loss.start[np.searchsorted(loss.start, j) - 1]
         room = np.minimum(a[j], a[slack]) * y * -np.sign(excess[v])
         if (total := np.abs(room).sum()) <= abs(excess[v]):
-            room = np.where(y * excess[v] > 0, -a[j], a[slack] * (loss.at_least[j] != WAIVED))
+            room = np.where(y * excess[v] > 0, -a[j], a[slack] * ~loss.waived()[j])
             total = np.abs(room).sum()
         if abs(excess[v]) > total * (1 + _ROUND_OFF):  # too far out of balance to mend
             a[:] = loss.origin()
