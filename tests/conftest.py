@@ -25,7 +25,7 @@ SLOW = (
     *("test_against_scikit_learn", "test_no_wrong_verdict", "mvbench_datasets/user/arrays/"),
     *("mvbench_datasets/test_named_datasets", "mvbench_margin/test_large_linear"),
     *("mvbench_deep/", "test_against.py", "submission/", "report/test_leaderboard"),
-    *("mvbench_baselines/trees/", "learning/test_scaling"),
+    *("mvbench_baselines/trees/", "learning/test_scaling", "release/"),
 )
 NEEDS_TORCH = re.compile(r"mvbench_deep|deep\.md|\b(mlp|tmc|ecml|deep-cca|cpm-nets)\b")
 
