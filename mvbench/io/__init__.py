@@ -1,6 +1,12 @@
 """Reading users' files: tables, text, downloads, paths, column selection and memory limits."""
 
-from mvbench.io.columns import CATEGORICAL, COLUMNS, NAME_OR_POSITION, select_columns
+from mvbench.io.columns import (
+    CATEGORICAL,
+    COLUMNS,
+    NAME_OR_POSITION,
+    CategoricalColumn,
+    select_columns,
+)
 from mvbench.io.limits import check_memory
 from mvbench.io.paths import locate
 from mvbench.io.remote import RemoteFile, sha256_of

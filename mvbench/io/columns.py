@@ -2,8 +2,8 @@
 
 import fnmatch
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
 
 import numpy as np
 
@@ -18,6 +18,20 @@ COLUMNS = Allowed(
 )
 CATEGORICAL = " (categorical)"
 """Ends the name of a column whose numbers are codes for categories."""
+
+
+class CategoricalColumn(str):
+    """The name of a categorical column. `categories` has the category that each code stands for.
+
+    It is a string, so that the categories follow the column through any choice of columns.
+    """
+
+    categories: tuple[str, ...]
+
+    def __new__(cls, heading: str, categories: Iterable[object] = ()) -> Self:
+        name = super().__new__(cls, heading.removesuffix(CATEGORICAL) + CATEGORICAL)
+        name.categories = tuple(map(str, categories))
+        return name
 
 
 def select_columns(selection: Any, names: Sequence[str], width: int) -> tuple[np.ndarray, set[int]]:

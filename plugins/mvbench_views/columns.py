@@ -78,7 +78,7 @@ class Columns(ViewGenerator):
             source = X.select(used)
             names = concatenated_columns(source)
             arrays[name] = source.concatenated()[:, positions]
-            columns.append([names[at] for at in positions] if names else None)
+            columns.append(tuple(names[at] for at in positions) if names else None)
             masks.append(source.present.any(axis=1))
         present = np.column_stack(masks)
         present[~present.any(axis=1)] = True  # Such a row has only the fill to go by.

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from mvbench import InputError, Matrix, ParameterError, Views
-from mvbench.io import CATEGORICAL, COLUMNS, check_memory, select_columns
+from mvbench.io import CATEGORICAL, COLUMNS, CategoricalColumn, check_memory, select_columns
 from mvbench.learning import ViewGenerator
 from mvbench.parameters import one_of
 from mvbench_views.naming import concatenated_columns
@@ -18,8 +18,8 @@ class OneHot(ViewGenerator):
     """Replace each categorical column by a column of 0 and 1 for each category.
 
     The categories are those of the training rows, where a missing value counts as one. A row of
-    any other category has 0 throughout. The new columns come last in their view, which stays dense
-    or sparse as it was.
+    any other category has 0 throughout. The new columns are named as in `stage=IV`. They come last
+    in their view, which stays dense or sparse as it was.
 
     Parameters
     ----------
@@ -62,13 +62,19 @@ class OneHot(ViewGenerator):
                 size = 8 * len(X) * sum(map(len, categories.values()))
                 check_memory(size, "one-hot encoding", "Leave out columns of many categories.")
                 arrays[view] = np.hstack([array[:, kept], *(each.toarray() for each in blocks)])
-            if names := columns[view]:
+            if names := self.layout_.columns[view]:
                 columns[view] = tuple(names[at] for at in kept) + tuple(
-                    f"{names[at].removesuffix(CATEGORICAL)}={value:.15g}"
+                    f"{names[at].removesuffix(CATEGORICAL)}={_category(names[at], value)}"
                     for at, known in categories.items()
                     for value in known
                 )
         return X.replace(arrays=arrays, columns=columns)
+
+
+def _category(column: str, code: float) -> str:
+    """The category's name, or else the number itself."""
+    categories = column.categories if isinstance(column, CategoricalColumn) else ()
+    return categories[int(code)] if code in range(len(categories)) else f"{code:.15g}"
 
 
 def _column(array: Matrix, at: int) -> np.ndarray:

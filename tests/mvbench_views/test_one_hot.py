@@ -1,10 +1,13 @@
+import pickle
+
 import numpy as np
 import pytest
 from scipy import sparse
 from sklearn.preprocessing import OneHotEncoder
 
 from mvbench import CATEGORICAL, Views
-from mvbench_views import OneHot
+from mvbench.io import CategoricalColumn
+from mvbench_views import Columns, OneHot
 
 
 @pytest.mark.parametrize("form", [np.array, sparse.csr_array])
@@ -20,3 +23,11 @@ def test_one_hot_agrees_with_scikit_learn_on_unseen_and_missing_categories(form,
     assert np.array_equal(made.densified().arrays[0], expected)
     assert made.columns == [("size", "colour=0", "colour=2", "colour=nan")]
     assert made.is_sparse == (form is sparse.csr_array)
+
+
+def test_new_columns_are_named_after_their_categories_also_in_regrouped_views():
+    stage = pickle.loads(pickle.dumps(CategoricalColumn("stage", ["I", "II", "III", "IV"])))
+    X = Views([[[61, 3], [47, 0], [52, np.nan]]], columns=[("age", stage)])
+    made = OneHot().fit_transform(Columns(views={"tumour": "stage"}).fit_transform(X))
+    assert made.columns == [("stage=I", "stage=IV", "stage=nan")]
+    assert made.arrays[0][0].tolist() == [0, 1, 0]
