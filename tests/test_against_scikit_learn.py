@@ -15,7 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import mvbench
 from mvbench import Dataset, Rows, Views
-from mvbench.evaluation.partition import cross_validation
+from mvbench.learning.folds import cross_validation
 from mvbench.planning.plan import make_plan
 from mvbench.suite.binding import load_suite
 from mvbench_protocols import mvbench_metrics

@@ -56,7 +56,11 @@ class Subject:
 
     def extras(self, problem: Problem, **others: Any) -> dict[str, Any]:
         """What else the learner's `fit` takes. The training rows also stand in for validation."""
-        given = {"unlabeled": problem.unlabeled[:], "validation": (problem.X[:], problem.y.copy())}
+        given: dict[str, Any] = {
+            "unlabeled": problem.unlabeled[:],
+            "validation": (problem.X[:], problem.y.copy()),
+        }
+        given["groups"] = np.arange(len(problem.y))
         return {name: each for name, each in (given | others).items() if getattr(self.spec, name)}
 
     def problem(self, *, classes: int = 2, views: int = 2, seed: int = 0) -> Problem:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mvbench.data.kernels import square_kernels
-from mvbench.data.labels import as_labels, number_by_appearance
+from mvbench.data.labels import as_labels, as_row_values, number_by_appearance
 from mvbench.data.layout import Layout
 from mvbench.data.views import Views, as_views
 from mvbench.errors import InputError
@@ -69,15 +69,9 @@ class Dataset:
             unlabeled = Layout.of(given).match(as_views(self.unlabeled), "the labelled rows have")
             object.__setattr__(self, "unlabeled", cut(unlabeled).blanked())
         for name in ("groups", "folds", "ids", "unlabeled_groups"):
-            if getattr(self, name) is None:
-                continue
-            values = np.asarray(getattr(self, name))
-            rows = len(self.unlabeled or ()) if name == "unlabeled_groups" else len(views)
-            if values.shape != (rows,):
-                raise InputError(f"the views have {rows} rows but {name} has shape {values.shape}.")
-            if values.dtype.hasobject:  # Only plain values can be hashed, mapped and stored.
-                values = values.astype(object).astype(str)
-            object.__setattr__(self, name, values)
+            if (values := getattr(self, name)) is not None:
+                rows = len(self.unlabeled or ()) if name == "unlabeled_groups" else len(views)
+                object.__setattr__(self, name, as_row_values(values, rows, name))
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker reads no new rows, and so need not import the plugin that does."""

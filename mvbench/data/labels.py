@@ -1,4 +1,4 @@
-"""Class labels, which may be any strings or numbers."""
+"""Class labels, which may be any strings or numbers, and the other values that rows have."""
 
 from typing import Any
 
@@ -40,6 +40,15 @@ def _is_missing(given: Any, labels: np.ndarray) -> np.ndarray:
 
         return pd.isna(np.asarray(given, dtype=object))
     return labels != labels
+
+
+def as_row_values(given: Any, n_rows: int, name: str) -> np.ndarray:
+    """A vector with a group, fold or id for each row."""
+    values = np.asarray(given)
+    if values.shape != (n_rows,):
+        raise InputError(f"the views have {n_rows} rows but {name} has shape {values.shape}.")
+    # Only plain values can be hashed, mapped and stored.
+    return values.astype(object).astype(str) if values.dtype.hasobject else values
 
 
 def number_by_appearance(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -11,15 +11,12 @@ from mvbench.clock import work_clock
 from mvbench.data.dataset import Dataset
 from mvbench.data.rows import Rows
 from mvbench.data.views import Views
-from mvbench.errors import Unsuitable
 from mvbench.evaluation.features import Features, build_learner, split_point
 from mvbench.evaluation.grid import Point, probes
-from mvbench.evaluation.partition import holdout
 from mvbench.evaluation.recipe import BoundLearner, Recipe
 from mvbench.evaluation.view_cache import FitGenerators
 from mvbench.learning.estimators import derive_seed
-
-EARLY_STOPPING_SHARE = 0.2
+from mvbench.learning.folds import early_stopping_fold
 
 
 @dataclass
@@ -58,18 +55,6 @@ def stops_early(learner: BoundLearner) -> bool:
     return any(wants(build_learner(learner, point, 0)) for point in probes(learner.grid or {}))
 
 
-def early_stopping_rows(
-    dataset: Dataset, train: np.ndarray, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The training rows that fit, and those that a learner validates on."""
-    seed = derive_seed(seed, "early stopping")
-    for fitting, stopping in holdout(Rows.of(dataset)[train], EARLY_STOPPING_SHARE, seed):
-        return train[fitting], train[stopping]
-    raise Unsuitable(
-        f"the learner needs validation rows, and none of {len(train)} training rows can be spared."
-    )
-
-
 class FoldData:
     """Training rows, with the data set's generators fitted on them."""
 
@@ -87,7 +72,9 @@ class FoldData:
         spec = self._learner.spec
         self._unlabeled, self._stopping = unlabeled if spec.unlabeled else train[:0], train[:0]
         if stops_early(self._learner):
-            train, self._stopping = early_stopping_rows(dataset, train, seed)
+            fitting, stopping = early_stopping_fold(Rows.of(dataset)[train], seed)
+            train, self._stopping = train[fitting], train[stopping]
+        self._groups = dataset.groups[train] if spec.groups and dataset.groups is not None else None
         self._labels = np.asarray(dataset.labels[train])
         self.classes = np.unique(self._labels)
         self._generators = generate(recipe.pipeline, dataset, train, derive_seed(seed, "views"))
@@ -115,6 +102,8 @@ class FoldData:
             extra: dict[str, Any] = {} if unlabeled is None else {"unlabeled": unlabeled[:]}
             if stopping is not None:
                 extra["validation"] = stopping[:], np.array(self._dataset.labels[self._stopping])
+            if self._groups is not None:
+                extra["groups"] = np.array(self._groups)
             return self._clock.timed(fit, features.train[:], self._labels.copy(), *more, **extra)
 
         self._clock.fits += len(points)

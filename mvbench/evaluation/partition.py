@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from mvbench.data.dataset import Dataset
-from mvbench.data.labels import number_by_appearance
 from mvbench.data.rows import Rows, Split
 from mvbench.errors import InputError, Unsuitable
 from mvbench.evaluation.recipe import Tuning
 from mvbench.learning.estimators import derive_seed
+from mvbench.learning.folds import Fold, cross_validation, holdout
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,51 +64,11 @@ def partition(
     return Partition(train, validation, test, pool, seed)
 
 
-Folds = list[tuple[np.ndarray, np.ndarray]]
-
-
-def tuning_folds(rows: Rows, tuning: Tuning, seed: int) -> Folds:
-    """Masks of the training rows that fit and those that choose."""
+def tuning_folds(rows: Rows, tuning: Tuning, seed: int) -> list[Fold]:
+    """The folds of the training rows on which grid points are scored."""
     if tuning.method == "holdout":
         return holdout(rows, tuning.share, derive_seed(seed, "holdout"))
     return cross_validation(rows, tuning.folds, seed)
-
-
-def holdout(rows: Rows, share: float, seed: int) -> Folds:
-    """One fold that holds out a stratified `share`, or none if every class needs all its rows."""
-    places = rows.shuffled(np.random.default_rng(seed))
-    sizes = np.cumsum(np.bincount(places))[:-1]
-    if not sizes.size:
-        return []
-    chooses = places > np.argmin(np.abs(sizes - (1 - share) * len(rows)))
-    chooses = _sparing_classes(rows, chooses)
-    return [(~chooses, chooses)] if chooses.any() else []
-
-
-def cross_validation(rows: Rows, folds: int, seed: int) -> Folds:
-    """Masks of the rows that fit and the rows that choose, for each cross-validation fold.
-
-    A class with fewer rows than folds cannot spare any, and stays in every fold's training part.
-    If that leaves nothing to choose on, each class lends all but the last of its rows.
-    """
-    fold = rows.deal(folds, np.random.default_rng(derive_seed(seed, "folds")))
-    units, codes = rows.units, number_by_appearance(rows.labels)[1]
-    counts = np.bincount(codes)
-    for kept in (counts[codes] < folds, np.zeros(len(rows), dtype=bool)):
-        masks = []
-        for number in range(folds):
-            chooses = _sparing_classes(rows, (fold == number) & ~np.isin(units, units[kept]))
-            if chooses.any():
-                masks.append((~chooses, chooses))
-        if masks:
-            break
-    return masks
-
-
-def _sparing_classes(rows: Rows, chooses: np.ndarray) -> np.ndarray:
-    """`chooses` without the groups of any class that it would take whole."""
-    units, emptied = rows.units, ~np.isin(rows.labels, rows.labels[~chooses])
-    return chooses & ~np.isin(units, units[emptied])
 
 
 def _positions(rows: np.ndarray, n_rows: int) -> np.ndarray:

@@ -23,7 +23,7 @@ from mvbench.evaluation.features import (
     pick_views,
     split_point,
 )
-from mvbench.evaluation.fitting import early_stopping_rows, shared_fits, stops_early
+from mvbench.evaluation.fitting import shared_fits, stops_early
 from mvbench.evaluation.grid import Axes, Point, probes, size_of
 from mvbench.evaluation.outputs import has_probabilities, has_scores
 from mvbench.evaluation.partition import Partition, tuning_folds
@@ -35,6 +35,7 @@ from mvbench.io.limits import check_memory
 from mvbench.learning.adapting import check_trainable
 from mvbench.learning.base import MultiViewClassifier
 from mvbench.learning.estimators import derive_seed
+from mvbench.learning.folds import early_stopping_fold
 from mvbench.learning.weights import with_class_weights
 from mvbench.specs import DatasetSpec, MetricSpec
 
@@ -111,7 +112,7 @@ class Preflight:
     def _fits(self, learner: BoundLearner, axes: Axes) -> int:
         train, seed, searched, fits = self.rows.train, self.rows.seed, 0, 1
         if stops_early(learner):
-            early_stopping_rows(self.dataset, train, seed)
+            early_stopping_fold(Rows.of(self.dataset)[train], seed)
         if learner.calibrate:
             fits += len(calibration_folds(Rows.of(self.dataset)[train], self.tuning, seed))
 

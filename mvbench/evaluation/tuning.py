@@ -18,11 +18,12 @@ from mvbench.evaluation.features import Features, grid_for
 from mvbench.evaluation.fitting import FoldData, Stopwatch, shared_fits
 from mvbench.evaluation.grid import Point, probes, size_of
 from mvbench.evaluation.outputs import ModelOutputs
-from mvbench.evaluation.partition import Folds, cross_validation, tuning_folds
+from mvbench.evaluation.partition import tuning_folds
 from mvbench.evaluation.recipe import Recipe, Tuning
 from mvbench.evaluation.scoring import score
 from mvbench.evaluation.search import run_search
 from mvbench.evaluation.view_cache import FitGenerators, fit_generators
+from mvbench.learning.folds import Fold, cross_validation
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Tuned:
         return ModelOutputs(self.model, views, self.classes, self.calibration)
 
 
-def calibration_folds(rows: Rows, tuning: Tuning, seed: int) -> Folds:
+def calibration_folds(rows: Rows, tuning: Tuning, seed: int) -> list[Fold]:
     """The folds whose held-out scores calibrate a learner."""
     if folds := cross_validation(rows, tuning.folds, seed):
         return folds
@@ -142,7 +143,7 @@ class Tuner:
             self._kept_folds = list(folds)
         return folds if self._kept_folds is None else iter(self._kept_folds)
 
-    def _made(self, folds: Folds) -> Iterator[tuple[FoldData, np.ndarray]]:
+    def _made(self, folds: list[Fold]) -> Iterator[tuple[FoldData, np.ndarray]]:
         for fitting, choosing in folds:
             yield self._fold(self.train[fitting], self.train[choosing]), self.train[choosing]
 

@@ -13,7 +13,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
-from mvbench.data.labels import as_labels, number_by_appearance
+from mvbench.data.labels import as_labels, as_row_values, number_by_appearance
 from mvbench.data.layout import Layout
 from mvbench.data.views import Matrix, Views, as_views
 from mvbench.errors import InputError, Unsuitable
@@ -66,7 +66,8 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
         """Fit to Views, or a list of matrices. Only semi-supervised learners use `unlabeled`.
 
         A learner that takes weights also takes `sample_weight`, which multiplies each row's loss.
-        One that stops early takes `validation`, a pair of Views and labels.
+        One that stops early takes `validation`, a pair of Views and labels. One that makes inner
+        folds takes `groups`, a value for each row, and keeps the rows of a group in one fold.
         """
         self._fit(self._prepare(X, y, unlabeled, **more))
         if defect := getattr(self, "defect_", ""):
@@ -222,16 +223,21 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
         unlabeled: Any = None,
         sample_weight: Any = None,
         validation: tuple[Any, Any] | None = None,
+        groups: Any = None,
     ) -> Training:
         views, weights, able = as_views(X), None, self.abilities
         views.check_numeric()
         self.check_views(views)
         layout = Layout.of(views)
+        if groups is not None:
+            groups = as_row_values(groups, len(views), "groups")
         if sample_weight is not None:
             if not (able.weights or type(self).abilities.weights):
                 raise InputError(f"{type(self).__name__} cannot take sample_weight.")
             weights, y = as_weights(sample_weight, len(views)), as_labels(y, len(views))
-            views, y, weights = views[weights > 0], y[weights > 0], weights[weights > 0]
+            kept = weights > 0
+            views, y, weights = views[kept], y[kept], weights[kept]
+            groups = None if groups is None else groups[kept]
         self.classes_, codes = np.unique(as_labels(y, len(views)), return_inverse=True)
         weights = with_class_weights(weights, self._class_weight(), self.classes_, codes)
         if self._by_appearance:
@@ -258,6 +264,7 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
             unlabeled,
             weights=weights,
             validation=validation and self.__coded(*validation),
+            groups=groups,
         )
 
     def __coded(self, X: Any, y: Any) -> tuple[Views, np.ndarray]:

@@ -1,12 +1,15 @@
 """What a learner declares of itself, and what it is handed in a fit."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import numpy as np
 
+from mvbench.data.duplicates import duplicate_groups
+from mvbench.data.rows import Rows
 from mvbench.data.views import Views
+from mvbench.learning.folds import early_stopping_fold, stacking_folds
 
 T = TypeVar("T")
 
@@ -32,6 +35,8 @@ class Abilities:
     weights : whether `fit` takes `sample_weight`.
     validation : whether it wants `fit(X, y, validation=(Views, labels))`, for early stopping, or
         a function that says so of a learner. A run then sets a fifth of the training rows aside.
+    groups : whether it makes inner folds, and so wants `fit(X, y, groups=...)`. A run passes each
+        training row's group, if the data set has groups.
     """
 
     min_views: int = 1
@@ -45,6 +50,7 @@ class Abilities:
     kernels: bool = False
     weights: bool = False
     validation: bool | Callable[[Any], bool] = False
+    groups: bool = False
 
     def takes_nan(self, model: Any) -> bool:
         """Whether this model of the learner takes missing values."""
@@ -71,6 +77,7 @@ class Training:
 
     `weights` has each row's weight, above zero, or is None if there are no weights.
     `validation` has the views and codes of rows for early stopping, if any were given.
+    `groups` has each row's group, or is None if there are no groups.
     """
 
     views: Views
@@ -80,6 +87,31 @@ class Training:
     cache: FitCache = field(default_factory=FitCache, repr=False, compare=False)
     weights: np.ndarray | None = None
     validation: tuple[Views, np.ndarray] | None = None
+    groups: np.ndarray | None = None
+
+    def folds(self, count: int) -> np.ndarray:
+        """Each row's stratified inner fold, or -1 if its class cannot spare it.
+
+        The rows of a group share a fold. Without groups, duplicate rows do.
+        """
+        groups = self.groups
+        if groups is None:
+            groups = duplicate_groups(self.views) * self.n_classes + self.codes
+        return stacking_folds(Rows(self.codes, groups), count)
+
+    def with_validation(self, seed: int) -> "Training":
+        """This data, with a fifth of its rows set aside for early stopping unless it has some."""
+        if self.validation:
+            return self
+        fitting, held = early_stopping_fold(Rows(self.codes, self.groups), seed)
+        return replace(
+            self,
+            views=self.views[fitting],
+            codes=self.codes[fitting],
+            weights=None if self.weights is None else self.weights[fitting],
+            groups=None if self.groups is None else self.groups[fitting],
+            validation=(self.views[held], self.codes[held]),
+        )
 
     @property
     def signs(self) -> np.ndarray:

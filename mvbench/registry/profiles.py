@@ -59,6 +59,7 @@ def abilities(spec: LearnerSpec) -> str:
         "unlabelled rows": spec.unlabeled,
         "edges": spec.edges,
         "validation rows": spec.validation,
+        "groups": spec.groups,
     }
     classes = "2 or more classes" if spec.multiclass else "2 classes"
     return ", ".join([f"{views} views", classes, storage[spec.sparse], *filter(extras.get, extras)])

@@ -40,7 +40,8 @@ def _estimator_spec(kind: type[S], thing: Any, registry: Registry) -> S:
     elif spec is None:
         spec = kind(cls.__name__, cls)
         if isinstance(spec, LearnerSpec):
-            spec = replace(spec, unlabeled="unlabeled" in signature_of(cls.fit).parameters)
+            takes = signature_of(cls.fit).parameters
+            spec = replace(spec, unlabeled="unlabeled" in takes, groups="groups" in takes)
     if is_class:
         return spec
     if not hasattr(thing, "get_params"):

@@ -1,4 +1,4 @@
-"""A scikit-learn estimator's parameters for row weights, and those that name classes."""
+"""A scikit-learn estimator's parameters for row weights, inner folds and classes."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,6 +7,9 @@ import numpy as np
 from sklearn.utils.validation import has_fit_parameter
 
 from mvbench import ParameterError
+from mvbench.learning import Training
+
+_DEFAULT_FOLDS = 5  # scikit-learn's
 
 
 def with_class_numbers(estimator: Any, classes: np.ndarray) -> Any:
@@ -27,6 +30,22 @@ def with_class_numbers(estimator: Any, classes: np.ndarray) -> Any:
         elif own in ("constant", "pos_label") and value is not None:
             changed[name] = number(name, value)
     return estimator.set_params(**changed) if changed else estimator
+
+
+def with_group_folds(estimator: Any, training: Training) -> Any:
+    """The estimator, with folds of whole groups for its `cv`, or for that of a pipeline's steps."""
+    if training.groups is None:
+        return estimator
+    for _, step in getattr(estimator, "steps", ()):
+        with_group_folds(step, training)
+    if hasattr(estimator, "cv") and isinstance(estimator.cv, int | None):
+        fold_of = training.folds(estimator.cv or _DEFAULT_FOLDS)
+        # Stacking needs an answer for every row, also for those that are never left out.
+        estimator.cv = [
+            (np.flatnonzero((fold_of != fold) | (fold_of < 0)), np.flatnonzero(fold_of == fold))
+            for fold in np.unique(fold_of)
+        ]
+    return estimator
 
 
 def weight_parameter(estimator: Any) -> str | None:

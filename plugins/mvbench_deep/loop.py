@@ -3,7 +3,6 @@
 import copy
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,6 @@ from mvbench_deep.devices import choose_device
 
 _MOST_ENTRIES = 50_000_000  # A larger sparse view is made dense only a batch at a time.
 _ROWS_TO_PREDICT = 1024
-_ONE_IN = 5  # of the training rows validates, if no others are given
 _CPU = torch.device("cpu")
 
 
@@ -66,7 +64,7 @@ def train(model: DeepClassifier, training: Training) -> tuple[torch.nn.Module, d
     device, rng = choose_device(model.device), np.random.default_rng(model.random_state)
     seed, stopping = int(rng.integers(2**63)), None
     if model.patience:
-        training = training if training.validation else _with_validation(training, rng)
+        training = training.with_validation(seed)
         views, codes = training.validation  # type: ignore[misc]
         stopping = Batches(views, device, codes)
     with torch.random.fork_rng([] if device == _CPU else [device]), torch.enable_grad():
@@ -129,24 +127,6 @@ def _weighted_mean(loss: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
     if weights.min() != weights.max():
         raise Unsuitable("rows have weights, so _loss must give one loss per row.")
     return loss
-
-
-def _with_validation(training: Training, rng: np.random.Generator) -> Training:
-    """Every fifth row validates, once they are sorted by class. Each class keeps a row."""
-    codes, weights = training.codes, training.weights
-    order = np.lexsort([rng.random(len(codes)), codes])
-    held = np.zeros(len(codes), bool)
-    held[order[_ONE_IN - 1 :: _ONE_IN]] = True
-    held &= np.bincount(codes)[codes] > 1
-    if not held.any():
-        raise Unsuitable(f"patience needs validation rows, and none of {len(codes)} can be spared.")
-    return replace(
-        training,
-        views=training.views[~held],
-        codes=codes[~held],
-        weights=None if weights is None else weights[~held],
-        validation=(training.views[held], codes[held]),
-    )
 
 
 @torch.no_grad()

@@ -5,7 +5,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import mvbench
 from mvbench import Rows
-from mvbench.evaluation.partition import cross_validation
+from mvbench.learning.folds import cross_validation
 from mvbench.planning.plan import make_plan
 from mvbench.suite.binding import load_suite
 

@@ -14,7 +14,6 @@ from mvbench_baselines.omics.lasso import Lasso, logistic_loss
 from mvbench_baselines.omics.outputs import one_vs_rest_probabilities
 from mvbench_baselines.omics.ridge_paths import ridge_path
 from mvbench_baselines.supervised.axes import PrincipalAxes
-from mvbench_baselines.supervised.folds import inner_folds
 
 _RIDGES = np.logspace(2, -4, 7)  # times the view's total variance
 _LASSOS = np.logspace(0, -3, 7)  # times the least penalty that leaves no view
@@ -75,7 +74,8 @@ class StaPLR(MultiViewClassifier):
 
     Parameters
     ----------
-    folds : how many. Duplicate rows share one, and a class's only row is never left out.
+    folds : how many. The rows of a group share one, or without groups duplicate rows do. A class's
+        only row is never left out.
     scale : as in `svm`.
 
     Attributes
@@ -96,7 +96,7 @@ class StaPLR(MultiViewClassifier):
     [[True, False]]
     """
 
-    abilities = Abilities(sparse=True, missing_views=True)
+    abilities = Abilities(sparse=True, missing_views=True, groups=True)
 
     scale: Scale = "none"
     folds: Annotated[int, integer(at_least=3)] = 10
@@ -106,7 +106,7 @@ class StaPLR(MultiViewClassifier):
 
     def _fit(self, training: Training) -> None:
         views, targets = training.views, 1.0 * (training.signs > 0)
-        fold_of = inner_folds(training, self.folds)
+        fold_of = training.folds(self.folds)
         Z = np.zeros((len(targets), len(views), views.n_views))
         self.weights_, self.biases_ = [], []
         for v, there in enumerate(views.present.T):

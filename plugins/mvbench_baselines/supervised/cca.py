@@ -64,7 +64,7 @@ class CCA(Composite):
     ['no', 'no', 'yes', 'yes']
     """
 
-    abilities = Abilities(min_views=2, sparse=True, weights=True)
+    abilities = Abilities(min_views=2, sparse=True, weights=True, groups=True)
 
     components: Count = 32
     ridge: NonNegative = 0.01

@@ -8,7 +8,6 @@ import numpy as np
 from mvbench import InputError, Matrix, Unsuitable, Views
 from mvbench.learning import Abilities, Training
 from mvbench.parameters import TEXT, integer, one_of
-from mvbench_baselines.supervised.folds import inner_folds
 from mvbench_baselines.supervised.logistic import LogisticProblem
 from mvbench_baselines.supervised.members import Composite, Member
 
@@ -42,7 +41,7 @@ class BestView(Composite):
     ['no', 'no', 'yes', 'yes']
     """
 
-    abilities = Abilities(sparse=True, weights=True)
+    abilities = Abilities(sparse=True, weights=True, groups=True)
 
     view: Annotated[int | str, integer() | TEXT] = 0
 
@@ -81,8 +80,8 @@ class LateFusion(Composite):
     Parameters
     ----------
     fusion : `mean`, `vote` or `stacking`.
-    folds : the folds of stacking. Duplicate rows share one, and a class's only row stays in the
-        training part of each.
+    folds : the folds of stacking. The rows of a group share one, or without groups duplicate rows
+        do. A class's only row stays in the training part of each.
     estimator, c, scale, class_weight, random_state : each view's classifier, as in `best-view`.
 
     References
@@ -97,7 +96,7 @@ class LateFusion(Composite):
     ['no', 'no', 'yes', 'yes']
     """
 
-    abilities = Abilities(min_views=2, sparse=True, missing_views=True, weights=True)
+    abilities = Abilities(min_views=2, sparse=True, missing_views=True, weights=True, groups=True)
 
     fusion: Annotated[str, one_of("mean", "vote", "stacking")] = "mean"
     folds: Annotated[int, integer(at_least=2)] = 3
@@ -116,7 +115,7 @@ class LateFusion(Composite):
             )
 
     def _out_of_fold(self, training: Training) -> np.ndarray:
-        views, fold_of = training.views, inner_folds(training, self.folds)
+        views, fold_of = training.views, training.folds(self.folds)
         opinions = _opinions(self.members_, views)
         for fold in np.unique(fold_of[fold_of >= 0]):
             held = fold_of == fold

@@ -130,7 +130,9 @@ class Composite(MultiViewClassifier):
         else:
             # Its parameters may speak of the labels, or of which class is the second.
             named, order = self._named(), self.order_[seen]
-            fit = partial(named.fit, y=self.classes_[order[codes]], sample_weight=weights)
+            groups = None if training.groups is None else training.groups[chosen]
+            labels = self.classes_[order[codes]]
+            fit = partial(named.fit, y=labels, sample_weight=weights, groups=groups)
             member = training.cache.get(
                 name,
                 (key, cloudpickle.dumps(named)),

@@ -22,7 +22,11 @@ from mvbench.learning import (
     make_estimator,
 )
 from mvbench.parameters import Seed, check_parameters
-from mvbench_baselines.estimator_parameters import weight_parameter, with_class_numbers
+from mvbench_baselines.estimator_parameters import (
+    weight_parameter,
+    with_class_numbers,
+    with_group_folds,
+)
 
 _OWN = ("estimator", "scale", "random_state")
 
@@ -99,7 +103,8 @@ class SklearnClassifier(MultiViewClassifier):
     scikit-learn numbers them; `class_weight`, `constant` and `pos_label` refer to the labels as
     given. Sparse views are made dense only if it needs that, and NaN is let through only if it
     takes NaN. Row weights need an estimator that takes `sample_weight`, and so does `class_weight`
-    unless the estimator has its own.
+    unless the estimator has its own. Where rows have groups, a `cv` that is a number of folds keeps
+    them whole.
 
     Parameters
     ----------
@@ -186,7 +191,7 @@ class SklearnClassifier(MultiViewClassifier):
         """Whether the wrapped estimator takes missing values."""
         return _allows_nan(self._build())
 
-    abilities = Abilities(sparse=True, missing=takes_nan, weights=True)
+    abilities = Abilities(sparse=True, missing=takes_nan, weights=True, groups=True)
 
     def _estimator_parameters(self) -> dict[str, Any]:
         plain = {n: v for n, v in self._params.items() if "__" not in n and n != "class_weight"}
@@ -216,7 +221,7 @@ class SklearnClassifier(MultiViewClassifier):
         )
 
     def _fit(self, training: Training) -> None:
-        estimator = with_class_numbers(self._build(), self.classes_)
+        estimator = with_group_folds(with_class_numbers(self._build(), self.classes_), training)
         rows = _storage_for(estimator, training.views.concatenated())
         weights = {} if training.weights is None else {self.weight_parameter(): training.weights}
         estimator.fit(rows, training.codes, **weights)
