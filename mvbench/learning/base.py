@@ -15,6 +15,7 @@ from sklearn.utils.metaestimators import available_if
 
 from mvbench.data.labels import as_labels, as_row_values, number_by_appearance
 from mvbench.data.layout import Layout
+from mvbench.data.undefined import check_scores
 from mvbench.data.views import Matrix, Views, as_views
 from mvbench.errors import InputError, Unsuitable
 from mvbench.learning.adapting import Adapter
@@ -118,7 +119,7 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Scores of shape (rows, classes); for two classes (rows,), positive for the second."""
-        scores = self._scores(self._checked(X))
+        scores = self.__defined(self._scores, X)
         if self._by_appearance:
             scores = self.__in_class_order(_first_wins_ties(class_columns(scores)))
         if scores.ndim == 1 or len(self.classes_) > 2:
@@ -128,7 +129,7 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
     @available_if(lambda self: hasattr(self, "_class_probabilities"))
     def predict_proba(self, X: Any) -> np.ndarray:
         """One column for each of `classes_`."""
-        return self.__in_class_order(self._class_probabilities(self._checked(X)))
+        return self.__in_class_order(self.__defined(self._class_probabilities, X))
 
     @available_if(lambda self: isinstance(self, ViewwiseClassifier))
     def view_decision_function(self, X: Any) -> np.ndarray:
@@ -209,6 +210,10 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
 
     def __rule(self) -> str | int:
         return self.rule if isinstance(self, ViewwiseClassifier) else "mean"
+
+    def __defined(self, answer: Callable[[Views], np.ndarray], X: Any) -> np.ndarray:
+        views = as_views(X)
+        return check_scores(answer(self._checked(views)), views)
 
     def __present_scores(self, X: Views) -> np.ndarray:
         scores, there = self._view_scores(X), X.present[:, :, None]

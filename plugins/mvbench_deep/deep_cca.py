@@ -111,7 +111,8 @@ class DeepCCA(DeepClassifier):
         return np.hstack(list((Z - self.means_) @ self.whitening_ * X.present.T[:, :, None]))
 
     def _scores(self, X: Views) -> np.ndarray:
-        return self.svm_.decision_function(self._whitened(X))
+        scores = self._whitened(X) @ self.svm_.coef_.T + self.svm_.intercept_
+        return scores.ravel() if scores.shape[1] == 1 else scores
 
 
 def _complete(X: Views, codes: np.ndarray, role: str) -> tuple[Views, np.ndarray]:

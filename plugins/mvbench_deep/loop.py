@@ -41,7 +41,9 @@ class Batches:
         )
 
     def _tensor(self, A: Matrix) -> torch.Tensor:
-        dense = A.astype(np.float32).toarray() if sparse.issparse(A) else A.astype(np.float32, "C")
+        with np.errstate(over="ignore"):
+            single = A.astype(np.float32) if sparse.issparse(A) else A.astype(np.float32, "C")
+        dense = single.toarray() if sparse.issparse(single) else single
         return torch.from_numpy(dense).to(self._device)
 
     def __call__(
@@ -133,9 +135,17 @@ def _weighted_mean(loss: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
 def outputs(
     function: Callable[[Any, Batch], torch.Tensor], network: torch.nn.Module, X: Views, epoch: int
 ) -> np.ndarray:
-    """`function(network, batch)` for all the rows, in double precision."""
-    parts = [function(network, batch) for batch, _ in Batches(X, _CPU)(_ROWS_TO_PREDICT, epoch)]
-    return torch.cat(parts).double().numpy()
+    """`function(network, batch)` for all the rows, in double precision.
+
+    A row with a value beyond single precision gets NaN, whatever the network makes of infinity.
+    """
+    parts = []
+    for batch, _ in Batches(X, _CPU)(_ROWS_TO_PREDICT, epoch):
+        part = function(network, batch).double()
+        for view in batch.views:
+            part[view.isinf().any(1)] = math.nan
+        parts.append(part)
+    return torch.cat(parts).numpy()
 
 
 def warm_up() -> None:
