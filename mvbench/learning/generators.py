@@ -20,6 +20,9 @@ class ViewGenerator(TransformerMixin, BaseEstimator):
 
     Unless `takes_any_views` is set, it is handed absent rows filled and kernels as features, and a
     view that keeps its name stays absent where it was.
+
+    One that corrupts rows for an experiment also writes `transform_new(X)`, which leaves them
+    intact. A saved model calls that in place of `transform`.
     """
 
     takes_any_views = False

@@ -45,8 +45,8 @@ def noise(
 ) -> Views:
     """Gaussian noise on test rows, of `sigma` times each column's spread in the training rows.
 
-    It befalls a random `share` of the rows, in `views` (default: all views of features). Sparse
-    views stay sparse, as with the view generator `noise`.
+    It is applied to a random `share` of the rows, in `views` (default: all views of features). As
+    with the view generator `noise`, sparse views stay sparse and categories are left alone.
     """
     features = test.of_kind("features")
     chosen = [position_of(test, view, "views") for view in views] if views else features
@@ -57,7 +57,8 @@ def noise(
     for at in chosen:
         source = Noise(view=0, level=sigma, random_state=derive_seed(seed, at))
         clean = Views([test.blanked().arrays[at]])
-        noisy = source.fit(Views([train.present_rows(at)])).transform(clean).arrays[0]
+        source.fit(Views([train.present_rows(at)], columns=[train.columns[at]]))
+        noisy = source.transform(clean).arrays[0]
         arrays[at] = _with_rows(arrays[at], rows, noisy[rows])
     return test.replace(arrays=arrays)
 
@@ -108,7 +109,7 @@ def drop_view(
 
 def _check_several(test: Views, name: str) -> None:
     if test.n_views == 1:
-        raise Unsuitable(f"{name} needs two views or more, and comes before the view generators.")
+        raise Unsuitable(f"{name} needs two views or more.")
 
 
 def _some_rows(rows: int, share: float, rng: np.random.Generator) -> np.ndarray:

@@ -76,6 +76,10 @@ class MissingViews(ViewGenerator):
             present[rows] &= draws < np.minimum(1.5, draws.max(axis=1, keepdims=True))
         return X.replace(present=present).blanked()
 
+    def transform_new(self, X: Views) -> Views:
+        """A saved model's new rows keep all their views."""
+        return X
+
     def _some(self, among: np.ndarray, total: int, rows: int, rng: np.random.Generator) -> Any:
         # Rounding would give every lone test row of leave-one-out the same number of views.
         count = int(self.rate * total + rng.random()) if rows == 1 else round(self.rate * total)

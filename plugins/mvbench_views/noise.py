@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from mvbench import Matrix, ParameterError, Views
-from mvbench.io import NAME_OR_POSITION
+from mvbench.io import CATEGORICAL, NAME_OR_POSITION
 from mvbench.learning import ViewGenerator
 from mvbench.parameters import TEXT, Count, NonNegative, Seed, one_of
 from mvbench_views.naming import position_of
@@ -20,7 +20,8 @@ class Noise(ViewGenerator):
 
     The noise is Gaussian, and scaled by the training rows. A sparse view stays sparse: each column
     gains about as many random entries as it has, sized to give the same variance, and positive if
-    the training values are never negative, so that word counts still suit naive Bayes.
+    the training values are never negative, so that word counts still suit naive Bayes. The
+    codes of categorical columns are left alone.
 
     The draw is seeded by `random_state` and by all the rows of a call together. So training and
     test rows get independent noise, as do duplicate rows, and the same call gives the same result;
@@ -62,6 +63,8 @@ class Noise(ViewGenerator):
         self.position_ = position_of(X, self.view, "view")
         array = X.present_rows(self.position_)
         self.scales_ = self.level * np.sqrt(_variances(array))
+        names = X.columns[self.position_] or ()
+        self.scales_[[at for at, name in enumerate(names) if name.endswith(CATEGORICAL)]] = 0
         self.densities_ = np.asarray((array != 0).sum(axis=0)) / array.shape[0]
         self.signed_ = bool((array < 0).sum())
 
@@ -73,6 +76,12 @@ class Noise(ViewGenerator):
         draw = self._sparse_noise if sparse.issparse(clean) else self._dense_noise
         arrays[self.position_] = clean + draw(len(X), rng)
         return X.replace(arrays=arrays)
+
+    def transform_new(self, X: Views) -> Views:
+        """A saved model's new rows get no noise: an added view has its mean, which is zero."""
+        if self.view is None:
+            return X.beside(Views({self.name: np.zeros((len(X), len(self.scales_)))}))
+        return X
 
     def _dense_noise(self, rows: int, rng: np.random.Generator) -> Matrix:
         return self.scales_ * rng.normal(size=(rows, len(self.scales_)))
