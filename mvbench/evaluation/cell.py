@@ -8,15 +8,14 @@ import numpy as np
 from mvbench.clock import work_clock
 from mvbench.data.dataset import Dataset
 from mvbench.errors import Unsuitable
-from mvbench.evaluation.conditions import altered_rows
 from mvbench.evaluation.diagnostics import diagnostics_of
 from mvbench.evaluation.faults import Fault, part_at_fault, recorded_warnings, running
-from mvbench.evaluation.outputs import ModelOutputs
 from mvbench.evaluation.partition import Partition
 from mvbench.evaluation.plain import as_plain
+from mvbench.evaluation.predicting import Predictor
 from mvbench.evaluation.recipe import Recipe
 from mvbench.evaluation.scoring import scored
-from mvbench.evaluation.tuning import Tuned, Tuner
+from mvbench.evaluation.tuning import Tuner
 from mvbench.evaluation.view_cache import FitGenerators, fit_generators
 from mvbench.store.records import Altered, Level, Outcome, Predictions, Trial
 
@@ -58,15 +57,13 @@ def _predict(
 ) -> tuple[Outcome, Predictions]:
     seen = rows.train, rows.validation, rows.unlabeled
     tuned = Tuner(recipe, dataset, *seen, rows.seed, generate).tune()
-    began = work_clock()
-    outputs = tuned.outputs(tuned.features(dataset.views[rows.test]))
-    predictions = _predictions(recipe, dataset, rows.test, outputs)
-    seconds = work_clock() - began
+    predictor = Predictor(recipe, dataset, rows, tuned)
+    unaltered = predictor.predict()
     if defect := getattr(tuned.model, "defect_", ""):
         warnings.warn(defect, stacklevel=1)
     gap = getattr(tuned.model, "duality_gap_", None)
     diagnostics = diagnostics_of(tuned.model, tuned.features.train.names)
-    altered, under = _under_conditions(recipe, dataset, rows, tuned)
+    altered, under = _under_conditions(predictor)
     outcome = Outcome(
         "ok",
         params=as_plain(tuned.point),
@@ -75,54 +72,27 @@ def _predict(
         fit_seconds=tuned.fit_seconds,
         tuning_seconds=tuned.tuning_seconds,
         final_fit_seconds=tuned.final_fit_seconds,
-        predict_seconds=seconds,
+        predict_seconds=unaltered.seconds,
         fits=tuned.fits,
         diagnostics=diagnostics,
         altered=tuple(altered),
+        transductive=predictor.transductive,
     )
-    return outcome, replace(predictions, altered=under)
+    return outcome, replace(unaltered.predictions, altered=under)
 
 
-def _under_conditions(
-    recipe: Recipe, dataset: Dataset, rows: Partition, tuned: Tuned
-) -> tuple[list[Altered], dict[Level, Predictions]]:
+def _under_conditions(predictor: Predictor) -> tuple[list[Altered], dict[Level, Predictions]]:
     """A failure under a condition costs that condition alone."""
     altered, under = [], {}
-    for condition in recipe.conditions:
+    for condition in predictor.recipe.conditions:
         at = condition.variant.at
         try:
-            with running(recipe.learner):
-                views, filled = tuned.features.with_fill(altered_rows(condition, dataset, rows))
-                under[at] = _predictions(recipe, dataset, rows.test, tuned.outputs(views))
-            altered.append(Altered(at, filled=filled))
+            with running(predictor.recipe.learner):
+                predicted = predictor.predict(condition)
+            under[at] = predicted.predictions
+            altered.append(Altered(at, filled=predicted.filled))
         except Exception as error:
             lost = outcome_of(error)
             warnings.warn(f"no prediction under '{condition.name}': {lost.reason}", stacklevel=1)
             altered.append(Altered(at, lost.status))
     return altered, under
-
-
-def _predictions(
-    recipe: Recipe, dataset: Dataset, test: np.ndarray, outputs: ModelOutputs
-) -> Predictions:
-    predicted = np.searchsorted(outputs.classes, outputs.predicted)
-    scores = outputs.scores
-    try:
-        probabilities = outputs.probabilities
-    except Exception:
-        if any(metric.spec.needs_probabilities for metric in recipe.metrics):
-            raise
-        probabilities = None
-    classes = np.asarray(np.union1d(outputs.classes, dataset.labels[test]))
-    trained_on = Predictions(
-        rows=test,
-        ids=np.asarray(dataset.row_ids[test]),
-        groups=dataset.group_numbers[test],
-        classes=outputs.classes,
-        labels=predicted,  # Until the classes include those that were never trained on.
-        predicted=predicted,
-        scores=scores,
-        row_values={},
-        probabilities=probabilities,
-    )
-    return replace(trained_on.among(classes), labels=np.searchsorted(classes, dataset.labels[test]))

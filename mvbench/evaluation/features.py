@@ -91,19 +91,22 @@ class Features:
         """A saved model does not need the training rows."""
         return {name: value for name, value in vars(self).items() if name != "train"}
 
-    def __call__(self, rows: Views) -> Views:
-        return self.with_fill(rows)[0]
+    @property
+    def generators(self) -> FittedPipeline:
+        """The data set's, which all learners share."""
+        return self._generators
 
-    def with_fill(self, rows: Views) -> tuple[Views, bool]:
-        """Other rows' views, and whether training means stand in for some that are absent."""
-        generated = self._generators.transform(rows)
-        made = picked = self._picked(generated)
+    def __call__(self, rows: Views) -> Views:
+        return self.for_learner(self._generators.transform(rows))[0]
+
+    def for_learner(self, generated: Generated, *, new: bool = False) -> tuple[Views, bool]:
+        """What the learner gets of generated rows, and whether means stand in for absent views."""
+        made = self._picked(generated)
         if self._own:
-            made = self._own.transform(picked.views).following(picked)
+            made = self._own.transform(made.views, new=new).following(made)
         present = made.views.present
-        filled = not (present.any(axis=1) if self._learner.spec.missing_views else present).all()
-        for before, after in ((rows, generated.views), (picked.views, made.views)):
-            filled |= after.is_complete and not before.is_complete
+        usable = present.any(axis=1) if self._learner.spec.missing_views else present
+        filled = generated.filled or made.filled or not usable.all()
         return self._dense(self._adapter.transform(self._checked(made))), filled
 
     def _picked(self, made: Generated) -> Generated:

@@ -14,6 +14,7 @@ from mvbench.data.views import Views
 from mvbench.evaluation.features import Features, build_learner, split_point
 from mvbench.evaluation.grid import Point, probes
 from mvbench.evaluation.recipe import BoundLearner, Recipe
+from mvbench.evaluation.shuffling import Shuffled
 from mvbench.evaluation.view_cache import FitGenerators
 from mvbench.learning.estimators import derive_seed
 from mvbench.learning.folds import early_stopping_fold
@@ -95,7 +96,10 @@ class FoldData:
         Each fit gets its own copy of the data.
         """
         features, seed = self.features(points[0]), derive_seed(self._seed, "learner")
-        unlabeled = features(self._rows(self._unlabeled)) if len(self._unlabeled) else None
+        unlabeled = None
+        if len(self._unlabeled):
+            hidden = Shuffled.of(self._rows(self._unlabeled), self._seed, "unlabeled")
+            unlabeled = features(hidden.views)
         stopping = features(self._rows(self._stopping)) if len(self._stopping) else None
 
         def timed(fit: Callable[..., Any], *more: Any) -> Any:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from mvbench.data.undefined import check_scores
 from mvbench.data.views import Views
 from mvbench.evaluation.calibration import Calibration
 from mvbench.learning.base import MultiViewClassifier, top_classes
@@ -34,7 +35,10 @@ class ModelOutputs:
 
     @functools.cached_property
     def predicted(self) -> np.ndarray:
-        if getattr(self._model.predict, "__func__", None) is MultiViewClassifier.predict:
+        """A calibrated model predicts its most probable class."""
+        if self.calibration:
+            predicted = self.classes[self.calibration(self.margins).argmax(axis=1)]
+        elif getattr(self._model.predict, "__func__", None) is MultiViewClassifier.predict:
             predicted = top_classes(self._model.classes_, self._answer("decision_function"))
         else:
             predicted = self._answer("predict")
@@ -54,15 +58,15 @@ class ModelOutputs:
         # more, a row's logits share an arbitrary offset, and so do not rank rows.
         methods = ("decision_function", "predict_proba")
         for method in methods if len(self.classes) == 2 else reversed(methods):
-            if (scores := self._columns(method)) is not None:
+            if (scores := self.columns(method)) is not None:
                 return scores
         return None
 
     @property
     def margins(self) -> np.ndarray:
         """What calibration starts from: the decision function, or else log probabilities."""
-        found = self._columns("decision_function")
-        if found is None and (found := self._columns("predict_proba")) is not None:
+        found = self.columns("decision_function")
+        if found is None and (found := self.columns("predict_proba")) is not None:
             found = np.log(found + _LEAST_PROBABILITY)
             found -= found.mean(axis=1, keepdims=True) * (len(self.classes) == 2)
         if found is None or not np.isfinite(found).all():
@@ -75,7 +79,7 @@ class ModelOutputs:
             return self.calibration(self.margins)
         if not has_probabilities(self._model):
             return None
-        found = self._columns("predict_proba")
+        found = self.columns("predict_proba")
         if found is None:
             raise ValueError(f"predict_proba must give one column per class ({len(self.classes)})")
         if not ((found >= 0).all() and np.allclose(found.sum(axis=1), 1, atol=_SUM_TOLERANCE)):
@@ -90,7 +94,7 @@ class ModelOutputs:
             self._answers[method] = np.array(getattr(self._model, method)(self._views[:]))
         return self._answers[method]
 
-    def _columns(self, method: str) -> np.ndarray | None:
+    def columns(self, method: str) -> np.ndarray | None:
         """The method's answer with the columns in the order of `classes`, if it has one each."""
         if not hasattr(self._model, method):
             return None
@@ -99,4 +103,5 @@ class ModelOutputs:
             found = np.column_stack([(method == "predict_proba") - found, found])
         if found.shape != shape:
             return None
+        check_scores(found, self._views)
         return found[:, np.argsort(getattr(self._model, "classes_", self.classes))]

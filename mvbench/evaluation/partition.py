@@ -1,6 +1,6 @@
 """Giving each held-out row of a split its role, and folding the training rows for tuning."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -62,6 +62,13 @@ def partition(
     if max_unlabeled is not None and len(pool) > max_unlabeled:
         pool = np.sort(rng.choice(pool, max_unlabeled, replace=False))
     return Partition(train, validation, test, pool, seed)
+
+
+def withholding_test(dataset: Dataset, rows: Partition) -> Partition:
+    """The same split, with no test row among the unlabelled ones, nor any of a test row's group."""
+    allowed = np.append(np.full(len(dataset), True), dataset.unlabeled_apart_from(rows.test))
+    allowed[rows.test] = False
+    return replace(rows, unlabeled=rows.unlabeled[allowed[rows.unlabeled]])
 
 
 def tuning_folds(rows: Rows, tuning: Tuning, seed: int) -> list[Fold]:

@@ -1,7 +1,7 @@
 """View generators, fitted on training rows and applied to any."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,10 +19,14 @@ from mvbench.specs import ViewGeneratorSpec
 
 @dataclass(frozen=True)
 class Generated:
-    """Views, and the name of the generator that made their non-finite values, if one did."""
+    """Views, and the name of the generator that made their non-finite values, if one did.
+
+    `filled` says that the generators put training means in place of all absent views.
+    """
 
     views: Views
     spoilt_by: str = ""
+    filled: bool = False
 
     def after(self, step: Bound[ViewGeneratorSpec], made: Any) -> "Generated":
         """What `step` made of these views."""
@@ -34,7 +38,7 @@ class Generated:
     def following(self, earlier: "Generated") -> "Generated":
         """These views, which were made from `earlier` ones and may have inherited their values."""
         inherited = earlier.spoilt_by and not self.spoilt_by and not self.views.is_finite
-        return Generated(self.views, earlier.spoilt_by) if inherited else self
+        return replace(self, spoilt_by=earlier.spoilt_by) if inherited else self
 
     def blame(self, chosen: Views) -> None:
         """Raise Unsuitable if a generator made non-finite values in these, of the views."""
@@ -78,13 +82,17 @@ class FittedPipeline:
         """A saved model does not need the training rows."""
         return {name: value for name, value in vars(self).items() if name != "train"}
 
-    def transform(self, views: Views) -> Generated:
-        done = Generated(self._cut(views))
+    def transform(self, rows: Views, *, new: bool = False) -> Generated:
+        """`new` rows are real ones to predict, which no generator may corrupt."""
+        done = Generated(self._cut(rows))
         for step, adapter, generator in self._steps:
             with running(step):
                 views = adapter.transform(done.views) if adapter else done.views
-                done = done.after(step, generator.transform(views))
-        return done
+                if new and hasattr(generator, "transform_new"):
+                    done = done.after(step, generator.transform_new(views))
+                else:
+                    done = done.after(step, generator.transform(views))
+        return replace(done, filled=done.views.is_complete and not rows.is_complete)
 
 
 def _same_rows(made: Any, given: Views) -> Views:

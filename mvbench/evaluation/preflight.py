@@ -5,7 +5,7 @@ import functools
 import sys
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from mvbench.data.dataset import Dataset
 from mvbench.data.rows import Rows
 from mvbench.data.views import Views
 from mvbench.errors import InputError, Unsuitable
-from mvbench.evaluation.conditions import altered_rows
+from mvbench.evaluation.conditions import altered, scored_rows
 from mvbench.evaluation.faults import running
 from mvbench.evaluation.features import (
     build_learner,
@@ -30,6 +30,7 @@ from mvbench.evaluation.partition import Partition, tuning_folds
 from mvbench.evaluation.pipeline import FittedPipeline, Generated
 from mvbench.evaluation.recipe import Bound, BoundCondition, BoundLearner, Pipeline, Tuning
 from mvbench.evaluation.search import check_ranges, run_search
+from mvbench.evaluation.shuffling import Shuffled
 from mvbench.evaluation.tuning import calibration_folds
 from mvbench.io.limits import check_memory
 from mvbench.learning.adapting import check_trainable
@@ -91,10 +92,14 @@ class Preflight:
             self._check_outputs(learner, model)
             return self._fits(learner, axes), memory
 
-    def try_condition(self, condition: BoundCondition) -> None:
-        """Alter the test rows once, to meet the condition's objections now."""
+    def altered(self, condition: BoundCondition) -> Views:
+        """The test rows under a condition. Planning meets its objections in this way."""
+        dataset, rows = self.dataset, self.rows
         with _quietly():
-            altered_rows(condition, self.dataset, self.rows)
+            if condition.generated:
+                return scored_rows(dataset, rows, self.pipeline, condition).generated.views
+            test, train = dataset.views[rows.test], dataset.views[rows.train]
+            return altered(condition, test, train, dataset.labels[rows.test], rows.seed)
 
     def _check_outputs(self, learner: BoundLearner, model: Any) -> None:
         metric, scores = self.metric, has_scores(model)
@@ -114,7 +119,8 @@ class Preflight:
         if stops_early(learner):
             early_stopping_fold(Rows.of(self.dataset)[train], seed)
         if learner.calibrate:
-            fits += len(calibration_folds(Rows.of(self.dataset)[train], self.tuning, seed))
+            rows = Rows.of(self.dataset)[train]
+            fits += len(calibration_folds(rows, learner.calibrate, self.tuning, seed))
 
         def count(points: list[Point]) -> list[float]:
             nonlocal searched
@@ -173,13 +179,14 @@ class Preflight:
         rows = own if spare is None else own.followed_by(spare)
         if not self.steps:
             return Generated(rows)
+        shuffled = Shuffled.of(rows, self.rows.seed, "all")
         try:
             with _quietly():
-                made = self.pipeline.transform(rows[:])
+                made = self.pipeline.transform(shuffled.views)
         except Exception:
             self._check_finite(rows)
             return None  # The cells will meet it, and say what it was.
-        return made
+        return replace(made, views=made.views[shuffled.inverse])
 
     @functools.cached_property
     def _has_gaps(self) -> bool:

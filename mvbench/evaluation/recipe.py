@@ -64,9 +64,10 @@ class BoundLearner(Bound[LearnerSpec]):
 
 @dataclass(frozen=True)
 class BoundCondition(Bound[ConditionSpec]):
-    """A condition at one level."""
+    """A condition at one level. It alters the data set's own views, or the `generated` ones."""
 
     variant: Variant
+    generated: bool = False
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ import numpy as np
 from mvbench.clock import work_clock
 from mvbench.data.dataset import Dataset
 from mvbench.data.rows import Rows
+from mvbench.data.undefined import naming_rows
 from mvbench.data.views import Views
 from mvbench.errors import Unsuitable
 from mvbench.evaluation.calibration import Calibration, fit_calibration
@@ -22,6 +23,7 @@ from mvbench.evaluation.partition import tuning_folds
 from mvbench.evaluation.recipe import Recipe, Tuning
 from mvbench.evaluation.scoring import score
 from mvbench.evaluation.search import run_search
+from mvbench.evaluation.shuffling import Shuffled
 from mvbench.evaluation.view_cache import FitGenerators, fit_generators
 from mvbench.learning.folds import Fold, cross_validation
 
@@ -49,11 +51,28 @@ class Tuned:
         return ModelOutputs(self.model, views, self.classes, self.calibration)
 
 
-def calibration_folds(rows: Rows, tuning: Tuning, seed: int) -> list[Fold]:
-    """The folds whose held-out scores calibrate a learner."""
-    if folds := cross_validation(rows, tuning.folds, seed):
-        return folds
-    raise Unsuitable(f"calibration needs rows to hold out, and {len(rows)} can spare none.")
+def calibration_folds(rows: Rows, method: str, tuning: Tuning, seed: int) -> list[Fold]:
+    """The folds whose held-out scores calibrate a learner. A sigmoid needs some of every class."""
+    folds = cross_validation(rows, tuning.folds, seed, all_classes=True)
+    if not folds:
+        raise Unsuitable(f"calibration needs rows to hold out, and {len(rows)} can spare none.")
+    held = np.any([held for _, held in folds], axis=0)
+    unseen = np.setdiff1d(rows.labels, rows.labels[held])
+    if method == "sigmoid" and unseen.size:
+        raise Unsuitable(
+            f"'calibrate: sigmoid' needs held-out rows of every class, and class '{unseen[0]}' "
+            "has too few training rows, or groups, to spare one. Use 'calibrate: temperature'."
+        )
+    return folds
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """The rows on which a fold is scored, in their random order."""
+
+    views: Views
+    labels: np.ndarray
+    ids: np.ndarray
 
 
 @dataclass
@@ -72,7 +91,7 @@ class Tuner:
         self._clock, self._rows = Stopwatch(), Rows.of(self.dataset)[self.train]
         self._data = self._fold(self.train, self.train[:0])
         self._trials: list[tuple[Point, float | None]] = []
-        self._kept_folds: list[tuple[FoldData, np.ndarray]] | None = None
+        self._kept_folds: list[tuple[FoldData, HeldOut]] | None = None
         self._best: tuple[tuple[float, int], Any, Features] | None = None
 
     def tune(self) -> Tuned:
@@ -108,13 +127,14 @@ class Tuner:
     def _score(self, points: list[Point]) -> list[float]:
         metric, calibrate = self.recipe.metrics[0], self.recipe.learner.calibrate
         by_point: list[list[float | None]] = [[] for _ in points]
-        for fold, rows in self._folds():
-            labels = np.asarray(self.dataset.labels[rows])
-            for at, model, outputs in self._outputs(fold, points, rows):
-                if calibrate and metric.spec.needs_probabilities:
-                    targets = labels[:, None] == fold.classes
-                    outputs.calibration = fit_calibration(calibrate, outputs.margins, targets)
-                by_point[at].append(value := score(metric, outputs, labels))
+        for fold, held in self._folds():
+            for at, model, outputs in self._outputs(fold, points, held):
+                with naming_rows(held.views, held.ids):
+                    if calibrate and metric.spec.needs_probabilities:
+                        targets = held.labels[:, None] == fold.classes
+                        outputs.calibration = fit_calibration(calibrate, outputs.margins, targets)
+                    value = score(metric, outputs, held.labels)
+                by_point[at].append(value)
                 rank = self._merit(value), -len(self._trials) - at
                 if fold is self._data and (not self._best or rank > self._best[0]):
                     self._best = rank, model, fold.features(points[at])
@@ -123,29 +143,36 @@ class Tuner:
         return list(map(self._merit, means))
 
     def _outputs(
-        self, fold: FoldData, points: Sequence[Point], rows: np.ndarray
+        self, fold: FoldData, points: Sequence[Point], held: HeldOut
     ) -> Iterator[tuple[int, Any, ModelOutputs]]:
-        """Each point's position, model and outputs on `rows`, which hold until the next."""
+        """Each point's position, model and outputs on `held`, which hold until the next."""
         for fits in shared_fits(self.recipe.learner, points):
             firsts = [points[positions[0]] for positions in fits]
-            views = fold.features(firsts[0])(self.dataset.views[rows])
+            views = fold.features(firsts[0])(held.views[:])
             for model, positions in zip(fold.fit(firsts), fits, strict=True):
                 for at in positions:
                     self._set_free(model, points[at])
                     yield at, model, ModelOutputs(model, views, fold.classes)
 
-    def _folds(self) -> Iterator[tuple[FoldData, np.ndarray]]:
+    def _folds(self) -> Iterator[tuple[FoldData, HeldOut]]:
         """One at a time, unless a search comes back for more: then they are kept."""
         if self.recipe.tuning.method == "half-test":
-            return iter([(self._data, self.validation)])
+            return iter([(self._data, self._held_out(self.validation))])
         folds = self._made(tuning_folds(self._rows, self.recipe.tuning, self.seed))
         if self._trials and self._kept_folds is None:
             self._kept_folds = list(folds)
         return folds if self._kept_folds is None else iter(self._kept_folds)
 
-    def _made(self, folds: list[Fold]) -> Iterator[tuple[FoldData, np.ndarray]]:
+    def _made(self, folds: list[Fold]) -> Iterator[tuple[FoldData, HeldOut]]:
         for fitting, choosing in folds:
-            yield self._fold(self.train[fitting], self.train[choosing]), self.train[choosing]
+            held = self.train[choosing]
+            yield self._fold(self.train[fitting], held), self._held_out(held)
+
+    def _held_out(self, rows: np.ndarray) -> HeldOut:
+        shuffled = Shuffled.of(self.dataset.views[rows], self.seed, "held out")
+        rows = rows[shuffled.order]
+        labels = np.asarray(self.dataset.labels[rows])
+        return HeldOut(shuffled.views, labels, self.dataset.row_ids[rows])
 
     def _fold(self, fitting: np.ndarray, choosing: np.ndarray) -> FoldData:
         dataset, seen = self.dataset, self.unlabeled
@@ -156,9 +183,12 @@ class Tuner:
 
     def _calibration(self, method: str, point: Point) -> Calibration:
         margins, targets = [], []
-        for fold, rows in self._made(calibration_folds(self._rows, self.recipe.tuning, self.seed)):
-            margins += [outputs.margins for *_, outputs in self._outputs(fold, [point], rows)]
-            targets.append(self.dataset.labels[rows][:, None] == fold.classes)
+        folds = calibration_folds(self._rows, method, self.recipe.tuning, self.seed)
+        for fold, held in self._made(folds):
+            [(_, _, outputs)] = self._outputs(fold, [point], held)
+            with naming_rows(held.views, held.ids):
+                margins.append(outputs.margins)
+            targets.append(held.labels[:, None] == fold.classes)
         return fit_calibration(method, np.vstack(margins), np.vstack(targets))
 
     def _set_free(self, model: Any, point: Point) -> None:

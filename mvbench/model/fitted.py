@@ -100,7 +100,9 @@ class Model:
         if self._has_edges and views.edges is None:
             _warn("The training rows had 'edges'. These have none, so each is predicted alone.")
         try:
-            made, filled = self._tuned.features.with_fill(views)
+            features = self._tuned.features
+            generated = features.generators.transform(views, new=True)
+            made, filled = features.for_learner(generated, new=True)
             if not self._takes_nan:
                 made.check_finite()
         except Exception:  # Missing values are the likelier cause, and have a clearer message.

@@ -14,7 +14,7 @@ from mvbench.data.duplicates import distinct_rows
 from mvbench.data.rows import Rows, Split
 from mvbench.errors import InputError
 from mvbench.evaluation.faults import running
-from mvbench.evaluation.partition import Partition, partition
+from mvbench.evaluation.partition import Partition, partition, withholding_test
 from mvbench.io.paths import relative_to
 from mvbench.learning.estimators import derive_seed
 from mvbench.parameters import signature_of
@@ -108,6 +108,17 @@ def split_rows(suite: BoundSuite, name: str, dataset: Dataset) -> list[NumberedS
             )
             for size, number, each in _numbered(suite, Rows.of(dataset))
         ]
+
+
+def splits_to_run(suite: BoundSuite, name: str, dataset: Dataset) -> list[NumberedSplit]:
+    """The splits as learners meet them.
+
+    With conditions, none trains on a test row: it could make up for the altered row from memory.
+    """
+    splits = split_rows(suite, name, dataset)
+    if not suite.conditions:
+        return splits
+    return [replace(s, rows=withholding_test(dataset, s.rows)) for s in splits if s.rows]
 
 
 def split_names(suite: BoundSuite) -> list[NumberedSplit]:

@@ -83,7 +83,7 @@ class RecipeKeys:
             sorted(self._code_of(parts).values()),
             list(map(_given, parts)),
             [step.name for step in learner.pipeline],
-            [len(recipe.pipeline), *(each.variant.at for each in recipe.conditions)],
+            [len(recipe.pipeline), *((c.variant.at, c.generated) for c in recipe.conditions)],
             [learner.views, learner.calibrate, tuning.method, tuning.folds, tuning.share],
         )
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import astuple, dataclass, field, replace
 
 from mvbench.data.dataset import Dataset
+from mvbench.data.views import Views
 from mvbench.errors import DataUnavailable, InputError, ParameterError, Unsuitable, suggest
 from mvbench.evaluation.cell import outcome_of
 from mvbench.evaluation.faults import part_at_fault, running
@@ -14,14 +15,14 @@ from mvbench.evaluation.recipe import BoundCondition, BoundLearner, Recipe
 from mvbench.io.remote import downloads
 from mvbench.parameters import check_parameters
 from mvbench.planning import describe
-from mvbench.planning.datasets import NumberedSplit, load, split_names, split_rows
+from mvbench.planning.datasets import NumberedSplit, load, split_names, splits_to_run
 from mvbench.planning.keys import RecipeKeys, digest, partition_key
 from mvbench.planning.matching import check_match, record_in, tested_rows
 from mvbench.store.records import Cell, DatasetRecord, Outcome, Predictions, Variant
 from mvbench.suite.against import check_new_names
 from mvbench.suite.binding import BoundSuite
 from mvbench.suite.entries import BoundDataset
-from mvbench.suite.sweeps import ablations_of
+from mvbench.suite.sweeps import SweptCondition, ablations_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,7 +123,7 @@ class _Planner:
         suite, dataset = self.plan.suite, None
         try:
             dataset, data, _ = load(suite, entry)
-            splits = split_rows(suite, entry.name, dataset)
+            splits = splits_to_run(suite, entry.name, dataset)
             copies = self._copies(entry, dataset, data, splits)
         except (Exception, SystemExit) as error:
             outcome = self._outcome(error, entry)
@@ -214,11 +215,8 @@ class _Planner:
         suited = []
         for condition in self.plan.suite.conditions:
             try:
-                with running(condition):
-                    for level in condition.levels(preflight.dataset.views):
-                        check_parameters(level.spec.make, level.params, level.spec.supplied)
-                        preflight.try_condition(level)
-                        suited.append(level)
+                for level in _levels(condition, preflight):
+                    suited.append(level)
             except (Exception, SystemExit) as error:
                 if isinstance(error, ParameterError):
                     error.args = (error.name, f"on '{entry.name}', {error}")
@@ -262,6 +260,26 @@ class _Planner:
         key = digest(outcome.status, outcome.reason, outcome.traceback)
         self.plan.known_outcomes[key] = outcome
         return (_cell(entry, learner, split, key) for split in splits)
+
+
+def _levels(condition: SweptCondition, preflight: Preflight) -> Iterator[BoundCondition]:
+    """A condition alters the data set's own views or, if it cannot, the generated ones."""
+
+    def tried(views: Views, generated: bool) -> Iterator[BoundCondition]:
+        with running(condition):
+            for level in condition.levels(views):
+                check_parameters(level.spec.make, level.params, level.spec.supplied)
+                level = replace(level, generated=generated)
+                preflight.altered(level)
+                yield level
+
+    own = tried(preflight.dataset.views, generated=False)
+    if not preflight.steps:
+        return own
+    try:
+        return iter(list(own))
+    except InputError:
+        return tried(preflight.pipeline.train.views, generated=True)
 
 
 def _cell(entry: BoundDataset, learner: BoundLearner, split: NumberedSplit, key: str) -> Cell:

@@ -58,6 +58,7 @@ class Outcome:
     `tuning_seconds` is all that came before the `final_fit_seconds`, and `predict_seconds` is for
     the unaltered test rows. `fits` counts every fit. Scores are derived from the predictions:
     `scored_by` is a digest of the metrics that did it, and `metric_warnings` are their `warnings`.
+    `transductive` says that a test row's prediction depended on the other test rows.
     """
 
     status: Status
@@ -79,6 +80,7 @@ class Outcome:
     altered: tuple[Altered, ...] = ()
     scored_by: str = ""
     metric_warnings: tuple[str, ...] = ()
+    transductive: bool = False
 
     def under(self, at: Level) -> "Outcome":
         """The status and scores under a condition. A cell that has none there keeps its status."""

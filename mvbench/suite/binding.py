@@ -154,6 +154,12 @@ class _Binder:
                 ("protocol", "unlabeled"),
                 "only 'tune: half-test' has validation rows. Use a share, 'test' or 'none'.",
             )
+        protocol, place = self.written.protocol, self.source.place(("protocol", "unlabeled"))
+        if unlabeled == "test" and protocol.conditions and not self.reference:
+            self.warnings.append(
+                f"{place}: with conditions, no learner trains on the test rows. To give "
+                "semi-supervised learners some held-out rows, set a share."
+            )
         return unlabeled or ("validation" if validates else "test")
 
     def _check_distinct(self, entries: Sequence[Bound[Any]]) -> None:

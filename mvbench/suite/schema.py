@@ -176,7 +176,7 @@ class Protocol(Section):
         None,
         description="What semi-supervised learners see without labels: a share of the held-out "
         "rows (then scored for no one), `validation` (the default under `half-test`), `test` "
-        "(otherwise the default) or `none`.",
+        "(otherwise the default, but withheld if there are conditions) or `none`.",
     )
     max_unlabeled: Annotated[StrictInt, Field(ge=0)] | None = Field(
         None, description="The most unlabelled rows that a learner is given."

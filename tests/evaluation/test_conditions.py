@@ -138,3 +138,43 @@ def test_a_learner_without_a_mask_sees_the_training_mean_for_a_dropped_view(run_
     ]:
         rows = results.predictions(condition=condition, level=level)
         assert rows[["p:x", "p:y", "p:z"]].to_numpy() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("condition", ["missing-views", "drop-view"])
+def test_a_condition_that_needs_several_views_alters_the_generated_ones(run_here, condition):
+    results = run_here(
+        {
+            "protocol": {"split": "kfold", "tune": "none", "conditions": [condition]},
+            "datasets": [{"use": "ionosphere", "views": ["pca-split"]}],
+            "learners": ["logistic"],
+        }
+    )
+    assert len(results.conditions) and results.conditions.accuracy.notna().all()
+    assert results.conditions.accuracy.mean() < results.scores.accuracy.mean()
+
+
+@pytest.mark.parametrize("as_condition", [True, False])
+def test_noise_leaves_the_codes_of_categories_alone(compute, tmp_path, as_condition):
+    rng = np.random.default_rng(0)
+    colour = rng.choice(["red", "green", "blue", "grey"], 200)
+    table = {"colour": colour, "x": rng.normal(size=200), "label": np.isin(colour, ["red", "blue"])}
+    pd.DataFrame(table).to_csv(tmp_path / "colours.csv", index=False)
+    noise = {"use": "noise", "params": {"view": 0, "level": 1e-6}}
+    conditions = [{"use": "noise", "sweep": {"sigma": [1e-6]}}]
+    [(_, outcome, _)] = compute(
+        {
+            "protocol": {
+                "split": {"use": "random", "params": {"repeats": 1}},
+                "conditions": conditions if as_condition else [],
+            },
+            "datasets": [
+                {
+                    "use": "file",
+                    "params": {"path": tmp_path / "colours.csv", "categorical": ["colour"]},
+                    "views": ["one-hot"] if as_condition else [noise, "one-hot"],
+                }
+            ],
+            "learners": ["logistic"],
+        }
+    )
+    assert (outcome.altered[0] if as_condition else outcome).scores["accuracy"] == 1

@@ -85,6 +85,8 @@ def test_scrambling_the_test_labels_changes_no_prediction(suite, compute, tune):
     settings = {"learners": ["knn", "mvmed", "spy"], "views": ["pca-split"], "tune": tune}
     before = compute(suite(**settings))
     after = compute(suite(data={"scramble": before[0][2].rows.tolist()}, **settings))
+    every_held_out = compute(suite(data={"scramble": list(range(45, 90))}, **settings))
+    assert every_held_out[0][2].rows.tolist() == before[0][2].rows.tolist()
     for (_, outcome, rows), (_, scrambled_outcome, scrambled) in zip(before, after, strict=True):
         assert rows.labels.tolist() != scrambled.labels.tolist()
         assert outcome.trials == scrambled_outcome.trials

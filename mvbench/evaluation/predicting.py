@@ -1,0 +1,97 @@
+"""A tuned model's predictions for a split's test rows, unaltered or under a condition."""
+
+import copy
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mvbench.clock import work_clock
+from mvbench.data.dataset import Dataset
+from mvbench.data.undefined import naming_rows
+from mvbench.data.views import Views
+from mvbench.evaluation.conditions import ScoredRows, scored_rows
+from mvbench.evaluation.outputs import ModelOutputs
+from mvbench.evaluation.partition import Partition
+from mvbench.evaluation.recipe import BoundCondition, Recipe
+from mvbench.evaluation.transduction import depends_on_other_rows
+from mvbench.evaluation.tuning import Tuned
+from mvbench.store.records import Predictions
+
+
+@dataclass(frozen=True)
+class Predicted:
+    """`filled` says that training means stood in for absent views."""
+
+    predictions: Predictions
+    filled: bool
+    seconds: float
+
+
+@dataclass
+class Predictor:
+    """Each batch goes to a new copy of the model, which so carries nothing from one to the next.
+
+    `transductive` becomes true once a row's prediction has depended on other test rows.
+    """
+
+    recipe: Recipe
+    dataset: Dataset
+    rows: Partition
+    tuned: Tuned
+    transductive: bool = False
+
+    def predict(self, condition: BoundCondition | None = None) -> Predicted:
+        """In the data's order."""
+        tuned, began = self._copy(), work_clock()
+        test = scored_rows(self.dataset, self.rows, self.tuned.features.generators, condition)
+        views, filled = tuned.features.for_learner(test.generated)
+        outputs, ids = tuned.outputs(views), self.dataset.row_ids[self.rows.test]
+        with naming_rows(test.source.views, ids[test.source.order]):
+            predictions = self._stored(outputs, test.source.inverse)
+        seconds = work_clock() - began
+        if not self.transductive and (condition is None or self._is_last_level(condition)):
+            self.transductive = self._depends_on_other_rows(test, outputs)
+        return Predicted(predictions, filled, seconds)
+
+    def _copy(self) -> Tuned:
+        try:
+            return copy.deepcopy(self.tuned)
+        except Exception:  # Such as a model that holds a lock, or a tensor with a gradient.
+            return self.tuned
+
+    def _is_last_level(self, condition: BoundCondition) -> bool:
+        line = condition.variant.line
+        return condition is [c for c in self.recipe.conditions if c.variant.line == line][-1]
+
+    def _depends_on_other_rows(self, test: ScoredRows, outputs: ModelOutputs) -> bool:
+        def predict(views: Views) -> ModelOutputs:
+            tuned, generated = self._copy(), replace(test.generated, views=views)
+            return tuned.outputs(tuned.features.for_learner(generated, new=True)[0])
+
+        # The learner's own pipeline may have drawn noise, which `predict` does not.
+        known = None if self.recipe.learner.pipeline else outputs
+        return depends_on_other_rows(predict, test.generated.views, known)
+
+    def _stored(self, outputs: ModelOutputs, order: np.ndarray) -> Predictions:
+        dataset, test, scores = self.dataset, self.rows.test, outputs.scores
+        predicted = np.searchsorted(outputs.classes, outputs.predicted)[order]
+        try:
+            probabilities = outputs.probabilities
+        except Exception:
+            if any(metric.spec.needs_probabilities for metric in self.recipe.metrics):
+                raise
+            probabilities = None
+        trained_on = Predictions(
+            rows=test,
+            ids=np.asarray(dataset.row_ids[test]),
+            groups=dataset.group_numbers[test],
+            classes=outputs.classes,
+            labels=predicted,  # Until the classes include those that were never trained on.
+            predicted=predicted,
+            scores=None if scores is None else scores[order],
+            row_values={},
+            probabilities=None if probabilities is None else probabilities[order],
+        )
+        classes = np.asarray(np.union1d(outputs.classes, dataset.labels[test]))
+        labels = np.searchsorted(classes, dataset.labels[test])
+        return replace(trained_on.among(classes), labels=labels)
