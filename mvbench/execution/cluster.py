@@ -20,8 +20,8 @@ from mvbench.evaluation.cell import Result
 from mvbench.execution.pool import Finished
 from mvbench.execution.worker import Plugins, Task, Worker
 from mvbench.planning.keys import digest
-from mvbench.planning.sources import footprint
 from mvbench.registry.files import PluginFile
+from mvbench.registry.sources import footprint
 from mvbench.store.records import Outcome
 
 CONNECT_SECONDS = 10

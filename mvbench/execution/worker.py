@@ -19,8 +19,8 @@ from mvbench.evaluation.view_cache import ViewCache
 from mvbench.execution.log import CellLog
 from mvbench.execution.process import Process, ProcessEnded
 from mvbench.planning.keys import RecipeKeys
-from mvbench.planning.sources import file_digest, footprint, loaded_sources
 from mvbench.registry.files import PluginFile, unpickle_with
+from mvbench.registry.sources import file_digest, footprint, loaded_sources
 from mvbench.store.records import Outcome
 
 Plugins = tuple[PluginFile, ...]

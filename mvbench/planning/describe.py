@@ -18,7 +18,7 @@ from mvbench.evaluation.partition import Partition
 from mvbench.evaluation.plain import as_plain
 from mvbench.evaluation.recipe import Bound, BoundLearner
 from mvbench.planning.keys import modules_of
-from mvbench.planning.sources import file_digest, footprint, library_versions
+from mvbench.registry.sources import file_digest, footprint, library_versions
 from mvbench.store.records import (
     Cell,
     DatasetRecord,

@@ -20,7 +20,7 @@ from mvbench.evaluation.grid import size_of
 from mvbench.evaluation.partition import Partition
 from mvbench.evaluation.plain import as_plain
 from mvbench.evaluation.recipe import Bound, BoundLearner, Recipe
-from mvbench.planning.sources import cell_sources, footprint, library_versions, parsed
+from mvbench.registry.sources import cell_sources, footprint, library_versions, parsed
 from mvbench.specs import MetricSpec
 
 # cloudpickle tags each class that it carries by value with a random UUID.

@@ -12,6 +12,7 @@ import pluggy
 from mvbench import hookspecs
 from mvbench.errors import InputError, suggest
 from mvbench.evaluation.faults import Fault
+from mvbench.registry.clashes import check_no_clash
 from mvbench.registry.files import PluginFile, forget_plugin_files
 from mvbench.specs import (
     ConditionSpec,
@@ -60,6 +61,7 @@ class Registry:
             name = "/".join(file.path.parts[-2 if namesakes else -1 :])
             if self._add(Plugin(name, file.module), file.load):
                 self.files.append(file)
+        check_no_clash(plugin_files)
 
     def _add(self, plugin: Plugin, load: Callable[[], object]) -> bool:
         try:

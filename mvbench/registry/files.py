@@ -32,13 +32,13 @@ class PluginFile:
 
     def load(self) -> ModuleType:
         """Run the file. It may import the modules beside it, then or later."""
-        folder = self.path.parent
-        if added := str(folder) not in sys.path:
+        folder, path_before = self.path.parent, set(sys.path)
+        if str(folder) not in sys.path:
             sys.path.append(str(folder))  # Last, so that a stray random.py hides no library.
         importlib.invalidate_caches()
         module = ModuleType(self.module)
         module.__file__ = str(self.path)
-        module.__dict__.update({_BEFORE: frozenset(sys.modules), _ADDED_PATH: added})
+        module.__dict__.update({_BEFORE: frozenset(sys.modules), _ADDED_PATH: []})
         sys.modules[self.module] = module
         # Cached bytecode is dated to the second, and would hide an edit made within that second.
         wrote_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
@@ -46,7 +46,14 @@ class PluginFile:
             exec(compile(self.path.read_bytes(), self.path, "exec"), module.__dict__)
         finally:
             sys.dont_write_bytecode = wrote_bytecode
+            module.__dict__[_ADDED_PATH] = [each for each in sys.path if each not in path_before]
         return module
+
+    @property
+    def folders(self) -> list[Path]:
+        """Once it is loaded: its folder, and those that it added to the import path."""
+        added = sys.modules[self.module].__dict__[_ADDED_PATH]
+        return [self.path.parent, *(Path(each).resolve() for each in added)]
 
 
 def unpickle_with(plugins: Iterable[PluginFile], pickled: bytes) -> Any:
@@ -68,23 +75,31 @@ def pickle_by_value(value: Any) -> bytes:
 
 
 def forget_plugin_files() -> None:
-    """Undo the imports of earlier plugin files, so that a notebook's next run sees edits."""
+    """Undo the imports of earlier plugin files, so that they run again, edited or not."""
     for plugin in [sys.modules.pop(name) for name in list(sys.modules) if name.startswith(_PREFIX)]:
-        folder = Path(plugin.__file__ or "").parent
         for name in _beside(plugin):
             del sys.modules[name]
-        if plugin.__dict__[_ADDED_PATH] and str(folder) in sys.path:
-            sys.path.remove(str(folder))
+        sys.path[:] = [each for each in sys.path if each not in _own_paths(plugin)]
+
+
+def _own_paths(plugin: ModuleType) -> list[str]:
+    """What a plugin file added to the import path within its own folder, libraries apart."""
+    folder = Path(plugin.__file__ or "").parent
+    return [
+        each
+        for each in plugin.__dict__[_ADDED_PATH]
+        if Path(each).resolve().is_relative_to(folder) and "-packages" not in str(each)
+    ]
 
 
 def _beside(plugin: ModuleType) -> list[str]:
     """The modules in a plugin file's folder that have been imported since it was."""
-    folder = Path(plugin.__file__ or "").parent
+    folders = [Path(plugin.__file__ or "").parent, *map(Path, _own_paths(plugin))]
     return [
         name
         for name, module in list(sys.modules.items())
         if (top := name.partition(".")[0]) not in plugin.__dict__[_BEFORE]
-        and _lies_in(module, folder / top)
+        and any(_lies_in(module, folder.absolute() / top) for folder in folders)
     ]
 
 

@@ -20,6 +20,7 @@ _CELL_PACKAGES = ("evaluation", "data", "io", "learning")
 _DYNAMIC_IMPORT = re.compile(
     rb"sys\.path|from sys import|addsitedir|import_module|__import__|spec_from_file_location"
 )
+_IMPORT_BY_NAME = re.compile(rb"(?:import_module|__import__)\(\s*['\"](\w+)")
 LIBRARIES = {
     "clarabel": "clarabel",
     "cvxopt": "cvxopt",
@@ -68,6 +69,7 @@ def footprint(modules: Iterable[str]) -> Footprint:
                 found.files[file.relative_to(place.parent).as_posix()] = file
                 source = file.read_bytes()
                 waiting += {name.partition(".")[0] for name in parsed(source).imports}
+                waiting += map(bytes.decode, _IMPORT_BY_NAME.findall(source))
                 found.dynamic |= bool(_DYNAMIC_IMPORT.search(source))
     return found
 
