@@ -1,4 +1,4 @@
-"""A clock that stops during compilation, and a journal of those stops for another process."""
+"""Clocks that stop during compilation, and a journal of those stops for another process."""
 
 import contextlib
 import time
@@ -10,6 +10,7 @@ from pathlib import Path
 @dataclass
 class _Stops:
     seconds: float = 0.0
+    processor_seconds: float = 0.0
     now: bool = False
     journal: Path | None = None
 
@@ -31,11 +32,12 @@ def stopped() -> Iterator[bool]:
     if _stops.now:
         yield False
         return
-    began = _stops.switch()
+    began, used = _stops.switch(), time.process_time()
     try:
         yield True
     finally:
         _stops.seconds += _stops.switch() - began
+        _stops.processor_seconds += time.process_time() - used
 
 
 def compile_seconds() -> float:
@@ -43,9 +45,17 @@ def compile_seconds() -> float:
     return _stops.seconds
 
 
-def work_clock() -> float:
-    """`time.perf_counter`, less `compile_seconds`."""
+def wall_clock() -> float:
+    """`time.perf_counter`, less `compile_seconds`. Time limits go by it."""
     return time.perf_counter() - _stops.seconds
+
+
+def work_clock() -> float:
+    """The processor time of all this process's threads, less that of compiling.
+
+    Learners are timed by it, since it does not count what else the machine is doing.
+    """
+    return time.process_time() - _stops.processor_seconds
 
 
 def keep_journal(path: Path) -> None:

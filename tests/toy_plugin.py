@@ -113,8 +113,8 @@ class Rogue(Neighbours):
         predicted = super().predict(X)
         if self.act == "scribble":
             X.arrays[1][:] = 0
-        if self.act == "log":
-            rows = np.rint(X.arrays[0][:, 0] * 1000).astype(int)
+        rows = np.rint(X.arrays[0][:, 0] * 1000).astype(int)
+        if self.act == "log" and len(set(rows)) == len(rows):  # A probe repeats a row.
             with Path("computed.log").open("a") as log:
                 log.write(f"k{self.k} {sorted(rows.tolist())}\n")
         return predicted + 7 if self.act == "invent" else predicted

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mvbench.clock import work_clock
+from mvbench.clock import wall_clock
 from mvbench.data.dataset import Dataset
 from mvbench.errors import Unsuitable
 from mvbench.evaluation.diagnostics import diagnostics_of
@@ -26,7 +26,7 @@ def run_cell(
     recipe: Recipe, dataset: Dataset, rows: Partition, generate: FitGenerators = fit_generators
 ) -> Result:
     """Compute a cell. Whatever a plugin raises ends in the outcome."""
-    began = work_clock()
+    began = wall_clock()
     # For plugins that draw from numpy's global state and have no `random_state`.
     np.random.seed(rows.seed)  # noqa: NPY002
     predictions = None
@@ -38,7 +38,7 @@ def run_cell(
                 )
         except (Exception, SystemExit) as error:
             outcome = outcome_of(error)
-    seconds = work_clock() - began
+    seconds = wall_clock() - began
     told = list(dict.fromkeys([*told, *outcome.warnings]))
     return replace(outcome, warnings=tuple(told), total_seconds=seconds), predictions
 

@@ -50,10 +50,11 @@ class Altered:
 class Outcome:
     """What became of a cell.
 
-    `params` is the chosen grid point. `fit_seconds` sums every fit, those of tuning included;
-    `total_seconds` adds view generation and prediction. A score that is undefined on these test
-    rows is None. `duality_gap` is that of the model that was scored, where it has one. `sources`
-    has the SHA-256 of each file that was imported from a place that the key could not foresee.
+    `params` is the chosen grid point. `total_seconds` is the whole cell's wall time, and the other
+    seconds are processor time. `fit_seconds` sums every fit, those of tuning included. A score that
+    is undefined on these test rows is None. `duality_gap` is that of the model that was scored,
+    where it has one. `sources` has the SHA-256 of each file that was imported from a place that
+    the key could not foresee.
 
     `tuning_seconds` is all that came before the `final_fit_seconds`, and `predict_seconds` is for
     the unaltered test rows. `fits` counts every fit. Scores are derived from the predictions:

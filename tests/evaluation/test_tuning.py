@@ -143,3 +143,9 @@ def test_unlabelled_rows_follow_the_protocol(suite, compute, protocol, seen, sco
     assert (len(rows), len(spied.rows), len(rows & set(spied.rows))) == (seen, scored, overlap)
     assert all(row >= 45 for row in rows)
     assert spied.rows.tolist() == other.rows.tolist()
+
+
+def test_learners_are_timed_by_the_processor_and_cells_by_the_wall(suite, compute):
+    sleeper = {"use": "rogue", "params": {"act": "none", "seconds": 0.5}}
+    [(_, outcome, _)] = compute(suite([sleeper], tune="none"))
+    assert outcome.fit_seconds < outcome.total_seconds - 0.4

@@ -57,11 +57,11 @@ def test_the_pool_never_waits_without_a_time_out():
 
 def test_compiling_is_told_and_does_not_count_toward_the_time_limit(caplog):
     def work(compiling, fitting):
-        began = clock.work_clock()
+        began = clock.wall_clock()
         with clock.stopped():
             time.sleep(compiling)
         time.sleep(fitting)
-        return clock.work_clock() - began
+        return clock.wall_clock() - began
 
     with contextlib.closing(Process()) as process, caplog.at_level("INFO"):
         process.call(os.getpid)
