@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from sklearn.linear_model import RidgeClassifier
 
+import mvbench
+
 CHANCE = pytest.approx(0.5, abs=0.1)  # Four standard errors on 400 rows.
 ONCE = {"use": "random", "params": {"repeats": 1}}
 DROP_SIGNAL = {"use": "drop-view", "sweep": {"view": ["a"]}}
@@ -79,3 +81,11 @@ def test_with_conditions_no_learner_is_given_a_scored_row(compute):
     learner = ["by-unlabelled-order"]
     [(_, _, rows)] = compute(suite(learner, conditions=[DROP_SIGNAL]))
     assert not rows.predicted.any()  # It knows none of them.
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:.*one class")
+def test_a_plugin_recalls_nothing_from_the_training_rows_of_another_fold(tmp_path):
+    folds = {"use": "kfold", "params": {"folds": 2}}
+    results = mvbench.run(suite(["across-folds"], split=folds), tmp_path, jobs=1)
+    assert results.scores.accuracy.tolist() == [CHANCE] * 2

@@ -19,6 +19,7 @@ from mvbench.errors import InputError
 from mvbench.evaluation.cell import Result
 from mvbench.execution.pool import Finished
 from mvbench.execution.worker import Plugins, Task, Worker
+from mvbench.io.limits import gigabytes, total_memory
 from mvbench.planning.keys import digest
 from mvbench.registry.files import PluginFile
 from mvbench.registry.sources import footprint
@@ -120,6 +121,8 @@ class RunFiles(WorkerPlugin):
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
             (self.folder / name).write_bytes(content)
         self.workers: dict[int, Worker] = {}
+        self.memory_limit = worker.memory_manager.memory_limit or total_memory()
+        self._free_memory, self._memory_changed = self.memory_limit, threading.Condition()
         # A nanny starts its worker as a daemon, and a daemon may not start processes.
         multiprocessing.current_process().daemon = False
 
@@ -130,6 +133,19 @@ class RunFiles(WorkerPlugin):
             self.workers[thread] = Worker(self.folder, tuple(files), log=None)
         return self.workers[thread]
 
+    @contextlib.contextmanager
+    def reserved(self, memory: int) -> Iterator[None]:
+        """Wait until the worker's other cells leave this many bytes of its limit."""
+        with self._memory_changed:
+            self._memory_changed.wait_for(lambda: memory <= self._free_memory)
+            self._free_memory -= memory
+        try:
+            yield
+        finally:
+            with self._memory_changed:
+                self._free_memory += memory
+                self._memory_changed.notify_all()
+
     def teardown(self, worker: Any) -> None:
         for each in list(self.workers.values()):
             each.close()
@@ -138,4 +154,11 @@ class RunFiles(WorkerPlugin):
 
 def _run(name: str, task: Task, timeout: float | None) -> Result:
     files: Any = get_worker().plugins[name]
-    return files.worker().run(task, timeout)
+    if task.memory > files.memory_limit:  # Dask does not see the memory of a Worker's process.
+        reason = (
+            f"a fit needs about {gigabytes(task.memory)} of memory, and the Dask worker's "
+            f"memory_limit is {gigabytes(files.memory_limit)}. Raise that, or train on fewer rows."
+        )
+        return Outcome("skipped", reason), None
+    with files.reserved(int(task.memory)):
+        return files.worker().run(task, timeout)

@@ -102,6 +102,8 @@ def _pack(pending: PendingWork, folder: Path, threads: int) -> dict[str, Task]:
         for cell in reversed(pending.selected)
     }
     return {
-        job.key: Task(job.data, *packed[id(job.recipe)], job.rows, labels[job.key], threads)
+        job.key: Task(
+            job.data, *packed[id(job.recipe)], job.rows, labels[job.key], threads, job.memory
+        )
         for job in jobs
     }

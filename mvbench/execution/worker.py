@@ -19,7 +19,7 @@ from mvbench.evaluation.view_cache import ViewCache
 from mvbench.execution.log import CellLog
 from mvbench.execution.process import Process, ProcessEnded
 from mvbench.planning.keys import RecipeKeys
-from mvbench.registry.files import PluginFile, unpickle_with
+from mvbench.registry.files import PluginFile, forget_plugin_files, unpickle_with
 from mvbench.registry.sources import file_digest, footprint, loaded_sources
 from mvbench.store.records import Outcome
 
@@ -31,7 +31,8 @@ class Task:
     """A job as it travels: the name of its data file, and its pickled recipe.
 
     The recipe stays pickled until the plugin files that it may refer to have been loaded.
-    `code` has the digests of the modules that the cell's key vouches for. `label` names the cell.
+    `code` has the digests of the modules that the cell's key vouches for. `label` names the cell,
+    and `memory` is the bytes that its largest fit needs.
     """
 
     data: str
@@ -40,6 +41,7 @@ class Task:
     rows: Partition
     label: str
     threads: int
+    memory: float
 
 
 class Worker:
@@ -50,12 +52,17 @@ class Worker:
         self._log = CellLog(folder, log)
         self._process = Process(self._log.spool)
         self._ready_for: set[bytes] = set()
+        self._seed: int | None = None
 
     def run(self, task: Task, timeout: float | None) -> Result:
         """Compute a task's cell. The time limit starts once imports and compilation are done."""
         self._log.begin(task.label)
         self._process.threads = task.threads
         try:
+            if self._ready_for and task.rows.seed != self._seed:
+                self._process.call(_forget_split, self._setting[1])
+                self._ready_for.clear()
+            self._seed = task.rows.seed
             if task.recipe not in self._ready_for:
                 if failure := self._process.call(_get_ready, *self._setting, task):
                     return failure, None
@@ -81,11 +88,24 @@ _footprint = functools.cache(footprint)
 _first_digest = functools.cache(file_digest)
 
 
+def _forget_split(plugins: Plugins) -> None:
+    """One split's training rows are another's test rows, so plugins' variables must not last.
+
+    Plugins that were edited since the run began stay loaded, as the cells' keys describe them.
+    """
+    _recipe.cache_clear()
+    now = RecipeKeys()
+    if all(now.code_key(each.module) == _code_here.code_key(each.module) for each in plugins):
+        forget_plugin_files()
+
+
 def _get_ready(folder: Path, plugins: Plugins, task: Task) -> Outcome | None:
     """Load and compile what a task needs. Gives the cell's outcome if that fails."""
     try:
         _dataset(folder / task.data)
         learner = _recipe(plugins, task.recipe).learner
+        for plugin in plugins:
+            _code_here.code_key(plugin.module)  # As it is now, for `_forget_split`.
         for module, key in task.code.items():
             if _code_here.code_key(module) != key:
                 return _other_code(module, plugins)

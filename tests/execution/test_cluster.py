@@ -3,6 +3,7 @@ import sys
 
 import psutil
 import pytest
+from sklearn.linear_model import LogisticRegression
 
 import mvbench
 from mvbench.api import Run
@@ -59,7 +60,8 @@ def dask(tmp_path):
     try:
         start("scheduler", "--port", "0", *shared)
         for nanny in ("--no-nanny", "--nanny"):
-            start("worker", nanny, "--nthreads", "1", "--local-directory", ".", *shared)
+            limits = ["--nthreads", "1", "--memory-limit", "3GiB"]
+            start("worker", nanny, *limits, "--local-directory", ".", *shared)
         with cluster.Client(scheduler_file=folder / "scheduler.json", timeout=90) as client:
             client.wait_for_workers(2, timeout=90)
             address = client.scheduler.address
@@ -125,3 +127,15 @@ def test_a_worker_refuses_code_that_differs_from_the_plans(write, tmp_path):
         "logistic": ["ok"],
         "slow": ["failed"],
     }
+
+
+def test_a_cell_that_exceeds_a_workers_memory_limit_is_skipped(dask, tmp_path):
+    class Hungry(LogisticRegression):
+        def memory_needed(self, X, n_unlabeled):
+            return 4 * 2**30
+
+    protocol = {"split": {"use": "random", "params": {"repeats": 1}}, "tune": "none"}
+    suite = {"protocol": protocol, "datasets": ["synthetic"], "learners": [Hungry, "logistic"]}
+    cells = mvbench.run(suite, tmp_path / "out", scheduler=dask[0]).scores.set_index("learner")
+    assert cells.status.to_dict() == {"Hungry": "skipped", "logistic": "ok"}
+    assert "4.0 GB of memory, and the Dask worker's memory_limit is 3.0" in cells.reason["Hungry"]
