@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from mvbench.data.dataset import Dataset
 from mvbench.data.rows import Rows
@@ -48,6 +49,28 @@ def _quietly() -> Iterator[None]:
         yield
 
 
+def _without_gaps(views: Views) -> Views:
+    """A copy with 1 in place of each value that is not finite."""
+    copied = views[:]
+    for array in copied.arrays:
+        if array.ndim == 2:
+            values = array.data if sparse.issparse(array) else array
+            values[~np.isfinite(values)] = 1
+    return copied
+
+
+@dataclass(frozen=True)
+class Cost:
+    """How many fits a cell takes, and the bytes that the largest needs.
+
+    `device` is the kind that the learner would choose by itself on this machine, if it chooses.
+    """
+
+    fits: int
+    memory: float
+    device: str
+
+
 @dataclass
 class Preflight:
     """One split of a data set, on which the view generators are tried.
@@ -66,8 +89,9 @@ class Preflight:
     def pipeline(self) -> FittedPipeline:
         return self._fit_pipeline(self.rows.train)
 
-    def cost(self, learner: BoundLearner) -> tuple[int, float]:
-        """How many fits a cell of this learner takes, and the bytes that the largest needs."""
+    def cost(self, learner: BoundLearner) -> Cost:
+        """What a cell of this learner takes."""
+        device = ""
         memory, n_unlabeled = 0.0, len(self.rows.unlabeled) if learner.spec.unlabeled else 0
         with running(learner):
             first = probes(learner.grid or {})[0]
@@ -89,8 +113,10 @@ class Preflight:
                     with_class_weights(None, model._class_weight(), *classes)
                 if hasattr(model, "memory_needed"):
                     memory = max(memory, model.memory_needed(own, n_unlabeled))
+                if hasattr(model, "automatic_device"):
+                    device = device or model.automatic_device()
             self._check_outputs(learner, model)
-            return self._fits(learner, axes), memory
+            return Cost(self._fits(learner, axes), memory, device)
 
     def altered(self, condition: BoundCondition) -> Views:
         """The test rows under a condition. Planning meets its objections in this way."""
@@ -150,15 +176,18 @@ class Preflight:
 
     def _fit_pipeline(self, train: np.ndarray) -> FittedPipeline:
         views, labels = self.dataset.views[train], self.dataset.labels[train]
-        try:
-            with _quietly():
-                seed = derive_seed(self.rows.seed, "views")
+        seed = derive_seed(self.rows.seed, "views")
+        with _quietly():
+            try:
                 return FittedPipeline(self.steps, views, labels, seed)
-        except Unsuitable:
-            raise
-        except Exception:
-            self._check_finite(self.dataset.views)  # The likelier cause, and a clearer message.
-            raise
+            except Unsuitable:
+                raise
+            except Exception:
+                if not views.is_finite:
+                    # Missing values are the cause only if the generators work without them.
+                    FittedPipeline(self.steps, _without_gaps(views), labels, seed)
+                    self._check_finite(self.dataset.views)
+                raise
 
     def _views_for(self, learner: BoundLearner, point: Point) -> Views:
         made = self.pipeline.train.views

@@ -171,6 +171,6 @@ def find_pending(
             selection = replace(selection, learners=[*selection.learners, *reference.learners])
     selection, stored = selection.with_variants(datasets=suite.datasets), Stored.read(folder)
     names = [each.name for each in suite.datasets if selection.has_dataset(each.name)]
-    plan = make_plan(suite, {*names, *stored.datasets}, offline=offline)
+    plan = make_plan(suite, {*names, *stored.datasets}, offline=offline, on_cluster=workers is None)
     selection = selection.with_variants(learners=[*suite.learners, *plan.ablations.values()])
     return PendingWork(plan, selection, fresh, workers, stored)

@@ -103,10 +103,12 @@ class Selection:
         return wanted and self.has_dataset(cell.dataset)
 
 
-def make_plan(suite: BoundSuite, datasets: Collection[str], *, offline: bool) -> Plan:
+def make_plan(
+    suite: BoundSuite, datasets: Collection[str], *, offline: bool, on_cluster: bool = False
+) -> Plan:
     """Load and split the named data sets, and list their cells. Nothing is fitted or written."""
     keys = RecipeKeys()
-    planner = _Planner(Plan(suite, keys.scoring(suite.metrics)), keys)
+    planner = _Planner(Plan(suite, keys.scoring(suite.metrics)), keys, on_cluster)
     with downloads(offline=offline):
         for entry in suite.datasets:
             if entry.name in datasets:
@@ -118,6 +120,7 @@ def make_plan(suite: BoundSuite, datasets: Collection[str], *, offline: bool) ->
 class _Planner:
     plan: Plan
     recipe_key: RecipeKeys
+    on_cluster: bool
 
     def add(self, entry: BoundDataset) -> None:
         suite, dataset = self.plan.suite, None
@@ -158,7 +161,7 @@ class _Planner:
             for learner in (*suite.learners, *ablations.values()):
                 try:
                     views = preflight.pipeline.train.views
-                    fits, memory = preflight.cost(learner)
+                    cost = preflight.cost(learner)
                     absent, filled[learner.name] = preflight.absent(), preflight.fills(learner)
                 except (Exception, SystemExit) as error:
                     outcome = self._outcome(error, entry)
@@ -166,10 +169,11 @@ class _Planner:
                     continue
                 own = () if learner.name in ablations else conditions
                 recipe = Recipe(learner, entry.pipeline, suite.tuning, suite.metrics, own)
-                recipe_key = self.recipe_key(recipe)
+                device = "cluster" if cost.device and self.on_cluster else cost.device
+                recipe_key = self.recipe_key(recipe) + device
                 for split, rows in zip(same_size, partitions, strict=True):
                     key = digest(data + recipe_key + keys[rows, learner.spec.unlabeled])
-                    self.plan.jobs[key] = Job(key, data, recipe, rows, fits, memory)
+                    self.plan.jobs[key] = Job(key, data, recipe, rows, cost.fits, cost.memory)
                     self.plan.cells.append(_cell(entry, learner, split, key))
             self.plan.cells += [cell for cell in copies if cell.train_size == size]
         if suite.reference:

@@ -1,5 +1,6 @@
 """The base of the deep learners. Importing it does not import PyTorch, and fitting does."""
 
+import re
 from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
@@ -11,6 +12,7 @@ from sklearn.utils.metaestimators import available_if
 from mvbench import LearnerSpec, Unsuitable, Views
 from mvbench.learning import Abilities, ClassWeight, MultiViewClassifier, Scale, Training
 from mvbench.parameters import (
+    Allowed,
     Count,
     CountOrNone,
     NonNegative,
@@ -47,6 +49,11 @@ def _has_patience(model: "DeepClassifier") -> bool:
     return model.patience is not None
 
 
+_ONE_GPU = Allowed(
+    "a GPU such as 'cuda:1'", lambda value: bool(re.fullmatch(r"cuda:\d{1,3}", str(value)))
+)
+
+
 def _warm_up() -> None:
     from mvbench_deep.loop import warm_up
 
@@ -66,7 +73,8 @@ class DeepClassifier(MultiViewClassifier):
     patience : stop after this many epochs without a lower loss on validation rows, and go back to
         the best epoch. Null trains for all the epochs, on all the rows.
     class_weight : `balanced`, or {class: weight}. It multiplies the loss of a class's rows.
-    device : `cpu`, `cuda`, or `auto` for a GPU if there is one. A fitted model is on the CPU.
+    device : `cpu`, `cuda`, one GPU such as `cuda:1`, or `auto` for a CUDA GPU if there is one. A
+        fitted model is on the CPU.
     random_state : the seed of the weights, the batches and dropout.
 
     Attributes
@@ -87,7 +95,7 @@ class DeepClassifier(MultiViewClassifier):
     weight_decay: NonNegative = 1e-4
     patience: CountOrNone = None
     class_weight: ClassWeight = None
-    device: Annotated[str, one_of("auto", "cpu", "cuda")] = "auto"
+    device: Annotated[str, one_of("auto", "cpu", "cuda") | _ONE_GPU] = "auto"
     random_state: Seed = None
 
     @classmethod
@@ -105,6 +113,14 @@ class DeepClassifier(MultiViewClassifier):
         super().check_views(X)
         if not find_spec("torch"):
             raise Unsuitable(f"{type(self).__name__} needs PyTorch: pip install 'mvbench[deep]'")
+
+    def automatic_device(self) -> str:
+        """What `device: auto` means on this machine, for the cache. Otherwise nothing."""
+        if self.device != "auto":
+            return ""
+        from mvbench_deep.devices import gpu_count
+
+        return "cuda" if gpu_count() else "cpu"
 
     def memory_needed(self, X: Views, n_unlabeled: int) -> float:
         return 4 * 4.0 * min(self.batch_size or len(X), len(X)) * sum(X.widths)

@@ -14,14 +14,24 @@ from mvbench import Unsuitable
 _held: list[object] = []
 
 
+def gpu_count() -> int:
+    """The number of CUDA GPUs."""
+    return torch.cuda.device_count() if torch.cuda.is_available() else 0
+
+
 def choose_device(name: str) -> torch.device:
     """The processes of one machine take its GPUs in turn, whichever run or cluster started them."""
-    gpus = 0 if name == "cpu" or not torch.cuda.is_available() else torch.cuda.device_count()
-    if gpus:
+    gpus = 0 if name == "cpu" else gpu_count()
+    if not gpus and name in ("cpu", "auto"):
+        return torch.device("cpu")
+    if not gpus:
+        raise Unsuitable(f"device is '{name}', but PyTorch finds no CUDA GPU. Use 'auto' or 'cpu'.")
+    if name in ("cuda", "auto"):
         return torch.device("cuda", _place() % gpus if gpus > 1 else 0)
-    if name == "cuda":
-        raise Unsuitable("device is 'cuda', but PyTorch finds no GPU. Use 'auto' or 'cpu'.")
-    return torch.device("cpu")
+    number = int(name.removeprefix("cuda:"))
+    if number >= gpus:
+        raise Unsuitable(f"device is '{name}', but the last GPU is 'cuda:{gpus - 1}'.")
+    return torch.device("cuda", number)
 
 
 @functools.cache

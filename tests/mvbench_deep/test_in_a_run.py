@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pytest
 
+import mvbench
 from mvbench import Dataset, Views
 from mvbench_deep import MLP
 
@@ -72,3 +73,38 @@ def test_the_plugin_that_the_command_writes_conforms(cli, tmp_path):
         [sys.executable, "-c", script], cwd=tmp_path / "gated", capture_output=True, text=True
     )
     assert set(done.stdout.split()) == {"passed", "skipped"}, done.stderr
+
+
+@pytest.fixture
+def gpus(monkeypatch):
+    def gpus(count):
+        monkeypatch.setattr("torch.cuda.is_available", lambda: count > 0)
+        monkeypatch.setattr("torch.cuda.device_count", lambda: count)
+
+    return gpus
+
+
+def test_one_gpu_can_be_named(gpus):
+    from mvbench_deep.devices import choose_device
+
+    mvbench.make_learner("mlp", device="cuda:1")
+    gpus(2)
+    assert str(choose_device("cuda:1")) == "cuda:1"
+    with pytest.raises(mvbench.Unsuitable, match="the last GPU is 'cuda:1'"):
+        choose_device("cuda:2")
+
+
+def test_the_cache_tells_a_gpu_from_a_processor(gpus):
+    from mvbench.planning.plan import make_plan
+    from mvbench.suite.binding import load_suite
+
+    learners = ["mlp", {"use": "mlp", "name": "fixed", "params": {"device": "cpu"}}, "svm"]
+    suite = load_suite({"datasets": ["synthetic"], "learners": learners})
+
+    def keys(count, **options):
+        gpus(count)
+        cells = make_plan(suite, ["synthetic"], offline=True, **options).cells
+        return {cell.learner: cell.key for cell in cells}
+
+    found = [keys(0), keys(1), keys(0, on_cluster=True)]
+    assert [len({each[name] for each in found}) for name in ("mlp", "fixed", "svm")] == [3, 1, 1]
