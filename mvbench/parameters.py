@@ -50,11 +50,12 @@ def number(
     return Allowed(f"a number {words}".rstrip(), test)
 
 
-def integer(*, at_least: int = 0) -> Allowed:
-    """A whole number, from `at_least` up."""
-    in_range = number(at_least=at_least).test
+def integer(*, at_least: int = 0, at_most: float = math.inf) -> Allowed:
+    """A whole number within the given bounds."""
+    in_range = number(at_least=at_least, at_most=at_most).test
+    limit = f" and at most {at_most:,}" if math.isfinite(at_most) else ""
     return Allowed(
-        f"a whole number of at least {at_least}",
+        f"a whole number of at least {at_least}{limit}",
         lambda value: isinstance(value, numbers.Integral) and in_range(value),
     )
 

@@ -3,13 +3,14 @@
 import itertools
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
-from mvbench.parameters import Count, Range
+from mvbench.parameters import Range, integer
 
 Score = Callable[[list[dict[str, Any]]], list[float]]
+Trials = Annotated[int, integer(at_least=1, at_most=100_000)]
 
 
 def grid_search(space: dict[str, list[Any]], score: Score, seed: int, /) -> None:
@@ -17,7 +18,7 @@ def grid_search(space: dict[str, list[Any]], score: Score, seed: int, /) -> None
     score([dict(zip(space, each, strict=True)) for each in itertools.product(*space.values())])
 
 
-def random_search(space: dict[str, Any], score: Score, seed: int, /, trials: Count = 20) -> None:
+def random_search(space: dict[str, Any], score: Score, seed: int, /, trials: Trials = 20) -> None:
     """Random points of the grid, the same number for every learner (Bergstra & Bengio, 2012).
 
     No point is tried twice, so a grid of lists with fewer points is searched whole.

@@ -25,6 +25,7 @@ class ScaleViews(ViewGenerator):
     scale: Scale = "columns"
 
     def _fit(self, X: Views, y: Any) -> None:
+        X.check_numeric()
         self.scalers_ = [scaler_for(self.scale, X, v, None, True) for v in range(X.n_views)]
 
     def _transform(self, X: Views) -> Views:

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from mvbench import InputError
+from mvbench import Dataset, InputError, Views
+from mvbench.planning.plan import make_plan
+from mvbench.suite.binding import load_suite
 
 
 @pytest.fixture
@@ -135,3 +137,32 @@ def test_an_estimator_whose_module_cannot_be_imported_gives_the_real_error(
     monkeypatch.syspath_prepend(tmp_path)
     with pytest.raises(InputError, match=r"No module named 'something_absent'\. It is there"):
         one_cell({"use": "sklearn", "params": {"estimator": "halfway.bar.C"}})
+
+
+def planned(suite):
+    bound = load_suite({"learners": ["majority"]} | suite)
+    return make_plan(bound, [each.name for each in bound.datasets], offline=True)
+
+
+def test_gaps_are_blamed_only_if_the_generators_would_work_without_them(toys):
+    def with_gaps(*views):
+        data = {"use": "blobs", "params": {"flaw": "nan"}, "views": list(views)}
+        return {"plugins": [toys], "datasets": [data]}
+
+    with pytest.raises(InputError, match="no view named 'c'"):
+        planned(with_gaps({"use": "noise", "params": {"view": "c"}}))
+    with pytest.raises(InputError, match="missing value"):
+        planned(with_gaps("pca-split"))
+
+
+def test_scale_before_tfidf_is_told_that_the_view_is_text():
+    data = Dataset(Views([["a cat", "the dog"] * 20], kinds="text"), [0, 1] * 20)
+    plan = planned({"datasets": [{"use": data, "views": ["scale", "tfidf"]}]})
+    [outcome] = plan.known_outcomes.values()
+    assert "is text" in outcome.reason and "put 'tfidf' at the start" in outcome.reason
+
+
+def test_too_many_trials_are_refused_on_reading_the_suite():
+    search = {"use": "random", "params": {"trials": 100_000_000}}
+    with pytest.raises(InputError, match="at most 100,000"):
+        load_suite({"protocol": {"search": search}, "datasets": ["synthetic"], "learners": ["svm"]})
