@@ -6,6 +6,8 @@ import numpy as np
 
 from mvbench.errors import InputError
 
+_MOST_FRACTIONAL_CLASSES = 20
+
 
 def as_labels(y: Any, n_rows: int) -> np.ndarray:
     """`y` as a vector with one label per row, none missing, of two classes or more."""
@@ -30,7 +32,23 @@ def as_labels(y: Any, n_rows: int) -> np.ndarray:
             f"all {n_rows} rows have the label '{labels[0]}': a single class. "
             "Classification needs more than one class."
         )
+    if labels.dtype.kind == "f":
+        _check_discrete(labels)
     return labels
+
+
+def _check_discrete(labels: np.ndarray) -> None:
+    """A few fractions that recur, such as doses, are classes. Others are measurements."""
+    if (infinite := np.flatnonzero(np.isinf(labels))).size:
+        raise InputError(f"row {infinite[0]} (counting from 0) has an infinite label.")
+    values = np.unique(labels)
+    fractions = values[values != values.round()]
+    if fractions.size and len(values) > min(_MOST_FRACTIONAL_CLASSES, max(2, len(labels) / 2)):
+        raise InputError(
+            f"Unknown label type: continuous. The labels are {len(values):,} distinct numbers in "
+            f"{len(labels):,} rows, such as {fractions[0]:g}, and classification needs classes. "
+            "If they are classes, give them as text."
+        )
 
 
 def _is_missing(given: Any, labels: np.ndarray) -> np.ndarray:
@@ -48,7 +66,7 @@ def as_row_values(given: Any, n_rows: int, name: str) -> np.ndarray:
     if values.shape != (n_rows,):
         raise InputError(f"the views have {n_rows} rows but {name} has shape {values.shape}.")
     # Only plain values can be hashed, mapped and stored.
-    return values.astype(object).astype(str) if values.dtype.hasobject else values
+    return np.array(list(map(str, values)), dtype=str) if values.dtype.hasobject else values
 
 
 def number_by_appearance(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -22,7 +22,6 @@ EXCEPTIONS = {
     "check_n_features_in_after_fitting": IN_OUR_WORDS,
     "check_estimators_empty_data_messages": IN_OUR_WORDS,
     "check_dtype_object": "A dict among the features raises an InputError, and not a TypeError.",
-    "check_classifiers_regression_target": "Any numbers may be labels, 0.5 among them.",
     "check_supervised_y_2d": "A column of labels, as MAT files hold them, gives no warning.",
     "check_sample_weight_equivalence_on_dense_data": TO_SEVEN_DIGITS,
     "check_sample_weight_equivalence_on_sparse_data": TO_SEVEN_DIGITS,

@@ -1,7 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LogisticRegression
 
+import mvbench
 from mvbench import InputError, number_by_appearance
 from mvbench.data.labels import as_labels
 
@@ -48,3 +50,17 @@ def test_unusable_labels_get_a_message(y, rows, message):
 def test_values_are_numbered_in_order_of_appearance():
     distinct, codes = number_by_appearance(np.array(list("mzamz")))
     assert (distinct.tolist(), codes.tolist()) == (["m", "z", "a"], [0, 1, 2, 0, 1])
+
+
+@pytest.mark.parametrize("rows", [8, 60])
+def test_a_continuous_target_is_refused_as_by_scikit_learn(rows):
+    X, y = np.random.default_rng(0).normal(size=(2, rows, 3))
+    for model in (LogisticRegression(), mvbench.make_learner("logistic")):
+        with pytest.raises(ValueError, match="Unknown label type: continuous"):
+            model.fit(X, y[:, 0])
+
+
+def test_a_few_recurring_fractions_are_classes_and_infinity_is_none():
+    assert as_labels([0.1, 0.5, 2.5] * 2, 6).tolist() == [0.1, 0.5, 2.5] * 2
+    with pytest.raises(InputError, match=r"row 2 .* infinite label"):
+        as_labels([0, 1, np.inf], 3)
