@@ -1,5 +1,6 @@
 """`Dataset`: views, their labels, and what else is known of the rows."""
 
+import copy
 import functools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -7,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from mvbench.data.indexes import in_order, is_default
 from mvbench.data.kernels import square_kernels
 from mvbench.data.labels import as_labels, as_row_values, number_by_appearance
 from mvbench.data.layout import Layout
@@ -24,7 +26,7 @@ class Dataset:
     labels : a class for each row, any strings or numbers.
     groups : rows that share a value stay together in every split, and tests count them as one.
     folds : the data set's own fold for each row.
-    ids : a name for each row. Default: its position.
+    ids : a name for each row. Default: the DataFrames' index, or else its position.
     unlabeled : further rows, without labels, that semi-supervised learners may see.
     notes : sentences for the reader of a report, such as how a file was read.
     checksums : the SHA-256 of each source file, by name.
@@ -63,15 +65,23 @@ class Dataset:
     def __post_init__(self) -> None:
         given = as_views(self.views)
         views, cut = square_kernels(given)
-        object.__setattr__(self, "views", views.blanked())
-        object.__setattr__(self, "labels", as_labels(self.labels, len(views)))
+        object.__setattr__(self, "views", _without_index(views.blanked()))
+        labels = in_order(given.index, self.labels, "the labels")
+        object.__setattr__(self, "labels", as_labels(labels, len(views)))
+        if self.ids is None and given.index is not None and not is_default(given.index):
+            object.__setattr__(self, "ids", given.index)
+        unlabeled_index = None
         if self.unlabeled is not None:
             unlabeled = Layout.of(given).match(as_views(self.unlabeled), "the labelled rows have")
-            object.__setattr__(self, "unlabeled", cut(unlabeled).blanked())
+            object.__setattr__(self, "unlabeled", _without_index(cut(unlabeled).blanked()))
+            unlabeled_index = unlabeled.index
         for name in ("groups", "folds", "ids", "unlabeled_groups"):
             if (values := getattr(self, name)) is not None:
-                rows = len(self.unlabeled or ()) if name == "unlabeled_groups" else len(views)
-                object.__setattr__(self, name, as_row_values(values, rows, name))
+                rows, index = len(views), given.index
+                if name == "unlabeled_groups":
+                    rows, index = len(self.unlabeled or ()), unlabeled_index
+                values = as_row_values(in_order(index, values, name), rows, name)
+                object.__setattr__(self, name, values)
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker reads no new rows, and so need not import the plugin that does."""
@@ -118,3 +128,10 @@ class Dataset:
             folds=None if self.folds is None else self.folds[rows],
             ids=self.row_ids[rows],
         )
+
+
+def _without_index(views: Views) -> Views:
+    """Learners must not see ids, which often tell the class or the order of the rows."""
+    views = copy.copy(views)
+    views.index = None
+    return views

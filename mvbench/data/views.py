@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from mvbench.data import parts
+from mvbench.data.indexes import check_same_order, common_index, in_order, index_of
 from mvbench.data.parts import Matrix
 from mvbench.errors import InputError, Unsuitable, suggest
 
@@ -24,7 +25,8 @@ class Views:
     Parameters
     ----------
     arrays : a list of matrices, or a dict from names to matrices. They are held in `.arrays` as
-        float64, sparse ones in CSR form, and are not copied when they already are.
+        float64, sparse ones in CSR form, and are not copied when they already are. DataFrames are
+        matched by their index, which is kept in `.index`, and so are labels in a Series.
     names : a name for each view. Default: `view0`, `view1`, ...
     edges : directed pairs of rows, shape (edges, 2). Indexing keeps those among the chosen rows.
     columns : for each view, its columns' names or None. Default: those of a DataFrame.
@@ -42,6 +44,8 @@ class Views:
     >>> X[:2]
     Views(2 rows; page: 3, links: 2)
     """
+
+    index: np.ndarray | None = None
 
     def __init__(
         self,
@@ -67,6 +71,8 @@ class Views:
         if len(self.names) != len(given) or len(set(self.names)) != len(given):
             raise InputError(f"{len(given)} views need as many distinct names, not {self.names}.")
         self.kinds = parts.as_kinds(kinds, self.names)
+        if (index := common_index([*given, present])) is not None:
+            given, present = self._matched(index, given, present, edges)
         self.arrays: list[Matrix] = [
             _CONVERTERS.get(kind, parts.as_matrix)(array, name)
             for array, name, kind in zip(given, self.names, self.kinds, strict=True)
@@ -94,6 +100,20 @@ class Views:
                         f"view '{self.names[at]}' is text, but row {row} holds {text!r}. Give it "
                         "a string, or mark the row as absent in `present`."
                     )
+
+    def _matched(
+        self, index: np.ndarray, given: list[Any], present: Any, edges: Any
+    ) -> tuple[list[Any], Any]:
+        """The views and their mask, with the rows of DataFrames in the order of `index`."""
+        others = {f"view '{name}'": each for name, each in zip(self.names, given, strict=True)}
+        for name, each in (others | {"present": present, "edges": edges}).items():
+            if each is not None and (index_of(each) is None or name == "edges"):
+                check_same_order(index, given, name)
+        if "kernel" in self.kinds:
+            check_same_order(index, given, "a kernel's list of columns")
+        self.index = index
+        arrays = [in_order(index, each, name) for name, each in others.items()]
+        return arrays, in_order(index, present, "present")
 
     def __len__(self) -> int:
         return int(self.arrays[0].shape[0])
@@ -144,12 +164,14 @@ class Views:
         chosen = np.atleast_1d(np.arange(len(self))[rows])
         edges = None if self.edges is None else _edges_among(self.edges, chosen, len(self))
         own = None if self.own_columns is None else self.own_columns[chosen]
-        return self.replace(
+        views = self.replace(
             present=None if self._mask is None else parts.DerivedMask(self._mask[chosen]),
             arrays=[array[chosen] for array in self.arrays],
             edges=edges,
             own_columns=own,
         )
+        views.index = None if self.index is None else self.index[chosen]
+        return views
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         """All views side by side, so that a plain scikit-learn classifier takes Views too."""
@@ -183,7 +205,10 @@ class Views:
             kept["kinds"] = self.kinds
         if not self.is_complete:
             kept["present"] = parts.DerivedMask(self.present)
-        return Views(**kept | changes)
+        views = Views(**kept | changes)
+        if views.index is None and len(views) == len(self):
+            views.index = self.index
+        return views
 
     def of_kind(self, kind: str) -> list[int]:
         """The positions of the views of this kind."""

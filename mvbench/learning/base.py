@@ -13,6 +13,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
+from mvbench.data.indexes import in_order
 from mvbench.data.labels import as_labels, as_row_values, number_by_appearance
 from mvbench.data.layout import Layout
 from mvbench.data.undefined import check_scores
@@ -116,6 +117,12 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
         """The class with the highest score, spelt as in training."""
         scores = self.decision_function(X)  # First, so that an unfitted model says so.
         return top_classes(self.classes_, scores)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy. A Series is matched to DataFrames by its index."""
+        views = as_views(X)
+        weights = in_order(views.index, sample_weight, "sample_weight")
+        return super().score(views, in_order(views.index, y, "the labels"), weights)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Scores of shape (rows, classes); for two classes (rows,), positive for the second."""
@@ -233,10 +240,11 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
         views, weights, able = as_views(X), None, self.abilities
         views.check_numeric()
         self.check_views(views)
-        layout = Layout.of(views)
+        layout, y = Layout.of(views), in_order(views.index, y, "the labels")
         if groups is not None:
-            groups = as_row_values(groups, len(views), "groups")
+            groups = as_row_values(in_order(views.index, groups, "groups"), len(views), "groups")
         if sample_weight is not None:
+            sample_weight = in_order(views.index, sample_weight, "sample_weight")
             if not (able.weights or type(self).abilities.weights):
                 raise InputError(f"{type(self).__name__} cannot take sample_weight.")
             weights, y = as_weights(sample_weight, len(views)), as_labels(y, len(views))
@@ -274,7 +282,7 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
 
     def __coded(self, X: Any, y: Any) -> tuple[Views, np.ndarray]:
         views = self._checked(X)
-        labels = as_labels(y, len(views))
+        labels = as_labels(in_order(views.index, y, "the validation labels"), len(views))
         for label in np.setdiff1d(labels, self.classes_).tolist():
             raise InputError(f"validation has the label {label!r}, which no training row has.")
         codes = np.searchsorted(self.classes_, labels)

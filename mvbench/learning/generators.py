@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from mvbench.data.indexes import in_order
 from mvbench.data.layout import Layout
 from mvbench.data.views import Views, as_views
 from mvbench.learning.adapting import Adapter
@@ -49,7 +50,7 @@ class ViewGenerator(TransformerMixin, BaseEstimator):
         check_parameters(type(self), self.get_params(deep=False))
         adapter, layout = adapter_for(self), Layout.of(views)
         views = adapter.fit_transform(views) if adapter else views
-        made = self._fit(views, y)
+        made = self._fit(views, in_order(views.index, y, "the labels"))
         self.layout_, self.widths_, self.__adapter = layout, layout.widths, adapter
         return views, made
 

@@ -19,7 +19,7 @@ from mvbench.io.paths import relative_to
 from mvbench.learning.estimators import derive_seed
 from mvbench.parameters import signature_of
 from mvbench.planning.keys import dataset_key
-from mvbench.planning.matching import stored_rows
+from mvbench.planning.matching import lacks_ids, stored_rows
 from mvbench.suite.binding import MAX_CELLS, BoundSuite
 from mvbench.suite.entries import BoundDataset
 
@@ -54,6 +54,8 @@ def load(suite: BoundSuite, entry: BoundDataset) -> Loaded:
             raise TypeError(f"expected a Dataset, not {type(dataset).__name__}")
         key = None
         if not dataset.checksums:  # Statistics tell variants of one data set by their checksums.
+            if reference and lacks_ids(reference, entry.name, dataset):
+                dataset = replace(dataset, ids=None)
             key = dataset_key(dataset)
             dataset = replace(dataset, checksums={"content": key})
         kept = np.arange(len(dataset))

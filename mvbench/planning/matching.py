@@ -1,12 +1,13 @@
 """Holding the user's copy of a data set to that of a reference."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from mvbench.data.dataset import Dataset
 from mvbench.errors import InputError
-from mvbench.planning.keys import digest
+from mvbench.planning.keys import dataset_key, digest
 from mvbench.store.records import DatasetRecord, Predictions
 from mvbench.store.reference import Reference, SplitName, StoredRows
 from mvbench.suite.entries import BoundDataset
@@ -19,6 +20,14 @@ def record_in(reference: Reference, name: str) -> DatasetRecord:
 def labels_digest(labels: np.ndarray) -> str:
     """Of each row's place among the sorted classes, however those are spelt or stored."""
     return digest(np.unique(labels, return_inverse=True)[1].astype("<i8"))
+
+
+def lacks_ids(reference: Reference, name: str, whole: Dataset) -> bool:
+    """Whether the reference has this data without ids, as release 0.1 stored DataFrames."""
+    if whole.ids is None:
+        return False
+    stored = record_in(reference, name).checksums.get("content")
+    return stored == dataset_key(replace(whole, ids=None))
 
 
 def stored_rows(reference: Reference, name: str, whole: Dataset) -> StoredRows | None:
