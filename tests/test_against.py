@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -6,8 +7,9 @@ import pandas as pd
 import pytest
 
 import mvbench
-from mvbench import InputError
+from mvbench import InputError, MultiViewClassifier
 from mvbench.execution import worker
+from mvbench.learning import Scale
 from mvbench.report.formats import terminal
 from mvbench.submission.packing import pack
 from mvbench.suite.binding import load_suite
@@ -186,3 +188,21 @@ def test_the_protocols_time_limit_holds_for_cached_cells_and_cannot_be_replaced(
     assert not (run_here(strict).scores.fit_seconds == before).any()
     with pytest.raises(InputError, match="has its own timeout"):
         run_here(strict, timeout=5)
+
+
+def test_a_new_learner_is_scaled_as_the_stored_ones_unless_the_suite_asks():
+    @dataclass(kw_only=True, repr=False, eq=False)
+    class Mine(MultiViewClassifier):
+        scale: Scale = "standard"
+        c: float = 1.0
+
+    learners = [
+        {"use": Mine, "name": "written", "grid": {"c": [1, 2]}},
+        {"use": "logistic", "name": "default"},
+        {"use": Mine, "name": "fixed", "params": {"scale": "rows"}},
+        {"use": Mine, "name": "tuned", "grid": {"scale": ["rows", "views"]}},
+    ]
+    suite = load_suite({"against": "benchmark", "learners": learners})
+    assert [each.params.get("scale") for each in suite.learners] == ["none", "none", "rows", None]
+    alone = load_suite({"datasets": ["synthetic"], "learners": learners})
+    assert [each.params.get("scale") for each in alone.learners] == [None, None, "rows", None]

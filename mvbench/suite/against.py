@@ -6,6 +6,8 @@ from typing import Any
 
 from mvbench.errors import suggest
 from mvbench.evaluation.recipe import BoundLearner
+from mvbench.learning.base import declares
+from mvbench.learning.scaling import Scale
 from mvbench.store.reference import Reference
 from mvbench.suite import schema
 from mvbench.suite.source import Source
@@ -31,6 +33,20 @@ def inherit(
     source = replace(source, inherited=("protocol", *["datasets"] * (not datasets)))
     parsed = schema.parse(taken | {"against": written.against}, source)
     return written.model_copy(update={key: getattr(parsed, key) for key in taken}), source
+
+
+def with_stored_scaling(learner: BoundLearner, reference: Reference | None) -> BoundLearner:
+    """Where a reference leaves scaling to its generators, so does a learner with no `scale` set."""
+    make = learner.spec.make
+    if not (reference and isinstance(make, type) and declares(make, "scale", Scale)):
+        return learner
+    if "scale" in learner.params or "scale" in (learner.grid or {}):
+        return learner
+    study = reference.study
+    unscaled = [each["params"].get("scale") == "none" for each in study.suite["learners"]]
+    if 2 * sum(unscaled) <= len(unscaled) or not all(each.pipeline for each in study.datasets):
+        return learner
+    return replace(learner, params={**learner.params, "scale": "none"})
 
 
 def check_new_names(

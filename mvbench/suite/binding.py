@@ -15,7 +15,7 @@ from mvbench.specs import MetricSpec, SearchSpec, SplitterSpec
 from mvbench.store.records import Baseline
 from mvbench.store.reference import Reference
 from mvbench.suite import schema
-from mvbench.suite.against import check_new_names, inherit
+from mvbench.suite.against import check_new_names, inherit, with_stored_scaling
 from mvbench.suite.entries import BoundDataset, EntryBinder
 from mvbench.suite.lookup import find_reference, find_suite
 from mvbench.suite.source import Source, Where, read_yaml
@@ -86,7 +86,7 @@ class _Binder:
             for each in entries.datasets(entry, ("datasets", at))
         ]
         learners = _with_one_reference(
-            each
+            with_stored_scaling(each, self.reference)
             for at, entry in enumerate(written.learners)
             for each in entries.learners(entry, ("learners", at), tuning)
         )
