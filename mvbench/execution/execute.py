@@ -64,7 +64,7 @@ def execute(
             store.put(key, outcome)
         if plan.suite.reference:
             copy_cells(store, plan.suite.reference, pending.to_copy, plan)
-        score_again(store, pending.to_score, plan.suite.metrics, plan.scored_by)
+        score_again(store, pending.to_score, plan)
         with scratch(folder) as shared:
             tasks = _pack(pending, shared, resources.threads)
             finished = run_tasks(tasks, shared, tuple(plan.suite.registry.files))
@@ -72,7 +72,7 @@ def execute(
                 for key, (outcome, predictions) in finished:
                     store.put(key, replace(outcome, scored_by=plan.scored_by), predictions)
                     on_cell(outcome)
-        score_pools(store, pending.cells, plan.suite.metrics)
+        score_pools(store, pending.cells, plan.metrics)
 
 
 @contextlib.contextmanager

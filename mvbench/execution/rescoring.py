@@ -17,10 +17,11 @@ from mvbench.store.records import UNALTERED, Cell, Level, Outcome, Predictions
 from mvbench.store.reference import Reference
 
 
-def score_again(store: Store, keys: Iterable[str], metrics: Metrics, scored_by: str) -> None:
-    """Give stored cells the scores of these metrics. Nothing is fitted."""
+def score_again(store: Store, keys: Iterable[str], plan: Plan) -> None:
+    """Give stored cells the scores of the plan's metrics. Nothing is fitted."""
+    datasets = {cell.key: cell.dataset for cell in plan.cells}
     for key in keys:
-        _put_scored(store, key, *store.result(key), metrics, scored_by)
+        _put_scored(store, key, *store.result(key), plan.metrics[datasets[key]], plan.scored_by)
 
 
 def copy_cells(store: Store, reference: Reference, copies: Mapping[str, Copy], plan: Plan) -> None:
@@ -29,7 +30,8 @@ def copy_cells(store: Store, reference: Reference, copies: Mapping[str, Copy], p
         for key, copy in copies.items():
             outcome = replace(reference.cells[copy.cell], sources={})
             predictions = read(copy.cell, copy.tested) if outcome.status == "ok" else None
-            _put_scored(store, key, outcome, predictions, plan.suite.metrics, plan.scored_by)
+            metrics = plan.metrics[copy.cell.dataset]
+            _put_scored(store, key, outcome, predictions, metrics, plan.scored_by)
 
 
 def _put_scored(
@@ -46,7 +48,7 @@ def _put_scored(
     store.put(key, replace(outcome, scored_by=scored_by), predictions)
 
 
-def score_pools(store: Store, cells: Iterable[Cell], metrics: Metrics) -> None:
+def score_pools(store: Store, cells: Iterable[Cell], metrics: Mapping[str, Metrics]) -> None:
     """Store each pool's scores, where a split's test rows lack a class.
 
     Reports run no plugin's code, so they could not work them out.
@@ -58,11 +60,12 @@ def score_pools(store: Store, cells: Iterable[Cell], metrics: Metrics) -> None:
             blocks[cell.dataset, cell.train_size].setdefault(cell.learner, {})[cell.split] = (
                 cell.key
             )
-    for block in blocks.values():
+    for (dataset, _), block in blocks.items():
         any_key = {split: key for keys in block.values() for split, key in keys.items()}
         for pool in pools_of({split: store.predictions(key) for split, key in any_key.items()}):
             for keys in block.values():
-                _score_pool(store, [keys[split] for split in pool if split in keys], metrics)
+                members = [keys[split] for split in pool if split in keys]
+                _score_pool(store, members, metrics[dataset])
 
 
 def _score_pool(store: Store, keys: Sequence[str], metrics: Metrics) -> None:

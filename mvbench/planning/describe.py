@@ -190,7 +190,7 @@ def _resolved(suite: BoundSuite) -> dict[str, Any]:
         "datasets": [
             _reference(entry)
             | {"views": [_reference(step) for step in entry.pipeline]}
-            | {"distinct": entry.distinct, "sample": entry.sample}
+            | {"distinct": entry.distinct, "sample": entry.sample, "positive": entry.positive}
             for entry in suite.datasets
         ],
         "learners": [_resolved_learner(entry) for entry in suite.learners],

@@ -20,6 +20,7 @@ from mvbench.evaluation.grid import size_of
 from mvbench.evaluation.partition import Partition
 from mvbench.evaluation.plain import as_plain
 from mvbench.evaluation.recipe import Bound, BoundLearner, Recipe
+from mvbench.io import CategoricalColumn
 from mvbench.registry.sources import cell_sources, footprint, library_versions, parsed
 from mvbench.specs import MetricSpec
 
@@ -57,6 +58,12 @@ def _content(views: Views | None) -> Iterator[Any]:
                 yield from (array.shape, array.indptr, array.indices, array.data)
             else:
                 yield array.tolist() if array.dtype.hasobject else array
+
+
+def categories_key(dataset: Dataset) -> str:
+    """Covers the names of categories, which reach diagnostics and are no part of the content."""
+    columns = (name for names in dataset.views.columns for name in names or ())
+    return digest([name.categories for name in columns if isinstance(name, CategoricalColumn)])
 
 
 def partition_key(rows: Partition, *, unlabeled: bool) -> str:

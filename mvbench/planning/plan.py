@@ -12,12 +12,14 @@ from mvbench.evaluation.features import pick_views
 from mvbench.evaluation.partition import Partition
 from mvbench.evaluation.preflight import Preflight
 from mvbench.evaluation.recipe import BoundCondition, BoundLearner, Recipe
+from mvbench.evaluation.scoring import Metrics
 from mvbench.io.remote import downloads
 from mvbench.parameters import check_parameters
 from mvbench.planning import describe
 from mvbench.planning.datasets import NumberedSplit, load, split_names, splits_to_run
-from mvbench.planning.keys import RecipeKeys, digest, partition_key
+from mvbench.planning.keys import RecipeKeys, categories_key, digest, partition_key
 from mvbench.planning.matching import check_match, record_in, tested_rows
+from mvbench.planning.positive import metrics_for, positive_class
 from mvbench.store.records import Cell, DatasetRecord, Outcome, Predictions, Variant
 from mvbench.suite.against import check_new_names
 from mvbench.suite.binding import BoundSuite
@@ -50,7 +52,7 @@ class Plan:
     """Each cell's key is in `jobs`, in `copies`, or in `known_outcomes` if it cannot run.
 
     `ablations` are the learners that follow from the data sets' views. `scored_by` is the key of
-    the metrics.
+    the suite's metrics, and `metrics` has them as they score each data set.
     """
 
     suite: BoundSuite
@@ -62,6 +64,7 @@ class Plan:
     copies: dict[str, Copy] = field(default_factory=dict)
     known_outcomes: dict[str, Outcome] = field(default_factory=dict)
     datasets: dict[str, Dataset] = field(default_factory=dict)
+    metrics: dict[str, Metrics] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -136,7 +139,9 @@ class _Planner:
             for learner in suite.learners:
                 self.plan.cells += self._without_running(entry, learner, names, outcome)
             return
-        self.plan.datasets[data] = dataset
+        positive = positive_class(suite, entry, dataset)
+        metrics = self.plan.metrics[entry.name] = metrics_for(suite, positive)
+        self.plan.datasets[data], categories = dataset, categories_key(dataset)
         by_size: dict[str, list[NumberedSplit]] = {}
         for split in splits:
             by_size.setdefault(split.train_size, []).append(split)
@@ -153,7 +158,7 @@ class _Planner:
             partitions = [split.rows for split in same_size if split.rows]
             smallest = min(partitions, key=lambda rows: len(rows.train))
             preflight = Preflight(
-                entry, entry.pipeline, suite.tuning, suite.metrics[0], dataset, smallest
+                entry, entry.pipeline, suite.tuning, metrics[0], dataset, smallest
             )
             conditions = self._conditions(preflight, entry, unaltered)
             altered |= dict.fromkeys(each.variant for each in conditions)
@@ -168,9 +173,9 @@ class _Planner:
                     self.plan.cells += self._without_running(entry, learner, same_size, outcome)
                     continue
                 own = () if learner.name in ablations else conditions
-                recipe = Recipe(learner, entry.pipeline, suite.tuning, suite.metrics, own)
+                recipe = Recipe(learner, entry.pipeline, suite.tuning, metrics, own)
                 device = "cluster" if cost.device and self.on_cluster else cost.device
-                recipe_key = self.recipe_key(recipe) + device
+                recipe_key = digest(self.recipe_key(recipe), device, positive, categories)
                 for split, rows in zip(same_size, partitions, strict=True):
                     key = digest(data + recipe_key + keys[rows, learner.spec.unlabeled])
                     self.plan.jobs[key] = Job(key, data, recipe, rows, cost.fits, cost.memory)
@@ -188,6 +193,7 @@ class _Planner:
                 absent=absent,
                 filled=tuple(filter(filled.get, filled)),
                 key=data,
+                positive="" if positive is None else str(positive),
                 conditions=tuple(altered),
                 unaltered=unaltered,
             )

@@ -110,7 +110,7 @@ def difference(ours: Study, theirs: Study) -> str:
             keyed = own.key and record.key  # Without keys, the files and how they were read count.
             if own.key != record.key if keyed else own.checksums != record.checksums:
                 return f"'{record.name}' is different data in each"
-            if problem := _differing(a, b, ["views"] if keyed else a | b):
+            if problem := _differing(a, b, ["views", "positive"] if keyed else a | b):
                 return f"'{record.name}' is made in different ways: {problem}"
     entries = _entries(ours, "learners")
     for name in {each.name for each in ours.learners} & {each.name for each in theirs.learners}:

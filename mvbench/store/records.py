@@ -253,6 +253,7 @@ class DatasetRecord:
     `absent` counts the rows that lack each view. `filled` names the learners that were given
     training means in their place. `key` is a digest of its content. `conditions` has each level
     at which its test rows were altered, and `unaltered` says why any other does not suit it.
+    `positive` is the class that the suite names as such.
     """
 
     name: str
@@ -279,6 +280,7 @@ class DatasetRecord:
     variant: Variant | None = None
     conditions: tuple[Variant, ...] = ()
     unaltered: dict[str, str] = field(default_factory=dict)
+    positive: str = ""
 
     @property
     def leaks(self) -> bool:

@@ -34,6 +34,7 @@ class BoundDataset(Bound[DatasetSpec]):
     distinct: bool
     sample: int | None
     variant: Variant | None
+    positive: str | float | None
 
 
 @dataclass
@@ -100,6 +101,7 @@ class EntryBinder:
                 distinct=entry.distinct,
                 sample=entry.sample,
                 variant=variant,
+                positive=entry.positive,
             )
 
     def learners(

@@ -120,6 +120,11 @@ class DatasetEntry(Reference):
     sample: Annotated[StrictInt, Field(ge=2)] | None = Field(
         None, description="Use a stratified subset of this many rows, drawn once a run."
     )
+    positive: str | StrictBool | StrictInt | float | None = Field(
+        None,
+        description="The class that two-class metrics and figures speak of, such as the disease. "
+        "Default: the later of two in sorted order.",
+    )
 
 
 class LearnerEntry(Swept):

@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+from sklearn.metrics import average_precision_score
+
+from mvbench import Dataset, InputError
+
+
+def suite(**positives):
+    y = np.where(np.arange(120) % 4 == 0, "IBD", "control")
+    X = np.random.default_rng(0).normal(size=(120, 3)) + 0.7 * (y == "IBD")[:, None]
+    return {
+        "protocol": {
+            "split": {"use": "random", "params": {"repeats": 1}},
+            "tune": "none",
+            "metrics": ["average-precision"],
+        },
+        "datasets": [
+            {"use": Dataset([X], y), "name": name, "positive": positive}
+            for name, positive in positives.items()
+        ],
+        "learners": ["logistic"],
+    }
+
+
+@pytest.mark.parametrize("first", [["average-precision"], ["accuracy"]])
+def test_each_data_set_is_scored_for_its_own_positive_class(run_here, first):
+    written = suite(named="IBD", default=None)
+    run_here(written | {"protocol": written["protocol"] | {"metrics": first}})
+    results = run_here(written)
+    scores = results.scores.set_index("dataset")["average-precision"]
+    for name, positive in [("named", "IBD"), ("default", "control")]:
+        rows = results.predictions(name)
+        expected = average_precision_score(rows.label == positive, rows[f"p:{positive}"])
+        assert scores[name] == pytest.approx(expected)
+
+
+def test_a_positive_class_that_the_data_lacks_is_refused(run_here):
+    with pytest.raises(
+        InputError, match=r"positive: 'named' has no class 'ibd'. Did you mean 'IBD'"
+    ):
+        run_here(suite(named="ibd"))
