@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from mvbench.errors import InputError
 from mvbench.store.database import FILE_NAME
+from mvbench.store.packed import INDEX_NAME
 
 LOG_NAME = "plugins.log"
 _LOCK_NAME = ".mvbench.lock"
@@ -30,6 +31,8 @@ def check_folder(folder: Path, outputs: Iterable[str]) -> None:
     """Refuse a folder in which a run would overwrite files that no run wrote."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. The output needs a folder.")
+    if (folder / INDEX_NAME).exists():
+        raise InputError(f"{folder} is a packed reference. Choose another output folder.")
     if not (folder / FILE_NAME).exists():
         for name in (*outputs, LOG_NAME):
             if (folder / name).exists():

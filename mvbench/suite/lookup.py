@@ -7,6 +7,8 @@ from mvbench.store.database import FILE_NAME
 from mvbench.store.packed import INDEX_NAME, Packed
 from mvbench.store.reference import Reference
 
+_READERS = {FILE_NAME: Reference.read, INDEX_NAME: Packed.read}
+
 
 def _shipped(pattern: str) -> list[Path]:
     """A wheel has them beside this file, a checkout at its top."""
@@ -26,19 +28,32 @@ def shipped_references() -> dict[str, Path]:
 
 
 def find_reference(name: str | Path, beside: Path = Path()) -> Reference:
-    """The reference that `name` means. A folder that has results wins over a shipped one."""
-    folder, shipped = beside / Path(name).expanduser(), shipped_references()
-    folder = folder.parent if folder.name in (FILE_NAME, INDEX_NAME) else folder
-    if (folder / FILE_NAME).is_file():
-        return Reference.read(folder)
-    if (folder / INDEX_NAME).is_file():
-        return Packed.read(folder)
+    """The shipped reference, the folder or the file of results that `name` means."""
+    path, shipped = beside / Path(name).expanduser(), shipped_references()
+    files = [path] if path.name in _READERS else [path / each for each in _READERS]
+    files = [file for file in files if file.is_file()]
     if str(name) in shipped:
+        if files and path.resolve() != shipped[str(name)].resolve():
+            raise InputError(
+                f"'{name}' is both a shipped reference and the folder {path}. Write './{name}' for "
+                "the folder, or rename it."
+            )
         return Packed.read(shipped[str(name)])
-    raise InputError(
-        f"no results in {folder}, and no shipped reference named '{name}'. "
-        + suggest(name, shipped)
-    )
+    if not files:
+        raise InputError(
+            f"no results in {path}, and no shipped reference named '{name}'. "
+            + suggest(name, shipped)
+        )
+    if len(files) > 1:
+        raise InputError(f"{path} holds both a run and a pack. Name {files[0]} or {files[1]}.")
+    return _READERS[files[0].name](files[0].parent)
+
+
+def name_of(reference: Reference) -> str:
+    """What a report calls a reference. Only a shipped one has a shipped one's name."""
+    folder = reference.folder.resolve()
+    namesake = shipped_references().get(folder.name, folder)
+    return folder.name if namesake.resolve() == folder else f"./{folder.name}"
 
 
 def find_suite(name: str | Path) -> Path:
