@@ -5,7 +5,7 @@ import functools
 import sys
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from scipy import sparse
 
 from mvbench.data.dataset import Dataset
 from mvbench.data.rows import Rows
+from mvbench.data.sums import row_sums
 from mvbench.data.views import Views
 from mvbench.errors import InputError, Unsuitable
 from mvbench.evaluation.conditions import altered, scored_rows
@@ -40,6 +41,7 @@ from mvbench.learning.estimators import derive_seed
 from mvbench.learning.folds import early_stopping_fold
 from mvbench.learning.weights import with_class_weights
 from mvbench.specs import DatasetSpec, MetricSpec
+from mvbench.store.records import RowSums
 
 
 @contextlib.contextmanager
@@ -84,6 +86,7 @@ class Preflight:
     metric: Bound[MetricSpec]
     dataset: Dataset
     rows: Partition
+    _sums: dict[str, RowSums] = field(default_factory=dict)
 
     @functools.cached_property
     def pipeline(self) -> FittedPipeline:
@@ -118,14 +121,23 @@ class Preflight:
             self._check_outputs(learner, model)
             return Cost(self._fits(learner, axes), memory, device)
 
-    def altered(self, condition: BoundCondition) -> Views:
-        """The test rows under a condition. Planning meets its objections in this way."""
+    def try_condition(self, condition: BoundCondition) -> None:
+        """Alter the test rows once, to meet the condition's objections."""
         dataset, rows = self.dataset, self.rows
         with _quietly():
             if condition.generated:
-                return scored_rows(dataset, rows, self.pipeline, condition).generated.views
-            test, train = dataset.views[rows.test], dataset.views[rows.train]
-            return altered(condition, test, train, dataset.labels[rows.test], rows.seed)
+                made = scored_rows(dataset, rows, self.pipeline, condition).generated.views
+            else:
+                test, train = dataset.views[rows.test], dataset.views[rows.train]
+                made = altered(condition, test, train, dataset.labels[rows.test], rows.seed)
+        self._sums[f"the rows under '{condition.name}'"] = row_sums(made)
+
+    def sums(self) -> dict[str, RowSums]:
+        """The sums of the generated rows, and of those under each condition that was tried."""
+        with contextlib.suppress(Exception):  # The learners' cells say what failed.
+            if self.steps and self._generated:
+                return {"the generated rows": row_sums(self._generated.views)} | self._sums
+        return self._sums
 
     def _check_outputs(self, learner: BoundLearner, model: Any) -> None:
         metric, scores = self.metric, has_scores(model)

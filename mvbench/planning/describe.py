@@ -17,7 +17,7 @@ from mvbench.evaluation.grid import written_axis
 from mvbench.evaluation.partition import Partition
 from mvbench.evaluation.plain import as_plain
 from mvbench.evaluation.recipe import Bound, BoundLearner
-from mvbench.planning.keys import modules_of
+from mvbench.planning.keys import modules_of, source_key
 from mvbench.registry.sources import file_digest, footprint, library_versions
 from mvbench.store.records import (
     Cell,
@@ -31,6 +31,7 @@ from mvbench.store.records import (
 from mvbench.store.reference import Reference
 from mvbench.suite.binding import BoundSuite
 from mvbench.suite.entries import BoundDataset
+from mvbench.suite.lookup import name_of
 from mvbench.suite.sweeps import SweptCondition
 
 _FILLED = "The view generators were given training means in place of absent views."
@@ -150,7 +151,7 @@ def _with_stored(own: Study, reference: Reference, names: Collection[str]) -> St
         suite=own.suite | {"learners": own.suite["learners"] + theirs.suite["learners"]},
         learners=own.learners + stored(theirs.learners),
         ablations=own.ablations + stored(theirs.ablations),
-        against=reference.folder.resolve().name,
+        against=name_of(reference),
     )
 
 
@@ -167,6 +168,7 @@ def _learner(suite: BoundSuite, entry: BoundLearner) -> LearnerRecord:
         spec.control,
         entry.variant,
         entry.latex,
+        code=source_key([entry, *entry.pipeline]),
     )
 
 

@@ -110,6 +110,12 @@ class RecipeKeys:
         return {module: key for module in modules if (key := self.code_key(module))}
 
 
+def source_key(parts: Iterable[Bound[Any]]) -> str:
+    """Covers the source of these parts' plugins, and no library's version."""
+    modules = {part.plugin.module for part in parts if part.plugin}
+    return _files_key(footprint(modules).files.values()) if modules else ""
+
+
 def modules_of(parts: Iterable[Bound[Any]]) -> set[str]:
     """The top-level modules that these parts of a suite name or come from."""
     modules: set[str] = set()

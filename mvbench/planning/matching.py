@@ -8,7 +8,8 @@ import numpy as np
 from mvbench.data.dataset import Dataset
 from mvbench.errors import InputError
 from mvbench.planning.keys import dataset_key, digest
-from mvbench.store.records import DatasetRecord, Predictions
+from mvbench.store.differences import sums_difference
+from mvbench.store.records import DatasetRecord, Predictions, RowSums
 from mvbench.store.reference import Reference, SplitName, StoredRows
 from mvbench.suite.entries import BoundDataset
 
@@ -57,6 +58,15 @@ def check_match(
         raise _other_data(entry.name, "as it is read now, its content differs")
     if problem := reference.check(entry.name, tested):
         raise _other_data(entry.name, problem)
+
+
+def check_sums(record: DatasetRecord, sums: Mapping[str, RowSums]) -> None:
+    """Raise unless the generators and conditions make the rows that the stored learners met."""
+    if problem := sums_difference(record.sums, sums):
+        raise InputError(
+            f"on '{record.name}', {problem}, since the reference was made. Go back to that code, "
+            "or make the reference again."
+        )
 
 
 def tested_rows(dataset: Dataset, test: np.ndarray) -> Predictions:

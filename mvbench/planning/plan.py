@@ -18,9 +18,9 @@ from mvbench.parameters import check_parameters
 from mvbench.planning import describe
 from mvbench.planning.datasets import NumberedSplit, load, split_names, splits_to_run
 from mvbench.planning.keys import RecipeKeys, categories_key, digest, partition_key
-from mvbench.planning.matching import check_match, record_in, tested_rows
+from mvbench.planning.matching import check_match, check_sums, record_in, tested_rows
 from mvbench.planning.positive import metrics_for, positive_class
-from mvbench.store.records import Cell, DatasetRecord, Outcome, Predictions, Variant
+from mvbench.store.records import Cell, DatasetRecord, Outcome, Predictions, RowSums, Variant
 from mvbench.suite.against import check_new_names
 from mvbench.suite.binding import BoundSuite
 from mvbench.suite.entries import BoundDataset
@@ -154,6 +154,7 @@ class _Planner:
         views, absent, filled = None, {}, {}
         altered: dict[Variant, None] = {}
         unaltered: dict[str, str] = {}
+        sums: dict[str, RowSums] = {}
         for size, same_size in by_size.items():
             partitions = [split.rows for split in same_size if split.rows]
             smallest = min(partitions, key=lambda rows: len(rows.train))
@@ -162,6 +163,7 @@ class _Planner:
             )
             conditions = self._conditions(preflight, entry, unaltered)
             altered |= dict.fromkeys(each.variant for each in conditions)
+            sums = sums or preflight.sums()
             ablations = self._ablations(preflight)
             for learner in (*suite.learners, *ablations.values()):
                 try:
@@ -183,6 +185,8 @@ class _Planner:
             self.plan.cells += [cell for cell in copies if cell.train_size == size]
         if suite.reference:
             record = record_in(suite.reference, entry.name)
+            with suite.source.blame("against"):
+                check_sums(record, sums)
             given_means = (*filter(filled.get, filled), *record.filled)
             self.plan.records.append(replace(record, filled=given_means, key=data))
             return
@@ -196,6 +200,7 @@ class _Planner:
                 positive="" if positive is None else str(positive),
                 conditions=tuple(altered),
                 unaltered=unaltered,
+                sums=sums,
             )
         )
 
@@ -231,6 +236,9 @@ class _Planner:
                 if isinstance(error, ParameterError):
                     error.args = (error.name, f"on '{entry.name}', {error}")
                 unaltered[condition.name] = self._outcome(error, entry).reason
+        if reference := self.plan.suite.reference:  # The stored learners met these alone.
+            stored = record_in(reference, entry.name).conditions
+            suited = [level for level in suited if level.variant in stored]
         return tuple(suited)
 
     def _ablations(self, preflight: Preflight) -> dict[str, BoundLearner]:
@@ -280,7 +288,7 @@ def _levels(condition: SweptCondition, preflight: Preflight) -> Iterator[BoundCo
             for level in condition.levels(views):
                 check_parameters(level.spec.make, level.params, level.spec.supplied)
                 level = replace(level, generated=generated)
-                preflight.altered(level)
+                preflight.try_condition(level)
                 yield level
 
     own = tried(preflight.dataset.views, generated=False)

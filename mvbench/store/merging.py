@@ -2,18 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from mvbench.errors import InputError
 from mvbench.store.database import Store
+from mvbench.store.differences import difference, entries_of
 from mvbench.store.records import Cell, DatasetRecord, LearnerRecord, Study
 
 R = TypeVar("R", DatasetRecord, LearnerRecord)
 _Place = tuple[str, str, str, int]
-# What a suite says by not having these keys, as those in stores of format 1 do not.
-_UNSAID = {"search": {"name": "grid", "use": "grid", "params": {}}}
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class Merge:
         for store in stores:
             study = store.checked_study()
             for earlier, other in self._studies.items():
-                if problem := difference(other, study):
+                if problem := difference(other, study) or _code_difference(other, study):
                     raise _mismatch(earlier, store, problem)
             self._studies[store] = study
         self.study = _joined(list(self._studies.values()))
@@ -86,37 +85,11 @@ def _mismatch(first: Store, second: Store, problem: str) -> InputError:
     )
 
 
-def _entries(study: Study, kind: str) -> dict[str, dict[str, Any]]:
-    return {entry["name"]: entry for entry in study.suite.get(kind, ())}
-
-
-def _differing(ours: dict[str, Any], theirs: dict[str, Any], keys: Iterable[str]) -> str:
-    """The first key whose values differ, with both. A key that is left out is an empty one."""
-    for key in keys:
-        if (a := ours.get(key)) != (b := theirs.get(key)) and (a or b or 0 in (a, b)):
-            return f"'{key}' is {str(a)[:200]} in one and {str(b)[:200]} in the other"
-    return ""
-
-
-def difference(ours: Study, theirs: Study) -> str:
-    """Why the cells of two studies cannot stand in one table, or nothing."""
-    a, b = ({"seed": s.suite["seed"], **_UNSAID, **s.suite["protocol"]} for s in (ours, theirs))
-    if problem := _differing(a, b, a | b):
-        return f"their protocols differ: {problem}"
-    records = {record.name: record for record in ours.datasets if record.rows}
-    for record in theirs.datasets:
-        if record.rows and (own := records.get(record.name)):
-            a, b = (_entries(study, "datasets")[record.name] for study in (ours, theirs))
-            keyed = own.key and record.key  # Without keys, the files and how they were read count.
-            if own.key != record.key if keyed else own.checksums != record.checksums:
-                return f"'{record.name}' is different data in each"
-            if problem := _differing(a, b, ["views", "positive"] if keyed else a | b):
-                return f"'{record.name}' is made in different ways: {problem}"
-    entries = _entries(ours, "learners")
-    for name in {each.name for each in ours.learners} & {each.name for each in theirs.learners}:
-        a, b = entries[name], _entries(theirs, "learners")[name]
-        if problem := _differing(a, b, (key for key in a | b if key not in ("latex", "sweep"))):
-            return f"'{name}' is a different learner in each: {problem}. Run one under another name"
+def _code_difference(ours: Study, theirs: Study) -> str:
+    code = {each.name: each.code for each in ours.learners}
+    for each in theirs.learners:
+        if each.code and code.get(each.name) not in (None, "", each.code):
+            return f"the code of '{each.name}' changed between them. Run one under another name"
     return ""
 
 
@@ -127,10 +100,10 @@ def _joined(studies: Sequence[Study]) -> Study:
         kept: dict[str, R] = {}
         for record in records:
             kept.setdefault(record.name, record)
-        entries = {name: e for study in studies for name, e in _entries(study, kind).items()}
+        entries = {name: e for study in studies for name, e in entries_of(study, kind).items()}
         for study in reversed(studies):  # An entry that was run goes before one that was not.
             ran = {each.name for each in getattr(study, kind)}
-            entries |= {name: e for name, e in _entries(study, kind).items() if name in ran}
+            entries |= {name: e for name, e in entries_of(study, kind).items() if name in ran}
         suite[kind] = list(entries.values())
         return tuple(kept[name] for name in entries if name in kept)
 

@@ -1,7 +1,7 @@
 """A reference in little space, with no labels, ids or features, which can be shared.
 
     reference.npz        the protocol, the data sets' records, and the rows of each split
-    learners/NAME.npz    one learner's outcomes, predicted classes and rounded probabilities
+    learners/NAME.npz    one learner's outcomes, predicted classes, probabilities and scores
 
 Each file has its records as JSON, in the array `about`. New fields of those need a default.
 """
@@ -10,9 +10,10 @@ import contextlib
 import hashlib
 import io
 import lzma
+import math
 import re
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -21,14 +22,16 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from mvbench.errors import InputError
+from mvbench.store.differences import mismatch
 from mvbench.store.encoding import DECODING_ERRORS
 from mvbench.store.records import Cell, LearnerRecord, Outcome, Predictions, Study
 from mvbench.store.reference import Reader, Reference, SplitName, StoredRows
+from mvbench.store.rounding import restored, still_rank
 
 INDEX_NAME = "reference.npz"
-FORMAT_VERSION = 1
-# A probability p is kept as the byte _STEPS ln(1 - ln p / _FINEST), and 0 as the last one.
-_STEPS, _FINEST, _ZERO = 24, 0.05, 255
+FORMAT_VERSION = 2
+# The arrays with a value per row and class. Format 1 has the first alone.
+ROUNDED, PROBABILITIES, SCORES = "probabilities", "exact-probabilities", "scores"
 
 T = TypeVar("T")
 _Arrays = dict[str, np.ndarray]
@@ -47,7 +50,8 @@ class Entrant:
     """A learner with its `entry` in the suite, and the `environment` that it ran in.
 
     `filled` names the data sets where it got training means in place of absent views. `rows` has
-    the `rows_digest` of each data set. A cell's key says which of the arrays it has.
+    the `rows_digest` of each data set. A cell's key names the arrays that it has. `study` is the
+    protocol and the data sets that it was run on, which format 1 does not say.
     """
 
     record: LearnerRecord
@@ -56,6 +60,26 @@ class Entrant:
     filled: tuple[str, ...]
     rows: dict[str, str]
     cells: list[tuple[Cell, Outcome]]
+    study: Study | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """An `ok` cell's classes, a row per condition, and its part of the arrays that it has."""
+
+    predicted: np.ndarray
+    columns: _Arrays
+
+    def on(self, tested: Predictions) -> Predictions:
+        """The unaltered test rows with these predictions."""
+        scores, P = self.columns.get(SCORES), self.columns.get(PROBABILITIES)
+        if ROUNDED in self.columns:
+            P = restored(self.columns[ROUNDED])
+            if scores is None and still_rank(self.columns[ROUNDED], tested.labels):
+                scores = P
+        elif scores is None:
+            scores = P
+        return replace(tested, predicted=self.predicted[0], scores=scores, probabilities=P)
 
 
 _ADAPTERS: dict[type, TypeAdapter[Any]] = {kind: TypeAdapter(kind) for kind in (_Index, Entrant)}
@@ -72,9 +96,9 @@ def rows_digest(rows: StoredRows) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Packed(Reference):
-    """`answers` has each `ok` cell's classes, a row per condition, and its probabilities' bytes."""
+    """The results in a folder that `mvbench pack` wrote."""
 
-    answers: Mapping[Cell, tuple[np.ndarray, np.ndarray | None]] = field(default_factory=dict)
+    answers: Mapping[Cell, Answer] = field(default_factory=dict)
 
     @classmethod
     def read(cls, folder: Path) -> Self:
@@ -88,13 +112,17 @@ class Packed(Reference):
             with _reading(path, Entrant) as (entrant, arrays, digest):
                 if entrants.setdefault(entrant.record.name, entrant) is not entrant:
                     raise InputError(f"{path}: another file also has '{entrant.record.name}'.")
-                for name in (
-                    name for name, own in entrant.rows.items() if own != digests.get(name)
-                ):
-                    raise InputError(f"{path} was run on other rows of '{name}' than {INDEX_NAME}.")
+                if other := [n for n, own in entrant.rows.items() if own != digests.get(n)]:
+                    raise InputError(
+                        f"{path} was run on other rows of '{other[0]}' than {INDEX_NAME}."
+                    )
+                if problem := _other_protocol(index.study, entrant):
+                    raise InputError(f"{path} does not belong with {INDEX_NAME}: {problem}.")
                 for cell, outcome, answer in _cells(entrant, arrays, rows, classes):
                     cell = replace(cell, key=digest)
-                    cells[cell], answers[cell] = outcome, answer
+                    cells[cell] = outcome
+                    if answer:
+                        answers[cell] = answer
         return cls(folder, _with_learners(index.study, [*entrants.values()]), cells, rows, answers)
 
     def check(self, dataset: str, tested: Mapping[SplitName, Predictions]) -> str:
@@ -105,24 +133,28 @@ class Packed(Reference):
         yield self._predictions
 
     def _predictions(self, cell: Cell, tested: Predictions) -> Predictions:
-        (predicted, *others), codes = self.answers[cell]
+        answer = self.answers[cell]
         levels = [each.at for each in self.cells[cell].altered if each.status == "ok"]
-        altered = {at: replace(tested, predicted=p) for at, p in zip(levels, others, strict=True)}
-        P = None if codes is None else restored(codes)
-        return replace(tested, predicted=predicted, scores=P, probabilities=P, altered=altered)
+        altered = {
+            at: replace(tested, predicted=predicted)
+            for at, predicted in zip(levels, answer.predicted[1:], strict=True)
+        }
+        return replace(answer.on(tested), altered=altered)
 
 
-def rounded(probabilities: np.ndarray) -> np.ndarray:
-    """A byte for each, which keeps -ln p to within 2.1% of itself plus 0.001."""
-    with np.errstate(divide="ignore"):
-        steps = _STEPS * np.log1p(-np.log(np.minimum(probabilities, 1)) / _FINEST)
-    return np.minimum(steps.round(), _ZERO).astype(np.uint8)
-
-
-def restored(codes: np.ndarray) -> np.ndarray:
-    """Probabilities whose rows sum to 1."""
-    P = np.exp(-_FINEST * np.expm1(codes / _STEPS)) * (codes != _ZERO)
-    return P / P.sum(axis=1, keepdims=True)
+def _other_protocol(study: Study, entrant: Entrant) -> str:
+    """How a learner's file departs from the protocol, by what it says or by its cells."""
+    if entrant.study and (problem := mismatch(study, entrant.study)):
+        return problem
+    search = study.suite["protocol"].get("search", {})
+    budget = search["params"]["trials"] if search.get("use") == "random" else math.inf
+    levels = {each.name: {level.at for level in each.conditions} for each in study.datasets}
+    for cell, outcome in entrant.cells:
+        if len(outcome.trials) > budget:
+            return f"it tried {len(outcome.trials)} points, and the protocol allows {budget}"
+        if outcome.status == "ok" and {each.at for each in outcome.altered} != levels[cell.dataset]:
+            return f"it met other conditions on '{cell.dataset}'"
+    return ""
 
 
 def index_file(study: Study, rows: Mapping[str, StoredRows]) -> bytes:
@@ -135,28 +167,27 @@ def index_file(study: Study, rows: Mapping[str, StoredRows]) -> bytes:
         arrays[f"kept{at}"] = np.diff(own.kept, prepend=0)
         arrays[f"roles{at}"] = counts.astype(np.min_scalar_type(counts.max()))
         about[name] = own.labels, [(*split, seed) for split, (seed, _) in own.splits.items()]
-    datasets = tuple(replace(each, filled=()) for each in study.datasets if each.name in rows)
-    study = replace(study, datasets=datasets, environment={}, ablations=(), against="")
-    return _file(_Index(_with_learners(study, []), about), arrays)
+    return _file(_Index(without_learners(study, rows), about), arrays)
 
 
-def learner_file(entrant: Entrant, predictions: Iterable[Predictions | None]) -> tuple[str, bytes]:
-    """Its name and content. Each cell's predictions are numbered by all the data set's classes."""
-    cells, predicted, probabilities = [], [np.zeros(0, int)], [np.zeros(0, np.uint8)]
-    for (cell, outcome), rows in zip(entrant.cells, predictions, strict=True):
-        key = ""
-        if rows is not None:
-            levels = [rows.altered[each.at] for each in outcome.altered if each.status == "ok"]
-            predicted += [each.predicted for each in (rows, *levels)]
-            if rows.probabilities is not None:
-                key = "probabilities"
-                probabilities.append(rounded(rows.probabilities).ravel())
-        cells.append((replace(cell, key=key), outcome))
-    classes = np.concatenate(predicted)
-    arrays = {
-        "predicted": classes.astype(np.min_scalar_type(classes.max(initial=0))),
-        "probabilities": np.concatenate(probabilities),
-    }
+def without_learners(study: Study, datasets: Collection[str]) -> Study:
+    """A study's protocol, and the records of some of its data sets."""
+    records = tuple(each for each in study.datasets if each.name in datasets)
+    study = replace(study, datasets=records, environment={}, ablations=(), against="")
+    return _with_learners(study, [])
+
+
+def learner_file(entrant: Entrant, answers: Iterable[Answer | None]) -> tuple[str, bytes]:
+    """Its name and content, from an answer for each cell."""
+    cells, parts = [], {"predicted": [np.zeros(0, int)]}
+    for (cell, outcome), answer in zip(entrant.cells, answers, strict=True):
+        cells.append((replace(cell, key=" ".join(answer.columns) if answer else ""), outcome))
+        if answer:
+            for name, array in {"predicted": answer.predicted, **answer.columns}.items():
+                parts.setdefault(name, []).append(array.ravel())
+    arrays = {name: np.concatenate(each) for name, each in parts.items()}
+    classes = arrays["predicted"]
+    arrays["predicted"] = classes.astype(np.min_scalar_type(classes.max(initial=0)))
     name = entrant.record.name
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,60}", name):  # Some file systems ignore case.
         digest = hashlib.sha256(name.encode()).hexdigest()[:8]
@@ -174,7 +205,7 @@ def _rows(index: _Index, arrays: _Arrays) -> Iterator[tuple[str, StoredRows]]:
 
 def _cells(
     entrant: Entrant, arrays: _Arrays, rows: Mapping[str, StoredRows], classes: Mapping[str, int]
-) -> Iterator[tuple[Cell, Outcome, Any]]:
+) -> Iterator[tuple[Cell, Outcome, Answer | None]]:
     def take(name: str, *shape: int) -> np.ndarray:
         part, arrays[name] = np.split(arrays[name], [shape[0] * shape[1]])
         return part.reshape(shape)
@@ -189,7 +220,8 @@ def _cells(
             predicted = take("predicted", levels, len(test))
             if predicted.dtype.kind != "u" or predicted.max() >= width:
                 raise ValueError("a class is out of range")
-            answer = predicted, take("probabilities", len(test), width) if cell.key else None
+            columns = {name: take(name, len(test), width) for name in cell.key.split()}
+            answer = Answer(predicted, columns)
         yield cell, outcome, answer
 
 

@@ -29,6 +29,8 @@ class Level(NamedTuple):
 
 
 UNALTERED = Level()
+RowSums = list[tuple[float, float]]
+"""For each view of some rows, a sum of its values weighted by their positions, and their norm."""
 Diagnostic = float | list[float | None] | dict[str, float | None] | None
 """A number, a vector, or a number per name, such as a view's. None is not finite."""
 
@@ -253,7 +255,8 @@ class DatasetRecord:
     `absent` counts the rows that lack each view. `filled` names the learners that were given
     training means in their place. `key` is a digest of its content. `conditions` has each level
     at which its test rows were altered, and `unaltered` says why any other does not suit it.
-    `positive` is the class that the suite names as such.
+    `positive` is the class that the suite names as such. `sums` stand for what the generators and
+    each condition made of one split.
     """
 
     name: str
@@ -281,6 +284,7 @@ class DatasetRecord:
     conditions: tuple[Variant, ...] = ()
     unaltered: dict[str, str] = field(default_factory=dict)
     positive: str = ""
+    sums: dict[str, RowSums] = field(default_factory=dict)
 
     @property
     def leaks(self) -> bool:
@@ -293,6 +297,7 @@ class LearnerRecord:
     """A learner of the suite. A `transductive` one saw the test rows' features, unlabelled.
 
     `latex` is its label in LaTeX, as the suite wrote it. A `stored` one comes from a reference.
+    `code` is a digest of the source of its plugins.
     """
 
     name: str
@@ -304,6 +309,7 @@ class LearnerRecord:
     variant: Variant | None = None
     latex: str = ""
     stored: bool = False
+    code: str = ""
 
     @property
     def is_control(self) -> bool:

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from mvbench.store.records import Cell, Outcome, Predictions, Study
 
 SplitName = tuple[str, int]
 """A training size, and the split's number."""
-Reader = Callable[[Cell, Predictions], Predictions | None]
+Reader = Callable[[Cell, Predictions], Predictions]
 """From an `ok` cell, and its test rows with all the data set's classes, to its predictions."""
 
 
@@ -67,4 +67,4 @@ class Reference:
     @contextlib.contextmanager
     def opened(self) -> Iterator[Reader]:
         with Store(self.folder) as store:
-            yield lambda cell, _: store.result(cell.key)[1]
+            yield lambda cell, _: cast(Predictions, store.result(cell.key)[1])

@@ -5,15 +5,28 @@ from dataclasses import replace
 from pathlib import Path
 
 from mvbench.errors import InputError, suggest
+from mvbench.evaluation.scoring import Metrics
 from mvbench.io.paths import write_atomically
 from mvbench.planning.datasets import load, split_rows
 from mvbench.planning.matching import labels_digest, record_in, tested_rows
+from mvbench.planning.positive import metrics_for, positive_class
 from mvbench.report.local_paths import without_folders
 from mvbench.store.database import FILE_NAME
-from mvbench.store.merging import difference
-from mvbench.store.packed import INDEX_NAME, Entrant, Packed, index_file, learner_file, rows_digest
-from mvbench.store.records import LearnerRecord, Outcome, Predictions, Study
+from mvbench.store.differences import mismatch
+from mvbench.store.packed import (
+    INDEX_NAME,
+    Answer,
+    Entrant,
+    Packed,
+    index_file,
+    learner_file,
+    rows_digest,
+    without_learners,
+)
+from mvbench.store.records import Cell, LearnerRecord, Outcome, Predictions
 from mvbench.store.reference import Reference, SplitName, StoredRows
+from mvbench.submission.answers import among_classes, answers_of
+from mvbench.submission.local_paths import study_without_folders
 from mvbench.suite.binding import BoundSuite, load_suite
 from mvbench.suite.lookup import shipped_references
 
@@ -30,12 +43,12 @@ def pack(
     run = Reference.read(folder)
     if (out / FILE_NAME).exists():
         raise InputError(f"{out} is the folder of a run. Choose another output folder.")
+    suite = suite or load_suite({"against": folder.resolve()})
+    run = replace(run, study=study_without_folders(run.study))
     records, target = _chosen(run, learners), _target(run, out)
-    suite = suite or load_suite({"against": target.folder.resolve()})
     suite = replace(suite, reference=target) if target.rows else suite
-    rows, tested = _rows(suite, run)
-    needed = any(m.spec.needs_probabilities or m.spec.needs_scores for m in suite.metrics)
-    files = dict(_learner_file(run, record, rows, tested, needed) for record in records)
+    rows, tested, metrics = _rows(suite, run)
+    files = dict(_learner_file(run, record, rows, tested, metrics) for record in records)
     for name in files:
         if (out / name).exists() and (out / name).read_bytes() != files[name]:
             raise InputError(f"{out / name} has other results. Remove it to replace them.")
@@ -53,7 +66,8 @@ def pack(
 def _target(run: Reference, out: Path) -> Reference:
     """What has the splits: the reference in `out`, the run's shipped one, or else the run."""
     if (out / INDEX_NAME).exists():
-        if problem := mismatch((packed := Packed.read(out)).study, run.study):
+        packed = Packed.read(out)
+        if problem := mismatch(study_without_folders(packed.study), run.study):
             raise InputError(
                 f"{run.folder} does not belong in {out}: {problem}. Nothing was written."
             )
@@ -62,20 +76,6 @@ def _target(run: Reference, out: Path) -> Reference:
     if folder and not mismatch((packed := Packed.read(folder)).study, run.study):
         return packed
     return run
-
-
-def mismatch(reference: Study, run: Study) -> str:
-    """Why a run's cells cannot stand in a reference, or nothing.
-
-    Data sets whose keys differ, as after an upgrade, go by their checksums and parameters.
-    """
-    had, keys = {r.name for r in reference.datasets}, {r.name: r.key for r in run.datasets}
-    for name in (name for name, key in keys.items() if key and name not in had):
-        return f"that has no data set '{name}'"
-    datasets = tuple(
-        r if r.key == keys.get(r.name) else replace(r, key="") for r in reference.datasets
-    )
-    return difference(replace(reference, datasets=datasets), run)
 
 
 def _chosen(run: Reference, names: Collection[str]) -> list[LearnerRecord]:
@@ -92,8 +92,11 @@ def _chosen(run: Reference, names: Collection[str]) -> list[LearnerRecord]:
     return [own[name] for name in dict.fromkeys(names or own)]
 
 
-def _rows(suite: BoundSuite, run: Reference) -> tuple[dict[str, StoredRows], _Tested]:
-    """The splits of the run's data sets, once they are known to be those that it tested."""
+def _rows(
+    suite: BoundSuite, run: Reference
+) -> tuple[dict[str, StoredRows], _Tested, dict[str, Metrics]]:
+    """The splits and metrics of the run's data sets, once they are known to be those it tested."""
+    metrics: dict[str, Metrics] = {}
     rows, tested, had = {}, _Tested(), {cell.dataset for cell in run.cells if cell.test_rows}
     if lacking := sorted(had - {entry.name for entry in suite.datasets}):
         raise InputError(
@@ -117,7 +120,8 @@ def _rows(suite: BoundSuite, run: Reference) -> tuple[dict[str, StoredRows], _Te
         tested[entry.name] = {name: tested_rows(dataset, p.test) for name, p in splits.items()}
         if problem := run.check(entry.name, tested[entry.name]):
             raise InputError(f"{run.folder} was run on another '{entry.name}': {problem}.")
-    return rows, tested
+        metrics[entry.name] = metrics_for(suite, positive_class(suite, entry, dataset))
+    return rows, tested, metrics
 
 
 def _learner_file(
@@ -125,7 +129,7 @@ def _learner_file(
     record: LearnerRecord,
     rows: Mapping[str, StoredRows],
     tested: _Tested,
-    with_probabilities: bool,
+    metrics: Mapping[str, Metrics],
 ) -> tuple[str, bytes]:
     cells = [(c, o) for c, o in run.cells.items() if c.learner == record.name and c.dataset in rows]
     names = list(dict.fromkeys(cell.dataset for cell, _ in cells))
@@ -136,17 +140,18 @@ def _learner_file(
         tuple(name for name in names if record.name in record_in(run, name).filled),
         {name: rows_digest(rows[name]) for name in names},
         [(cell, _shareable(outcome)) for cell, outcome in cells],
+        without_learners(run.study, names),
     )
-    predictions = []
+    answers: dict[Cell, Answer] = {}
     with run.opened() as read:
-        for cell, outcome in cells:
-            own = tested[cell.dataset][cell.train_size, cell.split]
-            if found := read(cell, own) if outcome.status == "ok" else None:
-                altered = {at: each.among(own.classes) for at, each in found.altered.items()}
-                found = replace(found.among(own.classes), altered=altered)
-                found = found if with_probabilities else replace(found, probabilities=None)
-            predictions.append(found)
-    return learner_file(entrant, predictions)
+        for name in names:
+            finished = {}
+            for cell, outcome in cells:
+                if cell.dataset == name and outcome.status == "ok":
+                    own = tested[name][cell.train_size, cell.split]
+                    finished[cell] = among_classes(read(cell, own), own.classes)
+            answers |= answers_of(finished, run.cells, metrics[name])
+    return learner_file(entrant, (answers.get(cell) for cell, _ in cells))
 
 
 def _shareable(outcome: Outcome) -> Outcome:

@@ -3,10 +3,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy import special
+from sklearn.metrics import roc_auc_score
 
 from mvbench import InputError, Split, Unsuitable
 from mvbench.planning.plan import Selection
-from mvbench.store.packed import Packed, restored, rounded
+from mvbench.store.packed import ROUNDED, Answer, Packed
+from mvbench.store.records import Predictions
+from mvbench.store.rounding import restored, rounded
 from mvbench.submission.packing import pack
 from mvbench.submission.verifying import verify
 from mvbench.suite.binding import load_suite
@@ -42,6 +46,17 @@ def test_probabilities_keep_their_logarithms_and_their_zeros():
     assert np.log(found[:, 0]).mean() == pytest.approx(np.log(P[:, 0]).mean(), rel=1e-3)
 
 
+@pytest.mark.parametrize("slope", [0.003, 0.05, 2])
+def test_rounded_probabilities_rank_rows_as_before_or_not_at_all(slope):
+    y = np.arange(600) % 2
+    p = special.expit(slope * (np.random.default_rng(0).normal(size=600) + 2 * y - 1))
+    answer = Answer(y[None], {ROUNDED: rounded(np.column_stack([1 - p, p]))})
+    scores = answer.on(Predictions(y, y, y, np.arange(2), y, y, None, {})).scores
+    assert (scores is None) == (slope < 1)
+    if scores is not None:
+        assert roc_auc_score(y, scores[:, 1]) == pytest.approx(roc_auc_score(y, p), abs=1e-3)
+
+
 def test_a_submission_is_verified_and_joins_the_reference_as_one_file(run_here, mine, tmp_path):
     index, file = pack(run_here(mine).folder, tmp_path / "sent")
     assert not failures(mine, index.parent)
@@ -55,7 +70,7 @@ def test_results_of_another_learner_or_of_too_few_data_sets_fail(run_here, mine,
     found = failures(other, tmp_path / "sent")
     assert "not the one that was run" in found and "predictions differ" in found
     pack(run_here(mine, "part", datasets="a").folder, mine["against"])
-    assert failures(STUDY | {"learners": mine["learners"]}, mine["against"]) == (
+    assert failures(STUDY | {"learners": mine["learners"]}, mine["against"]).endswith(
         "My/λ lacks results on b."
     )
 
@@ -82,7 +97,7 @@ def test_packing_again_changes_nothing_and_never_replaces_other_results(run_here
 def test_a_learners_file_has_no_scores_and_no_paths(run_here, mine, tmp_path):
     with zipfile.ZipFile(pack(run_here(mine).folder, tmp_path / "sent")[1]) as archive:
         about = archive.read("about.npy")
-    assert b"accuracy" not in about and str(Path(__file__).parents[2]).encode() not in about
+    assert b'"accuracy":' not in about and str(Path(__file__).parents[2]).encode() not in about
 
 
 @pytest.mark.parametrize("name", ["reference.npz", "learners/majority.npz"])
