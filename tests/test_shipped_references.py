@@ -4,7 +4,7 @@ import pytest
 
 from mvbench.planning.describe import study
 from mvbench.planning.plan import Selection
-from mvbench.submission.packing import mismatch
+from mvbench.store.differences import mismatch
 from mvbench.submission.verifying import verify
 from mvbench.suite.binding import load_suite
 from mvbench.suite.lookup import find_reference, shipped_references
@@ -48,7 +48,7 @@ def test_the_suite_is_the_one_that_was_run(name):
 def test_stored_learners_run_afresh_give_their_stored_predictions():
     selection = Selection(["mfeat"], ["svm-no-bias", "logistic", "mvda", "naive-bayes"])
     found = list(verify(load_suite("benchmark"), find_reference("benchmark"), selection))
-    assert len(found) == 8
+    assert sum(each.checked for each in found) == 8
     assert [each.text for each in found if not each.passed] == []
 
 

@@ -150,7 +150,8 @@ def verify(
 
     selection, failed = Selection(dataset or (), learner or ()), False
     for finding in verifying.verify(load_suite(suite), find_reference(packed), selection):
-        print("ok     " if finding.passed else "FAILED ", finding.text, flush=True)
+        status = "ok" if finding.passed else "FAILED"
+        print(f"{status if finding.checked else 'note':7}", finding.text, flush=True)
         failed |= not finding.passed
     raise typer.Exit(int(failed))
 
