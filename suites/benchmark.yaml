@@ -6,13 +6,13 @@ notes:
     The baseline, an RBF SVM without a bias on the concatenated views, was named before any result
     was seen.
   - >-
-    Scaling is the same for all learners, and is fitted on training rows. Sparse views get tf-idf
+    All learners are given the same scaled views, fitted on training rows. Sparse views get tf-idf
     weights and rows of length 1. Dense views are standardised and given a total variance of 1, so
     that each counts equally in a concatenation. Those of prokaryotic are principal components, and
-    keep their columns' proportions.
+    keep their columns' proportions. A learner may rescale them further, by its own 'scale'.
   - >-
-    Each grid has at most 8 points. They and the scaling were chosen from wider ones in a pilot, by
-    validation scores alone, on samples of at most 900 rows of 6 to 11 of the data sets.
+    The grids of the benchmark's own learners, and the scaling, were chosen from wider ones in a
+    pilot, by validation scores alone, on samples of at most 900 rows of 6 to 11 of the data sets.
   - >-
     After the audit, duplicate rows are dropped (41% of ads), as are cora's two identical views of
     directed citations.
