@@ -99,13 +99,18 @@ def run(
 
 
 def fit(
-    suite: str | Path | Mapping[str, Any], dataset: str | None = None, learner: str | None = None
+    suite: str | Path | Mapping[str, Any],
+    dataset: str | None = None,
+    learner: str | None = None,
+    *,
+    all_rows: bool = False,
 ) -> Model:
-    """Tune one of a suite's learners, and fit it on all labelled rows of one of its data sets.
+    """Tune one of a suite's learners, and fit it on the labelled rows of one of its data sets.
 
-    `suite` is as for `run`. A name may be left out where the suite has only one.
+    `suite` is as for `run`. A name may be left out where the suite has only one. A test cohort
+    stays out, unless `all_rows`.
     """
-    return fit_model(load_suite(suite), dataset, learner)
+    return fit_model(load_suite(suite), dataset, learner, all_rows=all_rows)
 
 
 def load_results(folder: str | Path) -> Results:

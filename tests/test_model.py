@@ -1,8 +1,11 @@
 """A saved model predicts new rows as a scikit-learn pipeline built by hand does."""
 
+import importlib.metadata
 import io
 import pickle
 import sys
+import warnings
+from pathlib import Path
 
 import joblib
 import numpy as np
@@ -95,7 +98,6 @@ def test_views_and_columns_are_matched_by_name():
     np.testing.assert_allclose(model.decision_function(NEW), scores, atol=1e-4)
     for X, message in (
         (NEW.drop(columns="c"), "lacks the model's columns 'c'"),
-        ({"left": NEW[["a", "b"]]}, "Missing: 'right'"),
         ({"one": NEW[["a", "b"]], "two": NEW[["c", "d"]]}, "Unknown: 'one', 'two'"),
         ({"left": NEW[["c", "d"]], "right": NEW[["a", "b"]]}, "Missing: 'a', 'b'"),
         (NEW.assign(b=np.nan), "missing value .* column 'b'"),
@@ -181,7 +183,7 @@ def test_a_plugin_file_sees_unlabelled_rows_and_travels_in_the_model(cli, write,
     assert cli("predict", "none", "new.csv").out == "row,predicted\n2,'=none\n"
     assert joblib.load("three").predict([[1.0]]).tolist() == ["some"]
     assert "is no saved model" in cli("fit", "suite.yaml", "--out", "train.csv").err
-    assert "is no saved model" in cli("predict", "new.csv", "three").err
+    assert "is no saved model" in cli("predict", "new.csv", "new.csv").err
     assert not list(tmp_path.glob(".*.tmp"))
 
 
@@ -215,7 +217,7 @@ def test_a_test_cohorts_categories_keep_their_codes(predict):
     model = fitted(categorical=["colour"], test="test.csv")
     codes = {"blue": 0, "green": 1, "red": 2, "amber": 3, "pink": 4}
     coded = both.assign(colour=both.colour.map(codes))
-    expected = by_hand(coded[60:61], coded, [*NUMBERS, "colour"])
+    expected = by_hand(coded[60:61], coded[:60], [*NUMBERS, "colour"])
     assert_probabilities(predict(model, both[60:61]), expected)
 
 
@@ -311,3 +313,121 @@ def test_svmlight_indices_are_the_training_files(predict, zero_based):
         dump_svmlight_file(X, (frame.label == "well") * 1, name, zero_based=zero_based)
     model = mvbench.fit(suite({"path": "train.svm"}))
     assert_probabilities(predict(model, "new.svm"), by_hand(new))
+
+
+def test_frames_are_matched_by_index_and_the_outputs_keep_the_ids():
+    new = NEW.set_index("id")
+    outputs = fitted(views=VIEWS).outputs({"left": new[["a", "b"]], "right": new[["c", "d"]][::-1]})
+    np.testing.assert_allclose(outputs.probabilities, by_hand(), atol=1e-5)
+    assert outputs.ids.tolist() == NEW.id.tolist()
+
+
+def test_a_view_that_a_dict_lacks_is_absent():
+    model = fitted(views=VIEWS)
+    with pytest.warns(UserWarning, match="means stand in"):
+        found = model.predict_proba({"right": NEW[["c", "d"]]})
+    expected = by_hand(NEW.assign(a=TRAIN.a.mean(), b=TRAIN.b.mean()))
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+
+
+def test_a_frame_with_categories_and_text_is_predicted():
+    def with_notes(frame):
+        return frame.assign(notes=np.where(frame.b > 0, "high fever", "no fever"))
+
+    train, new = with_notes(TRAIN), with_notes(NEW[NEW.colour != "blue"])
+    views = {"chart": ["a", "colour"], "notes": "notes"}
+    params = {"views": views, "kinds": {"notes": "text"}, "categorical": ["colour"]}
+    model = fitted(train, generators=["tfidf", "one-hot"], **params)
+    columns = make_column_transformer(
+        ("passthrough", ["a"]), (OneHotEncoder(), ["colour"]), (TfidfVectorizer(), "notes")
+    )
+    expected = make_pipeline(columns, logistic()).fit(train, train.label).predict_proba(new)
+    for X in (new, {"notes": new[["notes"]], "chart": new[["colour", "a"]]}):
+        np.testing.assert_allclose(model.predict_proba(X), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "generator", [{"use": "noise", "params": {"view": "left"}}, "noise", "missing-views"]
+)
+def test_new_rows_are_not_corrupted_and_each_is_predicted_alone(generator):
+    model = fitted(generators=[generator], views=VIEWS)
+    alone = [model.predict_proba(NEW[at : at + 1])[0] for at in range(len(NEW))]
+    np.testing.assert_allclose(model.predict_proba(NEW), alone)
+    steps = np.diff(model.decision_function(pd.concat([NEW[:1].assign(a=a) for a in range(4)])))
+    np.testing.assert_allclose(steps, steps[0])  # A linear model, of rows as they were given.
+
+
+@pytest.mark.parametrize("split", ["given", "kfold"])
+def test_a_test_cohort_stays_out_unless_all_rows_are_asked_for(cli, write, split):
+    TRAIN.to_csv("train.csv", index=False)
+    NEW.to_csv("test.csv", index=False)
+    text = f"""
+        protocol: {{split: {split}, tune: none}}
+        datasets:
+          - {{use: file, params: {{path: train.csv, test: test.csv, views: {{x: [a, b, c, d]}}}}}}
+        learners: [logistic]
+    """
+    write("suite.yaml", text)
+    for flags, train in [([], TRAIN), (["--all-rows"], pd.concat([TRAIN, NEW]))]:
+        result = cli("fit", "suite.yaml", "--out", "model.joblib", *flags)
+        assert ("test cohort of 9 rows stays out" in result.err) == (not flags)
+        found = joblib.load("model.joblib").predict_proba(NEW)
+        np.testing.assert_allclose(found, by_hand(train=train), atol=1e-3)
+
+
+@pytest.mark.parametrize("tune", ["cv", "half-test"])
+def test_the_model_is_the_one_that_the_run_scored(compute, tune):
+    both, site = pd.concat([TRAIN, table(40, 2)]), ["here"] * 60 + ["there"] * 40
+    data = mvbench.Dataset([both[NUMBERS].to_numpy()], both.label, folds=site)
+    forest = {"estimator": "sklearn.ensemble.RandomForestClassifier", "n_estimators": 5}
+    written = {
+        "protocol": {"split": {"use": "given", "params": {"test": "there"}}, "tune": tune},
+        "datasets": [data],
+        "learners": [{"use": "sklearn", "params": forest, "grid": {"max_depth": [1, 2, 5]}}],
+    }
+    [(_, _, scored)] = compute(written)
+    found = mvbench.fit(written).predict_proba(data.views[scored.rows])
+    np.testing.assert_allclose(found, scored.probabilities)
+
+
+def test_fit_has_the_audit_and_the_memory_check_of_a_run():
+    with pytest.warns(UserWarning, match="Label leak in mine"):
+        fitted(TRAIN.assign(d=TRAIN.label == "sick"), views=VIEWS)
+
+    class Hungry(LogisticRegression):
+        def memory_needed(self, X, n_unlabeled):
+            return 2.0**50
+
+    with pytest.raises(InputError, match="a fit needs about 1,048,576"):
+        fitted(learner=Hungry, views=VIEWS)
+
+
+def test_a_model_replaces_a_model_and_no_other_pickle(cli, write):
+    TRAIN.to_pickle("mydata.pkl")
+    write("suite.yaml", "datasets: [synthetic]\nlearners: [majority]")
+    assert "is no saved model" in cli("fit", "suite.yaml", "--out", "mydata.pkl").err
+    with pytest.raises(InputError, match="is no saved model"):
+        fitted(views=VIEWS).save("mydata.pkl")
+    pd.testing.assert_frame_equal(pd.read_pickle("mydata.pkl"), TRAIN)
+    assert [cli("fit", "suite.yaml", "--out", "model.pkl").status for _ in "12"] == [0, 0]
+    assert "It comes first" in cli("predict", "mydata.pkl", "model.pkl").err
+
+
+@pytest.mark.parametrize("learner", ["knn", "mvmed", "best-view", "co-training"])
+def test_a_saved_model_holds_no_path(toys, tmp_path, learner):
+    TRAIN.to_csv("train.csv", index=False)
+    written = suite({"path": tmp_path / "train.csv", "views": VIEWS}, learner=learner, tune="none")
+    content = pickle.dumps(mvbench.fit(written | {"plugins": [toys]}))
+    for folder in (tmp_path, Path(mvbench.__file__).parents[1], sys.prefix):
+        assert str(folder).encode() not in content
+    assert len(pickle.loads(content).predict(NEW)) == len(NEW)
+
+
+def test_other_versions_of_libraries_are_told_on_loading(monkeypatch):
+    content = pickle.dumps(fitted(views=VIEWS))
+    with warnings.catch_warnings(action="error"):
+        pickle.loads(content)
+    real = importlib.metadata.version
+    monkeypatch.setattr("importlib.metadata.version", lambda n: "0.1" if n == "scipy" else real(n))
+    with pytest.warns(UserWarning, match=r"saved with scipy [\w.]+ \(here 0.1\)\."):
+        pickle.loads(content)

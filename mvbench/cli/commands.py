@@ -182,11 +182,14 @@ def fit(
     learner: Annotated[
         str | None, Option(metavar="NAME", help="Which learner, if the suite has several.")
     ] = None,
+    all_rows: Annotated[
+        bool, Option("--all-rows", help="Fit on the test cohort too, if the data set has one.")
+    ] = False,
 ) -> None:
-    """Tune a learner, fit it on all labelled rows, and save it."""
+    """Tune a learner, fit it on a data set's labelled rows, and save it."""
     from mvbench.cli import predicting
 
-    predicting.fit(suite, dataset, learner, out)
+    predicting.fit(suite, dataset, learner, out, all_rows)
 
 
 @app.command()

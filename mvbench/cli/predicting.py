@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import pickle
 import sys
 import warnings
 from collections.abc import Iterator
@@ -17,21 +16,19 @@ from mvbench.errors import InputError
 from mvbench.evaluation.faults import Fault
 from mvbench.model.fitted import Model
 from mvbench.model.fitting import fit_model
+from mvbench.model.saving import check_replaceable, is_saved_model
 from mvbench.report.formats import csv_text
 from mvbench.suite.binding import load_suite
 
 
-def fit(suite: str, dataset: str | None, learner: str | None, out: Path) -> None:
+def fit(suite: str, dataset: str | None, learner: str | None, out: Path, all_rows: bool) -> None:
     """Fit a model and save it. A bad `out` is refused before the fit."""
     out = out.expanduser()
     if out.is_dir() or not out.parent.is_dir() or not os.access(out.parent, os.W_OK):
         raise InputError(f"{out} cannot be written. Name a file in a folder that you can write to.")
+    check_replaceable(out)
     with _telling():
-        if out.exists():
-            with out.open("rb") as file:
-                if file.read(1) not in (pickle.PROTO, b""):
-                    raise InputError(f"{out} exists, and is no saved model. Choose another name.")
-        model = fit_model(load_suite(suite), dataset, learner)
+        model = fit_model(load_suite(suite), dataset, learner, all_rows=all_rows)
         model.save(out)
     tell(f"Saved {model!r} as {out}.")
 
@@ -39,6 +36,8 @@ def fit(suite: str, dataset: str | None, learner: str | None, out: Path) -> None
 def predict(saved: Path, path: Path | None, settings: list[str]) -> None:
     """Write a line for each row of the file to standard output, in UTF-8."""
     params = dict(map(parse_setting, settings))
+    if path and is_saved_model(path):
+        raise InputError(f"{path} is a saved model. It comes first: mvbench predict MODEL FILE.")
     with _telling():
         model = _load(saved)
         rows = model.read(path, **params)

@@ -47,7 +47,7 @@ def _error(rows: np.ndarray, views: Views, ids: np.ndarray | None) -> UndefinedS
                 f"{repr(columns[column]) if columns else column}. If that is no mistake, the "
                 "learner has broken down."
             )
-    name = f"{row} (counting from 0)" if ids is None else repr(ids[row].item())
+    name = f"{row} (counting from 0)" if ids is None else repr(ids.tolist()[row])
     error = UndefinedScores(f"the learner's scores are NaN for row {name}.{cause}")
     error.rows = rows
     return error

@@ -25,13 +25,23 @@ def has_probabilities(model: Any) -> bool:
 
 
 class ModelOutputs:
-    """Each output is asked for on first use. Columns go by `classes`, the training classes."""
+    """Each output is asked for on first use. Columns go by `classes`, the training classes.
+
+    A saved model sets the rows' `ids`, if they have any.
+    """
+
+    ids: np.ndarray | None = None
 
     def __init__(
         self, model: Any, views: Views, classes: np.ndarray, calibration: Calibration | None = None
     ) -> None:
         self._model, self._views, self._answers = model, views, dict[str, np.ndarray]()
         self.classes, self.calibration = classes, calibration
+
+    def check(self) -> None:
+        """Raise if some scores are NaN, from which a learner may still have predicted a class."""
+        for method in ("decision_function", "predict_proba"):
+            self.columns(method)
 
     @functools.cached_property
     def predicted(self) -> np.ndarray:

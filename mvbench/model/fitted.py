@@ -2,8 +2,7 @@
 
 import pickle
 import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,31 +11,22 @@ from sklearn.utils.metaestimators import available_if
 
 from mvbench.data.dataset import Dataset
 from mvbench.data.layout import Layout
-from mvbench.data.views import Views, as_views
+from mvbench.data.undefined import naming_rows
 from mvbench.errors import InputError
 from mvbench.evaluation.outputs import ModelOutputs, has_probabilities
 from mvbench.evaluation.recipe import BoundLearner
 from mvbench.evaluation.tuning import Tuned
-from mvbench.io import CATEGORICAL
 from mvbench.io.paths import write_atomically
-from mvbench.registry.files import pickle_by_value
-from mvbench.wording import listed
-
-
-@dataclass(frozen=True)
-class NewRows:
-    """What a data set's `reader` gives. `index` has the column that names the rows: id or row."""
-
-    views: Views
-    index: Mapping[str, np.ndarray] = field(default_factory=dict)
-    gaps: Mapping[str, str] = field(default_factory=dict)
+from mvbench.model import saving
+from mvbench.model.new_rows import NewRows, new_rows
 
 
 class Model:
     """A tuned and fitted learner with its view generators, as `fit` gives it.
 
     `X` is what `read` gives, Views, a list or dict of matrices, or a DataFrame with the columns of
-    all views. Views and columns are matched by name, and by position where they have none.
+    all views. Views and columns are matched by name, and by position where they have none. A view
+    that a dict lacks is absent. DataFrames' rows are matched by their index.
 
     Attributes
     ----------
@@ -46,26 +36,39 @@ class Model:
     n_rows_ : the number of labelled rows that it was fitted on.
     """
 
-    def __init__(self, dataset: str, data: Dataset, learner: BoundLearner, tuned: Tuned) -> None:
-        self.dataset, self.learner, self.n_rows_ = dataset, learner.name, len(data)
+    def __init__(
+        self,
+        dataset: str,
+        data: Dataset,
+        n_rows: int,
+        learner: BoundLearner,
+        tuned: Tuned,
+        versions: Mapping[str, str],
+    ) -> None:
+        self.dataset, self.learner, self.n_rows_ = dataset, learner.name, n_rows
         self.classes_, self.best_params_ = tuned.classes, tuned.point
         self._tuned, self._takes_nan = tuned, learner.spec.takes_nan(tuned.model)
         self._layout, self._reader = Layout.of(data.views), data.reader
-        self._has_edges = data.views.edges is not None
+        self._has_edges, self._versions = data.views.edges is not None, versions
 
     def __repr__(self) -> str:
         point = "".join(f", {name}={value}" for name, value in self.best_params_.items())
         return f"Model('{self.learner}' on {self.n_rows_:,} rows of '{self.dataset}'{point})"
 
-    def __getstate__(self) -> bytes:
-        return pickle_by_value(vars(self))
+    def __getstate__(self) -> tuple[Mapping[str, str], bytes]:
+        return self._versions, saving.pickled(vars(self))
 
-    def __setstate__(self, state: bytes) -> None:
-        vars(self).update(pickle.loads(state))
+    def __setstate__(self, state: tuple[Mapping[str, str], bytes] | bytes) -> None:
+        # Release 0.1 saved no versions.
+        self._versions, content = ({}, state) if isinstance(state, bytes) else state
+        saving.check_versions(self._versions)
+        vars(self).update(saving.unpickled(content))
 
     def save(self, path: str | Path) -> None:
-        """Write a pickle for `joblib.load`. The file is replaced whole or not at all."""
-        write_atomically(Path(path).expanduser(), pickle.dumps(self))
+        """Write a pickle for `joblib.load`. It replaces an earlier model, but no other file."""
+        path = Path(path).expanduser()
+        saving.check_replaceable(path)
+        write_atomically(path, pickle.dumps(self))
 
     def read(self, path: str | Path | None = None, **params: Any) -> NewRows:
         """A file's rows, read as the training file was. `params` override the data set's own."""
@@ -92,8 +95,8 @@ class Model:
         return (scores[:, 1] - scores[:, 0]) / 2 if len(self.classes_) == 2 else scores
 
     def outputs(self, X: Any) -> ModelOutputs:
-        """`predicted`, `probabilities` and `scores` from one pass through the generators."""
-        rows = X if isinstance(X, NewRows) else NewRows(self._views_of(X))
+        """`predicted`, `probabilities`, `scores` and the rows' `ids`, from one pass."""
+        rows = new_rows(X, self._layout, self._reader)
         views = self._layout.match(rows.views, "the model was fitted on", strict=True)
         if not len(views):
             raise InputError("there are no rows to predict.")
@@ -112,32 +115,11 @@ class Model:
             raise
         if filled:
             _warn("Some rows lack a view. The training rows' means stand in for it.")
-        return self._tuned.outputs(made)
-
-    def _views_of(self, X: Any) -> Views:
-        if isinstance(X, str | Path):
-            raise InputError(f"expected rows, not a file's name. Pass model.read({str(X)!r}).")
-        layout = self._layout
-        names = [name for each in layout.columns for name in each or ()]
-        coded = [name.removesuffix(CATEGORICAL) for name in names if name.endswith(CATEGORICAL)]
-        is_frame = hasattr(X, "columns") and hasattr(X, "loc")
-        if coded:
-            problem = f"The categories of {_shown(coded)} must have the training file's codes."
-            if is_frame:
-                raise InputError(f"{problem} Save the table, and pass model.read(FILE).")
-            _warn(f"{problem} Another file has others, unless model.read(FILE) reads it.")
-        if not (is_frame and all(layout.columns)):
-            return as_views(X)
-        X = X.rename(columns=str)
-        if lacking := [name for name in names if name not in X.columns]:
-            raise InputError(f"the table lacks the model's columns {_shown(lacking)}.")
-        if len(set(names)) < len(names):
-            raise InputError("the views share column names. Pass a dict with a table for each.")
-        return Views([X[list(each or ())] for each in layout.columns], layout.names)
-
-
-def _shown(names: Sequence[str]) -> str:
-    return listed([f"'{name}'" for name in names], limit=5)
+        outputs = self._tuned.outputs(made)
+        outputs.ids = rows.ids
+        with naming_rows(views, rows.ids):
+            outputs.check()
+        return outputs
 
 
 def _warn(message: str) -> None:

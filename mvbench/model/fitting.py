@@ -1,4 +1,4 @@
-"""Tuning and fitting one of a suite's learners on all labelled rows, as a cell does on some."""
+"""Tuning and fitting one of a suite's learners on a data set, as a cell does on a split."""
 
 import contextlib
 import warnings
@@ -8,17 +8,23 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from mvbench.data.audit import audit
 from mvbench.data.dataset import Dataset
-from mvbench.errors import InputError
+from mvbench.data.rows import Rows
+from mvbench.errors import InputError, Unsuitable
 from mvbench.evaluation.faults import part_at_fault, running
 from mvbench.evaluation.features import pick_views
 from mvbench.evaluation.partition import Partition
 from mvbench.evaluation.preflight import Preflight
 from mvbench.evaluation.recipe import Bound, Recipe
 from mvbench.evaluation.tuning import Tuner
+from mvbench.io.limits import total_memory
 from mvbench.learning.estimators import derive_seed
 from mvbench.model.fitted import Model
-from mvbench.planning.datasets import load
+from mvbench.model.saving import versions_behind
+from mvbench.planning.datasets import load, splits_to_run
+from mvbench.planning.pending import too_large
+from mvbench.planning.positive import metrics_for, positive_class
 from mvbench.suite.binding import BoundSuite
 from mvbench.suite.sweeps import ablations_of
 from mvbench.wording import listed
@@ -26,15 +32,22 @@ from mvbench.wording import listed
 B = TypeVar("B", bound=Bound[Any])
 
 
-def fit_model(suite: BoundSuite, dataset: str | None, learner: str | None) -> Model:
-    """The named learner, fitted on the named data set. None stands for the suite's only one."""
+def fit_model(
+    suite: BoundSuite, dataset: str | None, learner: str | None, *, all_rows: bool = False
+) -> Model:
+    """The named learner, fitted on the named data set. None stands for the suite's only one.
+
+    A test cohort stays out, unless `all_rows`.
+    """
     entry, tuning = _named(suite, "data set", suite.datasets, dataset), suite.tuning
-    if tuning.method == "half-test":
-        tuning = replace(tuning, method="cv")
     with _blaming(suite, entry):
         data = load(suite, entry)[0]
-        rows = _all_rows(suite, data)
-        preflight = Preflight(entry, entry.pipeline, tuning, suite.metrics[0], data, rows)
+        rows = _partition(suite, entry.name, data, all_rows)
+    if tuning.method == "half-test" and not len(rows.validation):
+        tuning = replace(tuning, method="cv")
+    metrics = metrics_for(suite, positive_class(suite, entry, data))
+    with _blaming(suite, entry):
+        preflight = Preflight(entry, entry.pipeline, tuning, metrics[0], data, rows)
         learners = list(suite.learners)
         for each in filter(lambda each: each.ablate and learner, suite.learners):
             with contextlib.suppress(InputError):  # It has no ablations on this data set.
@@ -42,11 +55,20 @@ def fit_model(suite: BoundSuite, dataset: str | None, learner: str | None) -> Mo
                     each, pick_views(each, preflight.pipeline.train.views).names
                 )
     chosen = _named(suite, "learner", learners, learner)
-    recipe = Recipe(chosen, entry.pipeline, tuning, suite.metrics)
+    recipe = Recipe(chosen, entry.pipeline, tuning, metrics)
     with _blaming(suite, chosen), running(chosen), _seeded(rows.seed):
-        preflight.cost(chosen)
+        memory = preflight.cost(chosen).memory
+        if memory > total_memory():
+            raise Unsuitable(too_large(memory, [memory], total_memory()))
+        if leak := audit(data).leak_warning(entry.name):
+            warnings.warn(leak, stacklevel=3)
         tuned = Tuner(recipe, data, rows.train, rows.validation, rows.unlabeled, rows.seed).tune()
     told = [*suite.warnings, *data.warnings, getattr(tuned.model, "defect_", "")]
+    if left_out := len(data) - len(np.unique(rows.train)):
+        told.append(
+            f"The test cohort of {left_out:,} rows stays out. To fit on it too, pass --all-rows, "
+            "or all_rows=True."
+        )
     if tuned.trials and tuning is not suite.tuning:
         told.append(
             f"'tune: half-test' needs test rows, and there are none here, so '{chosen.name}' was "
@@ -56,7 +78,8 @@ def fit_model(suite: BoundSuite, dataset: str | None, learner: str | None) -> Mo
         told.append(f"Only the 'sample' of {len(data):,} rows was used. Remove the key to use all.")
     for message in filter(None, told):
         warnings.warn(message, stacklevel=3)
-    return Model(entry.name, data, chosen, tuned)
+    versions = versions_behind([chosen, *chosen.pipeline, *entry.pipeline])
+    return Model(entry.name, data, len(rows.train), chosen, tuned, versions)
 
 
 def _named(suite: BoundSuite, kind: str, entries: Sequence[B], name: str | None) -> B:
@@ -68,10 +91,25 @@ def _named(suite: BoundSuite, kind: str, entries: Sequence[B], name: str | None)
     raise InputError(f"{suite.source.label} has {problem}. Name one of: {names}.")
 
 
-def _all_rows(suite: BoundSuite, data: Dataset) -> Partition:
-    """No row is held out, so the only unlabelled ones are the data set's own."""
-    seed, train = derive_seed(suite.written.seed, "model"), np.arange(len(data))
-    pool = len(data) + np.arange(0 if suite.unlabeled == "none" else len(data.unlabeled or ()))
+def _partition(suite: BoundSuite, name: str, data: Dataset, all_rows: bool) -> Partition:
+    """Where a run scores one model on a test cohort, this is that model's split."""
+    if all_rows:
+        return _without_holding_out(suite, data, np.arange(len(data)))
+    if suite.splitter.spec.name == "given" and data.folds is not None:
+        first, *others = (split.rows for split in splits_to_run(suite, name, data) if split.rows)
+        if all(np.array_equal(each.train, first.train) for each in others):
+            return first
+    cohort = Rows.of(data).test_cohort
+    train = np.arange(len(data)) if cohort is None else np.flatnonzero(~cohort)
+    return _without_holding_out(suite, data, train)
+
+
+def _without_holding_out(suite: BoundSuite, data: Dataset, train: np.ndarray) -> Partition:
+    """The only unlabelled rows are the data set's own, less those of the other rows' groups."""
+    seed, others = derive_seed(suite.written.seed, "model"), np.setdiff1d(range(len(data)), train)
+    pool = len(data) + np.flatnonzero(data.unlabeled_apart_from(others))
+    if suite.unlabeled == "none":
+        pool = pool[:0]
     if (most := suite.written.protocol.max_unlabeled) is not None:
         pool = np.sort(np.random.default_rng(seed).permutation(pool)[:most])
     return Partition(train, train[:0], train[:0], pool, seed)

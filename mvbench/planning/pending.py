@@ -105,13 +105,13 @@ class PendingWork:
         for need in sorted(needs):
             running = (beside + [need] * min(needs[need], self.workers))[-self.workers :]
             if sum(running) > total:
-                skips[need] = Outcome("skipped", _too_large(need, running, total))
+                skips[need] = Outcome("skipped", too_large(need, running, total))
             else:
                 beside = running
-        too_large = {
+        skipped = {
             key: skips[job.memory] for key, job in self._missing.items() if job.memory in skips
         }
-        return self.plan.known_outcomes | too_large
+        return self.plan.known_outcomes | skipped
 
     @functools.cached_property
     def to_run(self) -> dict[str, Job]:
@@ -139,7 +139,8 @@ class PendingWork:
         return sum(c.key in self.plan.jobs and c.key not in self._missing for c in self.selected)
 
 
-def _too_large(need: float, running: list[float], total: int) -> str:
+def too_large(need: float, running: list[float], total: int) -> str:
+    """Why a fit cannot run beside the others, from the bytes that each needs."""
     facts = f"a fit needs about {gigabytes(need)} of memory"
     if need > total:
         return f"{facts}, and there are {gigabytes(total)}. Train on fewer rows, as with 'sample'."

@@ -5,7 +5,7 @@ import hashlib
 import importlib
 import pickle
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -64,14 +64,15 @@ def unpickle_with(plugins: Iterable[PluginFile], pickled: bytes) -> Any:
     return pickle.loads(pickled)
 
 
-def pickle_by_value(value: Any) -> bytes:
-    """A pickle that carries the code of plugin files, and of the modules beside them."""
+@contextlib.contextmanager
+def carrying_plugin_files() -> Iterator[None]:
+    """Have cloudpickle carry the code of plugin files, and of the modules beside them."""
     plugins = [module for name, module in list(sys.modules.items()) if name.startswith(_PREFIX)]
     with contextlib.ExitStack() as stack:
         for module in {*plugins, *(sys.modules[n] for each in plugins for n in _beside(each))}:
             cloudpickle.register_pickle_by_value(module)
             stack.callback(cloudpickle.unregister_pickle_by_value, module)
-        return cloudpickle.dumps(value)
+        yield
 
 
 def forget_plugin_files() -> None:
