@@ -73,6 +73,11 @@ class Comparison:
     splits: int
     verdict: Verdict
 
+    @property
+    def may_be_tied(self) -> bool:
+        """Whether there is an interval, and it holds zero."""
+        return self.low <= 0 <= self.high
+
     def swapped(self) -> "Comparison":
         """The same comparison, as `b` minus `a`."""
         return replace(
@@ -218,20 +223,11 @@ def compare(sample: Sample, pairs: Sequence[Pair], test: str, alpha: float) -> l
     return comparisons
 
 
-def tied_with(
-    best: str, sample: Sample, shown: Sequence[Comparison], alpha: float
-) -> frozenset[str]:
-    """The other learners that were tested against `best`, and not found significantly worse.
+def tied_with(best: str, sample: Sample, alpha: float) -> frozenset[str]:
+    """The other learners whose difference from `best` may be zero, by the default test.
 
-    A pair among `shown` keeps its verdict, so that a table's marks and its tests agree.
+    Holm's adjustment has no part in this: the more rivals, the more ties it would grant.
     """
-    others = [learner for learner in sample.scores if learner != best]
-    known = {c.b if c.a == best else c.a: c for c in shown if best in (c.a, c.b)}
-    if len(known) < len(others):
-        family = compare(sample, [(name, best) for name in others], default_test(sample), alpha)
-        known = {c.a: c for c in family} | known
-    return frozenset(
-        name
-        for name, c in known.items()
-        if c.verdict not in ("untested", "better" if c.a == best else "worse")
-    )
+    pairs = [(learner, best) for learner in sample.scores if learner != best]
+    tests = compare(sample, pairs, default_test(sample), alpha)
+    return frozenset(test.a for test in tests if test.may_be_tied)

@@ -23,7 +23,7 @@ class DatasetComparison:
     `splits` counts those that were planned. A learner with no score has no summary, and `gaps`
     says why: the commonest status of its cells, or `undefined`. `comparisons` are by the default
     test, and `further` by those that the suite asks for. `best` has the best mean, and `tied`
-    holds the others that are not significantly worse. `fit_seconds` is the mean of a cell.
+    holds the others whose difference from it may be zero. `fit_seconds` is the mean of a cell.
     `pooled` says that splits were scored together, and `unpooled` that they should have been.
     `single_class` counts, by learner, the splits in which it gave all test rows one class.
     `timed_out` names the learners with a cell over the protocol's own time limit.
@@ -83,7 +83,7 @@ def setting_of(
             for comparison in compare(sample, pairs, test, alpha)
         ),
         best=best,
-        tied=frozenset() if best is None else tied_with(best, sample, comparisons, alpha),
+        tied=frozenset() if best is None else tied_with(best, sample, alpha),
         fixed_cohort=bool(sample.rows) and is_fixed_cohort(list(sample.rows.values())),
         pooled=bool(sample.pooled),
     )

@@ -137,7 +137,6 @@ def test_a_test_over_splits_needs_two(test):
     assert math.isnan(found.p)
 
 
-@pytest.mark.parametrize("shown", [[], [("a", "c")], [("c", "a"), ("b", "a")], [("b", "c")]])
-def test_ties_with_the_best_are_found_whichever_pairs_are_shown(shown):
+def test_a_learner_as_good_as_the_best_may_tie_with_it():
     sample = sample_of(draws({"a": 0.8, "b": 0.8, "c": 0.5}))
-    assert tied_with("a", sample, compare(sample, shown, "two-way", 0.05), 0.05) == {"b"}
+    assert tied_with("a", sample, 0.05) == {"b"}

@@ -189,5 +189,5 @@ def test_a_narrow_encoding_gets_marks_that_it_can_show(results_of, cli, monkeypa
     monkeypatch.setattr(sys, "stdout", narrow)
     cli("report", folder)
     text = narrow.buffer.getvalue().decode("cp1252")
-    assert "and ~ those not" in text
+    assert "and ~ a possible tie" in text
     assert "?" not in text

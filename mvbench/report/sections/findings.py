@@ -10,12 +10,21 @@ from mvbench.analysis.settings import DatasetComparison
 from mvbench.report.sections.leaderboard import standing_sentences
 from mvbench.report.sections.overview import place
 from mvbench.report.sections.rankings import open_gain, ranking_sentence
-from mvbench.store.records import Baseline
+from mvbench.store.records import Baseline, MetricRecord
 from mvbench.wording import counted, listed
 
 _CONTESTS_TOLD = 6
 _RIVALS_TOLD = 3
 _LEARNERS_TALLIED = 4
+# The words for each outcome, and how many rivals they name. Few names keep a finding short.
+_CLAUSES = {
+    "better": ("is better than {}", 2),
+    "worse": ("is worse than {}", 2),
+    "ahead": ("is ahead of {}, though not significantly after Holm's adjustment", 1),
+    "behind": ("is behind {}, though not significantly after Holm's adjustment", 1),
+    "not significant": ("does not differ significantly from {}", 2),
+    "untested": ("has too little data for a test against {}", 2),
+}
 
 
 def sentences(findings: Findings, *, brief: bool = False) -> list[str]:
@@ -71,20 +80,16 @@ def _setting(findings: Findings, dataset: DatasetFindings, setting: DatasetCompa
     for c in setting.comparisons:
         if subject in (c.a, c.b):
             swapped = c if c.a == subject else c.swapped()
-            groups[swapped.verdict].append(swapped)
-    phrases = {
-        "better": "is better than",
-        "worse": "is worse than",
-        "not significant": "does not differ significantly from",
-        "untested": "has too little data for a test against",
-    }
+            groups[_outcome(swapped, setting.metric)].append(swapped)
     clauses = [
-        f"{words} {_rivals(groups[key], unit)}" for key, words in phrases.items() if groups[key]
+        words.format(_rivals(groups[outcome], unit, named))
+        for outcome, (words, named) in _CLAUSES.items()
+        if groups[outcome]
     ]
     if not clauses:
         return opening
     told = f"{opening} {'It' if subject == best else subject} {'; it '.join(clauses)}."
-    if undecided := groups["not significant"]:
+    if undecided := groups["ahead"] + groups["behind"] + groups["not significant"]:
         gain = max(-c.low if setting.metric.higher_is_better else c.high for c in undecided)
         bound = f"a gain of more than {unit.amount(gain)}" if gain > 0 else "a gain"
         rival = "any of these" if undecided[1:] else undecided[0].b
@@ -92,7 +97,14 @@ def _setting(findings: Findings, dataset: DatasetFindings, setting: DatasetCompa
     return told
 
 
-def _rivals(comparisons: Sequence[Comparison], unit: wording.Unit) -> str:
+def _outcome(comparison: Comparison, metric: MetricRecord) -> str:
+    """The verdict, unless that would read as a tie which the interval rules out."""
+    if comparison.verdict != "not significant" or comparison.may_be_tied:
+        return comparison.verdict
+    return "ahead" if (comparison.difference > 0) == metric.higher_is_better else "behind"
+
+
+def _rivals(comparisons: Sequence[Comparison], unit: wording.Unit, named: int) -> str:
     """The closest rivals, each with its difference and interval, and a count of the others."""
     names = [
         c.b
@@ -100,7 +112,7 @@ def _rivals(comparisons: Sequence[Comparison], unit: wording.Unit) -> str:
         else f"{c.b} ({unit.difference(c.difference)}, interval {unit.interval(c.low, c.high)})"
         for c in sorted(comparisons, key=lambda c: abs(c.difference))
     ]
-    return listed(names, _RIVALS_TOLD - 1)
+    return listed(names, named)
 
 
 def _tally(baseline: Baseline, settings: Sequence[DatasetComparison], unit: str) -> Iterator[str]:
@@ -111,12 +123,9 @@ def _tally(baseline: Baseline, settings: Sequence[DatasetComparison], unit: str)
     if not leaders:
         yield "No data set has scores of two learners, so nothing is compared."
         return
-    counts = [
-        f"{name} on {best[name]}"
-        + f" (and it is not significantly worse than the best on {tied[name]} more)"
-        * bool(tied[name] and name == leaders[0])
-        for name in leaders
-    ]
+    counts = [f"{name} on {best[name]}" for name in leaders]
+    if ties := tied[leaders[0]]:
+        counts[0] += f" (and it may tie with the best on {ties} more)"
     winners = listed(counts, _RIVALS_TOLD, rest="other learners")
     yield f"Of {len(settings)} {unit}, the best mean goes to {winners}."
     if baseline is not None:

@@ -124,11 +124,7 @@ def overview_notes(findings: Findings, metric: MetricRecord, best_mark: str) -> 
     settings = [setting for dataset in findings.datasets for setting in dataset.by(metric)]
     notes = []
     if any(len(setting.summaries) > 1 for setting in settings):
-        tests = wording.listed(sorted({c.test for each in settings for c in each.comparisons}))
-        notes.append(
-            f"{best_mark} marks the best mean, and {TIED_MARK} those not significantly worse "
-            f"({tests or 'default'} test, Holm-adjusted, alpha {study.alpha:g})."
-        )
+        notes.append(best_note(best_mark, settings, study.alpha))
     ranks = [list(_ranks(setting).values()) for setting in settings]
     if best_mark != BEST_MARK and any(len(each) > 2 for each in ranks):
         notes.append("Of three or more means, the second best is underlined.")
@@ -155,6 +151,16 @@ def overview_notes(findings: Findings, metric: MetricRecord, best_mark: str) -> 
         source = study.published.source.rstrip(".")
         notes.append(f"Published figures are quoted, and neither ranked nor tested: {source}.")
     return notes
+
+
+def best_note(best_mark: str, settings: Sequence[DatasetComparison], alpha: float) -> str:
+    """The sentence on the marks of the best mean, and of those that may tie with it."""
+    tests = wording.listed(sorted({c.test for each in settings for c in each.comparisons}))
+    return (
+        f"{best_mark} marks the best mean, and {TIED_MARK} a possible tie: the unadjusted "
+        f"{100 * (1 - alpha):g}% interval of the difference from the best holds zero "
+        f"({tests or 'default'} test)."
+    )
 
 
 def marks_of(learner: LearnerRecord, study: Study) -> str:

@@ -10,7 +10,6 @@ from mvbench.analysis.sweeps import Step, Sweep
 from mvbench.report.blocks import (
     BEST_MARK,
     FILLED_MARK,
-    TIED_MARK,
     TRANSDUCTIVE_MARK,
     Block,
     Entry,
@@ -20,7 +19,7 @@ from mvbench.report.blocks import (
     Table,
 )
 from mvbench.report.sections.differences import ARROWS, VERDICTS, metric_title
-from mvbench.report.sections.overview import learner_table, score_entry, stored_notes
+from mvbench.report.sections.overview import best_note, learner_table, score_entry, stored_notes
 from mvbench.store.records import LearnerRecord
 
 ONE_VIEW = "A view's name stands for a fit on that view alone."
@@ -131,10 +130,7 @@ def sweep_notes(findings: Findings, group: SweepGroup, best_mark: str) -> list[s
         f"{findings.study.alpha:g})."
     ]
     if any(len(step.setting.summaries) > 1 for step in steps):
-        notes.append(
-            f"{best_mark} marks the best learner at a level, and {TIED_MARK} those not "
-            "significantly worse."
-        )
+        notes.append(best_note(best_mark, [step.setting for step in steps], findings.study.alpha))
     if best_mark != BEST_MARK and any(len(step.setting.summaries) > 2 for step in steps):
         notes.append("The second best is underlined.")
     if first.kind == "ablation":
