@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy import special
@@ -19,8 +19,9 @@ from mvbench.analysis.significance.inference import (
     verdict,
 )
 from mvbench.analysis.significance.nadeau_bengio import NadeauBengio
-from mvbench.analysis.significance.signed_rank import differences, ranks, signed_rank
+from mvbench.analysis.significance.signed_rank import differences, ranks, signed_rank, units_needed
 from mvbench.store.records import Baseline
+from mvbench.wording import counted
 
 Scores = Mapping[str, Mapping[str, float]]
 
@@ -41,7 +42,8 @@ class PairwiseTest:
     """Learner `a` against `b` over the data sets, by Wilcoxon's signed-rank test.
 
     `wins`, `losses` and `verdict` are said of `a`. `difference` is the mean of a minus b, and
-    `low` and `high` are its t interval over the data sets, which is not adjusted.
+    `low` and `high` are its t interval over the data sets, which is not adjusted. The verdict is
+    `untested` where the data sets are too few for any result to be significant.
     """
 
     a: str
@@ -58,9 +60,16 @@ class PairwiseTest:
 
     def swapped(self) -> "PairwiseTest":
         """The same test, as `b` minus `a`."""
-        return PairwiseTest(
-            *(self.b, self.a, self.losses, self.ties, self.wins, -self.difference),
-            *(self.p, self.p_adjusted, opposite(self.verdict), -self.high, -self.low),
+        return replace(
+            self,
+            a=self.b,
+            b=self.a,
+            wins=self.losses,
+            losses=self.wins,
+            difference=-self.difference,
+            verdict=opposite(self.verdict),
+            low=-self.high,
+            high=-self.low,
         )
 
 
@@ -72,10 +81,10 @@ class Ranking:
     or more, in rank order, with no significant pair of `pairs` inside. With a baseline the others
     are not tested against each other, so there is one bar at most: the run around the baseline
     of learners that do not differ significantly from it. Where each learner has its own baseline,
-    there is no bar. `friedman` is None with two learners. `rank_intervals` are t intervals over
-    the data sets. `sources` has the variants behind each of `datasets`. `omissions` are those of
-    the `notes` that say what was left out or ranked last. Unless it is `testable`, the data sets
-    are too few for any pair to differ significantly.
+    there is no bar. `friedman` is None with two learners, or if it could not be significant.
+    `rank_intervals` are t intervals over the data sets. `sources` has the variants behind each of
+    `datasets`. `omissions` are those of the `notes` that say what was left out or ranked last. If
+    no pair could differ significantly, `why_untested` is the note that says so.
     """
 
     mean_ranks: dict[str, float]
@@ -90,7 +99,12 @@ class Ranking:
     rank_intervals: dict[str, tuple[float, float]] = field(default_factory=dict)
     sources: tuple[tuple[str, ...], ...] = ()
     omissions: tuple[str, ...] = ()
-    testable: bool = True
+    why_untested: str = ""
+
+    @property
+    def testable(self) -> bool:
+        """Whether the data sets are enough for Wilcoxon's test to tell two learners apart."""
+        return not self.why_untested
 
 
 def rank_learners(
@@ -143,28 +157,27 @@ def rank_learners(
         for test in _tests(columns, finished, family, sign, alpha)
     }
     tests = tuple(tested[pair] for pair in pairs)
-    notes += _limits(len(datasets), len(learners), len(rivals or floors), alpha, baseline)
-    if rivals and floors:
-        notes.append(
-            f"Pairs with a control ({', '.join(sorted(controls))}) are adjusted apart, so that "
-            "they do not raise the other pairs' p."
-        )
-    friedman = _friedman(places) if len(learners) > 2 else None
-    cliques = _cliques(order, tests, baseline)
+    why_untested = _why_untested(len(datasets), len(rivals or floors), alpha)
+    if why_untested:
+        # A lone control may still reach alpha, but a test that only it can fail tells nothing.
+        tests = tuple(replace(test, verdict="untested") for test in tests)
+        notes.append(why_untested)
+    else:
+        notes += _test_notes(len(learners), baseline, controls if rivals and floors else ())
     return Ranking(
-        mean_ranks,
-        tuple(datasets),
-        friedman,
-        tests,
-        cliques,
-        alpha,
-        tuple(notes),
-        baseline,
-        controls,
-        dict(zip(learners, _rank_intervals(places, alpha), strict=True)),
-        tuple((name,) for name in datasets),
-        omissions,
-        _least_p(len(datasets)) * len(rivals or floors) <= alpha,
+        mean_ranks=mean_ranks,
+        datasets=tuple(datasets),
+        friedman=_friedman(places, alpha),
+        pairs=tests,
+        cliques=_cliques(order, tests, baseline),
+        alpha=alpha,
+        notes=tuple(notes),
+        baseline=baseline,
+        controls=controls,
+        rank_intervals=dict(zip(learners, _rank_intervals(places, alpha), strict=True)),
+        sources=tuple((name,) for name in datasets),
+        omissions=omissions,
+        why_untested=why_untested,
     )
 
 
@@ -174,10 +187,6 @@ def _rank_intervals(places: np.ndarray, alpha: float) -> Iterator[tuple[float, f
         estimate = Estimate(float(own.mean()), own.var(ddof=1) / datasets, datasets - 1, datasets)
         _, low, high, _ = infer(estimate, alpha)
         yield max(1.0, low), min(float(learners), high)
-
-
-def _least_p(datasets: int) -> float:
-    return 2.0 ** (1 - datasets)
 
 
 def _complete_block(
@@ -218,29 +227,38 @@ def _omissions(
         yield f"Learners are compared on the shared data sets only. Left out: {reasons}."
 
 
-def _limits(
-    datasets: int, learners: int, tests: int, alpha: float, baseline: Baseline
-) -> Iterator[str]:
+def _why_untested(datasets: int, pairs: int, alpha: float) -> str:
+    needed = units_needed(pairs, alpha)
+    if datasets >= needed:
+        return ""
+    return (
+        f"No pair is tested across the data sets: for {counted(pairs, 'pair')}, a significant "
+        f"difference at the {100 * alpha:g}% level takes at least {needed} data sets, and there "
+        f"are {datasets}."
+    )
+
+
+def _test_notes(learners: int, baseline: Baseline, apart: Collection[str]) -> Iterator[str]:
     if learners == 2:
         yield "Friedman's test needs three learners, so Wilcoxon's stands alone."
-    least = _least_p(datasets)
-    if least * tests > alpha:
-        adjusted = f" ({min(1, least * tests):.3g} after Holm's adjustment)" if tests > 1 else ""
-        yield (
-            f"With {datasets} data sets, Wilcoxon's p cannot fall below {least:.3g}{adjusted}, so "
-            f"no pair can differ significantly: that takes "
-            f"{math.ceil(1 + math.log2(tests / alpha))} data sets."
-        )
-    if isinstance(baseline, str) and learners > 2:
+    elif isinstance(baseline, str):
         yield (
             f"Each learner is tested against {baseline} alone, so the diagram's bar says nothing "
             "of how the others compare with each other."
         )
+    if apart:
+        yield (
+            f"Pairs with a control ({', '.join(sorted(apart))}) are adjusted apart, so that "
+            "they do not raise the other pairs' p."
+        )
 
 
-def _friedman(places: np.ndarray) -> Friedman:
+def _friedman(places: np.ndarray, alpha: float) -> Friedman | None:
     """The F of a two-way analysis of variance of the ranks, which is Iman and Davenport's."""
     datasets, learners = places.shape
+    chance_of_full_agreement = math.exp(-(datasets - 1) * special.gammaln(learners + 1))
+    if learners == 2 or chance_of_full_agreement > alpha:
+        return None
     means = places.mean(axis=0)
     between = datasets * float(((means - (learners + 1) / 2) ** 2).sum())
     within = float(((places - means) ** 2).sum())
@@ -268,6 +286,8 @@ def _tests(
         gaps = differences(columns[a], columns[b])
         wins, ties, losses = (int((np.sign(gaps) == side).sum()) for side in (sign, 0, -sign))
         said = verdict(sign * lead, p_adjusted, alpha)
+        if len(gaps) < units_needed(len(pairs), alpha):
+            said = "untested"
         mean = low = high = math.nan
         if (both := finished[a] & finished[b]).any():
             paired_t = NadeauBengio({name: columns[name][both] for name in (a, b)}, ratio=0)

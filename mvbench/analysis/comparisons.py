@@ -21,7 +21,7 @@ from mvbench.analysis.significance.inference import (
 )
 from mvbench.analysis.significance.mcnemar import McNemar
 from mvbench.analysis.significance.nadeau_bengio import NadeauBengio
-from mvbench.analysis.significance.signed_rank import differences, signed_rank
+from mvbench.analysis.significance.signed_rank import differences, signed_rank, units_needed
 from mvbench.analysis.significance.two_way import TwoWay
 from mvbench.store.records import Baseline
 
@@ -44,7 +44,7 @@ ASSUMPTIONS = {
     ),
     "wilcoxon": (
         "Assumes that splits are independent, as the paired t-test does, but not normal; it has "
-        "no interval, and needs six splits to reach p < 0.05."
+        "no interval, and needs six splits to reach p < 0.05, or more for several pairs."
     ),
     "mcnemar": (
         "Counts each test row once, in the first split that tests it; it assumes independent rows "
@@ -217,7 +217,9 @@ def compare(sample: Sample, pairs: Sequence[Pair], test: str, alpha: float) -> l
     for (pair, result, lead, splits), p in zip(tested, adjusted, strict=True):
         said = verdict(sign * lead, p, alpha)
         # A difference that never varied is as clear as can be: the splits were too few for a test.
-        if said == "not significant" and result.difference and result.low == result.high:
+        never_varied = result.difference != 0 and result.low == result.high
+        too_few = test == "wilcoxon" and splits < units_needed(len(tested), alpha)
+        if said == "not significant" and (never_varied or too_few):
             said = "untested"
         comparisons.append(Comparison(*pair, test, *result, p, splits, said))
     return comparisons

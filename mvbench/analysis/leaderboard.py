@@ -52,6 +52,11 @@ class Leaderboard:
     standings: tuple[Standing, ...]
     notes: tuple[str, ...]
 
+    @property
+    def why_untested(self) -> str:
+        """A sentence if the data sets are too few for a test across them, and else nothing."""
+        return self.ranking.why_untested if self.ranking else ""
+
 
 def make_leaderboard(
     study: Study,

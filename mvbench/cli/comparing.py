@@ -81,5 +81,6 @@ def _write(folder: Path, ranking: Ranking, blocks: list[Block]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in texts.items():
         (folder / name).write_bytes(text.encode())
-    for suffix, content in ranking_figure(ranking, "comparison", "Mean rank").render().items():
-        (folder / f"comparison.{suffix}").write_bytes(content)
+    if ranking.testable:
+        for suffix, content in ranking_figure(ranking, "comparison", "Mean rank").render().items():
+            (folder / f"comparison.{suffix}").write_bytes(content)

@@ -77,17 +77,16 @@ def test_everything_turns_round_when_lower_is_better():
     ]
 
 
-def test_two_learners_on_three_data_sets_get_wilcoxon_and_its_limit():
-    ranking = rank(named([[0.9, 0.8], [0.7, 0.5], [0.6, 0.3]]))
-    assert (ranking.friedman, ranking.pairs[0].p) == (None, 0.25)
+def test_two_learners_get_wilcoxon_alone():
+    ranking = rank(named(np.c_[np.arange(1, 7), np.zeros(6)]))
+    assert (ranking.friedman, ranking.pairs[0].p) == (None, 2 / 2**6)
     assert "three learners" in ranking.notes[0]
-    assert "cannot fall below 0.25" in ranking.notes[1]
-    assert "takes 6 data sets" in ranking.notes[1]
 
 
 def test_full_agreement_gets_its_exact_chance_and_round_off_is_a_tie():
-    agreed = rank(named([[3, 2, 1]] * 2)).friedman
-    assert (agreed.statistic, agreed.p) == (math.inf, pytest.approx(1 / 6))
+    agreed = rank(named([[3, 2, 1]] * 3)).friedman
+    assert (agreed.statistic, agreed.p) == (math.inf, pytest.approx(1 / 6**2))
+    assert rank(named([[3, 2, 1]] * 2)).friedman is None  # Its p would be 1 / 6 at best.
     level = rank(named([[0.3, 0.1 + 0.2, 0.3]] * 4))
     assert (level.friedman.p, set(level.mean_ranks.values())) == (1, {2})
     assert {(test.ties, test.p) for test in level.pairs} == {(4, 1)}

@@ -67,3 +67,11 @@ def _distribution(weights: tuple[int, ...]) -> np.ndarray:
     for weight in weights:
         ways[weight:] = ways[weight:] + ways[:-weight]
     return np.cumsum(ways) / 2.0 ** len(weights)
+
+
+def units_needed(pairs: int, alpha: float) -> int:
+    """The fewest splits or data sets with which one of so many pairs can be significant.
+
+    With n of them p is at least 2^(1 - n), and Holm's adjustment multiplies that by `pairs`.
+    """
+    return math.ceil(1 + math.log2(pairs / alpha))

@@ -62,12 +62,16 @@ class DifferencePanel:
 
 @dataclass(frozen=True)
 class DifferenceChart:
-    """Differences with their intervals. Every panel has the same `rows`."""
+    """Differences with their intervals. Every panel has the same `rows`.
+
+    Unless they were `tested`, the figure says nothing of significance.
+    """
 
     label: str
     higher_is_better: bool
     rows: tuple[LearnerStyle, ...]
     panels: tuple[DifferencePanel, ...]
+    tested: bool = True
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,10 @@ from mvbench.report.figures.styles import LearnerStyle
 from mvbench.report.sections.leaderboard import own_learners, scope
 
 _Styles = dict[str, LearnerStyle]
+_MARKERS = (
+    "A filled marker is significant after Holm's adjustment. The intervals are not adjusted, so "
+    "that of a hollow marker can miss zero."
+)
 
 
 def leaderboard_figures(findings: Findings, styles: _Styles) -> Iterator[FigurePlan]:
@@ -41,11 +45,11 @@ def leaderboard_figures(findings: Findings, styles: _Styles) -> Iterator[FigureP
         rows = tuple(styles[each.learner] for each in rivals if each.learner in drawn)
         caption = (
             f"Each learner's mean {metric.name} minus that of {against}, with its "
-            f"{100 * (1 - findings.study.alpha):g}% confidence interval. A filled marker is "
-            "significant after Holm's adjustment. The intervals are not adjusted, so that of a "
-            "hollow marker can miss zero."
+            f"{100 * (1 - findings.study.alpha):g}% confidence interval. "
+        ) + (board.why_untested or _MARKERS)
+        chart = charts.DifferenceChart(
+            label, metric.higher_is_better, rows, (panel,), tested=not board.why_untested
         )
-        chart = charts.DifferenceChart(label, metric.higher_is_better, rows, (panel,))
         yield FigurePlan("leaderboard", caption, chart)
     timings = tuple(
         charts.Timing(styles[each.learner], each.seconds, factor * each.score)

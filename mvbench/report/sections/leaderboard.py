@@ -105,12 +105,17 @@ def leaderboard_notes(findings: Findings, board: Leaderboard, *, brief: bool = F
 
 def _notes(findings: Findings, board: Leaderboard, brief: bool) -> Iterator[str]:
     study = findings.study
-    test = "Wilcoxon's test" if board.ranking else "the default test"
     yield (
         f"Differences are from {board.reference or 'each baseline'}, with "
-        f"{100 * (1 - study.alpha):g}% intervals. ↑ and ↓ mark a learner that is significantly "
-        f"better or worse ({test}, Holm-adjusted)."
+        f"{100 * (1 - study.alpha):g}% intervals."
     )
+    if board.why_untested:
+        yield board.why_untested
+    else:
+        test = "Wilcoxon's test" if board.ranking else "the default test"
+        yield (
+            f"↑ and ↓ mark a learner that is significantly better or worse ({test}, Holm-adjusted)."
+        )
     yield from mark_notes(study)
     yield from board.notes
     if brief:

@@ -30,26 +30,39 @@ def ranking_blocks(
     if friedman := _friedman(ranking):
         blocks.append(Paragraph(friedman))
 
-    rows = [
-        [
-            *(f"{d.a} vs {d.b}", f"{d.wins}/{d.ties}/{d.losses}", difference(d.difference)),
-            wording.MISSING
-            if math.isnan(d.low)
-            else f"{difference(d.low)} to {difference(d.high)}",
-            *(wording.p_value(d.p_adjusted), _VERDICTS[d.verdict].format(a=d.a)),
-        ]
-        for d in ranking.pairs
-    ]
-    level = f"{100 * (1 - ranking.alpha):g}% interval"
-    header = ["comparison", "wins/ties/losses", "difference", level, "p (Holm)", "verdict"]
-    pairs = Table(header, rows, "<>>>><", "Mean differences, and Wilcoxon's signed-rank test")
-    note = (
-        "An interval is the t interval of the mean difference over the data sets. It is not "
-        "adjusted, and the verdict goes by ranks, so it may exclude zero without significance."
-    )
-    folded = len(rows) > _PAIRS_ON_SHOW
-    blocks.append(Fold(f"All {len(rows)} pairs", [pairs]) if folded else pairs)
+    pairs = _pairs_table(ranking, difference)
+    note = "An interval is the t interval of the mean difference over the data sets."
+    if ranking.testable:
+        note += (
+            " It is not adjusted, and the verdict goes by ranks, so it may exclude zero without "
+            "significance."
+        )
+    else:
+        note += " It is not adjusted for the number of pairs."
+    folded = len(pairs.rows) > _PAIRS_ON_SHOW
+    blocks.append(Fold(f"All {len(pairs.rows)} pairs", [pairs]) if folded else pairs)
     return [*blocks, Bullets([*ranking.notes, note])]
+
+
+def _pairs_table(ranking: Ranking, difference: Callable[[float], str]) -> Table:
+    rows = []
+    for pair in ranking.pairs:
+        interval = f"{difference(pair.low)} to {difference(pair.high)}"
+        row = [
+            f"{pair.a} vs {pair.b}",
+            f"{pair.wins}/{pair.ties}/{pair.losses}",
+            difference(pair.difference),
+            wording.MISSING if math.isnan(pair.low) else interval,
+        ]
+        if ranking.testable:
+            row += [wording.p_value(pair.p_adjusted), _VERDICTS[pair.verdict].format(a=pair.a)]
+        rows.append(row)
+    level = f"{100 * (1 - ranking.alpha):g}% interval"
+    header = ["comparison", "wins/ties/losses", "difference", level]
+    if not ranking.testable:
+        return Table(header, rows, "<>>>", "Mean differences")
+    caption = "Mean differences, and Wilcoxon's signed-rank test"
+    return Table([*header, "p (Holm)", "verdict"], rows, "<>>>><", caption)
 
 
 def ranking_sentence(ranking: Ranking, scope: str = "") -> str:

@@ -117,7 +117,8 @@ def _uses(findings: Findings) -> Iterator[tuple[Citation | str, str]]:
         yield from ((record.citation, record.name) for record in records if record.citation)
     tests = dict.fromkeys(c.test for c in comparisons_in(findings))
     yield from ((_TESTS[test], f"the {test} test") for test in tests)
-    if tests or findings.rankings:
+    tested_across = any(each.ranking.testable for each in findings.rankings)
+    if tests or tested_across:
         yield _HOLM, "the adjustment of p"
-    if findings.rankings:
+    if tested_across:
         yield from ((citation, "the comparison across data sets") for citation in _RANKING)

@@ -31,7 +31,10 @@ def draw_differences(chart: DifferenceChart) -> Figure:
     left = MARGIN + max(map(width, names)) + 0.08
     side = "better →" if chart.higher_is_better else "← better"
     label = wrapped(chart.label, WIDTH - left - 0.3)
-    label += f"\nFilled: significant.  Hollow: not significant.  Shaded side: {side}"
+    if chart.tested:
+        label += f"\nFilled: significant.  Hollow: not significant.  Shaded side: {side}"
+    else:
+        label += f"\nToo few data sets for a test.  Shaded side: {side}"
     titles = [panel.title for panel in chart.panels]
     foot = height([label]) + MARGIN
     figure, grid = panel_grid(titles, left=left, gap=0.3, tall=tall, below=0.28, foot=foot)
@@ -74,7 +77,7 @@ def _draw_panel(
     axes.hlines(guides, left, right, color="0.87", lw=0.4, zorder=0.5)
     for style, y in zip(chart.rows, centres, strict=True):
         if off_scale and style.name == off_scale.learner:
-            _write_off_scale(axes, off_scale, y)
+            _write_off_scale(axes, off_scale, y, tested=chart.tested)
         elif found := shown.get(style.name):
             if not math.isnan(found.low):
                 span = [max(found.low, left), min(found.high, right)]
@@ -94,9 +97,10 @@ def _draw_panel(
             )
 
 
-def _write_off_scale(axes: Axes, difference: Difference, y: float) -> None:
+def _write_off_scale(axes: Axes, difference: Difference, y: float, *, tested: bool) -> None:
     """The value as text, at the edge beyond which it lies."""
     text = f"{difference.value:+.{1 if abs(difference.value) >= 1 else 3}f}".replace("-", "−")
-    text += "" if difference.significant else " (n.s.)"
+    if tested and not difference.significant:
+        text += " (n.s.)"
     x, side, text = (0, "left", f"← {text}") if difference.value < 0 else (1, "right", f"{text} →")
     axes.text(x, y, text, transform=axes.get_yaxis_transform(), color="0.4", ha=side, va="center")
