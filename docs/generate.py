@@ -27,6 +27,8 @@ from mvbench import (
 from mvbench.conformance.battery import CHECKS, CheckResult
 from mvbench.registry import profiles
 from mvbench.registry.catalogue import Registry
+from mvbench.report.blocks import FILLED_MARK
+from mvbench.report.sections.overview import FILLED_NOTE
 from mvbench.specs import Spec
 from mvbench.suite import schema
 from mvbench.suite.json_schema import suite_schema
@@ -80,6 +82,11 @@ def overview(kind: type[Spec]) -> str:
     return table(
         ["name", "what it is"], [(f"[{s.name}](#{s.name})", s.summary) for s in built_in(kind)]
     )
+
+
+def leaderboard_head() -> str:
+    text = headed(published_scores.leaderboard_head())
+    return f"{text}\n{FILLED_NOTE}\n" if FILLED_MARK in text else text
 
 
 def learner_abilities() -> str:
@@ -151,7 +158,7 @@ TABLES: dict[str, Callable[[], str]] = {
     "dataset-sources": dataset_sources,
     "datasets": datasets,
     "few-labels": lambda: headed(published_scores.pairs_by_size("few-labels")),
-    "leaderboard-head": lambda: headed(published_scores.leaderboard_head()),
+    "leaderboard-head": leaderboard_head,
     "learner-abilities": learner_abilities,
     "learner-overview": lambda: overview(LearnerSpec),
     "learners": lambda: sections(LearnerSpec),

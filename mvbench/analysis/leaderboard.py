@@ -9,7 +9,7 @@ from mvbench.analysis.across import PairwiseTest, Ranking
 from mvbench.analysis.comparisons import Comparison
 from mvbench.analysis.settings import DatasetComparison
 from mvbench.analysis.sweeps import Sweep
-from mvbench.store.records import Baseline, Level, MetricRecord, Study
+from mvbench.store.records import UNALTERED, Baseline, Level, MetricRecord, Study
 from mvbench.wording import listed
 
 Settings = Mapping[str, Sequence[DatasetComparison]]
@@ -23,7 +23,8 @@ class Standing:
 
     One that timed out on any of them has no `score`. Tied learners share a `place`. `test` is
     against the leaderboard's reference. `changes` are those of the score under each condition, at
-    its last level.
+    its last level. `filled` has the levels, `UNALTERED` among them, at which it was given training
+    means in place of absent views on any of these data sets.
     """
 
     learner: str
@@ -33,6 +34,7 @@ class Standing:
     changes: dict[Level, float]
     calibration: float
     seconds: float
+    filled: frozenset[Level]
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,8 @@ def make_leaderboard(
         return fmean(fmean(own) for own in each if own) if any(each) else math.nan
 
     at_size = [(n, s) for n, own in settings.items() for s in own if s.train_size == size]
-    counted = [s for n, s in at_size if s.metric == metric and any(n in own for own in sources)]
+    included = {name for names in sources for name in names}
+    counted = [s for n, s in at_size if s.metric == metric and n in included]
     conditions = [s for s in sweeps if s.kind == "condition" and s.train_size == size]
 
     def score(learner: str, by: MetricRecord | None) -> float:
@@ -115,17 +118,30 @@ def make_leaderboard(
         own = ((s.dataset, s.steps[-1].changes.get(learner)) for s in conditions if _last(s) == at)
         return mean((name, found.difference) for name, found in own if found)
 
+    def filled(learner: str) -> frozenset[Level]:
+        found = {
+            _last(sweep)
+            for sweep in conditions
+            if sweep.dataset in included and learner in sweep.steps[-1].filled
+        }
+        if any(learner in each.filled for each in study.datasets if each.name in included):
+            found.add(UNALTERED)
+        return frozenset(found)
+
     levels = dict.fromkeys(map(_last, conditions))
     shared = [at for at in levels if sum(other[0] == at[0] for other in levels) == 1]
     standings = (
         Standing(
-            learner,
-            1 + sum(loss < losses[learner] for loss in losses.values()),
-            score(learner, metric),
-            _test_of(learner, reference, tests),
-            {at: change(learner, at) for at in shared},
-            score(learner, calibration),
-            mean((n, s.fit_seconds[learner]) for n, s in at_size if learner in s.fit_seconds),
+            learner=learner,
+            place=1 + sum(loss < losses[learner] for loss in losses.values()),
+            score=score(learner, metric),
+            test=_test_of(learner, reference, tests),
+            changes={at: change(learner, at) for at in shared},
+            calibration=score(learner, calibration),
+            seconds=mean(
+                (n, s.fit_seconds[learner]) for n, s in at_size if learner in s.fit_seconds
+            ),
+            filled=filled(learner),
         )
         for learner in order
     )

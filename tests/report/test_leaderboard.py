@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -5,6 +7,7 @@ from scipy import stats
 from mvbench.report.figures import plan_figures
 from mvbench.report.figures.drawing import drawn
 from mvbench.report.formats import markdown, terminal
+from mvbench.report.sections.leaderboard import leaderboard_notes, leaderboard_table
 from mvbench.store.records import DatasetRecord, Outcome
 
 SKILLS = {"good": 0.8, "fair": 0.795, "base": 0.79, "poor": 0.6}
@@ -102,3 +105,42 @@ def test_it_takes_the_size_that_most_data_sets_have_and_names_the_others(results
     board = results.findings.leaderboard
     assert (board.train_size, len(board.datasets)) == ("0.1", 5)
     assert "d0, d1" in " ".join(board.notes)
+
+
+def marked_entries(findings):
+    table = leaderboard_table(findings, findings.leaderboard)
+    return {
+        (row[0].split()[1], title)
+        for row in table.rows
+        for title, text in zip(table.header, row, strict=True)
+        if "°" in text
+    }
+
+
+def test_a_score_is_marked_if_a_ranked_data_set_was_filled_for_the_learner(results_of):
+    first, *others, last = datasets(6)
+    filled = replace(first, filled=("fair",))
+    unranked = replace(last, filled=("good",), unranked="it is a toy")
+    findings = results_of(SKILLS, datasets=(filled, *others, unranked)).findings
+    assert marked_entries(findings) == {("fair", "accuracy")}
+    assert "° marks a learner" in " ".join(terminal.render(findings).split())
+    [plan] = [each for each in plan_figures(findings) if each.name == "leaderboard"]
+    assert plan.caption.endswith("in place of absent views: fair.")
+
+
+def test_a_change_is_marked_under_the_condition_that_filled_views(run_here):
+    conditions = [
+        {"use": "missing-views", "sweep": {"rate": [0.5]}},
+        {"use": "noise", "sweep": {"sigma": [1]}},
+    ]
+    suite = {
+        "datasets": [{"use": "synthetic", "params": {"rows": 60}}],
+        "learners": ["logistic", "diablo"],
+        "protocol": {"split": "kfold", "tune": "none", "conditions": conditions},
+    }
+    findings = run_here({"against": run_here(suite, "stored").folder}).findings
+    assert marked_entries(findings) == {("logistic", "missing-views 0.5")}
+    assert any(note.startswith("°") for note in leaderboard_notes(findings, findings.leaderboard))
+    captions = {plan.name: plan.caption for plan in plan_figures(findings)}
+    assert captions["condition-missing-views"].endswith("in place of absent views: logistic.")
+    assert "absent" not in captions["condition-noise"]

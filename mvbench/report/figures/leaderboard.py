@@ -6,10 +6,17 @@ from collections.abc import Iterator
 from mvbench import wording
 from mvbench.analysis.findings import Findings
 from mvbench.report.figures import charts
-from mvbench.report.figures.pages import difference_label, difference_of, score_label, straggler
+from mvbench.report.figures.pages import (
+    difference_label,
+    difference_of,
+    filled_remark,
+    score_label,
+    straggler,
+)
 from mvbench.report.figures.plan import FigurePlan
 from mvbench.report.figures.styles import LearnerStyle
 from mvbench.report.sections.leaderboard import own_learners, scope
+from mvbench.store.records import UNALTERED
 
 _Styles = dict[str, LearnerStyle]
 _MARKERS = (
@@ -29,6 +36,7 @@ def leaderboard_figures(findings: Findings, styles: _Styles) -> Iterator[FigureP
     last = straggler(scores, metric)
     last = None if last in (board.reference, *own_learners(findings)) else last
     title, nan = f"By {metric.name} {scope(findings, board)}, best first", math.nan
+    filled = filled_remark(each.learner for each in rivals if UNALTERED in each.filled)
     differences = [
         difference_of(t, metric)
         for each in rivals
@@ -50,7 +58,7 @@ def leaderboard_figures(findings: Findings, styles: _Styles) -> Iterator[FigureP
         chart = charts.DifferenceChart(
             label, metric.higher_is_better, rows, (panel,), tested=not board.why_untested
         )
-        yield FigurePlan("leaderboard", caption, chart)
+        yield FigurePlan("leaderboard", caption + filled, chart)
     timings = tuple(
         charts.Timing(styles[each.learner], each.seconds, factor * each.score)
         for each in rivals
@@ -64,4 +72,5 @@ def leaderboard_figures(findings: Findings, styles: _Styles) -> Iterator[FigureP
         if lacking := [each.learner for each in rivals if each.learner not in scores]:
             caption += f" Left out, with no mean over all the data sets: {wording.listed(lacking)}."
         times = charts.TimePanel(f"Cost {scope(findings, board)}", timings)
-        yield FigurePlan("accuracy-vs-time", caption, charts.CostChart(score_label(metric), times))
+        costs = charts.CostChart(score_label(metric), times)
+        yield FigurePlan("accuracy-vs-time", caption + filled, costs)

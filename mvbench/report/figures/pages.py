@@ -1,6 +1,6 @@
 """What all figures share: their panels' titles and labels, and how many panels make a page."""
 
-from collections.abc import Iterator, Mapping, Sequence, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from typing import TypeVar
 
 from mvbench import wording
@@ -33,6 +33,12 @@ def heading(record: DatasetRecord) -> str:
     if record.audit and record.audit.leaks:
         return f"{record.name} (label leak)"
     return f"{record.name} (group leak)" if record.leaks else record.name
+
+
+def filled_remark(learners: Iterable[str]) -> str:
+    """For the end of a caption, those that a table would mark for their absent views."""
+    names = wording.listed(list(learners), 8)
+    return f" Given the training mean in place of absent views: {names}." if names else ""
 
 
 def straggler(means: Mapping[str, float], metric: MetricRecord) -> str | None:

@@ -10,7 +10,7 @@ from mvbench import wording
 from mvbench.analysis.findings import Findings
 from mvbench.analysis.sweeps import Sweep
 from mvbench.report.figures import charts
-from mvbench.report.figures.pages import heading, pages, panels_per_page, score_label
+from mvbench.report.figures.pages import filled_remark, heading, pages, panels_per_page, score_label
 from mvbench.report.figures.plan import FigurePlan
 from mvbench.report.figures.styles import LearnerStyle
 from mvbench.report.sections.leaderboard import featured
@@ -55,10 +55,15 @@ def _curves(
     )
     if any(name not in styles for sweep in group.sweeps for name in sweep.learners):
         caption += f" Only {len(styles)} learners are drawn."
+    caption += filled_remark(name for name in styles if name in _filled(group))
     for name, page in pages(stem, panels, panels_per_page(styles)):
         legend = tuple(dict.fromkeys(curve.style for panel in page for curve in panel.curves))
         chart = charts.CurveChart(score_label(study.metrics[0]), legend, page)
         yield FigurePlan(name, caption, chart)
+
+
+def _filled(group: SweepGroup) -> set[str]:
+    return {name for _, step in group.steps() for name in step.filled}
 
 
 def _numbers(sweep: Sweep) -> list[float]:
@@ -118,8 +123,11 @@ def _changes(
     caption = (
         f"{group.title}: each learner's {metric.name} minus its own {group.reference}, with the "
         f"{100 * (1 - alpha):g}% confidence interval. A filled marker is significant after Holm's "
-        f"adjustment. {ONE_VIEW * (group.sweeps[0].kind == 'ablation')}"
-    ).rstrip()
+        "adjustment."
+    )
+    if group.sweeps[0].kind == "ablation":
+        caption += f" {ONE_VIEW}"
+    caption += filled_remark(sorted(_filled(group)))
     plain = next(iter(styles.values()))
     sheets = [
         charts.DifferenceChart(

@@ -7,9 +7,10 @@ from mvbench import wording
 from mvbench.analysis.across import PairwiseTest
 from mvbench.analysis.findings import Findings
 from mvbench.analysis.leaderboard import Leaderboard, Standing
-from mvbench.report.blocks import Block, Paragraph, Table
+from mvbench.report.blocks import FILLED_MARK, Block, Paragraph, Table
 from mvbench.report.sections.differences import ARROWS, metric_title
-from mvbench.report.sections.overview import mark_notes, marks_of
+from mvbench.report.sections.overview import FILLED_NOTE, mark_notes, marks_of
+from mvbench.store.records import UNALTERED, Level
 from mvbench.wording import MISSING, counted
 
 _BRIEF_ROWS = 12
@@ -74,7 +75,8 @@ def standing_sentences(findings: Findings) -> list[str]:
 
 def _entries(board: Leaderboard, each: Standing, brief: bool) -> dict[str, str]:
     unit, test = wording.unit_of(board.metric), each.test
-    entries = {board.metric.name: MISSING if math.isnan(each.score) else unit.score(each.score)}
+    score = unit.score(each.score) + _filled_mark(each, UNALTERED)
+    entries = {board.metric.name: MISSING if math.isnan(each.score) else score}
     if ranking := board.ranking:
         low, high = ranking.rank_intervals[each.learner]
         interval = f" ({low:.1f} to {high:.1f})" * (not brief)
@@ -90,12 +92,17 @@ def _entries(board: Leaderboard, each: Standing, brief: bool) -> dict[str, str]:
         entries["wins/ties/losses"] = record
     if not brief:
         for at, change in each.changes.items():
-            entries[" ".join(at)] = MISSING if math.isnan(change) else unit.difference(change)
+            text = unit.difference(change) + _filled_mark(each, at)
+            entries[" ".join(at)] = MISSING if math.isnan(change) else text
         if metric := board.calibration:
             text = wording.unit_of(metric).score(each.calibration)
             entries[metric.name] = MISSING if math.isnan(each.calibration) else text
     entries["seconds"] = MISSING if math.isnan(each.seconds) else wording.seconds(each.seconds)
     return entries
+
+
+def _filled_mark(standing: Standing, at: Level) -> str:
+    return FILLED_MARK if at in standing.filled else ""
 
 
 def leaderboard_notes(findings: Findings, board: Leaderboard, *, brief: bool = False) -> list[str]:
@@ -117,6 +124,9 @@ def _notes(findings: Findings, board: Leaderboard, brief: bool) -> Iterator[str]
             f"↑ and ↓ mark a learner that is significantly better or worse ({test}, Holm-adjusted)."
         )
     yield from mark_notes(study)
+    levels = {UNALTERED} if brief else {UNALTERED, *board.standings[0].changes}
+    if any(each.filled & levels for each in board.standings):
+        yield FILLED_NOTE
     yield from board.notes
     if brief:
         return

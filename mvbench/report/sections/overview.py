@@ -25,6 +25,10 @@ from mvbench.store.records import LearnerRecord, MetricRecord, Study
 
 _LEARNERS_ABREAST = 5
 _QUOTED = " (published)"
+FILLED_NOTE = (
+    f"{FILLED_MARK} marks a learner that was given the training mean (zeros, if sparse) in place "
+    "of absent views. The others used only the views that a row has."
+)
 
 
 def overview_blocks(findings: Findings) -> Iterator[Block]:
@@ -142,10 +146,7 @@ def overview_notes(findings: Findings, metric: MetricRecord, best_mark: str) -> 
     if any(
         set(d.record.filled) & set(c.summaries) for d in findings.datasets for c in d.by(metric)
     ):
-        notes.append(
-            f"{FILLED_MARK} marks a learner that was given the training mean (zeros, if sparse) in "
-            "place of absent views. The others used only the views that a row has."
-        )
+        notes.append(FILLED_NOTE)
     published = any(dataset.published for dataset in findings.datasets)
     if study.published and published and metric == study.metrics[0]:
         source = study.published.source.rstrip(".")

@@ -9,7 +9,6 @@ from mvbench.analysis.findings import Findings
 from mvbench.analysis.sweeps import Step, Sweep
 from mvbench.report.blocks import (
     BEST_MARK,
-    FILLED_MARK,
     TRANSDUCTIVE_MARK,
     Block,
     Entry,
@@ -19,7 +18,13 @@ from mvbench.report.blocks import (
     Table,
 )
 from mvbench.report.sections.differences import ARROWS, VERDICTS, metric_title
-from mvbench.report.sections.overview import best_note, learner_table, score_entry, stored_notes
+from mvbench.report.sections.overview import (
+    FILLED_NOTE,
+    best_note,
+    learner_table,
+    score_entry,
+    stored_notes,
+)
 from mvbench.store.records import LearnerRecord
 
 ONE_VIEW = "A view's name stands for a fit on that view alone."
@@ -138,7 +143,7 @@ def sweep_notes(findings: Findings, group: SweepGroup, best_mark: str) -> list[s
     if first.kind == "condition":
         notes.append("Models were tuned and fitted once, on unaltered rows.")
     if any(step.filled & step.setting.summaries.keys() for step in steps):
-        notes.append(f"{FILLED_MARK} marks training means in place of absent views.")
+        notes.append(FILLED_NOTE)
     if any(record_of(findings, s, name).transductive for s in group.sweeps for name in s.learners):
         seen = "unaltered " * (first.kind == "condition")
         notes.append(f"{TRANSDUCTIVE_MARK} saw the {seen}test rows in training, without labels.")
