@@ -7,10 +7,12 @@ from pathlib import Path
 import pandas as pd
 
 from mvbench.analysis.across import Ranking, rank_learners
+from mvbench.cli.messages import tell
 from mvbench.errors import InputError, suggest
 from mvbench.io.score_table.reading import Choices, read_scores
 from mvbench.report.blocks import Block, Bullets, Heading, Paragraph
 from mvbench.report.figures import ranking_figure
+from mvbench.report.folder import OutputFolder
 from mvbench.report.formats import csv_text, markdown, terminal
 from mvbench.report.sections.rankings import ranking_blocks
 from mvbench.wording import counted, listed
@@ -71,16 +73,18 @@ def compare(
         _write(out, ranking, blocks)
 
 
-def _write(folder: Path, ranking: Ranking, blocks: list[Block]) -> None:
+def _write(out: Path, ranking: Ranking, blocks: list[Block]) -> None:
     ranks = pd.DataFrame(ranking.mean_ranks.items(), columns=["learner", "mean_rank"])
     texts = {
         "comparison.md": markdown.render_blocks(blocks),
         "comparison-ranks.csv": csv_text.render(ranks),
         "comparison-pairs.csv": csv_text.render(pd.DataFrame(map(asdict, ranking.pairs))),
     }
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, text in texts.items():
-        (folder / name).write_bytes(text.encode())
+    files = {name: text.encode() for name, text in texts.items()}
     if ranking.testable:
-        for suffix, content in ranking_figure(ranking, "comparison", "Mean rank").render().items():
-            (folder / f"comparison.{suffix}").write_bytes(content)
+        drawn = ranking_figure(ranking, "comparison", "Mean rank").render()
+        files |= {f"comparison.{suffix}": content for suffix, content in drawn.items()}
+    out.mkdir(parents=True, exist_ok=True)
+    folder = OutputFolder(out, "comparison-manifest.json")
+    folder.write(files, about={})
+    tell(*folder.notices())

@@ -10,6 +10,7 @@ from mvbench.api import Run
 from mvbench.cli.messages import tell, tell_how_to_get
 from mvbench.cli.progress import progress
 from mvbench.execution.folder import LOG_NAME
+from mvbench.report.files import report_folder
 from mvbench.report.formats import terminal
 from mvbench.store.records import Outcome
 from mvbench.wording import counted
@@ -51,7 +52,8 @@ def show_results(results: Results) -> None:
     print(terminal.render(results.findings), end="\n\n", flush=True)
     tell(*results.findings.alerts)
     tell_how_to_get(results.findings.study.datasets)
-    tell(f"Report: {results.folder / 'report.html'}")
+    folder = report_folder(results.folder)
+    tell(*folder.notices(), f"Report: {folder.newest('report.html')}")
 
 
 def _tell_tracebacks(outcomes: list[Outcome]) -> None:

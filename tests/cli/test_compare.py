@@ -62,3 +62,13 @@ def test_a_runs_own_tables_give_its_ranks(cli, run_here, tmp_path, name):
     means = results.summary.groupby("learner")["mean"].mean()
     pairs = pd.read_csv(tmp_path / "again/comparison-pairs.csv")
     assert pairs.difference.tolist() == pytest.approx([means["logistic"] - means["majority"]])
+
+
+def test_an_edited_output_is_kept_and_an_outdated_diagram_goes(cli, tmp_path):
+    WIDE.to_csv(tmp_path / "nine.csv")
+    WIDE[:3].to_csv(tmp_path / "three.csv")
+    cli("compare", "nine.csv", "--out", ".")
+    (tmp_path / "comparison.md").write_text("mine")
+    assert "is comparison.new.md" in cli("compare", "three.csv", "--out", ".").err
+    assert (tmp_path / "comparison.md").read_text() == "mine"
+    assert not (tmp_path / "comparison.pdf").exists()

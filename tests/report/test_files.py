@@ -4,6 +4,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from mvbench.report import folder as folder_module
 from mvbench.report.figures import FigurePlan
 from mvbench.report.files import OUTPUT_NAMES, write_report
 from mvbench.store.records import DatasetRecord, Outcome
@@ -79,14 +80,14 @@ def test_a_write_that_fails_leaves_the_old_files_whole(results_of, monkeypatch):
     assert {path: path.read_bytes() for path in results.folder.rglob("*.*")} == before
 
 
-def test_only_a_figure_that_changed_or_is_damaged_is_drawn_again(results_of, drawn):
+def test_only_a_figure_that_changed_or_is_missing_is_drawn_again(results_of, drawn):
     results = results_of(SKILLS)
     write_report(results)
     assert "differences" in drawn
     drawn.clear()
     write_report(results)
     assert not drawn
-    (results.folder / "figures/differences.png").write_bytes(b"damaged")
+    (results.folder / "figures/differences.png").unlink()
     write_report(results)
     assert drawn == ["differences"]
     write_report(results_of(SKILLS, splits=3))
@@ -120,3 +121,63 @@ def test_a_damaged_manifest_is_replaced(results_of, tmp_path, text):
     (tmp_path / "manifest.json").write_text(text)
     write_report(results)
     assert "report.md" in json.loads((tmp_path / "manifest.json").read_bytes())["files"]
+
+
+@pytest.mark.parametrize(
+    ("name", "beside"),
+    [
+        ("table.tex", "table.new.tex"),
+        ("references.bib", "references.new.bib"),
+        ("figures/differences.pdf", "figures/differences.new.pdf"),
+    ],
+)
+def test_an_edited_file_is_kept_until_it_is_removed(results_of, tmp_path, name, beside):
+    write_report(results_of(SKILLS))
+    (tmp_path / name).write_text("mine")
+    for splits in (3, 4):
+        results = results_of(SKILLS, splits=splits)
+        write_report(results)
+        assert (tmp_path / name).read_text() == "mine"
+    newest = (tmp_path / beside).read_bytes()
+    (tmp_path / name).unlink()
+    write_report(results)
+    assert (tmp_path / name).read_bytes() == newest
+    assert not list(tmp_path.rglob("*.new.*"))
+
+
+def test_the_new_version_may_be_edited_or_take_the_place_of_the_old(results_of, tmp_path):
+    for name in ("table.tex", "table.new.tex"):
+        write_report(results_of(SKILLS))
+        (tmp_path / name).write_text("mine")
+    write_report(results_of(SKILLS))
+    assert (tmp_path / "table.new.tex").read_text() == "mine"
+    (tmp_path / "table.new.new.tex").replace(tmp_path / "table.tex")
+    before = (tmp_path / "table.tex").read_text()
+    write_report(results_of(SKILLS, splits=3))
+    assert (tmp_path / "table.tex").read_text() != before
+
+
+def test_the_command_says_where_the_new_version_is(results_of, cli, tmp_path):
+    write_report(results_of(SKILLS))
+    assert "Kept" not in cli("report", ".").err
+    for name in ("table.tex", "report.html"):
+        (tmp_path / name).write_text("mine")
+    told = cli("report", ".").err
+    assert "Kept table.tex, which seems to have been edited. The new version is table.new" in told
+    assert told.endswith("Report: report.new.html\n")
+
+
+def test_a_report_that_was_cut_short_is_not_taken_for_edits(results_of, tmp_path, monkeypatch):
+    write_report(results_of(SKILLS))
+    write = folder_module.write_atomically
+
+    def stop_at_the_table(path, content):
+        if path.name == "table.tex":
+            raise KeyboardInterrupt
+        write(path, content)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(folder_module, "write_atomically", stop_at_the_table)
+        write_report(results_of(SKILLS, splits=3))
+    write_report(results_of(SKILLS, splits=4))
+    assert not list(tmp_path.rglob("*.new.*"))
