@@ -38,7 +38,8 @@ class Cooperative(MultiViewClassifier):
     ----------
     coef_, intercept_, lambdas_ : w on the rescaled columns, b and lambda: one row for two classes,
         and else a row for each of `classes_`.
-    diagnostics_ : `features_per_view`, and the largest coefficients as `chosen_features`.
+    diagnostics_ : `features_per_view`, and as `chosen_features` the entries of `coef_` that are
+        not zero, by feature and class: the 10,000 largest at most.
 
     References
     ----------
@@ -81,7 +82,7 @@ class Cooperative(MultiViewClassifier):
             for each, penalty in zip(problems, self.lambdas_, strict=True)
         ]
         self.coef_, self.intercept_ = map(np.array, zip(*found, strict=True))
-        self.diagnostics_ = feature_diagnostics(training.views, np.abs(self.coef_).max(axis=0))
+        self.diagnostics_ = feature_diagnostics(training.views, self.coef_, self.classes_)
 
     def _scores(self, X: Views) -> np.ndarray:
         return X.concatenated() @ self.coef_.T + self.intercept_ - (self.loss == "squared") / 2

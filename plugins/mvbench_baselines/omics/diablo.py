@@ -81,8 +81,8 @@ class DIABLO(MultiViewClassifier):
     Attributes
     ----------
     loadings_ : for each view, the a_v as columns.
-    diagnostics_ : `view_weights`, `features_per_view`, and the largest loadings as
-        `chosen_features`.
+    diagnostics_ : `view_weights`, `features_per_view`, and as `chosen_features` the kept features'
+        coefficients in the weighted mean, by class: the 10,000 largest at most.
 
     References
     ----------
@@ -125,8 +125,18 @@ class DIABLO(MultiViewClassifier):
             for x, A, t in zip(X, self.loadings_, T, strict=True)
         ]
         self.view_weights_ = np.array([np.mean(each or 0.0) for each in correlations])
-        sizes = np.concatenate([np.abs(A).max(axis=1, initial=0) for A in self.loadings_])
-        self.diagnostics_ = {"view_weights": self.view_weights_} | feature_diagnostics(views, sizes)
+        chosen = feature_diagnostics(views, self._coefficients(), self.classes_)
+        self.diagnostics_ = {"view_weights": self.view_weights_} | chosen
+
+    def _coefficients(self) -> np.ndarray:
+        """The slopes of `decision_function` under `mean` fusion, for a row with all its views.
+
+        Loadings would not do for a report: their signs are arbitrary, and change between splits.
+        """
+        say = self.view_weights_ + np.finfo(float).eps
+        weighted = [share * W for share, W in zip(say / say.sum(), self.weights_, strict=True)]
+        by_class = np.vstack(weighted).T[np.argsort(self.order_)]
+        return by_class[1:] - by_class[:1] if len(by_class) == 2 else by_class
 
     def _components(
         self, X: list[np.ndarray], Y: np.ndarray, views: Views

@@ -7,7 +7,7 @@ from scipy import special
 
 from mvbench import Views
 
-_MOST_NAMED = 200
+_MOST_NAMED = 10_000  # A run stores no longer vector.
 
 
 def one_vs_rest_probabilities(logits: np.ndarray) -> np.ndarray:
@@ -16,13 +16,20 @@ def one_vs_rest_probabilities(logits: np.ndarray) -> np.ndarray:
     return special.softmax(special.log_expit(logits), axis=1)
 
 
-def feature_diagnostics(X: Views, sizes: np.ndarray) -> dict[str, Any]:
-    """From a size for each column of all the views, which is zero for a feature left out."""
+def feature_diagnostics(X: Views, coefficients: np.ndarray, classes: np.ndarray) -> dict[str, Any]:
+    """From the coefficients of all the views' columns, which are zero for a feature left out.
+
+    They have a row for each class, or for the second of two alone.
+    """
     view_of = np.repeat(np.arange(X.n_views), X.widths)
-    first, chosen = np.cumsum([0, *X.widths]), {}
-    for j in np.argsort(-sizes, kind="stable")[: min(_MOST_NAMED, np.count_nonzero(sizes))]:
-        v, column = view_of[j], j - first[view_of[j]]
-        names = X.columns[v]
-        chosen[f"{X.names[v]}: {names[column] if names else column}"] = sizes[j]
-    counts = np.bincount(view_of, sizes > 0)
+    starts, labels = np.cumsum([0, *X.widths]), classes[-len(coefficients) :].tolist()
+    rows, columns = np.nonzero(coefficients)
+    largest = np.argsort(-np.abs(coefficients[rows, columns]), kind="stable")[:_MOST_NAMED]
+    chosen = {}
+    for row, column in zip(rows[largest], columns[largest], strict=True):
+        view = view_of[column]
+        names, position = X.columns[view], column - starts[view]
+        feature = f"{X.names[view]}: {names[position] if names else position}"
+        chosen[f"{feature} | class {labels[row]}"] = coefficients[row, column]
+    counts = np.bincount(view_of, coefficients.any(axis=0))
     return {"features_per_view": counts, "chosen_features": chosen}

@@ -75,7 +75,29 @@ def test_chosen_features_are_named(model):
     genes = pd.DataFrame(rng.normal(size=(80, 3)), columns=["a", "b", "c"])
     genes["b"] += 3 * y
     found = model.fit(Views({"genes": genes}), y).diagnostics_
-    assert (list(found["chosen_features"]), found["features_per_view"]) == (["genes: b"], [1])
+    assert list(found["chosen_features"]) == ["genes: b | class 1"]
+    assert found["features_per_view"] == [1]
+
+
+@pytest.mark.parametrize("classes", ["zb", "mza"])
+@pytest.mark.parametrize(
+    "model", [Cooperative(lasso=0.3, scale="none"), DIABLO(keep=[2, 250], scale="none")]
+)
+def test_chosen_features_are_the_slopes_of_each_classs_score(model, classes):
+    X, codes = data((4, 300), classes=len(classes))
+    model.fit(Views(X, ["a", "b"]), np.array(list(classes))[codes])
+    steps = np.vstack([np.zeros(304), np.eye(304)])
+    scores = model.decision_function([steps[:, :4], steps[:, 4:]]).reshape(305, -1)
+    features = [f"a: {at}" for at in range(4)] + [f"b: {at}" for at in range(300)]
+    labels = ["z"] if len(classes) == 2 else sorted(classes)
+    expected = {
+        f"{feature} | class {label}": slope
+        for feature, slopes in zip(features, scores[1:] - scores[0], strict=True)
+        for label, slope in zip(labels, slopes, strict=True)
+        if abs(slope) > 1e-12
+    }
+    assert model.diagnostics_["chosen_features"] == pytest.approx(expected)
+    assert min(expected.values()) < 0
 
 
 def test_the_ridge_regressions_of_staplr_match_cvxpy():
