@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from mvbench.analysis.diagnostics import Vector
 from mvbench.analysis.results import Results
 from mvbench.store.database import Store
 from mvbench.store.pools import pools_of
@@ -34,19 +35,15 @@ class LargestSize:
         classes = np.unique(np.concatenate([rows.classes for rows in found.values()]))
         return {split: rows.among(classes) for split, rows in found.items()}
 
-    def diagnostics(self) -> Iterator[tuple[str, str, pd.DataFrame]]:
-        """Each learner's vectors by name, with each item's `mean` and `std` over the splits."""
-        vectors: dict[tuple[str, str], list[pd.Series]] = {}
+    def diagnostics(self) -> dict[tuple[str, str], list[Vector]]:
+        """By learner and name, the vector of each split, unless all are empty."""
+        vectors: dict[tuple[str, str], list[Vector]] = {}
         with Store(self.folder) as store:
             for cell in (cell for cells in self.cells.values() for cell in cells):
                 for name, value in store.outcome(cell.key).diagnostics.items():
-                    if isinstance(value, list | dict) and value:
-                        vector = pd.Series(value, dtype=float)
-                        vectors.setdefault((cell.learner, name), []).append(vector)
-        for key, each in vectors.items():
-            table = pd.concat(each, axis=1, sort=False)
-            if len(table) > 1 and table.notna().any(axis=None):
-                yield *key, pd.DataFrame({"mean": table.mean(axis=1), "std": table.std(axis=1)})
+                    if isinstance(value, list | dict):
+                        vectors.setdefault((cell.learner, name), []).append(value)
+        return {key: each for key, each in vectors.items() if any(each)}
 
 
 def largest_sizes(results: Results) -> Iterator[LargestSize]:

@@ -164,12 +164,18 @@ class ConfusionChart:
 
 @dataclass(frozen=True)
 class DiagnosticPanel:
-    """A diagnostic on one data set. Its `items` are all positions, or all names."""
+    """A diagnostic on one data set. Its `items` are all positions, or all names.
+
+    Where splits choose among the items, `chosen` says how many of the `splits` chose each.
+    """
 
     title: str
     items: tuple[int | str, ...]
     means: tuple[float, ...]
     stds: tuple[float, ...]
+    value_label: str = "Value"
+    chosen: tuple[int, ...] = ()
+    splits: int = 0
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,8 @@ from mvbench.store.records import DatasetRecord, MetricRecord
 _Panel = TypeVar("_Panel")
 # Fewer learners than this can be told apart on any scale.
 _CROWD = 8
+# The panels of predictions or diagnostics that a report shows unasked.
+MOST_DATASETS = 12
 
 
 def panels_per_page(styles: Sized) -> int:
@@ -33,6 +35,11 @@ def heading(record: DatasetRecord) -> str:
     if record.audit and record.audit.leaks:
         return f"{record.name} (label leak)"
     return f"{record.name} (group leak)" if record.leaks else record.name
+
+
+def only_the_first(most: int, total: int, what: str) -> str:
+    """For the end of a caption, that some things were left out."""
+    return f" Only the first {most} of {total} {what} are drawn." if most < total else ""
 
 
 def filled_remark(learners: Iterable[str]) -> str:

@@ -1,20 +1,22 @@
 """The figures of a run's predictions and diagnostics, where its suite or learners call for them."""
 
-import hashlib
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
 from mvbench import wording
 from mvbench.analysis import predictions as numbers
 from mvbench.analysis.results import Results
 from mvbench.report.figures import charts
-from mvbench.report.figures.pages import heading, pages, panels_per_page
+from mvbench.report.figures.diagnostics import diagnostic_figures
+from mvbench.report.figures.pages import (
+    MOST_DATASETS,
+    heading,
+    only_the_first,
+    pages,
+    panels_per_page,
+)
 from mvbench.report.figures.plan import FigurePlan
 from mvbench.report.figures.styles import styles_of
 from mvbench.store.records import Study
@@ -26,10 +28,8 @@ _CALLED_FOR_BY = {
     "precision-recall": ("average-precision",),
     "reliability": ("ece", "brier", "log-loss"),
 }
-# The most that a report shows unasked: data sets, curves in a panel, and figures of diagnostics.
-_DATASETS, _CURVES, _DIAGNOSTICS = 12, 7, 8
-# The most that a panel has room for.
-_CLASSES, _BARS, _POINTS = 30, 16, 200
+_CURVES = 7  # The most that a panel shows unasked.
+_CLASSES = 30  # The most that a panel has room for.
 _BIN_ROWS = 5
 
 
@@ -39,18 +39,14 @@ def plan_prediction_figures(results: Results) -> list[FigurePlan]:
     metrics = {metric.use or metric.name for metric in study.metrics}
     for kind, callers in _CALLED_FOR_BY.items():
         if (asked := kind in study.report.figures) or metrics.intersection(callers):
-            shown = datasets if asked else datasets[:_DATASETS]
+            shown = datasets if asked else datasets[:MOST_DATASETS]
             planner = _confusions if kind == "confusion" else partial(_rates, kind)
-            remark = _first(len(shown), len(datasets), "data sets")
+            remark = only_the_first(len(shown), len(datasets), "data sets")
             plans += [(plan, remark) for plan in planner(study, shown, asked)]
-    plans += [(plan, "") for plan in _diagnostics(study, datasets)]
+    plans += [(plan, "") for plan in diagnostic_figures(study, datasets)]
     sized = any(len(each.by(study.metrics[0])) > 1 for each in results.findings.datasets)
     size = " The training size is the largest." * sized
     return [replace(plan, caption=plan.caption + remark + size) for plan, remark in plans]
-
-
-def _first(shown: int, total: int, what: str) -> str:
-    return f" Only the first {shown} of {total} {what} are drawn." * (shown < total)
 
 
 def _confusions(study: Study, datasets: _Datasets, asked: bool) -> Iterator[FigurePlan]:
@@ -102,7 +98,7 @@ def _rates(kind: str, study: Study, datasets: _Datasets, asked: bool) -> Iterato
     if lacking:
         needs = "probabilities or of rows" if kind == "reliability" else "scores"
         caption += f" Left out for lack of {needs}: {wording.listed(list(lacking), 6)}."
-    for name, page in pages(kind, panels, panels_per_page(styles) if asked else _DATASETS):
+    for name, page in pages(kind, panels, panels_per_page(styles) if asked else MOST_DATASETS):
         drawn = {trace.style for panel in page for trace in panel.traces}
         legend = tuple(style for style in styles.values() if style in drawn)
         diagonal = kind != "precision-recall"
@@ -133,42 +129,6 @@ def _rate_kind(
     )
     curve = partial(numbers.reliability, bins=bins, least=_BIN_ROWS)
     return curve, "Confidence", "Accuracy", caption
-
-
-def _diagnostics(study: Study, datasets: _Datasets) -> Iterator[FigurePlan]:
-    styles = styles_of(learner.name for learner in study.learners)
-    found: dict[tuple[str, str], list[charts.DiagnosticPanel]] = {}
-    for dataset in datasets:
-        for learner, name, items in dataset.diagnostics():
-            panel = _diagnostic_panel(heading(dataset.record), items)
-            found.setdefault((learner, name), []).append(panel)
-    for learner, name in sorted(found, key=lambda key: list(styles).index(key[0]))[:_DIAGNOSTICS]:
-        panels = tuple(found[learner, name])
-        caption = (
-            f"The diagnostic '{name}' of {learner}: each item's mean over the splits that have it, "
-            "with one standard deviation on either side."
-            + _first(_DATASETS, len(panels), "data sets")
-            + _first(_DIAGNOSTICS, len(found), "diagnostics")
-        )
-        chart = charts.DiagnosticChart(f"{learner}: {name}", styles[learner], panels[:_DATASETS])
-        yield FigurePlan(_stem(learner, name), caption, chart)
-
-
-def _diagnostic_panel(title: str, items: pd.DataFrame) -> charts.DiagnosticPanel:
-    if pd.api.types.is_integer_dtype(items.index):
-        items = items.iloc[np.linspace(0, len(items) - 1, min(len(items), _POINTS), dtype=int)]
-    elif len(items := items.rename(index=str)) > _BARS:
-        title += f", the {_BARS} largest of {len(items):,}"
-        items = items.sort_values("mean", key=abs, ascending=False, kind="stable")[:_BARS]
-    return charts.DiagnosticPanel(title, *map(_plain, (items.index, items["mean"], items["std"])))
-
-
-def _stem(*names: str) -> str:
-    """A digest keeps apart the names that differ only in what a file's name cannot hold."""
-    parts = [re.sub(r"[^a-z0-9_]+", "-", name.lower())[:40].strip("-") or "_" for name in names]
-    if parts != list(names):
-        parts.append(hashlib.sha256(ascii(names).encode()).hexdigest()[:8])
-    return "diagnostic-" + "--".join(parts)
 
 
 def _plain(values: Any) -> tuple[Any, ...]:

@@ -194,6 +194,35 @@ def test_diagnostics_are_means_over_the_splits_that_have_the_item(plans_of):
     assert (len(long.items), long.items[-1]) == (200, 4999)
 
 
+def chosen_panel(plans_of, first, second, name="chosen_features"):
+    [plan] = plans_of(skills={"one": 1}, diagnostics=[{name: first}, {name: second}]).values()
+    return plan.chart, plan.chart.panels[0]
+
+
+@pytest.mark.parametrize("name", ["chosen_features", "kept"])
+def test_a_feature_that_every_split_chose_comes_before_larger_ones_chosen_once(plans_of, name):
+    rare = {f"rare{at}": 6.0 + at for at in range(20)}
+    chart, panel = chosen_panel(plans_of, rare | {"steady": -1.0}, {"steady": -2.0}, name)
+    assert (panel.items[:2], panel.chosen[:2]) == (("steady", "rare19"), (2, 1))
+    assert panel.means[:2] == pytest.approx((-1.5, 25 / 2))
+    assert panel.stds[:2] == pytest.approx(np.std([[-1, -2], [25, 0]], axis=1, ddof=1))
+    with drawn(chart) as figure:
+        labels = [label.get_text().split() for label in figure.axes[0].get_yticklabels()]
+    assert labels[:2] == [["steady", "2/2"], ["rare19", "1/2"]]
+
+
+def test_a_split_that_chose_nothing_counts(plans_of):
+    _, panel = chosen_panel(plans_of, {"a | class ill": 3.0}, {})
+    assert (panel.items, panel.means, panel.chosen, panel.splits) == (("a",), (1.5,), (1,), 2)
+    assert panel.value_label == "Value for class ill"
+
+
+def test_a_feature_counts_as_chosen_for_any_class_and_shows_its_largest(plans_of):
+    first = {"a | class x": 1.0, "b | class x": 9.0, "b | class y": -1.0}
+    _, panel = chosen_panel(plans_of, first, {"a | class y": -4.0})
+    assert (panel.items, panel.means, panel.chosen) == (("a (y)", "b (x)"), (-2, 4.5), (2, 1))
+
+
 def test_file_stems_are_safe_and_distinct(plans_of):
     vectors = {name: [1.0, 2.0] for name in ("../a", "A", "a", "学")}
     plans = plans_of(skills={"x/y": 1, "x y": 1}, diagnostics=[vectors, {}])

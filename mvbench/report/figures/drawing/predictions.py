@@ -75,13 +75,20 @@ def draw_diagnostic(chart: charts.DiagnosticChart) -> Figure:
     """A panel per data set: a line with a band over positions, or a bar for each name."""
     named = [[item for item in panel.items if isinstance(item, str)] for panel in chart.panels]
     columns, most = layout.columns_for(len(named)), max(map(len, named))
+    room, title = (2.0, 1.1, 0.8)[columns - 1], wrapped(chart.title, WIDTH - 2 * MARGIN)
+    if any(panel.chosen for panel in chart.panels):
+        title += "\nBeside each name: the splits that chose it"
+        columns, room = 1, 3.2  # The names are the finding, and must not be cut.
     tall = max(0.2 + 1.1 * LINE * most, 1.0 if all(named) else (2.2, 1.7, 1.35)[columns - 1])
-    room = (2.0, 1.1, 0.8)[columns - 1]
-    named = [_fitted(each, room, tall) for each in named]
+    named = [
+        _with_counts(_fitted(names, room, tall), panel)
+        for names, panel in zip(named, chart.panels, strict=True)
+    ]
     beside = 0.2 + max(max(map(width, each), default=0.4) for each in named)
-    title = wrapped(chart.title, WIDTH - 2 * MARGIN)
     titles, head = [panel.title for panel in chart.panels], height([title]) + 0.08
-    figure, grid = panel_grid(titles, left=beside, gap=beside, tall=tall, below=0.45, head=head)
+    figure, grid = panel_grid(
+        titles, left=beside, gap=beside, tall=tall, below=0.45, head=head, columns=columns
+    )
     figure.text(0.5, 1 - MARGIN / figure.get_figheight(), title, ha="center", va="top")
     for axes, panel, names in zip(grid, chart.panels, named, strict=True):
         ticks = min(8, max(3, int(layout.inches_across(axes) / 0.45)))
@@ -92,7 +99,8 @@ def draw_diagnostic(chart: charts.DiagnosticChart) -> Figure:
             axes.barh(range(len(names)), means, thickness, color=colour, alpha=0.6)
             axes.errorbar(means, range(len(names)), xerr=stds, fmt="none", c="0.2")
             axes.set_yticks(range(len(names)), names)
-            axes.set(ylim=(len(names) - 0.4, -0.6), xlabel="Value")
+            axes.axvline(0, color="0.3", lw=0.7)
+            axes.set(ylim=(len(names) - 0.4, -0.6), xlabel=panel.value_label)
         else:
             places = np.array(panel.items)
             axes.fill_between(places, means - stds, means + stds, color=colour, alpha=0.2, lw=0)
@@ -102,6 +110,13 @@ def draw_diagnostic(chart: charts.DiagnosticChart) -> Figure:
         axes.ticklabel_format(axis="x" if names else "y", scilimits=(-3, 4))
         axes.grid(axis="x" if names else "y")
     return figure
+
+
+def _with_counts(names: list[str], panel: charts.DiagnosticPanel) -> list[str]:
+    if not panel.chosen:
+        return names
+    counts = zip(names, panel.chosen, strict=True)
+    return [f"{name}   {count}/{panel.splits}" for name, count in counts]
 
 
 def _fitted(names: Sequence[str], room: float, tall: float) -> list[str]:
