@@ -115,7 +115,8 @@ def _two_way(sample: Sample, learners: _Names, splits: _Splits) -> _Test:
     groups = [sample.groups[split] for split in splits]
     # A percentage can move from 0 to 1 on one row, whether or not it was seen to.
     least_range = 1.0 if sample.metric.percent else 0.0
-    return _t_test(TwoWay(groups, _values(sample, learners, splits), least_range).estimate)
+    values = _values(sample, learners, splits)
+    return _t_test(TwoWay(groups, values, least_range, pooled=bool(sample.pooled)).estimate)
 
 
 def _nadeau_bengio(sample: Sample, learners: _Names, splits: _Splits) -> _Test:

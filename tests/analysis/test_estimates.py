@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from scipy import stats
-from statsmodels.regression.linear_model import OLS
+from statsmodels.regression.linear_model import WLS
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.sandwich_covariance import cov_cluster_2groups
 
@@ -10,10 +10,11 @@ from mvbench.analysis.significance.nadeau_bengio import NadeauBengio
 from mvbench.analysis.significance.two_way import TwoWay
 
 
+@pytest.mark.parametrize("pooled", [False, True])
 @pytest.mark.parametrize("group_size", [1, 4])
 @pytest.mark.parametrize("effect", [0, 1])
 @pytest.mark.parametrize("seed", range(4))
-def test_two_way_variance_matches_statsmodels(seed, effect, group_size):
+def test_two_way_variance_matches_statsmodels(seed, effect, group_size, pooled):
     rng = np.random.default_rng(seed)
     groups = [rng.permutation(80)[: 40 + split] // group_size for split in range(6)]
     hardness = effect * rng.normal(size=80)
@@ -21,13 +22,34 @@ def test_two_way_variance_matches_statsmodels(seed, effect, group_size):
     b = [rng.random(len(g)) < 0.5 for g in groups]
     d = np.concatenate(a).astype(float) - np.concatenate(b)
     splits = np.repeat(range(6), [len(g) for g in groups])
-    covariances = cov_cluster_2groups(OLS(d, np.ones(len(d))).fit(), splits, np.concatenate(groups))
+    fit = WLS(d, np.ones(len(d)), weights=1 if pooled else 1 / (40 + splits)).fit()
+    covariances = cov_cluster_2groups(fit, splits, np.concatenate(groups))
     _, by_split, by_row = (covariance.item() for covariance in covariances)
     pair = by_split + by_row - covariances[0].item()
-    test, rows = TwoWay(groups, {"a": a, "b": b}), len(np.unique(np.concatenate(groups)))
+    test = TwoWay(groups, {"a": a, "b": b}, pooled=pooled)
+    rows = len(np.unique(np.concatenate(groups)))
     assert test.cluster_variances("a", "b") == pytest.approx([by_split, by_row, pair], rel=1e-10)
     variance = max(2 * by_row + 1 / rows**2 + by_split - pair, by_split)
-    assert test.estimate("a", "b")[:2] == pytest.approx((d.mean(), variance))
+    assert test.estimate("a", "b")[:2] == pytest.approx((fit.params[0], variance))
+
+
+def test_one_large_split_does_not_turn_the_difference_of_the_means_round():
+    rows = np.split(np.arange(440), [400, 410, 420, 430])
+    a = [np.arange(400) < 280, *[np.ones(10)] * 4]
+    b = [np.arange(400) < 360, *[np.arange(10) < 8] * 4]
+    estimate = TwoWay(rows, {"a": a, "b": b}).estimate("a", "b")
+    assert estimate.difference == pytest.approx((0.7 + 4 * 1.0) / 5 - (0.9 + 4 * 0.8) / 5)
+
+
+def test_the_luck_of_one_large_split_raises_no_false_alarms():
+    rng, rows = np.random.default_rng(0), np.split(np.arange(220), [200, 205, 210, 215])
+    alarms = 0
+    for _ in range(200):
+        values = {
+            name: [rng.random(len(own)) < rng.normal(0.7, 0.1) for own in rows] for name in "ab"
+        }
+        alarms += infer(TwoWay(rows, values).estimate("a", "b"), 0.05).p < 0.05
+    assert alarms <= stats.binom.ppf(0.99, 200, 0.05)
 
 
 def test_a_value_worked_by_hand():

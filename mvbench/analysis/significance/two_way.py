@@ -1,10 +1,15 @@
 """The two-way test, which clusters by split and by row, after Cameron, Gelbach & Miller (2011).
 
-    d = a's value - b's value, for each of the M scored rows of every split;  r = d - mean(d)
-    V(grouping) = G / (G - 1) * sum over its G groups of (sum of r in the group)^2 / M^2
+    d = a's value - b's value, for each scored row of every split
+    w = 1 / (splits * the rows of its split);  D = sum of w d;  r = w (d - D)
+    V(grouping) = G / (G - 1) * sum over its G groups of (sum of r in the group)^2
     A = 2 V(row) + (u / rows)^2
     variance = max(A + V(split) - V(pair), V(split))
     freedom = max(variance^2 / (A^2 / (rows - 1) + V(split)^2 / (splits - 1)), splits - 1)
+
+The weights make D the difference of the two means over splits, which tables show. Weighing rows
+alike would let one large split decide, whose model's luck V(split) cannot see. Pooled splits are
+scored as one, so their rows do weigh alike.
 
 A row counts twice because it also trains in other splits, and that noise does not shrink with more
 of them. The factor 2 is calibrated by simulation (benchmarks/false_alarms.py), not proved. u is how
@@ -33,7 +38,7 @@ class TwoWay:
 
     `groups` has one array per split, which numbers each test row's group. `values` gives, for each
     learner, one array of row values per split, in the same order. u is the range of the two
-    learners' values, and at least `least_range`.
+    learners' values, and at least `least_range`. `pooled` splits were scored together.
     """
 
     def __init__(
@@ -41,10 +46,15 @@ class TwoWay:
         groups: Sequence[np.ndarray],
         values: Mapping[str, Sequence[np.ndarray]],
         least_range: float = 1.0,
+        *,
+        pooled: bool = False,
     ) -> None:
         self._splits, self._least_range = len(groups), least_range
         self._fixed_cohort = is_fixed_cohort(groups)
-        split_of_row = np.repeat(np.arange(self._splits), [len(rows) for rows in groups])
+        sizes = np.array([len(rows) for rows in groups])
+        split_of_row = np.repeat(np.arange(self._splits), sizes)
+        weights = np.ones(sizes.sum()) if pooled else 1 / sizes[split_of_row]
+        weights /= weights.sum()
         distinct, group_of_row = np.unique(np.concatenate(groups), return_inverse=True)
         self._groups = len(distinct)
         pairs, pair_of_row = np.unique(
@@ -56,9 +66,9 @@ class TwoWay:
         self._sums: dict[str, tuple[np.ndarray, ...]] = {}
         for learner, arrays in values.items():
             rows = np.concatenate(arrays, dtype=float)
-            self._means[learner] = mean = float(rows.mean())
+            self._means[learner] = mean = float(weights @ rows)
             self._extremes[learner] = float(rows.min()), float(rows.max())
-            by_pair = np.bincount(pair_of_row, rows - mean) / len(rows)
+            by_pair = np.bincount(pair_of_row, weights * (rows - mean))
             by_split = np.bincount(split_of_pair, by_pair)
             self._sums[learner] = (by_split, np.bincount(group_of_pair, by_pair), by_pair)
 
