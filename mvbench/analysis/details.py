@@ -49,7 +49,7 @@ def predictions_frame(
     findings: Findings, store: Store, cells: Sequence[Cell], levels: Sequence[Level]
 ) -> pd.DataFrame:
     """A row for each test row of each cell, at each level."""
-    leading = [*PLACE, *("condition", "level") * (levels != [UNALTERED])]
+    leading = [*PLACE] if levels == [UNALTERED] else [*PLACE, "condition", "level"]
     parts = []
     for cell in cells:
         outcome = store.outcome(cell.key)

@@ -117,12 +117,14 @@ class Findings:
             for learner, count in splits.items():
                 if learner not in controls:
                     places[learner].append(f"{dataset.record.name} ({count} of {planned})")
+        if not places:
+            return []
         told = [f"{learner} on {listed(where, 3)}" for learner, where in places.items()]
         return [
             f"Predicted one class for every test row: {'; '.join(told)}. That points to unscaled "
             "features (tune 'scale'), too much regularisation or skewed classes (set "
             "'class_weight'), so these scores may say little of the methods."
-        ] * bool(told)
+        ]
 
     @property
     def unaltered(self) -> list[str]:

@@ -145,7 +145,7 @@ class SweepFinder:
         for name in sample.statuses:
             if v := variants[name]:
                 levels[ALL_VIEWS_LEVEL].add(whole, v.line, v.line, filled=v.line in record.filled)
-                level = v.level + " alone" * (v.level == ALL_VIEWS_LEVEL)
+                level = f"{v.level} alone" if v.level == ALL_VIEWS_LEVEL else v.level
                 levels[level].add(sample, name, v.line, filled=name in record.filled)
         return levels
 

@@ -73,9 +73,9 @@ def _opening(findings: Findings) -> Iterator[Block]:
     yield Heading(study.name, level=1)
     yield from warning_blocks(findings)
     statuses = ", ".join(f"{n:,} {status}" for status, n in findings.counts.items() if n)
-    ablations = f" and {counted(len(study.ablations), 'ablation')}" * bool(study.ablations)
+    ablations = f" and {counted(len(study.ablations), 'ablation')}" if study.ablations else ""
     stored = sum(each.stored for each in study.learners)
-    origin = f" ({stored} stored in '{study.against}')" * bool(stored)
+    origin = f" ({stored} stored in '{study.against}')" if stored else ""
     yield Paragraph(
         f"{counted(len(study.learners), 'learner')}{origin}{ablations} on "
         f"{counted(len(study.datasets), 'data set')}, "

@@ -68,7 +68,9 @@ def leaderboard_figures(findings: Findings, styles: _Styles) -> Iterator[FigureP
         caption = (
             f"Mean {metric.name} against the mean fit time of a split, tuning included, on a log "
             f"scale. The {'upper' if metric.higher_is_better else 'lower'} left is best."
-        ) + f" Left out, far behind all others: {last}." * bool(last)
+        )
+        if last:
+            caption += f" Left out, far behind all others: {last}."
         if lacking := [each.learner for each in rivals if each.learner not in scores]:
             caption += f" Left out, with no mean over all the data sets: {wording.listed(lacking)}."
         times = charts.TimePanel(f"Cost {scope(findings, board)}", timings)

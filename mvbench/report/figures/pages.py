@@ -7,6 +7,7 @@ from mvbench import wording
 from mvbench.analysis.across import PairwiseTest
 from mvbench.analysis.comparisons import Comparison
 from mvbench.report.figures.charts import Difference
+from mvbench.report.sections.differences import name_with_unit
 from mvbench.store.records import DatasetRecord, MetricRecord
 
 _Panel = TypeVar("_Panel")
@@ -66,10 +67,10 @@ def difference_of(test: Comparison | PairwiseTest, metric: MetricRecord) -> Diff
 
 
 def difference_label(metric: MetricRecord, against: str) -> str:
-    return f"Difference in {metric.name} from {against}" + " (percentage points)" * metric.percent
+    label = f"Difference in {metric.name} from {against}"
+    return f"{label} (percentage points)" if metric.percent else label
 
 
 def score_label(metric: MetricRecord) -> str:
-    return (
-        metric.name + " (%)" * metric.percent + ", lower is better" * (not metric.higher_is_better)
-    )
+    label = name_with_unit(metric)
+    return label if metric.higher_is_better else f"{label}, lower is better"

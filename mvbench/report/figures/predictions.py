@@ -45,7 +45,7 @@ def plan_prediction_figures(results: Results) -> list[FigurePlan]:
             plans += [(plan, remark) for plan in planner(study, shown, asked)]
     plans += [(plan, "") for plan in diagnostic_figures(study, datasets)]
     sized = any(len(each.by(study.metrics[0])) > 1 for each in results.findings.datasets)
-    size = " The training size is the largest." * sized
+    size = " The training size is the largest." if sized else ""
     return [replace(plan, caption=plan.caption + remark + size) for plan, remark in plans]
 
 
@@ -90,11 +90,14 @@ def _rates(kind: str, study: Study, datasets: _Datasets, asked: bool) -> Iterato
                 break
         if found:
             positive = next(iter(found.values())).positive
-            title = heading(dataset.record) + f", class {positive}" * (positive is not None)
+            title = heading(dataset.record)
+            if positive is not None:
+                title += f", class {positive}"
             traces = [charts.Trace(styles[n], _plain(p.x), _plain(p.y)) for n, p in found.items()]
             panels.append(charts.RatePanel(title, tuple(traces)))
-    caption += f" A panel has at most the {_CURVES} best by {study.metrics[0].name}" * capped
-    caption += (", stored ones last." if stored else ".") * capped
+    if capped:
+        caption += f" A panel has at most the {_CURVES} best by {study.metrics[0].name}"
+        caption += ", stored ones last." if stored else "."
     if lacking:
         needs = "probabilities or of rows" if kind == "reliability" else "scores"
         caption += f" Left out for lack of {needs}: {wording.listed(list(lacking), 6)}."

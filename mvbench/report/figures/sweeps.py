@@ -69,8 +69,10 @@ def _filled(group: SweepGroup) -> set[str]:
 def _numbers(sweep: Sweep) -> list[float]:
     """The levels' places on a scale, or none. Unaltered rows are at 0, before rising levels."""
     altered = sweep.kind == "condition"
-    levels = [wording.level_value(step.level) for step in sweep.steps[altered:]]
-    numbers = [0.0] * altered + [level for level in levels if isinstance(level, float)]
+    levels = [wording.level_value(step.level) for step in sweep.steps]
+    if altered:
+        levels[0] = 0.0
+    numbers = [level for level in levels if isinstance(level, float)]
     if len(numbers) < len(sweep.steps):
         return []
     rising = numbers == sorted(set(numbers))
@@ -119,7 +121,9 @@ def _changes(
                 title = f"{name} on {_title(findings, group, sweep)}"
                 levels = tuple(step.level for step in sweep.steps[1:])
                 by_levels[levels].append(charts.DifferencePanel(title, None, changes, None))
-    label = f"{metric.name} minus that {group.reference}" + " (percentage points)" * metric.percent
+    label = f"{metric.name} minus that {group.reference}"
+    if metric.percent:
+        label += " (percentage points)"
     caption = (
         f"{group.title}: each learner's {metric.name} minus its own {group.reference}, with the "
         f"{100 * (1 - alpha):g}% confidence interval. A filled marker is significant after Holm's "

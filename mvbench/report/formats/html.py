@@ -61,9 +61,9 @@ def _templates() -> "Environment":
 def _classes(table: Table, marked: Collection[int], column: int, entry: Entry) -> str | None:
     """The style classes of an entry or a title."""
     names = [
-        "number" * (table.align[column] == ">"),
-        "marked" * (column in marked),
-        "long" * (len(entry.text) > _LONGEST_UNBROKEN),
+        "number" if table.align[column] == ">" else "",
+        "marked" if column in marked else "",
+        "long" if len(entry.text) > _LONGEST_UNBROKEN else "",
         entry.style,
     ]
     return " ".join(filter(None, names)) or None

@@ -107,7 +107,9 @@ def _tabulars(table: Table, form: _Form, height: float) -> Iterator[list[str]]:
         header = list(map(_stacked, header))
     height = max(height - max(len(_lines(title)) for title in header), _FEWEST_LINES)
     widths = [
-        max(_entry_width(entry, form) for entry in column) + form.gap + _MARK * (at in marked)
+        max(_entry_width(entry, form) for entry in column)
+        + form.gap
+        + (_MARK if at in marked else 0)
         for at, column in enumerate(zip(header, *rows, strict=True))
     ]
     measured = sum(row[0].style != "aside" for row in rows)
@@ -140,13 +142,15 @@ def _entry(entry: Entry, align: str, marked: bool, form: _Form) -> str:
     side = "l" if align == "<" else "r"
     stacked = r" \\ ".join([first, *more])
     text = rf"\begin{{tabular}}[t]{{@{{}}{side}@{{}}}}{stacked}\end{{tabular}}" if more else first
-    if entry.latex:  # The `\\` before it would take `[` or `*` as its own.
-        text = "{}" * entry.latex.lstrip().startswith(("[", "*")) + entry.latex
+    if entry.latex.lstrip().startswith(("[", "*")):  # The `\\` before would take it as its own.
+        text = "{}" + entry.latex
+    elif entry.latex:
+        text = entry.latex
     if entry.style in ("best", "aside"):
         text = rf"\{'textbf' if entry.style == 'best' else 'textit'}{{{text}}}"
     if entry.style == "tied":
         text += rf"\rlap{{\textsuperscript{{{escape(TIED_MARK)}}}}}"
-    return text + r"\enspace" * marked
+    return text + r"\enspace" if marked else text
 
 
 def _stacked(title: Entry) -> Entry:
@@ -170,7 +174,7 @@ def _wrapped(text: str) -> list[str]:
 
 
 def _entry_width(entry: Entry, form: _Form) -> float:
-    saved = 0.6 * (form.tight and " ± " in entry.text)
+    saved = 0.6 if form.tight and " ± " in entry.text else 0
     return (max(map(_width, _lines(entry))) - saved) * (_BOLD if entry.style == "best" else 1)
 
 

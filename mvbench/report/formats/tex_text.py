@@ -40,7 +40,8 @@ def escape(text: str) -> str:
     """The text for LaTeX. A character that its fonts lack is given by number, as `[U+5B66]`."""
     text = unicodedata.normalize("NFC", one_line(text))
     return "".join(
-        _character(c) + "{}" * text.startswith(_LIGATURES, at) for at, c in enumerate(text)
+        _character(c) + ("{}" if text.startswith(_LIGATURES, at) else "")
+        for at, c in enumerate(text)
     )
 
 

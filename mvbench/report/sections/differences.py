@@ -61,6 +61,16 @@ def metric_title(metric: MetricRecord) -> str:
     return metric.name if metric.higher_is_better else f"{metric.name} (lower is better)"
 
 
+def scores_title(metric: MetricRecord) -> str:
+    """The same, with the unit of a table of scores."""
+    return f"{metric_title(metric)} in percent" if metric.percent else metric_title(metric)
+
+
+def name_with_unit(metric: MetricRecord) -> str:
+    """Such as `accuracy (%)`."""
+    return f"{metric.name} (%)" if metric.percent else metric.name
+
+
 def _caption(settings: Sequence[DatasetComparison]) -> str:
     tests = list(dict.fromkeys(c.test for setting in settings for c in setting.comparisons))
     return f"Differences in {metric_title(settings[0].metric)}, by the {wording.listed(tests)} test"

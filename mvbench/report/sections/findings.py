@@ -55,7 +55,7 @@ def sentences(findings: Findings, *, brief: bool = False) -> list[str]:
     rankings = [ranked for ranked in findings.rankings if ranked.metric == metric]
     if rankings and rankings[-1].ranking.testable:
         curves = len(rankings) > 1 or len(settings) > len(scored)
-        scope = f" at {wording.train_size(rankings[-1].train_size)}" * curves
+        scope = f" at {wording.train_size(rankings[-1].train_size)}" if curves else ""
         ranking = rankings[-1].ranking
         across = f"{ranking_sentence(ranking, scope)} {open_gain(ranking, metric)}"
         found.insert(len(told), across.rstrip())

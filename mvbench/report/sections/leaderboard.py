@@ -34,9 +34,8 @@ def leaderboard_table(findings: Findings, board: Leaderboard, *, brief: bool = F
         for each in shown
     ]
     caption = f"Leaderboard by {metric_title(board.metric)} {scope(findings, board)}"
-    caption += f", {len(shown)} of {len(board.standings)} learners" * (
-        len(shown) < len(board.standings)
-    )
+    if len(shown) < len(board.standings):
+        caption += f", {len(shown)} of {len(board.standings)} learners"
     align = "<".ljust(len(rows[0]), ">")
     return Table(list(rows[0]), [list(row.values()) for row in rows], align, caption)
 
@@ -45,7 +44,7 @@ def scope(findings: Findings, board: Leaderboard) -> str:
     """Such as `on 23 data sets`."""
     sized = len({c.train_size for each in findings.datasets for c in each.settings}) > 1
     where = counted(len(board.datasets), "data set") if board.ranking else board.datasets[0]
-    return f"on {where}" + f" at {wording.train_size(board.train_size)}" * sized
+    return f"on {where} at {wording.train_size(board.train_size)}" if sized else f"on {where}"
 
 
 def own_learners(findings: Findings) -> list[str]:
@@ -70,7 +69,7 @@ def standing_sentences(findings: Findings) -> list[str]:
         f"{each.learner} ranks {each.place}" for each in board.standings if each.learner in own
     ]
     total = f" of {len(board.standings)} by {board.metric.name} {scope(findings, board)}."
-    return [wording.listed(found, 4) + total] * bool(found)
+    return [wording.listed(found, 4) + total] if found else []
 
 
 def _entries(board: Leaderboard, each: Standing, brief: bool) -> dict[str, str]:
@@ -79,11 +78,11 @@ def _entries(board: Leaderboard, each: Standing, brief: bool) -> dict[str, str]:
     entries = {board.metric.name: MISSING if math.isnan(each.score) else score}
     if ranking := board.ranking:
         low, high = ranking.rank_intervals[each.learner]
-        interval = f" ({low:.1f} to {high:.1f})" * (not brief)
+        interval = "" if brief else f" ({low:.1f} to {high:.1f})"
         entries["mean rank"] = f"{ranking.mean_ranks[each.learner]:.1f}{interval}"
     entries["difference"] = "" if each.learner == board.reference else MISSING
     if test and not math.isnan(test.difference):
-        interval = f" ({unit.interval(test.low, test.high)})" * (not math.isnan(test.low))
+        interval = "" if math.isnan(test.low) else f" ({unit.interval(test.low, test.high)})"
         entries["difference"] = (
             ARROWS.get(test.verdict, "") + unit.difference(test.difference) + interval
         )

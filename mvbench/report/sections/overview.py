@@ -20,7 +20,7 @@ from mvbench.report.blocks import (
     Table,
 )
 from mvbench.report.formats.tex_text import escape
-from mvbench.report.sections.differences import fewer_splits, metric_title
+from mvbench.report.sections.differences import fewer_splits, name_with_unit, scores_title
 from mvbench.store.records import LearnerRecord, MetricRecord, Study
 
 _LEARNERS_ABREAST = 5
@@ -46,7 +46,9 @@ def overview_parts(findings: Findings, mark: str) -> list[Fold]:
     lead_notes = overview_notes(findings, lead, mark)
 
     def blocks(table: Table, notes: list[str]) -> list[Block]:
-        return [table, *[Paragraph(" ".join(notes))] * bool(notes)] if table.rows else []
+        if not table.rows:
+            return []
+        return [table, Paragraph(" ".join(notes))] if notes else [table]
 
     parts = [
         (m.name, overview_table(findings, m), overview_notes(findings, m, mark)) for m in others
@@ -74,10 +76,7 @@ def calibration_table(findings: Findings) -> Table:
     learners, metrics = findings.study.learners, calibration_metrics(findings)
     lines = [
         [
-            Entry(
-                f"{place(dataset, setting)}, {setting.metric.name}"
-                + " (%)" * setting.metric.percent
-            ),
+            Entry(f"{place(dataset, setting)}, {name_with_unit(setting.metric)}"),
             *(score_entry(setting, e.name, e.name in dataset.record.filled) for e in learners),
         ]
         for dataset in findings.datasets
@@ -85,10 +84,12 @@ def calibration_table(findings: Findings) -> Table:
         if setting.metric in metrics
     ]
     lower = [metric.name for metric in metrics if not metric.higher_is_better]
-    direction = f" (lower is better{f' for {wording.listed(lower)}' * (len(lower) < len(metrics))})"
-    caption = (
-        f"Calibration on test rows{direction * bool(lower)}, mean ± standard deviation over splits"
-    )
+    direction = ""
+    if len(lower) == len(metrics):
+        direction = " (lower is better)"
+    elif lower:
+        direction = f" (lower is better for {wording.listed(lower)})"
+    caption = f"Calibration on test rows{direction}, mean ± standard deviation over splits"
     return learner_table(findings, "data set", learners, lines, caption)
 
 
@@ -117,7 +118,7 @@ def overview_table(findings: Findings, metric: MetricRecord) -> Table:
                 lines.append([Entry(dataset.record.name + _QUOTED, "aside"), *own])
                 figures = {name: text for name, text in figures.items() if name not in names}
             quoted[len(lines) - 1] = figures
-    title = metric_title(metric) + " in percent" * metric.percent
+    title = scores_title(metric)
     caption = f"Test {title}, mean ± standard deviation over splits"
     return learner_table(findings, "data set", learners, lines, caption, quoted)
 
@@ -167,7 +168,8 @@ def best_note(best_mark: str, settings: Sequence[DatasetComparison], alpha: floa
 def marks_of(learner: LearnerRecord, study: Study) -> str:
     """What follows its name in a table."""
     mixed = not all(each.stored for each in study.learners)
-    return TRANSDUCTIVE_MARK * learner.transductive + STORED_MARK * (learner.stored and mixed)
+    marks = TRANSDUCTIVE_MARK if learner.transductive else ""
+    return marks + STORED_MARK if learner.stored and mixed else marks
 
 
 def mark_notes(study: Study) -> list[str]:
@@ -176,13 +178,14 @@ def mark_notes(study: Study) -> list[str]:
         f"{TRANSDUCTIVE_MARK} marks a transductive learner, which saw the features of the test "
         "rows in training, without their labels."
     )
-    return [transductive] * any(each.transductive for each in study.learners) + stored_notes(study)
+    notes = [transductive] if any(each.transductive for each in study.learners) else []
+    return notes + stored_notes(study)
 
 
 def stored_notes(study: Study) -> list[str]:
     """The sentence on the mark of stored learners, if only some are."""
     mixed = len({each.stored for each in study.learners}) > 1
-    return [f"{STORED_MARK} marks stored results, from '{study.against}'."] * mixed
+    return [f"{STORED_MARK} marks stored results, from '{study.against}'."] if mixed else []
 
 
 def timing_table(findings: Findings) -> Table:
@@ -252,7 +255,7 @@ def score_entry(setting: DatasetComparison, learner: str, filled: bool) -> Entry
     if summary is None:
         return Entry(setting.gaps.get(learner, wording.MISSING))
     text = wording.unit_of(setting.metric).score(summary.mean, summary.std)
-    text += fewer_splits(summary.n, setting) + FILLED_MARK * filled
+    text += fewer_splits(summary.n, setting) + (FILLED_MARK if filled else "")
     ranks = _ranks(setting)
     if ranks[learner] == 1 and len(ranks) > 1:
         return Entry(text, "best")
@@ -271,8 +274,9 @@ def _ranks(setting: DatasetComparison) -> dict[str, int]:
 def _label(learner: LearnerRecord, mark: str) -> Entry:
     # Braces end a command's name, and `escape` drops the space that a mark may begin with.
     rest = learner.name.removeprefix(learner.variant.of) + mark if learner.variant else mark
-    suffix = rest and "{" + " " * rest.startswith(" ") + escape(rest) + "}"
-    return Entry(learner.name + mark, latex=learner.latex and learner.latex + suffix)
+    space = " " if rest.startswith(" ") else ""
+    suffix = "{" + space + escape(rest) + "}" if rest else ""
+    return Entry(learner.name + mark, latex=learner.latex + suffix if learner.latex else "")
 
 
 def _quotes(figures: Mapping[str, str], names: Iterable[str]) -> list[Entry]:

@@ -54,11 +54,11 @@ def _split(split: Mapping[str, Any]) -> str:
         sizes = [_size(size) for size in (train if isinstance(train, list) else [train])]
         return (
             f"Each data set had {counted(params['repeats'], 'stratified random split')}"
-            f"{' at each size' * (len(sizes) > 1)}, training on {listed(sizes)}"
-            f"{' of the rows' * sizes[-1].endswith('%')}."
+            f"{' at each size' if len(sizes) > 1 else ''}, training on {listed(sizes)}"
+            f"{' of the rows' if sizes[-1].endswith('%') else ''}."
         )
     if split["use"] == "kfold":
-        repeats = f", {params['repeats']} times over" * (params["repeats"] > 1)
+        repeats = f", {params['repeats']} times over" if params["repeats"] > 1 else ""
         return f"Each data set had stratified {params['folds']}-fold cross-validation{repeats}."
     return f"The splits came from the splitter {_named(split)}."
 
@@ -113,12 +113,12 @@ def _time_limit(seconds: float | None) -> str:
 
 def _conditions(conditions: Sequence[Mapping[str, Any]]) -> str:
     told = listed([_named(condition) for condition in conditions])
-    return told and f"Each fitted model was scored again on test rows altered by {told}."
+    return f"Each fitted model was scored again on test rows altered by {told}." if told else ""
 
 
 def _named(entry: Mapping[str, Any]) -> str:
     params = {**entry.get("sweep", {}), **entry["params"]}
-    return f"'{entry['use']}'" + f" ({_settings(params)})" * bool(params)
+    return f"'{entry['use']}' ({_settings(params)})" if params else f"'{entry['use']}'"
 
 
 def _unlabelled(protocol: Mapping[str, Any]) -> str:
@@ -137,7 +137,7 @@ def _setup(record: LearnerRecord | DatasetRecord, entry: Mapping[str, Any]) -> s
             facts.append(f"A stratified sample of {counted(entry['sample'], 'row')}.")
         if record.views:
             views = [_view(record, name) for name in record.views]
-            made = f", by {' then '.join(record.pipeline)}" * bool(record.pipeline)
+            made = f", by {' then '.join(record.pipeline)}" if record.pipeline else ""
             facts.append(f"Views: {listed(views)}{made}.")
     else:
         if entry.get("views"):

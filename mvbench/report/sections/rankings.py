@@ -97,13 +97,13 @@ def open_gain(ranking: Ranking, metric: MetricRecord) -> str:
     gain, a, b, mean, low, high = max(undecided)
     unit = wording.unit_of(metric)
     bound = f"a mean gain of more than {unit.amount(gain)}" if gain > 0 else "a mean gain"
-    others = len(undecided) - 1
-    return (
+    told = (
         f"On average {a} differs from {b} by {unit.difference(mean)} (interval "
         f"{unit.interval(low, high)}), which is not significant and rules out {bound}."
-        + f" So do the intervals of the {counted(others, 'other undecided pair')}."
-        * bool(others)
     )
+    if others := len(undecided) - 1:
+        told += f" So do the intervals of the {counted(others, 'other undecided pair')}."
+    return told
 
 
 def _wins(ranking: Ranking, leader: str, wins: list[tuple[str, str]]) -> Iterator[str]:

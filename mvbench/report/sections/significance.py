@@ -91,7 +91,9 @@ def _legend(findings: Findings, comparisons: Sequence[Comparison]) -> Iterator[s
     plain = [metric.name for metric in study.metrics if not metric.percent]
     unit = ""
     if len(plain) < len(study.metrics):
-        unit = ", in percentage points" + f" (but for {wording.listed(plain)})" * bool(plain)
+        unit = ", in percentage points"
+        if plain:
+            unit += f" (but for {wording.listed(plain)})"
     yield (
         f"A difference is the first learner minus the second{unit}, with its "
         f"{100 * (1 - study.alpha):g}% confidence interval. Verdicts are about the first learner, "

@@ -17,7 +17,7 @@ from mvbench.report.blocks import (
     Paragraph,
     Table,
 )
-from mvbench.report.sections.differences import ARROWS, VERDICTS, metric_title
+from mvbench.report.sections.differences import ARROWS, VERDICTS, scores_title
 from mvbench.report.sections.overview import (
     FILLED_NOTE,
     best_note,
@@ -73,7 +73,7 @@ class SweepGroup:
     def steps(self) -> Iterator[tuple[str, Step]]:
         """Each step, under a title that tells it from the others."""
         for sweep in self.sweeps:
-            place = f"{self.place(sweep)}, " * (len(self.sweeps) > 1)
+            place = f"{self.place(sweep)}, " if len(self.sweeps) > 1 else ""
             yield from ((place + step.level, step) for step in sweep.steps)
 
 
@@ -102,10 +102,12 @@ def sweep_table(findings: Findings, group: SweepGroup) -> Table:
     names = list(dict.fromkeys(name for sweep in group.sweeps for name in sweep.learners))
     lines = [[Entry(title), *(_entry(step, n) for n in names)] for title, step in group.steps()]
     first, metric = group.sweeps[0], findings.study.metrics[0]
-    caption = f"{group.title}{f', on {group.place(first)}' * (len(group.sweeps) == 1)}"
-    caption += f", by {first.parameter}" * (first.kind == "condition" and bool(first.parameter))
-    caption += f": {metric_title(metric)}{' in percent' * metric.percent}"
-    caption += ", mean ± standard deviation over splits"
+    caption = group.title
+    if len(group.sweeps) == 1:
+        caption += f", on {group.place(first)}"
+    if first.kind == "condition" and first.parameter:
+        caption += f", by {first.parameter}"
+    caption += f": {scores_title(metric)}, mean ± standard deviation over splits"
     records = [record_of(findings, first, name) for name in names]
     return learner_table(findings, first.parameter or "test rows", records, lines, caption)
 
@@ -145,7 +147,7 @@ def sweep_notes(findings: Findings, group: SweepGroup, best_mark: str) -> list[s
     if any(step.filled & step.setting.summaries.keys() for step in steps):
         notes.append(FILLED_NOTE)
     if any(record_of(findings, s, name).transductive for s in group.sweeps for name in s.learners):
-        seen = "unaltered " * (first.kind == "condition")
+        seen = "unaltered " if first.kind == "condition" else ""
         notes.append(f"{TRANSDUCTIVE_MARK} saw the {seen}test rows in training, without labels.")
     return notes + stored_notes(findings.study)
 
@@ -158,9 +160,10 @@ def _test_tables(findings: Findings, group: SweepGroup) -> Iterator[Table]:
         for c in step.setting.comparisons:
             if findings.baseline or step.setting.best in (c.a, c.b):
                 rivals.append((title, f"{c.a} vs {c.b}", c.a, c))
+    between = "Between learners" if findings.baseline else "Between learners, against the best"
     for caption, subject, tests in (
         (f"Each learner minus itself {group.reference}", "learner", changes),
-        ("Between learners" + ", against the best" * (not findings.baseline), "comparison", rivals),
+        (between, "comparison", rivals),
     ):
         rows = [
             [
@@ -170,4 +173,5 @@ def _test_tables(findings: Findings, group: SweepGroup) -> Iterator[Table]:
             for title, about, name, c in tests
         ]
         header = ["level", subject, "difference", f"{level:g}% interval", "p (Holm)", "verdict"]
-        yield from [Table(header, rows, "<<>>><", caption)] * bool(rows)
+        if rows:
+            yield Table(header, rows, "<<>>><", caption)

@@ -57,7 +57,7 @@ def draw_confusions(chart: charts.ConfusionChart) -> Figure:
         axes.set(ylim=(count - 0.5, -0.5), xlabel="Predicted class", ylabel="True class")
         axes.set_box_aspect(1)
         axes.spines[:].set_visible(True)
-        axes.set_xticks(range(count), labels, rotation=90 * rotate)
+        axes.set_xticks(range(count), labels, rotation=90 if rotate else 0)
         axes.set_yticks(range(count), labels)
         if (size := min(SIZE, SIZE * 0.92 * side / count / width("100"))) >= 5:
             for row, column in np.argwhere(shares >= (0.5 if count > 6 else 0)):
@@ -128,6 +128,7 @@ def _fitted(names: Sequence[str], room: float, tall: float) -> list[str]:
     if not all(map(fits, names)):
         ends = (match.end() for match in re.finditer(r"[\W_]", names[0]))
         shared = max((end for end in ends if len({name[:end] for name in names}) == 1), default=0)
-        names = ["…" * bool(shared) + name[shared:] for name in names]
+        if shared:
+            names = ["…" + name[shared:] for name in names]
     cuts = [[n, *(f"{n[:k]}…{n[-k:]}" for k in range(min(len(n) // 2, 60), 0, -1))] for n in names]
     return [wrapped(next(filter(fits, each), each[-1]), room) for each in cuts]
