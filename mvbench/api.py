@@ -19,7 +19,7 @@ from mvbench.parameters import check_parameters
 from mvbench.planning.pending import PendingWork, Stored, find_pending
 from mvbench.planning.plan import Selection
 from mvbench.registry.catalogue import Registry
-from mvbench.report.files import OUTPUT_NAMES, write_report
+from mvbench.report.files import OUTPUT_NAMES, report_folder, write_report
 from mvbench.specs import DatasetSpec, LearnerSpec
 from mvbench.store.database import Store
 from mvbench.store.merging import Merge
@@ -93,7 +93,7 @@ def run(
     results = Run.planned(bound, out, selection, resources, fresh=fresh, offline=offline).start()
     missing = [each for each in results.findings.study.datasets if each.unavailable]
     skips = [f"'{each.name}' was skipped: {each.unavailable}" for each in missing]
-    for message in (*results.findings.alerts, *skips):
+    for message in (*results.findings.alerts, *skips, *report_folder(results.folder).notices()):
         warnings.warn(message, stacklevel=2)
     return results
 

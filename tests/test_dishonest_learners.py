@@ -63,7 +63,7 @@ def test_a_learner_that_reads_the_rest_of_its_batch_is_noticed(compute):
     honest = ["smoothed", "guessing", "svm", "mvmed"]
     others = [{"use": "smoothed", "name": "nine", "params": {"window": 9}}, "centring"]
     cells = compute(suite([*honest, *others], {"signal": 0.6}, views=["noise"]))
-    assert {cell.learner for cell, outcome, _ in cells if outcome.transductive} == {
+    assert {cell.learner for cell, outcome, _ in cells if outcome.batch_dependent} == {
         "nine",
         "centring",
     }
@@ -89,3 +89,11 @@ def test_a_plugin_recalls_nothing_from_the_training_rows_of_another_fold(tmp_pat
     folds = {"use": "kfold", "params": {"folds": 2}}
     results = mvbench.run(suite(["across-folds"], split=folds), tmp_path, jobs=1)
     assert results.scores.accuracy.tolist() == [CHANCE] * 2
+
+
+def test_the_report_marks_a_learner_that_reads_the_rest_of_its_batch(run_here):
+    results = run_here(suite(["centring", "smoothed"], {"signal": 0.6}, conditions=[DROP_SIGNAL]))
+    report = (results.folder / "report.md").read_text(encoding="utf-8")
+    assert "centring†" in report and "smoothed†" not in report
+    assert "which used the other test rows to predict each one" in report
+    assert "No learner trained on a test row" in report

@@ -173,6 +173,12 @@ class Findings:
             if (cells := tuple(cell for cell in problem.cells if cell.learner not in stored))
         ]
         lines = [*self.warnings, *self.single_class, *self.unaltered, *brief_sentences(own)]
+        lines += [
+            f"{each.name} is marked as transductive: its prediction for a row depends on the other "
+            "test rows."
+            for each in self.study.learners
+            if each.batch_dependent and not each.stored
+        ]
         return [line for line in (*lines, self.narrow_grids) if line]
 
 
@@ -183,6 +189,7 @@ def gather_findings(
     tuning: TuningTally,
 ) -> Findings:
     """Work out the findings, holding the rows of one data set and training size at a time."""
+    study = _with_batch_dependence(study, cells)
     learners = [learner.name for learner in study.learners]
     # A run that was narrowed to some learners may have left the baseline out.
     baseline = baseline_among(learners, study.baseline)
@@ -218,6 +225,15 @@ def gather_findings(
         *(tuple(tuning.choices()), tuple(tuning.budgets()), swept),
         make_leaderboard(study, baseline, by_name, swept, leads),
     )
+
+
+def _with_batch_dependence(study: Study, cells: Sequence[tuple[Cell, Outcome]]) -> Study:
+    found = {cell.learner for cell, outcome in cells if outcome.batch_dependent}
+    learners, ablations = (
+        tuple(replace(each, batch_dependent=each.name in found) for each in records)
+        for records in (study.learners, study.ablations)
+    )
+    return replace(study, learners=learners, ablations=ablations)
 
 
 def _rankings(

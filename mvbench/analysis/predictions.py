@@ -93,9 +93,9 @@ class Points(NamedTuple):
     positive: str | None = None
 
 
-def roc(splits: Splits) -> Points | None:
+def roc(splits: Splits, positive: Any = None) -> Points | None:
     """The true positive rate against the false positive rate, averaged vertically."""
-    positive, heights = _positive(splits, None), []
+    positive, heights = _positive(splits, positive), []
     for hits, false in _counts(splits, positive):
         heights.append(np.interp(_GRID, np.r_[0, false / false[-1]], np.r_[0, hits / hits[-1]]))
     return Points(np.r_[0, _GRID], np.r_[0, np.mean(heights, 0)], positive) if heights else None
@@ -111,7 +111,10 @@ def precision_recall(splits: Splits, positive: Any = None) -> Points | None:
 
 def _positive(splits: Splits, named: Any) -> str | None:
     names = class_names(splits)
-    return _spelling(named) if named is not None else names[1] if len(names) == 2 else None
+    if named is None:
+        return names[1] if len(names) == 2 else None
+    written = map(str, next(iter(splits.values())).classes)
+    return dict(zip(written, names, strict=True)).get(str(named), _spelling(named))
 
 
 def _counts(splits: Splits, positive: str | None) -> Iterator[tuple[np.ndarray, np.ndarray]]:

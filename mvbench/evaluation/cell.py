@@ -76,7 +76,7 @@ def _predict(
         fits=tuned.fits,
         diagnostics=diagnostics,
         altered=tuple(altered),
-        transductive=predictor.transductive,
+        batch_dependent=predictor.batch_dependent,
     )
     return outcome, replace(unaltered.predictions, altered=under)
 

@@ -31,14 +31,14 @@ class Predicted:
 class Predictor:
     """Each batch goes to a new copy of the model, which so carries nothing from one to the next.
 
-    `transductive` becomes true once a row's prediction has depended on other test rows.
+    `batch_dependent` becomes true once a row's prediction has depended on other test rows.
     """
 
     recipe: Recipe
     dataset: Dataset
     rows: Partition
     tuned: Tuned
-    transductive: bool = False
+    batch_dependent: bool = False
 
     def predict(self, condition: BoundCondition | None = None) -> Predicted:
         """In the data's order."""
@@ -49,8 +49,8 @@ class Predictor:
         with naming_rows(test.source.views, ids[test.source.order]):
             predictions = self._stored(outputs, test.source.inverse)
         seconds = work_clock() - began
-        if not self.transductive and (condition is None or self._is_last_level(condition)):
-            self.transductive = self._depends_on_other_rows(test, outputs)
+        if not self.batch_dependent and (condition is None or self._is_last_level(condition)):
+            self.batch_dependent = self._depends_on_other_rows(test, outputs)
         return Predicted(predictions, filled, seconds)
 
     def _copy(self) -> Tuned:

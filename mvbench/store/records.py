@@ -61,7 +61,7 @@ class Outcome:
     `tuning_seconds` is all that came before the `final_fit_seconds`, and `predict_seconds` is for
     the unaltered test rows. `fits` counts every fit. Scores are derived from the predictions:
     `scored_by` is a digest of the metrics that did it, and `metric_warnings` are their `warnings`.
-    `transductive` says that a test row's prediction depended on the other test rows.
+    `batch_dependent` says that a test row's prediction depended on the other test rows.
     """
 
     status: Status
@@ -83,7 +83,7 @@ class Outcome:
     altered: tuple[Altered, ...] = ()
     scored_by: str = ""
     metric_warnings: tuple[str, ...] = ()
-    transductive: bool = False
+    batch_dependent: bool = False
 
     def under(self, at: Level) -> "Outcome":
         """The status and scores under a condition. A cell that has none there keeps its status."""
@@ -294,10 +294,11 @@ class DatasetRecord:
 
 @dataclass(frozen=True)
 class LearnerRecord:
-    """A learner of the suite. A `transductive` one saw the test rows' features, unlabelled.
+    """A learner of the suite. A `transductive` one trained on the test rows' features.
 
     `latex` is its label in LaTeX, as the suite wrote it. A `stored` one comes from a reference.
-    `code` is a digest of the source of its plugins.
+    `code` is a digest of the source of its plugins. Analysis sets `batch_dependent`, for one whose
+    prediction for a row depended on the other test rows in any cell.
     """
 
     name: str
@@ -310,6 +311,7 @@ class LearnerRecord:
     latex: str = ""
     stored: bool = False
     code: str = ""
+    batch_dependent: bool = False
 
     @property
     def is_control(self) -> bool:

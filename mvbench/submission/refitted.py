@@ -69,7 +69,7 @@ def problems(cells: Sequence[Refitted], metrics: Metrics) -> Iterator[str]:
     for cell in cells:
         if cell.stored_rows.altered.keys() != cell.fresh_rows.altered.keys():
             yield "it has predictions under other conditions"
-        if cell.fresh.transductive and not cell.stored.transductive:
+        if cell.fresh.batch_dependent and not cell.stored.batch_dependent:
             yield "its predictions depend on the other test rows, and it is not marked so"
         marked = {each.at for each in cell.stored.altered if each.filled}
         if any(each.filled and each.at not in marked for each in cell.fresh.altered):

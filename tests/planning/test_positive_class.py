@@ -3,6 +3,7 @@ import pytest
 from sklearn.metrics import average_precision_score
 
 from mvbench import Dataset, InputError
+from mvbench.report.figures.predictions import plan_prediction_figures
 
 
 def suite(**positives):
@@ -32,6 +33,11 @@ def test_each_data_set_is_scored_for_its_own_positive_class(run_here, first):
         rows = results.predictions(name)
         expected = average_precision_score(rows.label == positive, rows[f"p:{positive}"])
         assert scores[name] == pytest.approx(expected)
+    report = (results.folder / "report.md").read_text(encoding="utf-8")
+    assert "is that of the class 'IBD' on named and 'control' on default." in report
+    [plan] = plan_prediction_figures(results)
+    titles = [panel.title for panel in plan.chart.panels]
+    assert titles == ["named, class IBD", "default, class control"]
 
 
 def test_a_positive_class_that_the_data_lacks_is_refused(run_here):

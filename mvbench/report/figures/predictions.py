@@ -81,7 +81,7 @@ def _rates(kind: str, study: Study, datasets: _Datasets, asked: bool) -> Iterato
     for dataset in datasets:
         found: dict[str, numbers.Points] = {}
         for name in sorted(dataset.cells, key=lambda name: name in stored):
-            if not (points := curve(dataset.predictions(name))):
+            if not (points := curve(dataset.predictions(name), dataset.record.positive or None)):
                 lacking[name] = None
             elif asked or len(found) < _CURVES:
                 found[name] = points
@@ -110,7 +110,7 @@ def _rates(kind: str, study: Study, datasets: _Datasets, asked: bool) -> Iterato
 
 def _rate_kind(
     kind: str, study: Study
-) -> tuple[Callable[[numbers.Splits], numbers.Points | None], str, str, str]:
+) -> tuple[Callable[[numbers.Splits, str | None], numbers.Points | None], str, str, str]:
     """How a curve is computed, with its metric's parameters; the axes' labels; and the caption."""
     entries = study.suite.get("protocol", {}).get("metrics", [])
     params = {entry["use"]: entry["params"] for entry in reversed(entries)}
@@ -121,8 +121,11 @@ def _rate_kind(
     if kind == "roc":
         return numbers.roc, "False positive rate", "True positive rate", f"ROC {averaged}"
     if kind == "precision-recall":
-        positive = params.get("average-precision", {}).get("positive")
-        curve = partial(numbers.precision_recall, positive=positive)
+        own = params.get("average-precision", {}).get("positive")
+
+        def curve(splits: numbers.Splits, positive: str | None) -> numbers.Points | None:
+            return numbers.precision_recall(splits, positive if own is None else own)
+
         return curve, "Recall", "Precision", f"Precision-recall {averaged}"
     bins = params.get("ece", {}).get("bins", 15)
     caption = (
@@ -130,8 +133,12 @@ def _rate_kind(
         f"{bins} equal-width bins over the test rows of all splits. Bins of under {_BIN_ROWS} rows "
         "are not drawn. A learner below the diagonal is overconfident."
     )
-    curve = partial(numbers.reliability, bins=bins, least=_BIN_ROWS)
-    return curve, "Confidence", "Accuracy", caption
+    return (
+        lambda splits, _: numbers.reliability(splits, bins, _BIN_ROWS),
+        "Confidence",
+        "Accuracy",
+        caption,
+    )
 
 
 def _plain(values: Any) -> tuple[Any, ...]:

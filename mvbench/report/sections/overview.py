@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from mvbench import wording
 from mvbench.analysis.findings import DatasetFindings, Findings
+from mvbench.analysis.positive import class_scored
 from mvbench.analysis.settings import DatasetComparison
 from mvbench.report.blocks import (
     BEST_MARK,
@@ -143,6 +144,7 @@ def overview_notes(findings: Findings, metric: MetricRecord, best_mark: str) -> 
             "scored on pooled predictions: those of each repeat of cross-validation, or else of "
             "all splits. Any ± is over those pools."
         )
+    notes += _positive_notes(study, metric)
     notes += mark_notes(study)
     if any(
         set(d.record.filled) & set(c.summaries) for d in findings.datasets for c in d.by(metric)
@@ -153,6 +155,16 @@ def overview_notes(findings: Findings, metric: MetricRecord, best_mark: str) -> 
         source = study.published.source.rstrip(".")
         notes.append(f"Published figures are quoted, and neither ranked nor tested: {source}.")
     return notes
+
+
+def _positive_notes(study: Study, metric: MetricRecord) -> list[str]:
+    """The sentence on the class that the metric is of, if it has one on any data set."""
+    named = [
+        f"'{positive}' on {record.name}"
+        for record in study.datasets
+        if (positive := class_scored(study, record, metric))
+    ]
+    return [f"{metric.name} is that of the class {wording.listed(named)}."] if named else []
 
 
 def best_note(best_mark: str, settings: Sequence[DatasetComparison], alpha: float) -> str:
@@ -168,18 +180,24 @@ def best_note(best_mark: str, settings: Sequence[DatasetComparison], alpha: floa
 def marks_of(learner: LearnerRecord, study: Study) -> str:
     """What follows its name in a table."""
     mixed = not all(each.stored for each in study.learners)
-    marks = TRANSDUCTIVE_MARK if learner.transductive else ""
+    marks = TRANSDUCTIVE_MARK if learner.transductive or learner.batch_dependent else ""
     return marks + STORED_MARK if learner.stored and mixed else marks
 
 
 def mark_notes(study: Study) -> list[str]:
     """Sentences on the marks that follow learners' names."""
-    transductive = (
-        f"{TRANSDUCTIVE_MARK} marks a transductive learner, which saw the features of the test "
-        "rows in training, without their labels."
-    )
-    notes = [transductive] if any(each.transductive for each in study.learners) else []
-    return notes + stored_notes(study)
+    return transductive_notes(study.learners) + stored_notes(study)
+
+
+def transductive_notes(learners: Sequence[LearnerRecord]) -> list[str]:
+    """The sentence on the mark of transductive learners, if any of these is one."""
+    ways = []
+    if any(each.transductive for each in learners):
+        ways.append("saw the features of the test rows in training, without their labels")
+    if any(each.batch_dependent for each in learners):
+        ways.append("used the other test rows to predict each one")
+    transductive = f"{TRANSDUCTIVE_MARK} marks a transductive learner, which {', or '.join(ways)}."
+    return [transductive] if ways else []
 
 
 def stored_notes(study: Study) -> list[str]:

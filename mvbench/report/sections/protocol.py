@@ -28,7 +28,7 @@ def procedure_blocks(study: Study) -> Iterator[Block]:
             _tuning(protocol["tune"], study.metrics[0].name),
             _search(protocol),
             _time_limit(protocol.get("timeout")),
-            _unlabelled(protocol),
+            _unlabelled(protocol, study),
             f"The test rows were scored by {listed([metric.name for metric in study.metrics])}.",
             _conditions(protocol.get("conditions", ())),
         ]
@@ -121,8 +121,11 @@ def _named(entry: Mapping[str, Any]) -> str:
     return f"'{entry['use']}' ({_settings(params)})" if params else f"'{entry['use']}'"
 
 
-def _unlabelled(protocol: Mapping[str, Any]) -> str:
+def _unlabelled(protocol: Mapping[str, Any], study: Study) -> str:
     source, most = protocol["unlabeled"], protocol["max_unlabeled"]
+    saw_test_rows = any(each.transductive for each in study.learners)
+    if source == "test" and protocol.get("conditions") and not saw_test_rows:
+        return "No learner trained on a test row, even without its label."
     rows = _UNLABELLED.get(source) or (
         f"{wording.train_size(str(source))} of the held-out rows (scored for no learner)"
     )

@@ -9,7 +9,6 @@ from mvbench.analysis.findings import Findings
 from mvbench.analysis.sweeps import Step, Sweep
 from mvbench.report.blocks import (
     BEST_MARK,
-    TRANSDUCTIVE_MARK,
     Block,
     Entry,
     Fold,
@@ -24,6 +23,7 @@ from mvbench.report.sections.overview import (
     learner_table,
     score_entry,
     stored_notes,
+    transductive_notes,
 )
 from mvbench.store.records import LearnerRecord
 
@@ -146,9 +146,8 @@ def sweep_notes(findings: Findings, group: SweepGroup, best_mark: str) -> list[s
         notes.append("Models were tuned and fitted once, on unaltered rows.")
     if any(step.filled & step.setting.summaries.keys() for step in steps):
         notes.append(FILLED_NOTE)
-    if any(record_of(findings, s, name).transductive for s in group.sweeps for name in s.learners):
-        seen = "unaltered " if first.kind == "condition" else ""
-        notes.append(f"{TRANSDUCTIVE_MARK} saw the {seen}test rows in training, without labels.")
+    records = [record_of(findings, s, name) for s in group.sweeps for name in s.learners]
+    notes += transductive_notes(records)
     return notes + stored_notes(findings.study)
 
 
