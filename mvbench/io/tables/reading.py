@@ -1,5 +1,6 @@
 """Choosing the reader for a table's file."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from mvbench.errors import InputError
@@ -26,4 +27,5 @@ def read_table(
     if path.suffix.lower() == ".parquet":
         return read_parquet(path)
     with open_text(path, encoding) as file:
-        return parse_delimited(path.name, list(file), header)
+        table = parse_delimited(path.name, list(file), header)
+    return replace(table, notes=(*file.notes, *table.notes))

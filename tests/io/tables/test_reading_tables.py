@@ -186,3 +186,19 @@ def test_a_workbook_is_read_from_the_sheet_with_the_data(tmp_path):
     path.write_bytes(path.read_bytes()[:900])
     with pytest.raises(InputError, match="damaged"):
         read_table(path)
+
+
+@pytest.mark.parametrize("word", ["café", "犬", "✓", "<meta charset=windows-1252> café"])
+@pytest.mark.parametrize("rows", [3, 500])
+def test_utf_8_is_utf_8_whatever_the_cells_say(read, word, rows):
+    mention = "<meta charset=windows-1252>"
+    table = read(f"x,text\n1,{mention}\n" + "2,plain words\n" * rows + f"3,{word}\n" * 3)
+    assert (table.cells[-1, 1], table.notes) == (word, ())
+
+
+def test_a_guessed_encoding_gets_a_note(read):
+    text = "x,label\n1,да\n2,нет\n3,да\n"
+    [note] = read(text.encode("cp1251")).notes
+    assert "guess" in note and "'encoding'" in note
+    assert not read(text.encode("cp1251"), encoding="cp1251").notes
+    assert not read(text.encode("utf-16")).notes

@@ -210,3 +210,34 @@ def test_a_stray_byte_that_would_make_another_class_is_located(file, stray):
 @pytest.mark.parametrize("labels", [("IFN-β", "IFN-δ"), ("犬", "猫"), ("Größe", "Grüße")])
 def test_classes_may_differ_in_accents_alone(file, labels):
     assert tuple(load_file(path=file("t.csv", "x,label\n" + teas(*labels))).labels[:2]) == labels
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("t.csv", "x,label\n" + teas("thé", "café")),
+        ("t.arff", "@attribute x real\n@attribute k {thé,café}\n@data\n" + teas("thé", "café")),
+        ("t.svm", "thé 1:2\ncafé 1:3\n" * 3),
+    ],
+    ids=["csv", "arff", "svmlight"],
+)
+def test_a_guessed_encoding_is_noted_once_in_any_format(file, name, text):
+    data = load_file(path=file(name, text.encode("cp1252")))
+    assert data.labels[:2].tolist() == ["thé", "café"]
+    assert sum("guess" in note for note in data.notes) == 1
+
+
+def test_a_guessed_encoding_is_noted_for_lines_of_text_and_lists_of_names(file):
+    texts = file("texts.txt", "un thé\nun café\n".encode("cp1252") * 6)
+    views = {"words": texts, "v": file("v.csv", TABLE.to_csv(index=False))}
+    names = {"v": file("names.txt", "größe\nb\nc\n".encode("cp1252"))}
+    data = load_file(views=views, label="label", kinds={"words": "text"}, feature_names=names)
+    guessed = [note.partition(":")[0] for note in data.notes if "guess" in note]
+    assert sorted(guessed) == ["names.txt", "texts.txt"]
+
+
+def test_zstandard_needs_no_further_package(file):
+    content = TABLE.to_csv(index=False).encode()
+    # A frame of one uncompressed block, as RFC 8878 lays it out.
+    header = b"\x28\xb5\x2f\xfd\x00\x58" + (len(content) << 3 | 1).to_bytes(3, "little")
+    assert_is_the_table(load_file(path=file("t.csv.zst", header + content)))

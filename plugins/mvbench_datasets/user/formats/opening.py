@@ -85,20 +85,24 @@ def open_source(
             raise InputError(f"{path.name} does not hold a matrix of real numbers.")
         matrix = matrix.reshape(-1, 1) if matrix.ndim < 2 else matrix.T if transposed else matrix
         return MatrixSource(path.name, matrix)
-    upright_header = False if transposed else header
     if suffix_of(path) in _BINARY_TABLES:
-        table = read_table(path, sheet=sheet, header=upright_header)
+        table = read_table(path, sheet=sheet, header=False if transposed else header)
+        return TableSource(_transposed(table, header) if transposed else table)
+    with open_text(path, encoding) as file:
+        lines = list(file)
+    if suffix_of(path) == ".arff" or is_arff(lines[:20]):
+        source = read_arff(path.name, lines)
+    elif suffix_of(path) in _SVMLIGHT or is_svmlight(lines[:20]):
+        source = read_svmlight(path.name, lines)
+    elif transposed:
+        table = parse_delimited(path.name, lines, False, separator)
+        source = TableSource(_transposed(table, header))
+    elif wide := read_wide(path.name, lines, header):
+        source = wide
     else:
-        with open_text(path, encoding) as file:
-            lines = list(file)
-        if suffix_of(path) == ".arff" or is_arff(lines[:20]):
-            return read_arff(path.name, lines)
-        if suffix_of(path) in _SVMLIGHT or is_svmlight(lines[:20]):
-            return read_svmlight(path.name, lines)
-        if not transposed and (wide := read_wide(path.name, lines, header)):
-            return wide
-        table = parse_delimited(path.name, lines, upright_header, separator)
-    return TableSource(_transposed(table, header) if transposed else table)
+        source = TableSource(parse_delimited(path.name, lines, header, separator))
+    source.notes += file.notes
+    return source
 
 
 def is_plain(path: Path) -> bool:
@@ -115,13 +119,15 @@ def open_lines(path: Path, encoding: str | None, header: bool | None = None) -> 
     if not (filled := texts[lines - 1] != "").any():
         raise InputError(f"{path.name} is empty.")
     cells, blank = texts[lines[filled] - 1, None], tuple(lines[~filled].tolist())
-    return TableSource(Table(path.name, names, cells, lines[filled], blank=blank))
+    return TableSource(Table(path.name, names, cells, lines[filled], file.notes, blank=blank))
 
 
-def read_names(path: Path, encoding: str | None) -> list[str]:
-    """The names that a file lists, one per line or all in one row."""
+def read_names(path: Path, encoding: str | None, notes: list[str]) -> list[str]:
+    """The names that a file lists, one per line or all in one row. Adds to `notes`."""
     if not holds_arrays(path) and suffix_of(path) not in _BINARY_TABLES:
-        names = open_lines(path, encoding).text(0).tolist()
+        source = open_lines(path, encoding)
+        notes += [f"{path.name}: {note}" for note in source.notes]
+        names = source.text(0).tolist()
         if len(names) > 1:  # A name may then hold a comma without quotes.
             return [re.sub(r'^"(.*)"$', r"\1", name).replace('""', '"') for name in names]
         separator = next((each for each in "\t;|, " if each in names[0]), None)

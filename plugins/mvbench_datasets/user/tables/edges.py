@@ -23,6 +23,7 @@ def read_edges(
         source = open_source(path, transposed=True)
     if source.width == 1:  # Two words may as well be one name, so spaces were not tried.
         source = open_source(path, header=False, encoding=encoding, separator=" ")
+    notes += [f"{source.name}: {note}" for note in source.notes]
     first = int(source.width == 3 and source.text(0)[0] == "")  # An index, as pandas writes it.
     if source.width - first != 2:
         raise InputError(f"{source.name} has {source.width} columns, but edges are pairs of rows.")
@@ -35,7 +36,8 @@ def read_edges(
     ends = ends.reshape(-1, 2)
     top = int(bool(first) or ((ends[0] < 0).all() and not any(map(str.isdigit, cells[:2]))))
     ends = ends[top:]
-    notes += [f"{source.name}: the first row was taken for a header."] * top
+    if top:
+        notes.append(f"{source.name}: the first row was taken for a header.")
     if not ids and ends.size and ends.min() >= 1 and ends.max() == rows:
         notes.append(f"{source.name} counts the rows from 1.")
         return ends - 1

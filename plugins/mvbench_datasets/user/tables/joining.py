@@ -252,7 +252,7 @@ class Join:
             self.reading["views"] = {ONLY_VIEW: as_ranges(columns)}
             self.first.notes.append(f"The view '{ONLY_VIEW}' has {len(columns):,} columns.")
         listed = {
-            view: read_names(self.files.find(path), self.given.get("encoding"))
+            view: read_names(self.files.find(path), self.given.get("encoding"), self.notes)
             for view, path in self.inputs.by_view("feature_names").items()
         }
         return {
