@@ -5,11 +5,13 @@ import math
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from mvbench.errors import InputError
 from mvbench.io.limits import check_memory
+from mvbench.io.tables.frames import cells_of, count_cells
 from mvbench.io.tables.numbers import Decimal, decimal_mark, parse_number, plain_numbers
 
 Row = tuple[int, list[str]]
@@ -51,7 +53,7 @@ class Table:
     or is None without a header. `cells` holds stripped text, and `lines` each row's number in the
     file. `notes` say what was left out or assumed. `decimal` is the mark to assume where the
     cells do not show it. `blank` numbers the empty rows below the header, and `separator` is that
-    of delimited text.
+    of delimited text. `binary` has the columns of bytes that are no text, such as images.
     """
 
     source: str
@@ -62,6 +64,14 @@ class Table:
     decimal: Decimal | None = None
     blank: tuple[int, ...] = ()
     separator: str = ""
+    binary: frozenset[int] = frozenset()
+
+    @classmethod
+    def from_frame(cls, source: str, frame: Any) -> "Table":
+        """The columns of a pandas DataFrame. Equally long lists give NAME_0, NAME_1, ..."""
+        check_memory(count_cells(frame) * BYTES_PER_CELL, f"{source}, read as a table,")
+        names, cells, binary = cells_of(frame)
+        return cls(source, names, cells, np.arange(1, len(cells) + 1), decimal=".", binary=binary)
 
     def __len__(self) -> int:
         return len(self.cells)

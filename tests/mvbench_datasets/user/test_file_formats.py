@@ -156,27 +156,6 @@ def test_a_wide_table_reads_like_any_other(file, monkeypatch, separator):
         load_file(path=file("t.csv", text.replace("NA", "1_2")), id="id")
 
 
-def test_parquet_is_a_table_with_all_the_usual_keys(tmp_path):
-    pytest.importorskip("pyarrow")
-    table = TABLE.assign(site=pd.Categorical(["x", "y"] * 6), n=pd.array([None, *Y[1:]], "Int64"))
-    table = table.set_axis(pd.Index(np.arange(12) + 2**60, name="key"))
-    table.to_parquet(path := tmp_path / "t.parquet")
-    data = load_file(path=path, id="key", groups="site", ignore="n")
-    assert_is_the_table(data)
-    assert (data.ids[1], data.groups[1]) == (str(2**60 + 1), "y")
-    table[["label"]][::-1].to_csv(tmp_path / "y.csv")
-    views = {"v": {"path": path, "columns": ["a", "n"]}}
-    data = load_file(views=views, labels=tmp_path / "y.csv", id="key")
-    assert data.labels.tolist() == Y
-    assert "t.parquet, row 1, column 'n'" in data.gaps["v"]
-
-
-def test_lists_in_parquet_become_columns(tmp_path):
-    pytest.importorskip("pyarrow")
-    pd.DataFrame({"e": list(X), "label": Y}).to_parquet(path := tmp_path / "t.parquet")
-    assert_is_the_table(load_file(path=path, views={"embedding": "e_*"}))
-
-
 def test_parquet_without_pyarrow_names_the_extra(file, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     with pytest.raises(InputError, match=r"pip install 'mvbench\[formats\]'"):

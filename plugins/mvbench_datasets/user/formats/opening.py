@@ -17,7 +17,8 @@ from mvbench_datasets.user.formats.wide import read_wide
 _CODE = {".pkl", ".pickle", ".p", ".joblib", ".dill", ".pt", ".pth"}
 _OTHER = {".feather", ".json", ".jsonl", ".zip"}
 _R_OBJECT = {".rds": 'readRDS("{}")', ".rda": 'get(load("{}"))', ".rdata": 'get(load("{}"))'}
-_BINARY_TABLES = {".xlsx", ".xlsm", ".xls", ".ods", ".numbers", ".parquet"}
+_PARQUET = {".parquet", ".pq", ".parq"}
+_BINARY_TABLES = {".xlsx", ".xlsm", ".xls", ".ods", ".numbers", *_PARQUET}
 _TEXT_TABLES = {".csv", ".tsv", ".arff"}
 _SVMLIGHT = {".svm", ".svmlight", ".libsvm"}
 
@@ -29,13 +30,13 @@ class Files:
     checksums: dict[str, str] = field(default_factory=dict)
 
     def find(self, given: str | Path) -> Path:
-        """The file, if it is there and of a kind that is read."""
+        """The file, if it is there and of a kind that is read, or a folder of Parquet parts."""
         path = locate(given)
         if path.is_dir():
-            raise InputError(
-                f"{path} is a folder. Name a file, or one per view, as in "
-                "views: {text: text.csv, image: image.csv} with labels: labels.csv."
-            )
+            for part in sorted(path.rglob("*")):
+                if part.is_file() and part.suffix.lower() in _PARQUET:
+                    self._add(Path(given) / part.relative_to(path), part)
+            return path
         if not path.is_file():
             beside = [each.name for each in path.parent.glob("*") if each.is_file()]
             raise InputError(f"{path}: no such file. {suggest(path.name, beside)}")
@@ -51,11 +52,14 @@ class Files:
             )
         if suffix_of(path) in _OTHER:
             raise InputError(f"{path}: this format is not read. Save it as CSV, NPZ or MAT.")
+        self._add(Path(given), path)
+        return path
+
+    def _add(self, name: Path, path: Path) -> None:
         try:
-            self.checksums[Path(given).as_posix()] = sha256_of(path)
+            self.checksums[name.as_posix()] = sha256_of(path)
         except OSError as error:
             raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-        return path
 
 
 def suffix_of(path: Path) -> str:
@@ -66,6 +70,10 @@ def suffix_of(path: Path) -> str:
 def holds_arrays(path: Path) -> bool:
     """Whether the file is MAT, NPZ or NPY."""
     return path.suffix.lower() in arrays.SUFFIXES
+
+
+def _is_binary_table(path: Path) -> bool:
+    return path.is_dir() or suffix_of(path) in _BINARY_TABLES
 
 
 def open_source(
@@ -85,7 +93,7 @@ def open_source(
             raise InputError(f"{path.name} does not hold a matrix of real numbers.")
         matrix = matrix.reshape(-1, 1) if matrix.ndim < 2 else matrix.T if transposed else matrix
         return MatrixSource(path.name, matrix)
-    if suffix_of(path) in _BINARY_TABLES:
+    if _is_binary_table(path):
         table = read_table(path, sheet=sheet, header=False if transposed else header)
         return TableSource(_transposed(table, header) if transposed else table)
     with open_text(path, encoding) as file:
@@ -107,7 +115,7 @@ def open_source(
 
 def is_plain(path: Path) -> bool:
     """Whether the file's name leaves open that it is lines of text, and no table."""
-    return not holds_arrays(path) and suffix_of(path) not in _BINARY_TABLES | _TEXT_TABLES
+    return not (holds_arrays(path) or _is_binary_table(path) or suffix_of(path) in _TEXT_TABLES)
 
 
 def open_lines(path: Path, encoding: str | None, header: bool | None = None) -> Source:
@@ -124,7 +132,7 @@ def open_lines(path: Path, encoding: str | None, header: bool | None = None) -> 
 
 def read_names(path: Path, encoding: str | None, notes: list[str]) -> list[str]:
     """The names that a file lists, one per line or all in one row. Adds to `notes`."""
-    if not holds_arrays(path) and suffix_of(path) not in _BINARY_TABLES:
+    if not holds_arrays(path) and not _is_binary_table(path):
         source = open_lines(path, encoding)
         notes += [f"{path.name}: {note}" for note in source.notes]
         names = source.text(0).tolist()

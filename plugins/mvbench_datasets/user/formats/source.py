@@ -27,8 +27,9 @@ class Source(ABC):
     gathers the columns that are no features, each with the parameter that claimed it. `content`
     has those of text and kernel views, which are no label or identifier whatever they look like.
     `examined` has the columns of numbers that may be one, besides the `written`. `declared` has
-    those whose categories the file lists. `blank` numbers the empty rows that were left out, and
-    `from_zero` says of an svmlight file whether its indices start at 0.
+    those whose categories the file lists, and `binary` those of bytes that are no text. `blank`
+    numbers the empty rows that were left out, and `from_zero` says of an svmlight file whether its
+    indices start at 0.
     """
 
     def __init__(self, name: str, names: Sequence[str], width: int, lines: np.ndarray) -> None:
@@ -39,6 +40,7 @@ class Source(ABC):
         self.content: set[int] = set()
         self.examined = {0, width - 1}
         self.declared: set[int] = set()
+        self.binary: frozenset[int] = frozenset()
         self.blank: tuple[int, ...] = ()
         self.from_zero: bool | None = None
 
@@ -63,7 +65,8 @@ class Source(ABC):
 
     def free(self) -> list[int]:
         """The unclaimed columns that could be a label or an identifier."""
-        return sorted(self.examined.union(self.written()) - self.taken.keys() - self.content)
+        unclaimed = self.examined.union(self.written()) - self.taken.keys()
+        return sorted(unclaimed - self.content - self.binary)
 
     def fill_blank_rows(self, rows: int) -> None:  # noqa: B027
         """Put back the empty rows that were left out, if that makes `rows` in all."""
@@ -144,7 +147,7 @@ class TableSource(Source):
         super().__init__(table.source, table.names or (), table.width, table.lines)
         self.notes += table.notes
         self.examined -= table.unsaved
-        self._table, self.blank = table, table.blank
+        self._table, self.blank, self.binary = table, table.blank, table.binary
         self._numbers: dict[int, Numbers] = {}
 
     def text(self, column: int) -> np.ndarray:

@@ -49,6 +49,7 @@ class Features:
         examine_middle(source, codes)
         doubts = {at: kind for at in source.free() if (kind := identifier_kind(source, at))}
         doubts |= dict.fromkeys(copies_of_label(source, codes), "a copy of the label")
+        doubts |= dict.fromkeys(source.binary, "binary data")
         for name, selection in views.items():
             if selection is None:
                 columns, singled = np.arange(source.width), set[int]()

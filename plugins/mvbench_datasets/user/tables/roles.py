@@ -17,6 +17,7 @@ _IDENTIFIER = re.compile(
     r"(.*[ .-])?(id|uuid|identifier)|id[ .-].*|unnamed: \d+(\.\d+)?|row[ .]?names?"
     r"|(sample|subject|patient|row|record|user|doc|image|case|item)id"
 )
+_INDEX = re.compile(r"index level \d+|null dask index")
 _LIKELY_IDENTIFIER = re.compile(
     r"|#|\.\.\.1|index|idx|level 0|key|n[or]\.?|(file ?)?name|file|path|url"
     r"|(row|sample|subject|patient|record|case|serial|instance)( ?(name|code|number|n[or]\.?))?"
@@ -96,16 +97,18 @@ def _is_whole(values: np.ndarray) -> bool:
 def identifier_kind(source: Source, column: int) -> str:
     """What kind of identifier the column is, or "" if it is none."""
     values, is_text = source.numbers(column)
+    heading, rows = source.heading(column), len(source)
+    is_unheaded = bool(source.names) and not heading and column == 0
+    # After pandas.concat an index repeats, and after a filter it has gaps.
+    if _INDEX.fullmatch(heading) or (is_unheaded and not is_text.any()):
+        return "an index"
     if not _is_whole(values):
         return ""
-    heading, rows = source.heading(column), len(source)
     if source.names and (
         _IDENTIFIER.fullmatch(heading) or re.search("[a-z]I[Dd]$", source.names[column])
     ):
         return "an index" if heading.startswith("unnamed") else _BY_HEADING
     cells = source.text(column)
-    if source.names and not heading and column == 0 and not is_text.any():
-        return "an index"  # After pandas.concat its numbers repeat.
     if any(len(set(part.tolist())) < len(part) for part in (cells[:_SAMPLE_ROWS], cells)):
         return ""
     if rows >= _FEWEST_ROWS and np.ptp(values) == rows - 1:
