@@ -51,6 +51,9 @@ def _rows(source: str, lines: Sequence[str], separator: str) -> Iterator[Row]:
 
 def _separator(lines: Sequence[str]) -> str:
     """The one that cuts the most rows into the same number of values."""
+    comments = len(list(itertools.takewhile(lambda line: line.startswith("#"), lines)))
+    if len(lines) - comments > 1:
+        lines = lines[comments:]
     head = lines[:_SAMPLE_ROWS]
     longest = max(map(len, head), default=0)
     long_from = next((at for at, line in enumerate(head) if 4 * len(line) > longest), 0)
@@ -61,7 +64,8 @@ def _separator(lines: Sequence[str]) -> str:
         if any(separator in line for line in head):
             with contextlib.suppress(InputError):  # It is raised again when the table is read.
                 for _, cells in itertools.islice(_rows("", lines, separator), sample):
-                    rows += [cells] * any(cells)
+                    if any(cells):
+                        rows.append(cells)
         rows = rows[len(rows) // 3 :]  # Titles come first.
         [(width, count)] = Counter(map(len, rows)).most_common(1) or [(1, 0)]
         if width == 1:

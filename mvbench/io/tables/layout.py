@@ -9,10 +9,11 @@ import numpy as np
 
 from mvbench.errors import InputError
 from mvbench.io.tables.header import find_header
-from mvbench.io.tables.numbers import is_number
+from mvbench.io.tables.numbers import MISSING, is_number
 from mvbench.io.tables.table import Row, Table, folded, stack_rows
 
 _HEAD_ROWS = 80
+_MOST_COMMENTS = 1000
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|(?P<mean>average|avg|mean|overall))( rank)?[.:]?")
 
 
@@ -22,19 +23,17 @@ def assemble(
     """The table in these rows. Only `ragged` ones, as in a spreadsheet, may differ in length."""
     blank: list[Row] = []
     filled = _filled(rows, blank)
-    head = list(itertools.islice(filled, _HEAD_ROWS))
+    comments, head = _head(filled, ragged)
     if not head:
         raise InputError(f"{source} is empty.")
-    lengths = Counter(len(cells) for _, cells in head[len(head) // 2 :])
-    width = max(len(cells) for _, cells in head) if ragged else lengths.most_common(1)[0][0]
+    width = _width(head, ragged)
     top, start = find_header([cells for _, cells in head], width, header, ragged)
     if header is False and not ragged and _lacks_corner(head[start:], width):
         head[start][1].insert(0, "")
-    notes = [
-        f"Row {line} ({_excerpt(cells)}) is not data, and was left out."
-        for at, (line, cells) in enumerate(head[:start])
-        if at != top
-    ]
+    notes = []
+    if comments:
+        notes.append(f"Comments above the header, which begin with #, left out: {len(comments):,}.")
+    notes += [_left_out(*row) for at, row in enumerate(head[:start]) if at != top]
     cells, lines = _body(source, itertools.chain(head[start:], filled), width, ragged, notes)
     if not len(cells):
         raise InputError(f"{source} has a header but no rows of data.")
@@ -56,6 +55,40 @@ def _filled(rows: Iterable[Row], blank: list[Row]) -> Iterator[Row]:
             yield line, cells
 
 
+def _head(rows: Iterator[Row], ragged: bool) -> tuple[list[Row], list[Row]]:
+    """The comments above the header, and the first rows below them.
+
+    Unless a header follows, a row that begins with # may be the header, as NumPy writes it.
+    """
+    marked: list[Row] = []
+    below: list[Row] = []
+    for row in rows:
+        if not _is_marked(row[1]) or len(marked) == _MOST_COMMENTS:
+            below = [row, *itertools.islice(rows, _HEAD_ROWS - 1)]
+            break
+        marked.append(row)
+    if marked and len(below) > 1:
+        top, _ = find_header([cells for _, cells in below], _width(below, ragged), None, ragged)
+        if top is not None:
+            return marked, below
+    return [], marked + below
+
+
+def _is_marked(cells: Sequence[str]) -> bool:
+    """Whether a row begins as a comment does. The error #N/A is a value."""
+    return cells[0].startswith("#") and cells[0].lower() not in MISSING
+
+
+def _width(head: list[Row], ragged: bool) -> int:
+    if ragged:
+        return max(len(cells) for _, cells in head)
+    return Counter(len(cells) for _, cells in head[len(head) // 2 :]).most_common(1)[0][0]
+
+
+def _left_out(line: int, cells: Sequence[str]) -> str:
+    return f"Row {line} ({_excerpt(cells)}) is not data, and was left out."
+
+
 def _lacks_corner(rows: list[Row], width: int) -> bool:
     """Whether the first row is headings, with none for the row names, as R writes them."""
     if len(rows) < 2 or len(first := rows[0][1]) != width - 1:
@@ -71,11 +104,15 @@ def _excerpt(cells: Sequence[str]) -> str:
 def _body(
     source: str, rows: Iterable[Row], width: int, ragged: bool, notes: list[str]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The rows as an array, less any totals and footnotes at the end."""
+    """The rows as an array, less comments, and any totals and footnotes at the end."""
     misfits: list[Row] = []
 
     def fitted() -> Iterator[Row]:
         for line, cells in rows:
+            # A row of the table's width may begin with # and be data, as a colour or a number does.
+            if len(cells) != width and not ragged and re.match(r"#(\s|#|$)", cells[0]):
+                notes.append(_left_out(line, cells))
+                continue
             if len(cells) != width:
                 if any(cells[width:]) or (len(cells) < width and not ragged):
                     misfits.append((line, cells))
@@ -88,7 +125,7 @@ def _body(
     end = len(body)
     while end > 1 and _is_footer(body[:end]):
         end -= 1
-        notes.append(f"Row {lines[end]} ({_excerpt(body[end])}) is not data, and was left out.")
+        notes.append(_left_out(lines[end], body[end]))
     if misfits and misfits[0][0] <= lines[end - 1]:
         raise _wrong_length(source, misfits[0], width)
     return body[:end], lines[:end]
@@ -96,9 +133,10 @@ def _body(
 
 def _wrong_length(source: str, row: Row, width: int) -> InputError:
     line, count = row[0], len(row[1])
+    values = "1 value" if count == 1 else f"{count} values"
     return InputError(
-        f"{source}, row {line}: {count} value{'s' * (count != 1)} where the other rows have "
-        f"{width}. Look for a missing or extra separator, or a file cut short."
+        f"{source}, row {line}: {values} where the other rows have {width}. Look for a missing "
+        "or extra separator, or a file cut short."
     )
 
 

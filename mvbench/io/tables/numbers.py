@@ -10,7 +10,11 @@ import numpy as np
 
 Decimal = Literal[".", ","]
 
-MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "-", "--", "."})
+MISSING = frozenset(
+    {"", "?", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "-", "--", "."}
+    # TCGA and cBioPortal write these.
+    | {"[not available]", "[not applicable]", "[not evaluated]", "[unknown]", "[discrepancy]"}
+)
 _TRUTH = {"true": 1.0, "false": 0.0}
 _SIGNS = str.maketrans({"−": "-", "–": "-", "—": "-"})
 _GROUPING = {".": r"[, '\u2019]", ",": r"[. '\u2019]"}

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from mvbench import InputError
-from mvbench.io import folded
+from mvbench.io import MISSING, folded
 
 # "none" and "-" are missing among numbers, but make good names for a class.
-_ABSENT = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null", "<na>"})
 _DASHES = frozenset({"-", "--", "."})
+_ABSENT = MISSING - _DASHES - {"none"}
 _NUMBER = re.compile(r"[-+]?(\d{1,40}([.,]\d{0,40})?|\.\d{1,40})(e[-+]?\d{1,2})?")
 _MANY_CLASSES = 20
 

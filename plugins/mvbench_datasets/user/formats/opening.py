@@ -10,8 +10,9 @@ from mvbench import InputError, suggest
 from mvbench.io import Table, locate, open_text, parse_delimited, read_table, sha256_of
 from mvbench_datasets.user import arrays
 from mvbench_datasets.user.formats.arff import is_arff, read_arff
-from mvbench_datasets.user.formats.source import TRANSPOSED, MatrixSource, Source, TableSource
+from mvbench_datasets.user.formats.source import MatrixSource, Source, TableSource
 from mvbench_datasets.user.formats.svmlight import is_svmlight, read_svmlight
+from mvbench_datasets.user.formats.transposing import transpose
 from mvbench_datasets.user.formats.wide import read_wide
 
 _CODE = {".pkl", ".pickle", ".p", ".joblib", ".dill", ".pt", ".pth"}
@@ -95,7 +96,7 @@ def open_source(
         return MatrixSource(path.name, matrix)
     if _is_binary_table(path):
         table = read_table(path, sheet=sheet, header=False if transposed else header)
-        return TableSource(_transposed(table, header) if transposed else table)
+        return transpose(table, header) if transposed else TableSource(table)
     with open_text(path, encoding) as file:
         lines = list(file)
     if suffix_of(path) == ".arff" or is_arff(lines[:20]):
@@ -104,7 +105,7 @@ def open_source(
         source = read_svmlight(path.name, lines)
     elif transposed:
         table = parse_delimited(path.name, lines, False, separator)
-        source = TableSource(_transposed(table, header))
+        source = transpose(table, header)
     elif wide := read_wide(path.name, lines, header):
         source = wide
     else:
@@ -143,18 +144,3 @@ def read_names(path: Path, encoding: str | None, notes: list[str]) -> list[str]:
     if holds_arrays(path):
         return list(map(str, np.ravel(arrays.read_array(path, None))))
     return list(read_table(path, header=False).cells.ravel().tolist())
-
-
-def _transposed(table: Table, header: bool | None) -> Table:
-    """The table on its side. A first column of distinct words becomes the header."""
-    cells, lines = table.cells.T, np.arange(1, table.width + 1)
-    if table.names:  # Parquet keeps them apart from the cells.
-        cells = np.column_stack([np.array(table.names, dtype=cells.dtype), cells])
-    if header is None:
-        words = table.numbers(0)[1] | (table.cells[:, 0] == "")
-        header = bool(words.all()) and cells[0, 0] not in cells[1:, 0].tolist()
-    names = tuple(cells[0].tolist()) if header else None
-    if header and table.width == 1:
-        raise InputError(f"{table.source} has headings but no columns of data.")
-    name = table.source + TRANSPOSED
-    return Table(name, names, cells[header:], lines[header:], table.notes, table.decimal)

@@ -29,7 +29,7 @@ class Source(ABC):
     `examined` has the columns of numbers that may be one, besides the `written`. `declared` has
     those whose categories the file lists, and `binary` those of bytes that are no text. `blank`
     numbers the empty rows that were left out, and `from_zero` says of an svmlight file whether its
-    indices start at 0.
+    indices start at 0. `annotations` heads the columns that a transposed table left out.
     """
 
     def __init__(self, name: str, names: Sequence[str], width: int, lines: np.ndarray) -> None:
@@ -41,6 +41,7 @@ class Source(ABC):
         self.examined = {0, width - 1}
         self.declared: set[int] = set()
         self.binary: frozenset[int] = frozenset()
+        self.annotations: Sequence[str] = ()
         self.blank: tuple[int, ...] = ()
         self.from_zero: bool | None = None
 

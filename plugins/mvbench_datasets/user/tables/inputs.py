@@ -151,6 +151,8 @@ class Inputs:
             if view is not None and view not in self.sources:
                 raise ParameterError(key, f"{key}: '{view}' is not among the views' files.")
             for selector in _as_list(selection):
+                if key == "ignore" and any(selector in each.annotations for each in sources):
+                    continue
                 among = [self.sources[view]] if view else sources
                 among = among if isinstance(selector, str) or view else [*self.sources.values()]
                 for source in [each for each in among if each.has(selector)] or among[:1]:

@@ -88,15 +88,16 @@ def match_by_id(
     orders = {source: ids.order_in(each) for source, each in own.items()}
     for source, order in orders.items():
         problems = ids.differences(own[source], order)
-        if source in others and len(problems) < 2:
+        if source in others:
             notes += problems
-        elif problems and (source in others or not union):
-            absent = " If some rows lack a view, set missing_views: true." * (source in views)
-            raise InputError(f"{' '.join(problems)} Correct the ids, or remove those rows.{absent}")
-        elif (
-            len(orders) > 1
-            and sum(((order >= 0) & (each >= 0)).any() for each in orders.values()) < 2
-        ):
+        elif problems and not union:
+            raise InputError(
+                f"{' '.join(problems)} Correct the ids, or remove those rows. If some rows lack a "
+                "view, set missing_views: true."
+            )
+    for source in (*others, *views) if len(orders) > 1 else ():
+        rest = [order for each, order in orders.items() if each is not source]
+        if not any(((orders[source] >= 0) & (order >= 0)).any() for order in rest):
             raise InputError(
                 f"none of the ids in {source.name} (first '{own[source].texts[0]}') is in another "
                 "file. Spell them alike in all files."
