@@ -10,7 +10,7 @@ from scipy import sparse
 from mvbench import InputError, Unsuitable
 
 from .child import read_in_child
-from .values import Annotations, Budget, compressed_columns
+from .values import Annotations, Budget, Unreadable, compressed_columns
 
 LIBRARIES = {".h5ad": "anndata", ".h5mu": "mudata"}
 IDS = "obs_names"
@@ -71,12 +71,25 @@ def _check_storage(path: str | Path, is_multimodal: bool) -> None:
             )
 
 
+def _are_too_long(numbers: np.ndarray) -> bool:
+    """Whether some have more digits than a float holds."""
+    return bool((abs(numbers[np.isfinite(numbers)] * 1.0) >= 2**53).any())
+
+
+def _decoded(values: Any) -> list[Any]:
+    """The values of a column or an index. Some writers store text as bytes."""
+    return [
+        each.decode(errors="replace") if isinstance(each, bytes) else each
+        for each in values.tolist()
+    ]
+
+
 class _Contents:
     """Gathers variables. A `rows` has the stored row of each observation, or -1."""
 
     def __init__(self, names: Any) -> None:
         self.names = names
-        self.values: dict[str, Any] = {IDS: names.to_numpy(str)}
+        self.values: dict[str, Any] = {IDS: np.array(_decoded(names), dtype=str)}
         self.annotations = Annotations(ids=IDS if names.is_unique else None)
 
     def add_modality(self, name: str, data: Any, prefix: str) -> None:
@@ -105,7 +118,14 @@ class _Contents:
 
     def add_matrix(self, name: str, part: str, matrix: Any, columns: Any, rows: np.ndarray) -> str:
         if hasattr(matrix, "columns"):
-            matrix, columns = matrix.to_numpy(), matrix.columns
+            worded = [key for key, dtype in matrix.dtypes.items() if dtype.kind not in "biuf"]
+            if worded:
+                self.values[self._free(name, part)] = Unreadable(
+                    f"a table whose column '{worded[0]}' is not numbers",
+                    "Encode it with pandas.get_dummies, or drop the column.",
+                )
+                return name
+            matrix, columns = matrix.to_numpy(float, na_value=np.nan), matrix.columns
         if getattr(matrix, "ndim", 0) != 2 or matrix.dtype.kind not in "biuf":
             return name
         if sparse.issparse(matrix):
@@ -123,12 +143,12 @@ class _Contents:
         in_order = np.array_equal(rows, np.arange(matrix.shape[0]))
         self.values[name] = matrix if in_order else matrix[rows]
         if columns is not None:
-            self.annotations.columns[name] = list(map(str, columns))
+            self.annotations.columns[name] = list(map(str, _decoded(columns)))
         return name
 
     def add_column(self, name: str, column: Any, rows: np.ndarray) -> None:
-        values, known = np.asarray(column.dropna().tolist()), column.notna().to_numpy()
-        is_text = values.dtype.kind not in "biuf" or (abs(values * 1.0) >= 2**53).any()
+        values, known = np.asarray(_decoded(column.dropna())), column.notna().to_numpy()
+        is_text = values.dtype.kind not in "biuf" or _are_too_long(values)
         cells = np.full(len(known) + 1, "" if is_text else np.nan, dtype=object)
         cells[np.flatnonzero(known)] = values
         name = self._free(name, "obs")

@@ -126,3 +126,26 @@ def test_other_formats_import_neither_library(save):
         "load_file(path=sys.argv[1]); assert not {'anndata', 'mudata'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", program, save("npz", X=PROTEIN, y=TYPES)], check=True)
+
+
+def test_labels_that_are_stored_as_bytes_are_text(tmp_path):
+    modality(RNA, "gene", label=pd.Categorical(TYPES)).write_h5ad(path := tmp_path / "t.h5ad")
+    with h5py.File(path, "a") as file:
+        del file["obs/label/categories"]
+        stored = file.create_dataset(
+            "obs/label/categories", data=np.array([b"B", b"NK", "Tδ".encode()])
+        )
+        stored.attrs.update({"encoding-type": "array", "encoding-version": "0.2.0"})
+    assert load_file(path=path).labels[:3].tolist() == ["B", "Tδ", "NK"]
+
+
+def test_a_table_in_obsm_is_a_variable(tmp_path):
+    data = modality(RNA, "gene", label=TYPES)
+    clinical = pd.DataFrame({"age": EVERY + 0.5, "smoker": EVERY % 2 == 1}, index=CELLS)
+    data.obsm["clinical"], data.obsm["worded"] = clinical, clinical.assign(sex="f")
+    data.write_h5ad(path := tmp_path / "t.h5ad")
+    views = load_file(path=path, views=["clinical"]).views
+    assert views.columns == [("age", "smoker")]
+    assert np.array_equal(views.arrays[0], np.column_stack([EVERY + 0.5, EVERY % 2]))
+    with pytest.raises(InputError, match="'worded' is a table whose column 'sex' is not numbers"):
+        load_file(path=path, views=["worded"])
