@@ -17,7 +17,9 @@ from mvbench.io import MISSING, folded
 _DASHES = frozenset({"-", "--", "."})
 _ABSENT = MISSING - _DASHES - {"none"}
 _NUMBER = re.compile(r"[-+]?(\d{1,40}([.,]\d{0,40})?|\.\d{1,40})(e[-+]?\d{1,2})?")
+_INFINITE = re.compile(r"[-+]?inf(inity)?")
 _MANY_CLASSES = 20
+_FEWEST_LETTERS = 10
 
 Spelling = Callable[[str], str]
 """Gives all cells that mean the same thing the same text."""
@@ -28,7 +30,7 @@ def canonical(text: str) -> str:
     plain = folded(text).replace("\u2212", "-") or text.strip()
     if not _NUMBER.fullmatch(plain):
         return plain.removesuffix(".") if plain[-2:-1].isalpha() else plain
-    digits = f"{decimal.Decimal(plain.replace(',', '.')):f}"
+    digits = f"{decimal.Decimal(_as_typed(plain.replace(',', '.'))):f}"
     digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
     return "0" if digits == "-0" else digits
 
@@ -36,7 +38,18 @@ def canonical(text: str) -> str:
 def as_code(text: str) -> str:
     """As `canonical`, but 1.10 is not 1.1: in a code, what follows the point is no fraction."""
     key = canonical(text)
-    return text.replace(",", ".") if "." in key and re.fullmatch(r"\d+[.,]\d+", text) else key
+    if "." in key and re.fullmatch(r"\d+[.,]\d+", text):
+        return _as_typed(text.replace(",", "."))
+    return key
+
+
+def _as_typed(number: str) -> str:
+    """0.1 for 0.10000000149011612, which is what single precision makes of it."""
+    value = float(number)
+    short = f"{value:.6g}"
+    if value.is_integer() or float(short) == value or float(np.float32(short)) != value:
+        return number
+    return short
 
 
 def as_cased_code(text: str) -> str:
@@ -48,6 +61,11 @@ def as_cased_code(text: str) -> str:
 def as_declared(text: str) -> str:
     """The text itself, for the categories that a file lists."""
     return text
+
+
+def is_missing_id(text: str) -> bool:
+    """Whether a cell holds no id. Ids are taken as written, so NA may be one."""
+    return text in ("", "?", "nan", "NaN")
 
 
 @dataclass(frozen=True)
@@ -83,6 +101,21 @@ class Categories:
         codes = np.array([code.get(text, -1) for text in texts], dtype=int)
         return cls(values, codes, [spellings[key] for key in keys if spellings[key][1:]])
 
+    @classmethod
+    def of_labels(cls, cells: np.ndarray) -> "Categories":
+        """Read the cells as classes. Among numbers, an infinite one is none."""
+        found = cls.of(cells)
+        keys = [canonical(str(each)) for each in found.values.tolist()]
+        infinite = [code for code, key in enumerate(keys) if _INFINITE.fullmatch(key)]
+        others = {key for key in keys if not _INFINITE.fullmatch(key)} - _DASHES
+        if infinite and others and all(map(_NUMBER.fullmatch, others)):
+            return cls.of(np.where(np.isin(found.codes, infinite), "", cells))
+        # Case tells AA from Aa, and the letters of an alphabet apart, but not Y from y beside N.
+        are_symbols = all(len(key) <= 2 for key in keys)
+        if are_symbols and (len(keys) == 1 or len(keys) >= _FEWEST_LETTERS):
+            return cls.of(cells, as_cased_code)
+        return found
+
     @property
     def present(self) -> np.ndarray:
         """A mask of the rows that have a value."""
@@ -103,20 +136,43 @@ class Categories:
                     return int((self.codes == rare).argmax()), names[usual]
         return None
 
-    def check_classes(self, where: str) -> None:
-        """Raise unless these are classes, as opposed to measurements or identifiers."""
+    @property
+    def is_continuous(self) -> bool:
+        """Whether these are measurements or identifiers, as opposed to classes."""
         count, rows = len(self.values), int(self.present.sum())
-        if not rows:
-            raise InputError(f"{where} holds no labels. Name the label's column with 'label'.")
         many, sparse = count > _MANY_CLASSES, 2 * count > rows
         measured = self.values.dtype.kind == "f" or (
             many and 2 * sum(map(_is_fraction, self.values.tolist())) > count
         )
-        if (many or sparse) if measured else (many and sparse):
+        return (many or sparse) if measured else (many and sparse)
+
+    def check_classes(self, where: str) -> None:
+        """Raise unless these are classes."""
+        if not self.present.any():
             raise InputError(
-                f"{where} has {count} different values in {rows} rows, so it is continuous or an "
-                "identifier, not a class. Name another column with 'label', or bin the values."
+                f"{where} is empty: none of its {len(self.codes):,} rows has a label. Fill it in, "
+                "or name another with 'label'."
             )
+        if self.is_continuous:
+            raise InputError(
+                f"{where} has {len(self.values)} different values in {self.present.sum()} rows, "
+                "so it is continuous or an identifier, not a class. Name another with 'label', or "
+                "bin the values."
+            )
+
+    def notes_on_classes(self) -> list[str]:
+        """A sentence for each class that has several spellings."""
+        return [
+            f"The labels {', '.join(map(repr, spellings))} are one class."
+            for spellings in self.merged[:_MANY_CLASSES]
+        ]
+
+    def per_row(self) -> np.ndarray:
+        """Each row's value. A row without one gets a value that no other row has."""
+        if self.present.all():
+            return np.asarray(self.values[self.codes])
+        none = "" if self.values.dtype.kind == "U" else self.values.max() + 1
+        return np.asarray(np.append(self.values, none)[self.codes])
 
 
 def _is_fraction(value: object) -> bool:

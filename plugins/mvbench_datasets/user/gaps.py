@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from mvbench import InputError, Matrix
-from mvbench_datasets.user.arrays import Bundle
+from mvbench_datasets.user.arrays import Bundle, all_missing
 
 ONE_HOT = "{use: one-hot}"
 _IMPUTE = "{use: transform, params: {transformer: sklearn.impute.SimpleImputer}}"
@@ -20,7 +20,7 @@ Locator = Callable[[int, int], str]
 def settle_gaps(bundle: Bundle, locators: Sequence[Locator], keys: Mapping[str, Any]) -> Bundle:
     """The bundle with the absent views that the key `missing_views` asks for, and its `gaps`."""
     views, notes, wanted = bundle.views, list(bundle.notes), keys.get("missing_views")
-    empty = np.column_stack(list(map(_all_missing, views.arrays))) & views.present
+    empty = np.column_stack(list(map(all_missing, views.arrays))) & views.present
     remaining = views.present & ~empty
     if wanted and empty.any():
         if (bare := np.flatnonzero(~remaining.any(axis=1))).size:
@@ -32,7 +32,13 @@ def settle_gaps(bundle: Bundle, locators: Sequence[Locator], keys: Mapping[str, 
         counts = zip(views.names, empty.sum(axis=0), strict=True)
         listed = ", ".join(f"{n:,} from {view}" for view, n in counts if n)
         notes.append(f"Absent rows, whose values are all missing: {listed}.")
-    gaps, steps = {}, ", ".join([ONE_HOT] * bool(bundle.categories) + [_IMPUTE])
+    may_be_absent = wanted is None and remaining.any(axis=1).all()
+    if may_be_absent and empty.any():
+        notes.append(
+            f"Rows with no value at all in some view: {empty.any(axis=1).sum():,}. If they lack "
+            "the view, add to 'params': missing_views: true"
+        )
+    gaps, steps = {}, f"{ONE_HOT}, {_IMPUTE}" if bundle.categories else _IMPUTE
     for at, view in enumerate(views.names):
         rows, columns, values = _not_finite(views.arrays[at])
         there = views.present[:, at]
@@ -49,21 +55,12 @@ def settle_gaps(bundle: Bundle, locators: Sequence[Locator], keys: Mapping[str, 
             f"{place}: the value is missing ({count:,} in view '{view}'). To fill the gaps from "
             f"the training rows, add this to the data set, beside 'params': views: [{steps}]"
         )
-        if wanted is None and empty[:, at].any() and remaining.any(axis=1).all():
+        if may_be_absent and empty[:, at].any():
             gaps[view] += (
                 f"\nView '{view}' has no value at all in {empty[:, at].sum():,} of its rows. If "
                 "they lack the view, add to 'params' instead: missing_views: true"
             )
     return replace(bundle, views=views, notes=tuple(notes), gaps=gaps)
-
-
-def _all_missing(matrix: Matrix) -> np.ndarray:
-    if matrix.ndim == 1:
-        return matrix == ""
-    if not sparse.issparse(matrix):
-        return np.isnan(matrix).all(axis=1)
-    rows = np.searchsorted(matrix.indptr, np.flatnonzero(np.isnan(matrix.data)), side="right") - 1
-    return np.bincount(rows, minlength=matrix.shape[0]) == matrix.shape[1]
 
 
 def _not_finite(matrix: Matrix) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

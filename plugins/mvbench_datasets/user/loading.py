@@ -87,7 +87,7 @@ def load_file(
     edges : a file of pairs of ids or, without `id`, of row positions.
     sheet : the sheet of a workbook.
     header : whether tables have a row of headings.
-    ignore : columns to leave out.
+    ignore : columns, or variables, to leave out.
     categorical : columns of categories, to be coded for the `one-hot` view generator.
     orientation : whether the examples are the file's rows or its columns.
     encoding : that of text files, where it is not UTF-8, UTF-16 or Windows-1252.
@@ -107,7 +107,7 @@ def load_file(
         given |= arrays.paired_keys(variables, given)
         own = given.pop("test", None)
     if own is None:
-        cohort = reader.read(given)
+        cohort = reader.read_training(given)
         return _dataset(cohort, reader.files, kernel_warnings(cohort.bundle.views, kinds))
     if folds is not None:
         raise ParameterError("folds", "'test' gives the folds train and test. Remove 'folds'.")
@@ -121,7 +121,7 @@ def _with_test(reader: Reader, given: dict[str, Any], own: dict[str, Any]) -> Da
             raise InputError("a test cohort has no 'folds' or 'test' of its own.")
         check_parameters(load_file, {str(key): value for key, value in own.items()})
     shared = shares_variables(given, own)
-    training = reader.read(given, arrays.variables_in(own) if shared else ())
+    training = reader.read_training(given, arrays.variables_in(own) if shared else ())
     refuse_kernels(training.bundle.views)
     reading = training.bundle.reading
     with _blaming_test():

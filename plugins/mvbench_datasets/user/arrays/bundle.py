@@ -20,6 +20,8 @@ class Bundle:
     reading : the parameters that give this reading explicitly.
     part, ungrouped, gaps : as in `Dataset`.
     categories : for each view, by position, the categories that a coded column's numbers stand for.
+    unused : in a file of arrays, the vectors with a value for each row that no key names.
+    dropped : in a file of arrays, the view and position of each column that is no feature.
     """
 
     views: Views
@@ -34,3 +36,5 @@ class Bundle:
     ungrouped: str = ""
     gaps: Mapping[str, str] = field(default_factory=dict)
     categories: Mapping[str, Mapping[int, np.ndarray]] = field(default_factory=dict)
+    unused: tuple[str, ...] = ()
+    dropped: tuple[tuple[str, int], ...] = ()

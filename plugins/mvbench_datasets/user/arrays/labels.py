@@ -8,6 +8,7 @@ from scipy import sparse
 
 from mvbench import InputError
 from mvbench.learning import number_by_appearance
+from mvbench_datasets.user.categories import Categories
 
 from .values import Unreadable
 from .variables import Variables, as_vector, is_matrix, is_numeric, is_vector, short_name
@@ -134,10 +135,6 @@ def find_label(variables: Variables, taken: set[str], views: list[str]) -> str:
         raise variables.error(
             f"the labels could be any of {variables.listing(choices)}. Name them with `label`."
         )
-    if _has_fractions(found[best][0]):
-        raise variables.error(
-            f"'{best}' holds fractions, not classes. Name the labels with `label`."
-        )
     return best
 
 
@@ -146,10 +143,11 @@ def find_observed_label(variables: Variables, observed: list[str]) -> str:
     found = {
         name: labels
         for name in observed
-        if (labels := labels_in(variables.leaves[name])) and not _has_fractions(labels[0])
+        if (labels := labels_in(variables.leaves[name])) and not _is_measured(*labels)
     }
     counts = {name: len(np.unique(values[known])) for name, (values, known) in found.items()}
     named = [name for name in found if _PLAIN_LABEL_NAME.fullmatch(name) and counts[name]]
+    named = named or [name for name in found if _PLAIN_LABEL_NAME.fullmatch(name)][:1]
     best = max(named, key=lambda name: (found[name][1].sum(), -len(name)), default=None)
     if best and all(name == best or same_classes(found[best], found[name]) for name in named):
         return best
@@ -167,6 +165,10 @@ def find_observed_label(variables: Variables, observed: list[str]) -> str:
 def is_label_name(name: str) -> bool:
     """Whether `name` is of the kind that labels are given."""
     return bool(_LABEL_NAME.search(short_name(name).lower()))
+
+
+def _is_measured(values: np.ndarray, there: np.ndarray) -> bool:
+    return _has_fractions(values) and Categories.of_labels(values[there].astype(str)).is_continuous
 
 
 def _has_fractions(labels: np.ndarray) -> bool:

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from mvbench import Matrix
 
+from .values import all_missing
 from .variables import Variables, as_vector, is_matrix, is_numeric, is_vector
 from .views import ViewFinder, named_variables
 
@@ -64,10 +65,14 @@ def evident_vectors(
     }
 
 
-def could_indicate(value: Any, rows: int, n_views: int) -> bool:
-    """Whether `value` has the form of an indicator for so many views, and marks some row."""
-    marks = _marks(value, rows) if is_matrix(value) and n_views in value.shape else None
-    return marks is not None and bool(marks.any(axis=1).all()) and not marks.all()
+def could_indicate(value: Any, views: Mapping[str, Matrix]) -> bool:
+    """Whether `value` has the form of an indicator, marks some row, and keeps no row of NaN."""
+    rows = next(iter(views.values())).shape[0]
+    marks = _marks(value, rows) if is_matrix(value) and len(views) in value.shape else None
+    if marks is None or marks.shape[1] != len(views):
+        return False
+    empty = np.column_stack(list(map(all_missing, views.values())))
+    return bool(marks.any(axis=1).all() and not marks.all() and not (marks & empty).any())
 
 
 def read_present(variables: Variables, present: Any, views: Mapping[str, Matrix]) -> np.ndarray:

@@ -19,8 +19,6 @@ from .labels import (
     find_label,
     find_observed_label,
     is_repeated,
-    labels_in,
-    same_classes,
 )
 from .packed import unpack
 from .presence import (
@@ -30,11 +28,11 @@ from .presence import (
     indicator_variables,
     read_present,
 )
-from .rows import per_row, read_edges
+from .rows import read_classes, read_edges, read_ids, read_shared
 from .variables import Variables, as_vector, is_matrix, is_vector
 from .views import ViewFinder, named_variables, orient
 
-_NAMING = ("views", "label", "id", "groups", "folds", "edges", "feature_names")
+_NAMING = ("views", "label", "id", "groups", "folds", "edges", "feature_names", "ignore")
 KEYS = (*_NAMING, "present", "orientation", "kinds", "missing_views")
 """The keys of the `file` data set that apply to a file of arrays."""
 
@@ -75,7 +73,7 @@ class _Reading:
                 keys.setdefault("id", annotations.ids)
         self.taken = {
             leaf
-            for key in ("id", "groups", "folds", "edges", "feature_names", "present")
+            for key in ("id", "groups", "folds", "edges", "feature_names", "present", "ignore")
             for leaf in self._leaves(variables_in({key: keys.get(key)}), key)
         }
         self.named = self._leaves(named_variables(keys.get("views")), "views")
@@ -118,17 +116,17 @@ class _Reading:
         listed = variables.listing(list(chosen.values()))
         notes = [f"The views are {listed}. The labels are {keys['label']}{form}.", *self.notes]
         notes += _left_out(finder, free)
-        notes += _suspect_columns(built, labels, labeled)
         return Bundle(
             views=built,
             labels=labels,
             labeled=labeled,
-            ids=per_row(variables, "id", keys.get("id"), rows),
-            groups=per_row(variables, "groups", keys.get("groups"), rows),
-            folds=per_row(variables, "folds", keys.get("folds"), rows),
+            ids=read_ids(variables, keys.get("id"), rows),
+            groups=read_shared(variables, "groups", keys.get("groups"), labeled),
+            folds=read_shared(variables, "folds", keys.get("folds"), labeled),
             notes=tuple(notes),
             reading=keys,
             part=keys["label"],
+            unused=_row_vectors(variables, free, rows),
         )
 
     def _leaves(self, names: Iterable[Any], key: str) -> list[str]:
@@ -148,13 +146,19 @@ class _Reading:
             keys["label"] = find_label(variables, barred, self.named)
         stored = variables.array(keys["label"], "label")
         try:
-            labels, labeled = as_label_vector(stored)
+            values, there = as_label_vector(stored)
         except InputError as error:
             raise variables.error(f"`label`: '{keys['label']}': {error}") from None
+        labels, classes = read_classes(values, there)
+        classes.check_classes(f"{variables.path}, variable '{keys['label']}'")
+        labeled = classes.present
+        self.notes += classes.notes_on_classes()
         self.taken.update(variables.under(keys["label"], "label"))
         if is_repeated(stored):
             return labels, labeled, f", which holds {min(stored.shape)} copies of them"
-        return labels, labeled, ", one-hot, with classes numbered from 0" * (not is_vector(stored))
+        if is_vector(stored):
+            return labels, labeled, ""
+        return labels, labeled, ", one-hot, with classes numbered from 0"
 
     def _no_labels(self) -> tuple[np.ndarray, np.ndarray, str]:
         """As `_labels`, for as many rows as the first view has."""
@@ -246,10 +250,10 @@ class _Reading:
             self.keys["present"] = vectors
             return [name for name in free if name not in vectors.values()]
         for name in free:
-            if could_indicate(self.variables.leaves[name], rows, len(matrices)):
+            if could_indicate(self.variables.leaves[name], matrices):
                 self.notes.append(
-                    f"Every row is taken to have every view. If {name} is 0 where a row lacks one, "
-                    f"add to 'params': present: '{name}'"
+                    f"The variable {name} is not used. If it is 0 where a row lacks a view, add to "
+                    f"'params': present: '{name}'"
                 )
                 break
         return free
@@ -263,7 +267,7 @@ class _Reading:
         if "present" in self.keys:
             mask &= read_present(variables, self.keys["present"], matrices)
         if (empty := np.flatnonzero(~mask.any(axis=1))).size:
-            ids = per_row(variables, "id", self.keys.get("id"), rows)
+            ids = read_ids(variables, self.keys.get("id"), rows)
             row = empty[0] + variables.first_row if ids is None else f"'{ids[empty[0]]}'"
             raise InputError(
                 f"{variables.path}: row {row} has none of the views {', '.join(chosen)} "
@@ -312,6 +316,17 @@ class _Reading:
                 )
 
 
+def _row_vectors(variables: Variables, names: list[str], rows: int) -> tuple[str, ...]:
+    """Those with a value for each row, but for a modality's copy of a column of `obs`."""
+    leaves = variables.leaves
+    return tuple(
+        name
+        for name in names
+        if is_vector(leaves[name]) and rows in leaves[name].shape
+        if leaves[name].dtype.kind in "biufU" and name.partition(":")[2] not in leaves
+    )
+
+
 def _left_out(finder: ViewFinder, names: list[str]) -> Iterator[str]:
     by_reason: dict[str, list[str]] = {}
     annotations = finder.variables.annotations
@@ -321,17 +336,3 @@ def _left_out(finder: ViewFinder, names: list[str]) -> Iterator[str]:
         by_reason.setdefault(finder.objection(name) or "not in `views`", []).append(name)
     for reason, names in by_reason.items():
         yield f"Left out, being {reason}: {finder.variables.listing(names)}."
-
-
-def _suspect_columns(views: Views, labels: np.ndarray, labeled: np.ndarray) -> Iterator[str]:
-    """Warn of labels or row numbers that were saved as a matrix's first or last column."""
-    for name, matrix in zip(views.names, views.arrays, strict=True):
-        for position in sorted({0, matrix.shape[1] - 1}) if matrix.ndim == 2 else ():
-            column = labels_in(matrix[:, [position]])
-            if column is None or column[0].dtype.kind == "f":
-                continue
-            where = f"Column {position} (counting from 0) of view '{name}'"
-            if same_classes(column, (labels, labeled)):
-                yield f"{where} is a copy of the labels. Remove it, or the scores mean nothing."
-            elif (np.diff(column[0]) == 1).all():
-                yield f"{where} numbers the rows. Remove it, or it is used as a feature."

@@ -1,4 +1,4 @@
-"""Variables that say something of each row: ids, groups, folds and edges."""
+"""Variables that say something of each row: labels, ids, groups, folds and edges."""
 
 import math
 
@@ -6,30 +6,76 @@ import numpy as np
 from scipy import sparse
 
 from mvbench import InputError
+from mvbench_datasets.user.categories import Categories, as_code, is_missing_id
 
 from .labels import as_label_vector
 from .variables import Variables, as_vector, is_numeric, is_vector
 
 
-def per_row(variables: Variables, key: str, name: str | None, rows: int) -> np.ndarray | None:
-    """The vector `name`, which was given as `key` and must have a value for every row."""
+def read_classes(values: np.ndarray, there: np.ndarray) -> tuple[np.ndarray, Categories]:
+    """The labels that `as_label_vector` gave, under the rules for a table's column."""
+    found = Categories.of_labels(_cells(values, there))
+    return _in_stored_type(values, found), found
+
+
+def read_ids(variables: Variables, name: str | None, rows: int) -> np.ndarray | None:
+    """The vector `name`, which must have a value of its own for every row."""
     if name is None:
         return None
-    stored = variables.array(name, key)
-    if key == "id" and rows == math.prod(stored.shape) == 1:
+    stored = variables.array(name, "id")
+    if rows == math.prod(stored.shape) == 1:
         return as_vector(stored)
-    if not is_vector(stored) or rows not in stored.shape or stored.dtype.kind not in "biufU":
-        raise variables.error(f"`{key}`: '{name}' must be a vector of {rows} values, one per row.")
-    values, present = as_label_vector(stored)
-    if not present.all():
-        row = present.argmin() + variables.first_row
-        raise InputError(f"{variables.path}: `{key}`: '{name}' has no value for row {row}.")
+    values, there = _vector(variables, "id", name, rows)
+    missing = list(map(is_missing_id, _cells(values, there).tolist()))
+    if any(missing):
+        row = missing.index(True) + variables.first_row
+        raise InputError(f"{variables.path}, '{name}', row {row}: the id is missing. Fill it in.")
     distinct, counts = np.unique(values, return_counts=True)
-    if key == "id" and counts.max() > 1:
+    if counts.max() > 1:
         raise InputError(
             f"{variables.path}: `id`: '{name}' gives {counts.max()} rows the id "
             f"'{distinct[counts.argmax()]}'. For rows that belong together, use `groups`."
         )
+    return values
+
+
+def read_shared(
+    variables: Variables, key: str, name: str | None, labeled: np.ndarray
+) -> np.ndarray | None:
+    """The groups or the folds, which every labelled row must have."""
+    if name is None:
+        return None
+    values, there = _vector(variables, key, name, len(labeled))
+    found = Categories.of(_cells(values, there), as_code)
+    if (lacking := labeled & ~found.present).any():
+        raise InputError(
+            f"{variables.path}, '{name}', row {lacking.argmax() + variables.first_row}: '{key}' "
+            "needs a value for every labelled row."
+        )
+    return _in_stored_type(values, found) if found.present.all() else found.per_row()
+
+
+def _vector(variables: Variables, key: str, name: str, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    stored = variables.array(name, key)
+    if not is_vector(stored) or rows not in stored.shape or stored.dtype.kind not in "biufU":
+        raise variables.error(f"`{key}`: '{name}' must be a vector of {rows} values, one per row.")
+    return as_label_vector(stored)
+
+
+def _cells(values: np.ndarray, there: np.ndarray) -> np.ndarray:
+    return np.where(there, values.astype(str), "")
+
+
+def _in_stored_type(values: np.ndarray, found: Categories) -> np.ndarray:
+    """Each row's value in its one spelling. Unlike in a table, the text "1" stays text."""
+    if values.dtype.kind == "f":
+        numbers = found.per_row()
+        if numbers.dtype.kind == "U":  # A lone value, or one of very many digits.
+            return np.where(found.present, numbers, "nan").astype(float)
+        return numbers
+    values = values.copy()
+    for spellings in found.merged:
+        values[np.isin(values, spellings)] = spellings[0]
     return values
 
 

@@ -87,6 +87,16 @@ def compressed_columns(data: Any, indices: Any, starts: Any, shape: tuple[int, i
     return sparse.csc_array((data, indices, starts), shape=shape)
 
 
+def all_missing(matrix: Any) -> np.ndarray:
+    """A mask of a view's rows that are NaN throughout, or an empty text."""
+    if matrix.ndim == 1:
+        return matrix == ""
+    if not sparse.issparse(matrix):
+        return np.isnan(matrix).all(axis=1)
+    rows = np.searchsorted(matrix.indptr, np.flatnonzero(np.isnan(matrix.data)), side="right") - 1
+    return np.bincount(rows, minlength=matrix.shape[0]) == matrix.shape[1]
+
+
 def plain_array(array: np.ndarray) -> Any:
     """An array of numbers or text, or a struct of them, from any array of numpy's."""
     if array.dtype.names:

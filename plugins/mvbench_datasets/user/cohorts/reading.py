@@ -1,6 +1,6 @@
 """Reading one cohort: the rows that one set of the `file` data set's keys describes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 
 from mvbench import ParameterError
+from mvbench.io import Table
 from mvbench_datasets.user import arrays
 from mvbench_datasets.user.formats.opening import Files, holds_arrays
+from mvbench_datasets.user.formats.source import Source, TableSource
 from mvbench_datasets.user.gaps import settle_gaps
 from mvbench_datasets.user.tables.joining import FileLayout, Join
-from mvbench_datasets.user.tables.roles import names_subjects
+from mvbench_datasets.user.tables.subjects import repeated_subjects, subject_cells
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Cohort:
     Attributes
     ----------
     label : the label's column, if it was found in a table and may be sought there in another.
-    identifiers : the cells of each column that names the rows by its heading, and is no key's.
+    identifiers : the cells of the unused ID columns.
     from_zero : for each view that is a whole svmlight file, whether its indices start at 0.
     layouts : those of the views' files, if they are tables.
     """
@@ -50,8 +52,15 @@ class Reader:
             self._variables[path] = arrays.read_variables(self.files.find(path))
         return self._variables[path]
 
+    def read_training(self, keys: Mapping[str, Any], besides: Sequence[str] = ()) -> Cohort:
+        """As `read`, for the cohort that settles which columns are features."""
+        cohort = self.read(keys, besides)
+        if cohort.layouts:  # A table's columns were chosen as it was read.
+            return cohort
+        return replace(cohort, bundle=arrays.drop_label_columns(cohort.bundle))
+
     def read(
-        self, keys: Mapping[str, Any], besides: Iterable[str] = (), *, labeled: bool = True
+        self, keys: Mapping[str, Any], besides: Sequence[str] = (), *, labeled: bool = True
     ) -> Cohort:
         """The cohort that `keys` describe. The variables `besides` are another's."""
         if (variables := self.variables(keys)) is None:
@@ -66,7 +75,17 @@ class Reader:
         bundle = arrays.read_bundle(variables, besides, labeled=labeled, **own)
         bundle = replace(bundle, reading={"path": keys["path"], **bundle.reading})
         cells = [partial(_cell, variables.path.name, view) for view in bundle.views.names]
-        return Cohort(settle_gaps(bundle, cells, keys))
+        bundle = settle_gaps(bundle, cells, keys)
+        if not labeled or not bundle.unused:
+            return Cohort(bundle)
+        vectors = _as_table(variables, bundle.unused)
+        codes = np.where(bundle.labeled, np.unique(bundle.labels, return_inverse=True)[1], -1)
+        repeated = repeated_subjects(vectors, vectors.free(), np.arange(len(vectors)), codes)
+        if repeated and "groups" not in keys:
+            reading = {**bundle.reading, "groups": repeated.key}
+            bundle = replace(bundle, reading=reading, ungrouped=repeated.warning)
+        # Where two cohorts share a file, an unused vector may be either's.
+        return Cohort(bundle, identifiers={} if besides else subject_cells(vectors))
 
     def _read_tables(self, keys: Mapping[str, Any]) -> Cohort:
         if "path" not in keys and not isinstance(keys["views"], Mapping):
@@ -83,14 +102,19 @@ class Reader:
         return Cohort(
             bundle,
             label=None if is_fixed else bundle.reading.get("label"),
-            identifiers={
-                first.title(at): first.text(at)
-                for at in first.free()
-                if "id" not in keys and first.heading(at) and names_subjects(first, at)
-            },
+            identifiers={} if "id" in keys else subject_cells(first),
             from_zero=from_zero,
             layouts={name: join.layout(name) for name in join.sources},
         )
+
+
+def _as_table(variables: arrays.Variables, names: Sequence[str]) -> Source:
+    """Some vectors of one length, as a table's columns."""
+    vectors = [arrays.as_label_vector(variables.leaves[name]) for name in names]
+    text = np.dtypes.StringDType()
+    cells = np.column_stack([np.where(there, each.astype(text), "") for each, there in vectors])
+    lines = np.arange(len(cells)) + variables.first_row
+    return TableSource(Table(variables.path.name, tuple(names), cells, lines, decimal="."))
 
 
 def _cell(file: str, view: str, row: int, column: int) -> str:

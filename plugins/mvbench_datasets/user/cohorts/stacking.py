@@ -10,6 +10,7 @@ from scipy import sparse
 
 from mvbench import InputError, Matrix, Views
 from mvbench.io import CATEGORICAL, folded
+from mvbench_datasets.user.arrays import drop_same_columns
 from mvbench_datasets.user.categories import canonical
 from mvbench_datasets.user.cohorts.inheritance import counterpart
 from mvbench_datasets.user.cohorts.reading import Cohort
@@ -113,7 +114,7 @@ class Stack:
 
     def _pair(self, view: str, name: str) -> tuple[Matrix, Matrix]:
         """A view's matrix in each cohort, with the same columns and the same codes."""
-        top, bottom = self.top.views, self.bottom.views
+        top, bottom = self.top.views, drop_same_columns(self.top, view, self.bottom.views, name)
         at, there = top.position(view), bottom.position(name)
         upper, lower = top.arrays[at], bottom.arrays[there]
         if top.kinds[at] != bottom.kinds[there]:

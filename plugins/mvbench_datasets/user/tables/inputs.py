@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mvbench import ParameterError, suggest
+from mvbench import InputError, ParameterError, suggest
 from mvbench.io import locate
 from mvbench_datasets.user import arrays
 from mvbench_datasets.user.formats.opening import (
@@ -104,6 +104,11 @@ class Inputs:
         if entry.get("orientation") == "columns":
             return read(header=header, transposed=True)
         bare = read(header=False)
+        if len(bare) == bare.width == 1 < rows:
+            raise InputError(
+                f"{bare.name} is empty below '{bare.text(0)[0]}'. Give it a value for each of the "
+                f"{rows:,} rows."
+            )
         if len(bare) == 1:
             return read(header=False, transposed=True)
         # A list of words does not show whether the first is a heading, but its length does.

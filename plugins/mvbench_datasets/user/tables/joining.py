@@ -1,7 +1,6 @@
 """Joining one table, or a file for each view, with its labels and what else is known of rows."""
 
-import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -10,7 +9,7 @@ import numpy as np
 
 from mvbench import InputError, ParameterError, Views
 from mvbench_datasets.user import arrays
-from mvbench_datasets.user.categories import Categories, Spelling, as_code, as_declared, canonical
+from mvbench_datasets.user.categories import Categories, as_code, as_declared
 from mvbench_datasets.user.formats.opening import Files, read_names
 from mvbench_datasets.user.formats.source import Source
 from mvbench_datasets.user.gaps import settle_gaps
@@ -25,9 +24,8 @@ from mvbench_datasets.user.tables.matching import (
     match_by_id,
 )
 from mvbench_datasets.user.tables.presence import claim_indicators, marked_absent
-from mvbench_datasets.user.tables.roles import find_label, identifier_kind, names_subjects
-
-_REPEATED_SHARE = 0.05  # Fewer repeats than this are slips, and move no score much.
+from mvbench_datasets.user.tables.roles import find_label, identifier_kind
+from mvbench_datasets.user.tables.subjects import repeated_subjects
 
 
 @dataclass(frozen=True)
@@ -68,7 +66,7 @@ class Join:
         labels = self._labels(side.get("labels"))
         sharing = {key: self._shared(key, place, labels.present) for key, place in places.items()}
         edges = self._edges()
-        ungrouped = "" if "groups" in self.given else self._ungrouped(labels.present)
+        ungrouped = "" if "groups" in self.given else self._ungrouped(labels)
         views = self._views(labels.codes, absent)
         for source in self.orders:
             prefix = f"{source.name}: " * (len(self.orders) > 1)
@@ -143,13 +141,15 @@ class Join:
         holders = [each for each in among if isinstance(selector, str) and each.has(selector)]
         return [(each, each.claim(selector, key)) for each in holders or among[:1]]
 
-    def _categories(self, places: list[tuple[Source, int]], spelling: Spelling) -> Categories:
+    def _categories(
+        self, places: list[tuple[Source, int]], read: Callable[[np.ndarray], Categories]
+    ) -> Categories:
         """A column's values. For a row that its file lacks, they come from a namesake."""
         lacking = [self.orders[source] < 0 for source, _ in places]
         cells = [source.cells(column, self.orders[source]) for source, column in places]
         first = np.array(cells)[np.argmin(lacking, axis=0), np.arange(len(cells[0]))]
         source, column = places[0]
-        return Categories.of(first, as_declared if column in source.declared else spelling)
+        return Categories.of(first, as_declared) if column in source.declared else read(first)
 
     def _labels(self, own: Source | None) -> Categories:
         source = own or self.first
@@ -168,7 +168,7 @@ class Join:
         for each in self.sources.values():
             if each.label is not None and not each.names:
                 each.taken[each.label] = "label"
-        labels = self._categories([(source, column), *namesakes], canonical)
+        labels = self._categories([(source, column), *namesakes], Categories.of_labels)
         labels.check_classes(f"{source.name}, {source.title(column)}")
         if (slip := labels.misspelt()) and "encoding" not in self.given:
             place = source.place(self.orders[source][slip[0]], column)
@@ -179,42 +179,27 @@ class Join:
             )
         if reason and source.width > 1:
             source.notes.append(f"The label is {source.title(column)}: {reason}.")
-        source.notes += [
-            f"The labels {', '.join(map(repr, spellings))} are one class."
-            for spellings in labels.merged[:20]
-        ]
+        source.notes += labels.notes_on_classes()
         return labels
 
     def _shared(self, key: str, places: list[tuple[Source, int]], needed: np.ndarray) -> np.ndarray:
         """The groups or the folds."""
-        found, (source, column) = self._categories(places, as_code), places[0]
+        found = self._categories(places, partial(Categories.of, spelling=as_code))
+        source, column = places[0]
         if (lacking := needed & ~found.present).any():
             row = self.orders[source][lacking.argmax()]
             place = source.place(row, column) if row >= 0 else source.name
             raise InputError(f"{place}: '{key}' needs a value for every labelled row.")
-        if found.present.all():
-            return np.asarray(found.values[found.codes])
-        # An unlabelled row without a value gets one that no other row has.
-        none = "" if found.values.dtype.kind == "U" else found.values.max() + 1
-        return np.asarray(np.append(found.values, none)[found.codes])
+        return found.per_row()
 
-    def _ungrouped(self, labeled: np.ndarray) -> str:
-        """If an identifier repeats, propose it for `groups`, and say why."""
+    def _ungrouped(self, labels: Categories) -> str:
+        """If a subject repeats, propose its column for `groups`, and say why."""
         categorical = self.inputs.listed("categorical", [])
-        for source in self.orders:
+        for source, order in self.orders.items():
             unused = [at for at in source.free() if at not in categorical.get(source, ())]
-            for column in filter(partial(names_subjects, source), unused):
-                codes = source.categories(column, self.orders[source], as_code).codes[labeled]
-                rows, distinct = int((codes >= 0).sum()), len(np.unique(codes[codes >= 0]))
-                if distinct > 1 and rows - distinct >= _REPEATED_SHARE * len(codes):
-                    key = self.reading["groups"] = source.key(column)
-                    written = json.dumps(key, ensure_ascii=False)
-                    return (
-                        f"{source.title(column)} has {distinct:,} values in {rows:,} rows, so one "
-                        "subject's rows can stand in both training and test, and a learner can "
-                        f"score by recognising it. Add to 'params': groups: {written}. If the rows "
-                        f"are independent, add instead: ignore: [{written}]."
-                    )
+            if repeated := repeated_subjects(source, unused, order, labels.codes):
+                self.reading["groups"] = repeated.key
+                return repeated.warning
         return ""
 
     def _part(self, labels: Source | None) -> str:

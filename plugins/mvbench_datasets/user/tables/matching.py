@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mvbench import InputError
-from mvbench_datasets.user.categories import Spelling, as_code, canonical
+from mvbench_datasets.user.categories import Spelling, as_code, canonical, is_missing_id
 from mvbench_datasets.user.formats.source import TRANSPOSED, Source
 from mvbench_datasets.user.tables.roles import identifier_kind
 
@@ -20,7 +20,7 @@ class Identifiers:
         self.texts: list[str] = source.text(column).tolist()
         self._exact: dict[str, int] = {}
         for row, text in enumerate(self.texts):
-            if not text:
+            if is_missing_id(text):
                 raise InputError(f"{source.place(row, column)}: the id is missing. Fill it in.")
             if (first := self._exact.setdefault(text, row)) != row:
                 raise InputError(

@@ -3,6 +3,7 @@
 import itertools
 import json
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -23,7 +24,7 @@ _LIKELY_IDENTIFIER = re.compile(
     r"|(row|sample|subject|patient|record|case|serial|instance)( ?(name|code|number|n[or]\.?))?"
 )
 _SUBJECT = re.compile(
-    r"(subject|patient|participant|donor|speaker)( ?(name|code|number|n[or]\.?))?"
+    r"(.*[.:])?(subject|patient|participant|donor|speaker)( ?(id|name|code|number|n[or]\.?))?"
 )
 _BY_HEADING = "an identifier, by its heading"
 _SAMPLE_ROWS = 500
@@ -37,7 +38,10 @@ def find_label(source: Source) -> tuple[int, str]:
     fitting = _headed(source, _LABEL)
     if not fitting and source.label is not None and source.label not in source.taken:
         return source.label, "it is the last attribute"
-    fitting = fitting or [at for at in _headed(source, _LIKELY_LABEL) if _repeats(source, at, 0.5)]
+    likely = _headed(source, _LIKELY_LABEL)
+    fitting = fitting or [at for at in likely if _repeats(source, at, 0.5)]
+    # An empty one is then refused, where otherwise some feature might be taken for the label.
+    fitting = fitting or [at for at in likely if _is_empty(source, at)][:1]
     reason = "its heading says so"
     if not fitting:
         free = [at for at in source.free() if not identifier_kind(source, at)]
@@ -59,16 +63,27 @@ def find_label(source: Source) -> tuple[int, str]:
                 return last, f"it is the last, and there is no header{rival}"
     if fitting:
         codes = Categories.of(source.text(fitting[0])).codes
-        if all(_recodes(source.text(at), codes) for at in fitting[1:]):
+        if all(recodes(source.text(at), codes) for at in fitting[1:]):
             return fitting[0], reason
+    if not fitting and (empty := [at for at in source.free() if _is_empty(source, at)]):
+        raise InputError(
+            f"{source.name}: no column looks like a label, and {source.title(empty[-1])} is empty. "
+            "Fill in the labels, name their column with 'label', or give their file as 'labels'."
+        )
     listed = fitting or list(range(min(source.width, 31)))
-    shown = ", ".join(repr(source.key(at)) for at in listed[:30]) + ", ..." * (len(listed) > 30)
+    shown = ", ".join(repr(source.key(at)) for at in listed[:30])
+    if len(listed) > 30:
+        shown += ", ..."
     problem = "several columns could be the label" if fitting else "no column looks like a label"
     raise InputError(
         f"{source.name}: {problem}{':' if fitting else ' among'} {shown}. Name it, as in "
         f"label: {json.dumps(source.key(listed[-1]), ensure_ascii=False)}, or give its file as "
         "'labels'."
     )
+
+
+def _is_empty(source: Source, column: int) -> bool:
+    return not source.categories(column).present.any()
 
 
 def _is_like_the_rest(source: Source, column: int, free: list[int]) -> bool:
@@ -124,11 +139,19 @@ def identifier_kind(source: Source, column: int) -> str:
     return ""
 
 
-def names_subjects(source: Source, column: int) -> bool:
-    """Whether the column's heading says that it tells who or what a row was taken from."""
-    if _SUBJECT.fullmatch(source.heading(column)):
-        return _is_whole(source.numbers(column)[0])
-    return identifier_kind(source, column) == _BY_HEADING
+def subject_columns(source: Source, among: Iterable[int]) -> list[int]:
+    """The columns whose headings say that they tell who or what a row was taken from.
+
+    Those that plainly name a person come before other identifiers.
+    """
+    persons, others = [], []
+    for at in among:
+        if _SUBJECT.fullmatch(source.heading(at)):
+            if _is_whole(source.numbers(at)[0]):
+                persons.append(at)
+        elif source.heading(at) and identifier_kind(source, at) == _BY_HEADING:
+            others.append(at)
+    return persons + others
 
 
 def examine_middle(source: Source, codes: np.ndarray) -> None:
@@ -163,7 +186,7 @@ def copies_of_label(source: Source, codes: np.ndarray) -> list[int]:
         cells = source.text(at)
         if len(set(cells[rows[:_SAMPLE_ROWS]].tolist())) > 4 * classes:
             continue
-        if _recodes(cells, codes):
+        if recodes(cells, codes):
             copies.append(at)
             continue
         values = source.numbers(at)[0][rows]
@@ -174,7 +197,7 @@ def copies_of_label(source: Source, codes: np.ndarray) -> list[int]:
     return copies + (list(indicators) if len(set(indicators.values())) >= classes - 1 else [])
 
 
-def _recodes(cells: np.ndarray, codes: np.ndarray) -> bool:
+def recodes(cells: np.ndarray, codes: np.ndarray) -> bool:
     """Whether the cells and the codes determine each other, wherever both are there."""
     for rows in (slice(None, None, 1 + len(codes) // _SAMPLE_ROWS), slice(None)):
         own, other = Categories.of(cells[rows]).codes, codes[rows]

@@ -65,6 +65,14 @@ def test_an_indicator_over_rows_that_hold_values_is_only_proposed(save):
         assert np.array_equal(load(path, blanked(), present=present).views.present, HAS)
 
 
+def test_rows_of_nan_count_for_more_than_an_indicator_that_disagrees(save):
+    path = save(X=blanked(np.nan), y=Y, mask=np.roll(HAS, 1, axis=0))
+    notes = " ".join(load_file(path=path).notes)
+    assert "missing_views: true" in notes and "present:" not in notes
+    data = load_file(path=path, missing_views=True)
+    assert np.array_equal(data.views.present, HAS) and "present:" not in " ".join(data.notes)
+
+
 def test_zeros_stay_data_where_the_user_says_so_and_a_binary_view_stays_a_view(save):
     V1, V2 = blanked()
     assert load_file(path=save(V1=V1, V2=V2, y=Y, ind=HAS), missing_views=False).views.is_complete

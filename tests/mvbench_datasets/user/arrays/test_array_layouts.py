@@ -118,12 +118,6 @@ def test_copies_of_the_labels_and_indices_are_left_out_and_named(save):
     assert all(name in " ".join(bundle.notes[1:]) for name in extras)
 
 
-def test_labels_or_row_numbers_inside_a_view_are_pointed_out(save):
-    notes = read_bundle(save(X=np.column_stack([np.arange(N), A, Y]), y=Y)).notes
-    assert "Column 0" in notes[1] and "numbers the rows" in notes[1]
-    assert "Column 5" in notes[2] and "copy of the labels" in notes[2]
-
-
 @pytest.mark.parametrize(
     ("variables", "keys", "expected"),
     [
