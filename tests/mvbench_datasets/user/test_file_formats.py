@@ -156,6 +156,19 @@ def test_a_wide_table_reads_like_any_other(file, monkeypatch, separator):
         load_file(path=file("t.csv", text.replace("NA", "1_2")), id="id")
 
 
+def test_codes_in_the_middle_of_a_wide_table_are_read_as_written(file, monkeypatch):
+    monkeypatch.setattr(wide, "_WIDE", 250)
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 300)).round(3)).add_prefix("f")
+    table.insert(150, "family", ["1.1", "1.10"] * 6)
+    table.insert(150, "code", [f"{n * n:03}" for n in range(12)])
+    path = file("t.csv", table.assign(label=Y).to_csv(index=False))
+    assert isinstance(open_source(path), wide.WideSource)
+    data = load_file(path=path, id="code", groups="family")
+    assert (data.ids.tolist(), data.groups.tolist()) == (table.code.tolist(), table.family.tolist())
+    coded = load_file(path=path, id="code", categorical="family").views.arrays[0][:, 150]
+    assert coded.tolist() == [0, 1] * 6
+
+
 def test_parquet_without_pyarrow_names_the_extra(file, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     with pytest.raises(InputError, match=r"pip install 'mvbench\[formats\]'"):

@@ -1,6 +1,7 @@
 """Delimited text with very many columns of numbers, which NumPy reads without holding the text."""
 
 import contextlib
+import functools
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
@@ -17,14 +18,24 @@ _BYTES_PER_CELL = 32  # Its number, and the copies made on the way to a view.
 
 
 class WideSource(Source):
-    """A matrix of `values`, of which the columns in `ends` are read from their text."""
+    """A matrix of `values`, of which the columns in `ends` are read from their text.
+
+    `parse` gives the whole table as text. That is slow, and is done only if a key names a column
+    between the ends, where 007 or 1.10 would not survive as a number.
+    """
 
     def __init__(
-        self, layout: Table, lines: np.ndarray, values: np.ndarray, ends: Mapping[int, list[str]]
+        self,
+        layout: Table,
+        lines: np.ndarray,
+        values: np.ndarray,
+        ends: Mapping[int, list[str]],
+        parse: Callable[[], Table],
     ) -> None:
         super().__init__(layout.source, layout.names or (), layout.width, lines)
         self.notes += layout.notes
         self.values = values
+        self._whole = functools.cache(parse)
         self._ends = {column: at for at, column in enumerate(ends)}
         cells = np.strings.strip(np.array(list(ends.values()), dtype=layout.cells.dtype).T)
         names = layout.names and tuple(layout.names[column] for column in ends)
@@ -33,7 +44,13 @@ class WideSource(Source):
     def text(self, column: int) -> np.ndarray:
         if column in self._ends:
             return self._table.text(self._ends[column])
+        if column in self.taken:
+            return self._whole().text(column)
         return np.array([repr(each).removesuffix(".0") for each in self.values[:, column].tolist()])
+
+    def cells(self, column: int, order: np.ndarray) -> np.ndarray:
+        written = self.text(column) if column in self._ends else self._whole().text(column)
+        return np.where(order >= 0, written[order], "")
 
     def numbers(self, column: int) -> Numbers:
         if column in self._ends:
@@ -70,7 +87,8 @@ def read_wide(name: str, lines: Sequence[str], header: bool | None) -> WideSourc
             # Whether a last row named "mean" is a class or a total takes all rows to tell.
             odd = ends[0].count(ends[0][-1]) == 1 and 2 * len(set(ends[0])) <= len(numbers)
             if values.shape == (len(numbers), layout.width) and not odd:
-                return WideSource(layout, np.array(numbers), values, ends)
+                parse = functools.partial(parse_delimited, name, lines, header)
+                return WideSource(layout, np.array(numbers), values, ends, parse)
     return None
 
 

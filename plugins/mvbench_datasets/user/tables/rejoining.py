@@ -57,7 +57,7 @@ class Rejoin(Join):
         at = evident_identifier(self.first) if self.id_column < 0 else self.id_column
         if at is None:
             return {"row": self.first.lines}
-        return {"id": np.array(self.first.text(at).tolist())}
+        return {"id": np.array(self.first.cells(at, np.arange(len(self.first))).tolist())}
 
     def _tell(self, source: Source, note: str) -> None:
         self.told.append(f"{source.name}: {note}")
