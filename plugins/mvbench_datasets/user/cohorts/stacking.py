@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from mvbench import InputError, Matrix, Views
-from mvbench.io import CATEGORICAL, folded
+from mvbench.io import CATEGORICAL, CategoricalColumn, folded
 from mvbench_datasets.user.arrays import drop_same_columns
 from mvbench_datasets.user.categories import canonical
 from mvbench_datasets.user.cohorts.inheritance import counterpart
@@ -110,7 +110,19 @@ class Stack:
                 pairs.append((upper, sparse.csr_array((len(bottom), upper.shape[1]))))
         uppers, lowers = zip(*pairs, strict=True)
         below = Views(lowers, top.names, bottom.edges, kinds=top.kinds, present=present)
-        return top.replace(arrays=uppers).followed_by(below)
+        columns = list(map(self._columns, top.names))
+        return top.replace(arrays=uppers, columns=columns).followed_by(below)
+
+    def _columns(self, view: str) -> tuple[str, ...] | None:
+        """The training cohort's names for a view's columns, with the categories of both."""
+        names = self.top.views.columns[self.top.views.position(view)]
+        coded = self.categories.get(view)
+        if not names or not coded:
+            return names
+        return tuple(
+            CategoricalColumn(name, coded[at].tolist()) if at in coded else name
+            for at, name in enumerate(names)
+        )
 
     def _pair(self, view: str, name: str) -> tuple[Matrix, Matrix]:
         """A view's matrix in each cohort, with the same columns and the same codes."""

@@ -1,14 +1,14 @@
 """Making views of a file's columns: which belong to them, and what to say of text."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from mvbench import InputError, Matrix, ParameterError
-from mvbench.io import CATEGORICAL
+from mvbench.io import CategoricalColumn
 from mvbench_datasets.user.categories import Categories, as_cased_code, as_code
 from mvbench_datasets.user.formats.source import Source
 from mvbench_datasets.user.gaps import ONE_HOT, Locator
@@ -23,7 +23,7 @@ class View:
     values: Matrix
     present: np.ndarray
     locate: Locator
-    names: list[str] | None = None
+    names: tuple[str, ...] | None = None
     categories: Mapping[int, np.ndarray] = field(default_factory=dict)
 
 
@@ -149,7 +149,9 @@ class Features:
         ]
         return found
 
-    def _names(self, view: str, listed: list[str] | None, coded: Iterable[int]) -> list[str] | None:
+    def _names(
+        self, view: str, listed: list[str] | None, coded: Mapping[int, np.ndarray]
+    ) -> tuple[str, ...] | None:
         source, columns = self.source, self.views[view].tolist()
         if listed is not None:
             unclaimed = [at for at in range(source.width) if at not in source.taken]
@@ -170,9 +172,9 @@ class Features:
             names = [headings[at] or f"column {at}" for at in columns]
         else:
             return None
-        for at in coded:
-            names[at] += CATEGORICAL
-        return names
+        for at, categories in coded.items():
+            names[at] = CategoricalColumn(names[at], categories.tolist())
+        return tuple(names)
 
 
 def text_remedy(ignore: Any, categorical: Any, view: str) -> str:
