@@ -23,7 +23,10 @@ _LONGEST_CELL = 2**31 - 1
 def parse_delimited(
     source: str, lines: Sequence[str], header: bool | None, separator: str | None = None
 ) -> Table:
-    """The table in the lines of a CSV, TSV or space-separated file, which is named `source`."""
+    """The table in the lines of a CSV, TSV or space-separated file, which is named `source`.
+
+    Below a header it may have no rows.
+    """
     csv.field_size_limit(_LONGEST_CELL)  # A cell may hold a whole document.
     if stated := lines and re.fullmatch(r'"?sep=(.)"?[,;\s]*', lines[0]):
         separator, lines = stated[1], ["\n", *lines[1:]]

@@ -35,8 +35,6 @@ def assemble(
         notes.append(f"Comments above the header, which begin with #, left out: {len(comments):,}.")
     notes += [_left_out(*row) for at, row in enumerate(head[:start]) if at != top]
     cells, lines = _body(source, itertools.chain(head[start:], filled), width, ragged, notes)
-    if not len(cells):
-        raise InputError(f"{source} has a header but no rows of data.")
     names = None if top is None else _names(source, head[top], cells, ragged)
     used = (cells != "").any(axis=0) | np.array(list(map(bool, names or [""] * width)))
     if not used.all():

@@ -30,8 +30,8 @@ def read_parquet(path: Path) -> Table:
         raise InputError(f"{path} is damaged, or is not a Parquet file: {error}") from None
     if any(frame.index.names) or not np.array_equal(frame.index, np.arange(len(frame))):
         frame = frame.reset_index(names=_headings(frame.index), allow_duplicates=True)
-    if not frame.size:
-        raise InputError(f"{path.name} has no rows of data.")
+    if not len(frame.columns):
+        raise InputError(f"{path.name} is empty.")
     return Table.from_frame(path.name, frame)
 
 

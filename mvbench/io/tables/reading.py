@@ -12,23 +12,31 @@ from mvbench.io.text import open_text
 
 
 def read_table(
-    path: Path, *, sheet: str | None = None, header: bool | None = None, encoding: str | None = None
+    path: Path,
+    *,
+    sheet: str | None = None,
+    header: bool | None = None,
+    encoding: str | None = None,
+    allow_empty: bool = False,
 ) -> Table:
     """Read delimited text, xlsx or Parquet. `header` says whether it has one, if that is known.
 
     The separator, decimal mark and header are found from the content. See `open_text`. A folder
-    is read as the parts of one Parquet table.
+    is read as the parts of one Parquet table. A header alone is refused, unless `allow_empty`.
     """
-    if path.is_dir():
-        return read_parquet(path)
-    if not path.is_file():
+    suffix = path.suffix.lower()
+    if not (path.is_file() or path.is_dir()):
         raise InputError(f"{path}: no such file.")
-    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+    if path.is_dir() or suffix in SUFFIXES:
+        table = read_parquet(path)
+    elif suffix in (".xls", ".ods", ".numbers"):
         raise InputError(f"{path}: this format is not read. Save it as xlsx or CSV.")
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
-        return read_workbook(path, sheet, header)
-    if path.suffix.lower() in SUFFIXES:
-        return read_parquet(path)
-    with open_text(path, encoding) as file:
-        table = parse_delimited(path.name, list(file), header)
-    return replace(table, notes=(*file.notes, *table.notes))
+    elif suffix in (".xlsx", ".xlsm"):
+        table = read_workbook(path, sheet, header)
+    else:
+        with open_text(path, encoding) as file:
+            table = parse_delimited(path.name, list(file), header)
+        table = replace(table, notes=(*file.notes, *table.notes))
+    if not len(table) and not allow_empty:
+        raise InputError(f"{table.source} has a header but no rows of data.")
+    return table

@@ -54,15 +54,16 @@ def read_arff(name: str, text: Sequence[str]) -> Source:
     lines = ((line, text) for line, text in stripped if text and text[0] != "%")
     attributes = list(_attributes(name, lines))
     rows = list(lines)
-    if not rows or not attributes:
-        raise InputError(f"{name} lacks @attribute lines, or rows after @data.")
+    if not attributes:
+        raise InputError(f"{name} lacks @attribute lines.")
     for line, row in rows:
         if "}" in row and _WEIGHT.search(row):
             raise InputError(
                 f"{name}, row {line}: instance weights are not read. Remove the {{weight}} that "
                 "ends the row."
             )
-    source = (_sparse if rows[0][1].startswith("{") else _dense)(name, attributes, rows)
+    read = _sparse if rows and rows[0][1].startswith("{") else _dense
+    source = read(name, attributes, rows)
     source.declared = {at for at, each in enumerate(attributes) if each.kind == "nominal"}
     if source.width - 1 in source.declared:  # Weka takes the last attribute for the class.
         source.label = source.width - 1

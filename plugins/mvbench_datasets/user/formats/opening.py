@@ -86,8 +86,12 @@ def open_source(
     encoding: str | None = None,
     transposed: bool = False,
     separator: str | None = None,
+    allow_empty: bool = False,
 ) -> Source:
-    """The file's rows and columns. A `transposed` table or matrix has an example in each column."""
+    """The file's rows and columns. A `transposed` table or matrix has an example in each column.
+
+    A header without rows is refused, unless `allow_empty`.
+    """
     if holds_arrays(path):
         matrix = arrays.read_array(path, variable)
         if matrix.dtype.kind not in "biuf" or matrix.ndim > 2:
@@ -95,23 +99,30 @@ def open_source(
         matrix = matrix.reshape(-1, 1) if matrix.ndim < 2 else matrix.T if transposed else matrix
         return MatrixSource(path.name, matrix)
     if _is_binary_table(path):
-        table = read_table(path, sheet=sheet, header=False if transposed else header)
-        return transpose(table, header) if transposed else TableSource(table)
-    with open_text(path, encoding) as file:
-        lines = list(file)
-    if suffix_of(path) == ".arff" or is_arff(lines[:20]):
-        source = read_arff(path.name, lines)
-    elif suffix_of(path) in _SVMLIGHT or is_svmlight(lines[:20]):
-        source = read_svmlight(path.name, lines)
-    elif transposed:
-        table = parse_delimited(path.name, lines, False, separator)
-        source = transpose(table, header)
-    elif wide := read_wide(path.name, lines, header):
-        source = wide
+        upright_header = False if transposed else header
+        table = read_table(path, sheet=sheet, header=upright_header, allow_empty=True)
+        source = transpose(table, header) if transposed else TableSource(table)
     else:
-        source = TableSource(parse_delimited(path.name, lines, header, separator))
-    source.notes += file.notes
+        with open_text(path, encoding) as file:
+            source = _parse_text(path, list(file), header, transposed, separator)
+        source.notes += file.notes
+    if not len(source) and not allow_empty:
+        raise InputError(f"{source.name} has a header but no rows of data.")
     return source
+
+
+def _parse_text(
+    path: Path, lines: list[str], header: bool | None, transposed: bool, separator: str | None
+) -> Source:
+    if suffix_of(path) == ".arff" or is_arff(lines[:20]):
+        return read_arff(path.name, lines)
+    if suffix_of(path) in _SVMLIGHT or is_svmlight(lines[:20]):
+        return read_svmlight(path.name, lines)
+    if transposed:
+        return transpose(parse_delimited(path.name, lines, False, separator), header)
+    if wide := read_wide(path.name, lines, header):
+        return wide
+    return TableSource(parse_delimited(path.name, lines, header, separator))
 
 
 def is_plain(path: Path) -> bool:

@@ -18,6 +18,8 @@ _ANNOTATION = re.compile(
 
 def transpose(table: Table, header: bool | None) -> Source:
     """The table on its side. A first column of distinct words becomes the header."""
+    if not len(table):
+        raise InputError(f"{table.source} has a header but no rows of data.")
     cells, lines = table.cells.T, np.arange(1, table.width + 1)
     name, notes = table.source + TRANSPOSED, table.notes
     if table.names:  # Parquet keeps them apart from the cells.
@@ -32,8 +34,6 @@ def transpose(table: Table, header: bool | None) -> Source:
         shown = ", ".join(map(repr, annotations))
         notes += (f"Left out, since they describe the features and are no examples: {shown}.",)
     start = 1 + len(annotations)
-    if start == table.width:
-        raise InputError(f"{table.source} has headings but no columns of data.")
     names = tuple(cells[0].tolist())
     source = TableSource(Table(name, names, cells[start:], lines[start:], notes, table.decimal))
     source.annotations = annotations

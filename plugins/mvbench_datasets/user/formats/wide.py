@@ -79,7 +79,7 @@ def read_wide(name: str, lines: Sequence[str], header: bool | None) -> WideSourc
         layout = parse_delimited(
             name, [*lines[:head], *[""] * (tail - head), *lines[tail:]], header
         )
-        first, last = layout.lines[[0, -1]]
+        first, last = min(layout.lines), max(layout.lines)
         if layout.width > _WIDE and layout.separator != ";" and first <= head < tail < last:
             numbers = [line for line in range(first, last + 1) if lines[line - 1].strip()]
             check_memory(len(numbers) * layout.width * _BYTES_PER_CELL, name)
