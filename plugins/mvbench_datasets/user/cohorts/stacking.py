@@ -28,10 +28,17 @@ def refuse_kernels(views: Views) -> None:
 
 
 class Stack:
-    """The two cohorts as one. `warnings` gathers what puts its scores in doubt."""
+    """The two cohorts as one. `warnings` gathers what puts its scores in doubt.
 
-    def __init__(self, training: Cohort, test: Cohort, missing_views: bool) -> None:
+    With `one_new_code`, all categories that the training cohort lacks share a code, so that no
+    row's code depends on the other rows.
+    """
+
+    def __init__(
+        self, training: Cohort, test: Cohort, missing_views: bool, *, one_new_code: bool = False
+    ) -> None:
         self.training, self.test, self.missing_views = training, test, missing_views
+        self.one_new_code = one_new_code
         self.top, self.bottom = training.bundle, test.bundle
         self.notes: list[str] = []
         self.warnings: list[str] = []
@@ -42,6 +49,8 @@ class Stack:
         top, bottom = self.top, self.bottom
         refuse_kernels(bottom.views)
         names = self._match_views()
+        if lacking := [view for view in top.views.names if view not in names]:
+            self.notes.append(f"The test cohort lacks the view {_shown(lacking)}.")
         bundle = replace(
             top,
             views=self._views(names),
@@ -93,7 +102,6 @@ class Stack:
                 f"it lacks the view {_shown(lacking)}. Add it to its 'views', or if its rows do "
                 "not have it, add to 'params': missing_views: true"
             )
-        self.notes += [f"The test cohort lacks the view {_shown(lacking)}."] * bool(lacking)
         return names
 
     def _views(self, names: dict[str, str]) -> Views:
@@ -219,14 +227,21 @@ class Stack:
             spelt = _spelt_as(own, known, loose=any(len(str(each)) > 2 for each in known))
             codes = {value: code for code, value in enumerate(known)}
             new = [codes.setdefault(spelt.get(value, value), len(codes)) for value in own]
+            if self.one_new_code:
+                new = [min(code, len(known)) for code in new]
             old = (matrix[:, [at]].toarray() if is_sparse else matrix[:, [at]]).ravel()
             recoded = np.append(new, np.nan)[np.nan_to_num(old, nan=-1).astype(int)]
             matrix[:, [at]] = recoded[:, None]
-            if unseen := list(codes)[len(known) :]:
+            heading, unseen = columns[at].removesuffix(CATEGORICAL), list(codes)[len(known) :]
+            if unseen and self.one_new_code:
+                self.notes.append(
+                    f"Column '{heading}' has categories that training did not: {_shown(unseen)}."
+                )
+            elif unseen:
                 self.categories[view][at] = np.array(list(codes), dtype=object)
                 self.notes.append(
-                    f"Column '{columns[at].removesuffix(CATEGORICAL)}' has the training cohort's "
-                    f"codes throughout, and from {len(known)} on these new ones: {_shown(unseen)}."
+                    f"Column '{heading}' has the training cohort's codes throughout, and from "
+                    f"{len(known)} on these new ones: {_shown(unseen)}."
                 )
         return matrix
 

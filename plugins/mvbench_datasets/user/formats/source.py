@@ -30,6 +30,7 @@ class Source(ABC):
     those whose categories the file lists, and `binary` those of bytes that are no text. `blank`
     numbers the empty rows that were left out, and `from_zero` says of an svmlight file whether its
     indices start at 0. `annotations` heads the columns that a transposed table left out.
+    Where `is_positional`, the names are a program's numbering, and mean nothing.
     """
 
     def __init__(self, name: str, names: Sequence[str], width: int, lines: np.ndarray) -> None:
@@ -42,6 +43,7 @@ class Source(ABC):
         self.declared: set[int] = set()
         self.binary: frozenset[int] = frozenset()
         self.annotations: Sequence[str] = ()
+        self.is_positional = False
         self.blank: tuple[int, ...] = ()
         self.from_zero: bool | None = None
 
@@ -60,9 +62,11 @@ class Source(ABC):
     def written(self) -> Iterable[int]:
         """The columns that may hold text."""
 
-    @abstractmethod
     def matrix(self, columns: np.ndarray, given: Mapping[int, np.ndarray]) -> Matrix:
         """These columns as a matrix, with the `given` values in place of some."""
+        return np.column_stack(
+            [given[at] if at in given else self.numbers(at)[0] for at in columns.tolist()]
+        )
 
     def free(self) -> list[int]:
         """The unclaimed columns that could be a label or an identifier."""
@@ -165,11 +169,6 @@ class TableSource(Source):
     def fill_blank_rows(self, rows: int) -> None:
         self._table, self._numbers = self._table.with_blank_rows(rows), {}
         self.lines, self.blank = self._table.lines, self._table.blank
-
-    def matrix(self, columns: np.ndarray, given: Mapping[int, np.ndarray]) -> Matrix:
-        return np.column_stack(
-            [given[at] if at in given else self.numbers(at)[0] for at in columns.tolist()]
-        )
 
 
 class MatrixSource(Source):

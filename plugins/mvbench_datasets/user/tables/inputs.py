@@ -24,6 +24,19 @@ ONLY_VIEW = "features"
 HOW_TO_OPEN = ("sheet", "header", "variable", "encoding", "orientation", "lines")
 
 
+def open_view(entry: Mapping[str, Any], files: Files, allow_empty: bool = False) -> Source:
+    """The file `path` of a view's entry, opened as its other keys say."""
+    path = files.find(entry["path"])
+    if entry["lines"] and is_plain(path):
+        return open_lines(path, entry.get("encoding"), entry.get("header"))
+    return open_source(
+        path,
+        **{key: entry.get(key) for key in ("sheet", "header", "variable", "encoding")},
+        transposed=entry.get("orientation") == "columns",
+        allow_empty=allow_empty,
+    )
+
+
 class Inputs:
     """The open files. `sources` hold the views, and `side` the labels, ids, groups or folds."""
 
@@ -74,21 +87,16 @@ class Inputs:
 
     def _open_view(self, name: str, transposed: bool = False) -> Source:
         entry = {**self.given, **self.entries[name]}
-        path = self.files.find(entry["path"])
+        if isinstance(entry["path"], Source):  # New rows, which are open already.
+            return entry["path"]
         has_columns = "id" in entry and not locate(str(entry["id"])).is_file()
         has_columns |= "columns" in entry or ("path" in self.given and "labels" not in entry)
         is_text = self.selections[name] == {name: None} and self.kinds[name] == "text"
-        is_lines = entry.get("lines", is_text and not has_columns) and is_plain(path)
-        self.entries[name] |= {"lines": is_lines} | (
-            {"orientation": "columns"} if transposed else {}
-        )
-        if is_lines:
-            return open_lines(path, entry.get("encoding"), entry.get("header"))
-        return open_source(
-            path,
-            **{key: entry.get(key) for key in ("sheet", "header", "variable", "encoding")},
-            transposed=transposed or entry.get("orientation") == "columns",
-        )
+        is_lines = entry.get("lines", is_text and not has_columns)
+        self.entries[name]["lines"] = is_lines and is_plain(locate(entry["path"]))
+        if transposed:
+            self.entries[name]["orientation"] = "columns"
+        return open_view(entry | self.entries[name], self.files)
 
     def _open_vector(self, entry: Any) -> Source:
         """A file with a value for each row."""

@@ -82,6 +82,8 @@ class Rejoin(Join):
             source.claim(self.own["label"], "label")
         kept = [at for at in range(source.width) if at not in source.taken]
         names = [source.names[at] for at in kept] if source.names else []
+        if source.is_positional:
+            names = []
         if names and layout.names and not (_count(names) and _count(layout.names)):
             places = np.array([*kept, -1])[_by_name(layout.names, names, layout.label)]
         elif len(chosen) < len(layout.views):
@@ -166,6 +168,9 @@ class Rejoin(Join):
                 self._require(name, np.array([at]), remedy)
                 absent[view] = marked_absent(source, self.places[name][at], self.orders[source])
         return absent
+
+    def _ungrouped(self, labels: Categories) -> str:
+        return ""
 
     def _labels(self, own: Source | None) -> Categories:
         return Categories(np.zeros(1), np.full(len(self.orders[self.first]), -1), [])
