@@ -74,7 +74,7 @@ def _recurs(row: list[str], below: list[list[str]]) -> bool:
     """Whether a cell comes again in its column, or its like does, as s2 comes after s1."""
     for at, cell in enumerate(row[:_SAMPLE_COLUMNS]):
         stem = cell if is_number(cell) else cell.rstrip("0123456789")
-        like = re.escape(stem) + r"\d+" * (stem != cell)
+        like = re.escape(cell) if stem == cell else re.escape(stem) + r"\d+"
         if cell not in ("", UNSAVED) and any(
             re.fullmatch(like, each[at]) for each in below if each[at:]
         ):

@@ -33,8 +33,9 @@ def read_workbook(path: Path, sheet: str | None, header: bool | None) -> Table:
         raise
     except Exception as error:  # Damage surfaces as errors of zip, XML and openpyxl alike.
         raise InputError(f"{path} is damaged, or is not an xlsx workbook: {error}") from None
-    chosen = [f"Read from the sheet '{title}'."] * (len(sheets) > 1)
-    return replace(table, notes=(*chosen, *table.notes))
+    if len(sheets) == 1:
+        return table
+    return replace(table, notes=(f"Read from the sheet '{title}'.", *table.notes))
 
 
 def _choose(path: Path, sheets: dict[str, Any], wanted: str | None) -> str:

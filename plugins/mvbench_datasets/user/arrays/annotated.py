@@ -37,7 +37,7 @@ def contents(path: str | Path) -> tuple[dict[str, Any], Annotations]:
     found = _Contents(data.obs_names)
     modalities = dict(data.mod) if is_multimodal else {"X": data}
     for name, each in modalities.items():
-        found.add_modality(name, each, f"{name}:" * is_multimodal)
+        found.add_modality(name, each, f"{name}:" if is_multimodal else "")
     if is_multimodal:
         # MuData keeps a mask for each modality in `obsm`, and may copy their columns to `obs`.
         everywhere = np.arange(data.n_obs)

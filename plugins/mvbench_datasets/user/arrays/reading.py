@@ -277,7 +277,8 @@ class _Reading:
             return None
         marks = ", ".join(indicator_variables(self.keys.get("present")))
         counts = ", ".join(f"{n:,} from {v}" for v, n in zip(chosen, (~mask).sum(0), strict=True))
-        self.notes.append(f"Absent rows{f', as marked by {marks}' * bool(marks)}: {counts}.")
+        opening = f"Absent rows, as marked by {marks}" if marks else "Absent rows"
+        self.notes.append(f"{opening}: {counts}.")
         return mask
 
     def _columns(self, chosen: Mapping[str, str], matrices: Mapping[str, Matrix]) -> list[Any]:

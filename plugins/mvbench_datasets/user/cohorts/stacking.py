@@ -20,10 +20,10 @@ _SHOWN = 5
 
 def refuse_kernels(views: Views) -> None:
     """Raise if a view is a kernel, whose entries between the cohorts two files cannot give."""
-    for at in views.of_kind("kernel"):
+    if kernels := views.of_kind("kernel"):
         raise InputError(
-            f"view '{views.names[at]}' is a kernel, which cannot come in two cohorts. Give one "
-            "square matrix over all rows, with 'folds' that are named train and test."
+            f"view '{views.names[kernels[0]]}' is a kernel, which cannot come in two cohorts. Give "
+            "one square matrix over all rows, with 'folds' that are named train and test."
         )
 
 
@@ -359,4 +359,5 @@ def _are_equal(upper: Matrix, lower: Matrix) -> bool:
 
 
 def _shown(names: Sequence[Any]) -> str:
-    return ", ".join(f"'{name}'" for name in names[:_SHOWN]) + ", ..." * (len(names) > _SHOWN)
+    shown = ", ".join(f"'{name}'" for name in names[:_SHOWN])
+    return f"{shown}, ..." if len(names) > _SHOWN else shown

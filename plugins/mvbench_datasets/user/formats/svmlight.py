@@ -65,6 +65,8 @@ def read_svmlight(name: str, lines: Sequence[str]) -> Source:
     last = features.shape[1]
     source = MatrixSource(name, matrix, np.array(rows.lines), levels={last: list(labels)})
     source.label, source.from_zero = last, from_zero
-    source.notes += ["The qid values were left out."] * queries
-    source.notes += ["The first line states the sizes, and is not data."] * bool(stated)
+    if queries:
+        source.notes.append("The qid values were left out.")
+    if stated:
+        source.notes.append("The first line states the sizes, and is not data.")
     return source

@@ -86,7 +86,8 @@ class Features:
         ]
         if len(others := np.setdiff1d(unused, list(doubts))):
             shown = ", ".join(repr(source.key(at)) for at in others[:8])
-            shown += ", ..." * (len(others) > 8)
+            if len(others) > 8:
+                shown += ", ..."
             source.notes.append(f"Columns in no view ({len(others):,}): {shown}.")
 
     def text_cells(self) -> dict[int, int]:
@@ -94,8 +95,10 @@ class Features:
         found: dict[int, int] = {}
         written = list(set(self.source.written()) - self.categorical)
         for view, columns in self.views.items():
+            if self.kinds[view] == "text":
+                continue
             rows = np.setdiff1d(self.orders[view], [-1])
-            for at in columns[np.isin(columns, written)].tolist() * (self.kinds[view] != "text"):
+            for at in columns[np.isin(columns, written)].tolist():
                 if (is_text := self.source.numbers(at)[1][rows]).any():
                     found[at] = int(rows[is_text.argmax()])
         return dict(sorted(found.items()))
@@ -103,11 +106,11 @@ class Features:
     def text_problem(self, row: int, column: int) -> str:
         """A message about a cell of text among the features."""
         values, is_text = self.source.numbers(column)
-        stray = np.isfinite(values).sum() > is_text.sum()
-        return (
-            f"{self.source.place(row, column)}: {self.source.text(column)[row][:60]!r} is not a "
-            f"number.{' Correct the cell, or empty it if the value is missing.' * int(stray)}"
-        )
+        cell = self.source.text(column)[row][:60]
+        problem = f"{self.source.place(row, column)}: {cell!r} is not a number."
+        if np.isfinite(values).sum() > is_text.sum():
+            problem += " Correct the cell, or empty it if the value is missing."
+        return problem
 
     def build(self, view: str, listed: list[str] | None) -> View:
         """One view. `listed` has names for its columns, or for all of the file's."""
@@ -121,7 +124,8 @@ class Features:
         if self.kinds[view] == "text":
             return View(joined_text(source, columns, order), order >= 0, cell)
         coded, categories = {}, {}
-        for at in np.flatnonzero(np.isin(columns, [*self.categorical] * (not is_kernel))).tolist():
+        categorical = [] if is_kernel else list(self.categorical)
+        for at in np.flatnonzero(np.isin(columns, categorical)).tolist():
             found = self._categories(columns[at], order)
             coded[int(columns[at])] = np.where(found.present, found.codes, np.nan)
             categories[at] = found.values
@@ -139,10 +143,11 @@ class Features:
         if len(found.values) == 1 or all(len(str(each)) <= 2 for each in found.values):
             found = self.source.categories(column, rows, as_cased_code)
         shown = ", ".join(f"{n} = {value}" for n, value in enumerate(found.values[:10]))
+        if len(found.values) > 10:
+            shown += ", ..."
         self.source.notes.append(
-            f"The categories of {self.source.title(column)} are coded {shown}"
-            f"{', ...' * (len(found.values) > 10)}. Unless the data set has views: "
-            f"[{ONE_HOT}], learners take the codes for amounts."
+            f"The categories of {self.source.title(column)} are coded {shown}. Unless the data set "
+            f"has views: [{ONE_HOT}], learners take the codes for amounts."
         )
         self.source.notes += [
             f"{', '.join(map(repr, each))} are one category." for each in found.merged[:5]

@@ -79,9 +79,9 @@ class Inputs:
         value = self.given.get(key, {})
         if not isinstance(value, Mapping):
             return dict.fromkeys(self.file_of, value)
-        for view in value.keys() - self.file_of.keys():
+        if unknown := [view for view in value if view not in self.file_of]:
             raise ParameterError(
-                key, f"{key}: no view named '{view}'. {suggest(view, self.file_of)}"
+                key, f"{key}: no view named '{unknown[0]}'. {suggest(unknown[0], self.file_of)}"
             )
         return dict(value)
 

@@ -69,7 +69,7 @@ class Join:
         ungrouped = "" if "groups" in self.given else self._ungrouped(labels)
         views = self._views(labels.codes, absent)
         for source in self.orders:
-            prefix = f"{source.name}: " * (len(self.orders) > 1)
+            prefix = f"{source.name}: " if len(self.orders) > 1 else ""
             self.notes += [prefix + note for note in source.notes]
         bundle = arrays.Bundle(
             views=self._joined(views, edges),
@@ -92,8 +92,12 @@ class Join:
         entry = {**self.given, **self.inputs.entries[name], "header": bool(source.names)}
         roles = {role: at for at, role in source.taken.items()}
         return FileLayout(
-            {key: entry[key] for key in HOW_TO_OPEN if key in entry},
-            *(source.names, source.width, source.from_zero, part.views, part.categorical),
+            how={key: entry[key] for key in HOW_TO_OPEN if key in entry},
+            names=source.names,
+            width=source.width,
+            from_zero=source.from_zero,
+            views=part.views,
+            categorical=part.categorical,
             present={view: at for view, (each, at) in self.indicators.items() if each is source},
             label=roles.get("label"),
             id=roles.get("id") if self.ids else evident_identifier(source),

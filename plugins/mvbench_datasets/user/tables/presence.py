@@ -45,7 +45,8 @@ def claim_indicators(
 def marked_absent(source: Source, column: int, order: np.ndarray) -> np.ndarray:
     """A mask of the rows of `order` in which the indicator is 0 or false."""
     values = source.numbers(column)[0]
-    for row in np.flatnonzero(~np.isin(values, (0, 1))).tolist():
+    if (is_other := ~np.isin(values, (0, 1))).any():
+        row = int(is_other.argmax())
         raise InputError(
             f"{source.place(row, column)}: 'present' takes 1 and 0, or true and false, not "
             f"'{source.text(column)[row]}'."

@@ -114,10 +114,10 @@ class Rejoin(Join):
                 )
             return np.array(kept)
         if label is None or len(kept) != layout.width - 1:
+            optional = "" if label is None else ", of which only the label may be absent"
             raise InputError(
-                f"{opening}, but has {len(kept):,} columns for its {layout.width:,}"
-                f"{', of which only the label may be absent' * (label is not None)}. List extra "
-                "ones under 'ignore', and write NA in those that are empty."
+                f"{opening}, but has {len(kept):,} columns for its {layout.width:,}{optional}. "
+                "List extra ones under 'ignore', and write NA in those that are empty."
             )
         for at in () if said else kept[max(label - 1, 0) : label + 1]:
             if self._are_labels(source, at):
@@ -152,9 +152,11 @@ class Rejoin(Join):
         names = self.known[name].names
         if lacking := columns[self.places[name][columns] < 0].tolist():
             shown = ", ".join(repr(names[at] if names else at) for at in lacking[:8])
+            if len(lacking) > 8:
+                shown += ", ..."
             raise InputError(
                 f"{self.sources[name].name} lacks these columns of the training file, or repeats "
-                f"their headings: {shown}{', ...' * (len(lacking) > 8)}. {remedy}"
+                f"their headings: {shown}. {remedy}"
             )
 
     def _marked_absent(self, labels: Source | None) -> dict[str, np.ndarray]:
@@ -183,10 +185,12 @@ class Rejoin(Join):
 
     def _refuse_text(self, parts: Mapping[str, Features]) -> None:
         for part in parts.values():
-            for column, row in part.text_cells().items():
-                may_head = row == 0 and not part.source.names
-                hint = " If the row holds headings, set header=true." * may_head
-                raise InputError(part.text_problem(row, column) + hint)
+            if cells := part.text_cells():
+                column, row = next(iter(cells.items()))
+                problem = part.text_problem(row, column)
+                if row == 0 and not part.source.names:
+                    problem += " If the row holds headings, set header=true."
+                raise InputError(problem)
 
 
 def _count(names: Iterable[str]) -> bool:

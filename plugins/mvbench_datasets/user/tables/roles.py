@@ -59,8 +59,10 @@ def find_label(source: Source) -> tuple[int, str]:
                     f"it is the label, set label: {last}. If not, give a file as 'labels'."
                 )
             if last in fitting or not fitting or few:
-                rival = ". The first could be too: for that, set label: 0" * (0 in fitting[:last])
-                return last, f"it is the last, and there is no header{rival}"
+                reason = "it is the last, and there is no header"
+                if 0 in fitting[:last]:
+                    reason += ". The first could be too: for that, set label: 0"
+                return last, reason
     if fitting:
         codes = Categories.of(source.text(fitting[0])).codes
         if all(recodes(source.text(at), codes) for at in fitting[1:]):
