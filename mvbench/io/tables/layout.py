@@ -23,7 +23,8 @@ def assemble(
     """The table in these rows. Only `ragged` ones, as in a spreadsheet, may differ in length."""
     blank: list[Row] = []
     filled = _filled(rows, blank)
-    comments, head = _head(filled, ragged)
+    comments, filled = _split_comments(filled, ragged)
+    head = list(itertools.islice(filled, _HEAD_ROWS))
     if not head:
         raise InputError(f"{source} is empty.")
     width = _width(head, ragged)
@@ -32,7 +33,7 @@ def assemble(
         head[start][1].insert(0, "")
     notes = []
     if comments:
-        notes.append(f"Comments above the header, which begin with #, left out: {len(comments):,}.")
+        notes.append(f"Lines of comment above the header, left out: {len(comments):,}.")
     notes += [_left_out(*row) for at, row in enumerate(head[:start]) if at != top]
     cells, lines = _body(source, itertools.chain(head[start:], filled), width, ragged, notes)
     names = None if top is None else _names(source, head[top], cells, ragged)
@@ -53,23 +54,30 @@ def _filled(rows: Iterable[Row], blank: list[Row]) -> Iterator[Row]:
             yield line, cells
 
 
-def _head(rows: Iterator[Row], ragged: bool) -> tuple[list[Row], list[Row]]:
-    """The comments above the header, and the first rows below them.
+def _split_comments(rows: Iterator[Row], ragged: bool) -> tuple[list[Row], Iterator[Row]]:
+    """The comments above the header, with any titles among them, and the rows below them.
 
     Unless a header follows, a row that begins with # may be the header, as NumPy writes it.
     """
-    marked: list[Row] = []
-    below: list[Row] = []
-    for row in rows:
-        if not _is_marked(row[1]) or len(marked) == _MOST_COMMENTS:
-            below = [row, *itertools.islice(rows, _HEAD_ROWS - 1)]
+    head: list[Row] = []
+    start = 0
+    for line, cells in rows:
+        head.append((line, cells))
+        if _is_marked(cells):
+            start = len(head)
+        elif sum(map(bool, cells)) > 1:
             break
-        marked.append(row)
-    if marked and len(below) > 1:
-        top, _ = find_header([cells for _, cells in below], _width(below, ragged), None, ragged)
-        if top is not None:
-            return marked, below
-    return [], marked + below
+        if len(head) == _MOST_COMMENTS:
+            break
+    head += itertools.islice(rows, max(0, start + _HEAD_ROWS - len(head)))
+    comments, below = head[:start], head[start : start + _HEAD_ROWS]
+    if comments and len(below) > 1:
+        width = _width(below, ragged)
+        top, _ = find_header([cells for _, cells in below], width, None, ragged)
+        # In a single column, a row without # is no title.
+        if top is not None and (width > 1 or all(_is_marked(cells) for _, cells in comments)):
+            return comments, itertools.chain(head[start:], rows)
+    return [], itertools.chain(head, rows)
 
 
 def _is_marked(cells: Sequence[str]) -> bool:

@@ -54,6 +54,7 @@ SAVED = {
     "group names": f"size,size,class\n{CLEAN}",
     "comment header": f"# {CLEAN}",
     "comments as wide as the table": f"#Size,How many,Kind\n#NUMBER,NUMBER,STRING\n#1,1,1\n{CLEAN}",
+    "title above comments": f"Samples\n\n#Size,How many,Kind\n#1,1,1\n{CLEAN}",
     "many comments": "# made by; hand; in; 2020\n" * 100 + CLEAN,
     "comments above a comment header": f"# made by hand\n# {CLEAN}",
     "comment among the rows": CLEAN.replace("café\n", "café\n# second batch\n", 1),
@@ -77,6 +78,7 @@ def test_a_first_line_of_data_is_not_taken_for_a_header(read):
     assert len(read("0 1 2\n1 1 0\n2 0 1\n")) == 3
     assert len(read("cat\ndog\ncat\ndog\n")) == 4
     assert len(read("ann\nbob\ncy\n")) == 3
+    assert len(read("ann\n#bob\nname\ncy\ndi\n")) == 5
     assert len(read("1,2,3,4,5\n2,2,1,5,4\n1,2,3,4,5\n")) == 3
 
 

@@ -17,9 +17,10 @@ COMMENTS = (
 
 @pytest.fixture
 def read(tmp_path):
-    def read(annotations=None, comments="", ids=IDS, status=STATUS, **keys):
+    def read(annotations=None, comments="", ids=IDS, status=STATUS, symbols=True, **keys):
         columns = {"Hugo_Symbol": ["GA", "GB", "GC"], **(annotations or {})}
         genes = pd.DataFrame(columns | dict(zip(IDS, X, strict=True)))
+        genes = genes if symbols else genes.drop(columns="Hugo_Symbol")
         (tmp_path / "rna.txt").write_text(comments + genes.to_csv(sep="\t", index=False))
         clinical = pd.DataFrame({"SAMPLE_ID": ids, "STATUS": status})[::-1]
         (tmp_path / "clinical.txt").write_text(comments + clinical.to_csv(sep="\t", index=False))
@@ -59,6 +60,12 @@ def test_columns_that_describe_the_genes_are_no_samples(read, annotations):
     assert data.views.columns == [("GA", "GB", "GC")]
     assert f"'{next(iter(annotations))}'" in " ".join(data.notes)
     assert np.array_equal(read(annotations, ignore=list(annotations)).views.arrays[0], X)
+
+
+def test_genes_may_be_named_by_numbers_alone(read):
+    data = read({"Entrez_Gene_Id": [5101, 77, 90210]}, symbols=False)
+    assert np.array_equal(data.views.arrays[0], X) and data.unlabeled is None
+    assert data.views.columns == [("5101", "77", "90210")]
 
 
 def test_views_and_labels_may_each_have_ids_that_the_other_lacks(read):

@@ -17,7 +17,7 @@ _ANNOTATION = re.compile(
 
 
 def transpose(table: Table, header: bool | None) -> Source:
-    """The table on its side. A first column of distinct words becomes the header."""
+    """The table on its side. A first column that names the features becomes the header."""
     if not len(table):
         raise InputError(f"{table.source} has a header but no rows of data.")
     cells, lines = table.cells.T, np.arange(1, table.width + 1)
@@ -26,7 +26,8 @@ def transpose(table: Table, header: bool | None) -> Source:
         cells = np.column_stack([np.array(table.names, dtype=cells.dtype), cells])
     if header is None:
         words = table.numbers(0)[1] | (table.cells[:, 0] == "")
-        header = bool(words.all()) and cells[0, 0] not in cells[1:, 0].tolist()
+        names_features = bool(words.all()) or _is_annotation(cells[0, 0])
+        header = names_features and cells[0, 0] not in cells[1:, 0].tolist()
     if not header:
         return TableSource(Table(name, None, cells, lines, notes, table.decimal))
     annotations = list(itertools.takewhile(_is_annotation, cells[1:, 0].tolist()))
