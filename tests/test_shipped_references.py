@@ -1,5 +1,7 @@
 """The references in suites/references are small, whole, and what today's code gives."""
 
+from dataclasses import replace
+
 import pytest
 
 from mvbench.planning.describe import study
@@ -49,6 +51,27 @@ def test_stored_learners_run_afresh_give_their_stored_predictions():
     selection = Selection(["mfeat"], ["svm-no-bias", "logistic", "mvda", "naive-bayes"])
     found = list(verify(load_suite("benchmark"), find_reference("benchmark"), selection))
     assert sum(each.checked for each in found) == 8
+    assert [each.text for each in found if not each.passed] == []
+
+
+@pytest.mark.slow
+@pytest.mark.long
+@each_reference
+def test_every_stored_learner_gives_its_stored_predictions_on_one_split(real_data, name):
+    pytest.importorskip("torch")
+    pytest.importorskip("lightgbm")
+    whole = find_reference(name)
+    rows = whole.rows["msrc"]
+    first = next(iter(rows.splits))
+    one_split = replace(
+        whole,
+        rows={"msrc": replace(rows, splits={first: rows.splits[first]})},
+        cells={c: o for c, o in whole.cells.items() if (c.dataset, c.split) == ("msrc", first[1])},
+    )
+    suite = load_suite(name)
+    learners = [each.name for each in suite.learners]
+    found = list(verify(suite, one_split, Selection(["msrc"], learners)))
+    assert sum("fitted again" in each.text for each in found) == len(learners)
     assert [each.text for each in found if not each.passed] == []
 
 
