@@ -301,8 +301,8 @@ class Views:
         """Raise Unsuitable if a view is text."""
         for at in self.of_kind("text"):
             raise Unsuitable(
-                f"view '{self.names[at]}' is text, and features are needed. Make them first: put "
-                "'tfidf' at the start of the data set's 'views'."
+                f"view '{self.names[at]}' is text, and features are needed. Make them before "
+                "any other step, as in views: [tfidf]."
             )
 
     def check_finite(self, row_numbers: np.ndarray | None = None, allow_nan: bool = False) -> None:

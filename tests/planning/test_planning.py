@@ -159,7 +159,7 @@ def test_scale_before_tfidf_is_told_that_the_view_is_text():
     data = Dataset(Views([["a cat", "the dog"] * 20], kinds="text"), [0, 1] * 20)
     plan = planned({"datasets": [{"use": data, "views": ["scale", "tfidf"]}]})
     [outcome] = plan.known_outcomes.values()
-    assert "is text" in outcome.reason and "put 'tfidf' at the start" in outcome.reason
+    assert "is text" in outcome.reason and "before any other step" in outcome.reason
 
 
 def test_too_many_trials_are_refused_on_reading_the_suite():
