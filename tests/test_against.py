@@ -115,7 +115,7 @@ def test_mistakes_name_their_place(run_here, against, change, message):
 
 
 def test_a_reference_is_never_the_output_folder(run_here, against):
-    with pytest.raises(InputError, match="is the reference"):
+    with pytest.raises(InputError, match=r"is (the|a packed) reference"):
         run_here(against, against["against"].name)
 
 

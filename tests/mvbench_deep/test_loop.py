@@ -93,5 +93,5 @@ def test_a_loss_for_the_whole_batch_cannot_take_weights():
 
 def test_cuda_without_a_gpu_is_refused(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    with pytest.raises(Unsuitable, match="finds no GPU"):
+    with pytest.raises(Unsuitable, match="finds no CUDA GPU"):
         MLP(device="cuda").fit(X, y)
