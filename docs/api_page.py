@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from typing import Any
 
 import mvbench
+from mvbench.parameters import Allowed
 
 SUBMODULES = ("mvbench.learning", "mvbench.parameters", "mvbench.io")
-SHOWN_AT_THE_TOP = ("MultiViewClassifier", "ViewGenerator")
 # `parameters` is one file, which also holds what only the core uses.
 CORE_ONLY = ("Parameter", "Signature", "is_list", "signature_of", "spelling_hint")
 # Values have no docstring of their own.
@@ -40,14 +40,13 @@ def _is_defined_for(module: str, member: Any) -> bool:
 
 def _range_of(member: Any) -> str:
     allowed = getattr(member, "__metadata__", [member])[0]
-    return allowed.text if isinstance(allowed, mvbench.Allowed) else ""
+    return allowed.text if isinstance(allowed, Allowed) else ""
 
 
 def sections() -> dict[str, dict[str, Any]]:
     """The documented names of each public module."""
     found = {module: public_names(module) for module in SUBMODULES}
-    below = {name for names in found.values() for name in names} - set(SHOWN_AT_THE_TOP)
-    top = {name: getattr(mvbench, name) for name in sorted(set(mvbench.__all__) - below)}
+    top = {name: getattr(mvbench, name) for name in sorted(mvbench.__all__)}
     return {"mvbench": top} | {
         module: {name: member for name, member in names.items() if name not in top}
         for module, names in found.items()

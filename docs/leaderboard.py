@@ -8,6 +8,7 @@ import shutil
 from pathlib import Path
 
 import mvbench
+from mvbench.io import sha256_of
 from mvbench.report.blocks import Figure, Paragraph
 from mvbench.report.figures import plan_figures
 from mvbench.report.formats import markdown
@@ -30,7 +31,7 @@ data set's scores. `make leaderboard` writes this page.
 def digests() -> dict[str, str]:
     """Of the reference's files, so that a test can tell when the page is stale."""
     files = sorted(shipped_references()["benchmark"].rglob("*.npz"))
-    return {path.name: mvbench.sha256_of(path) for path in files}
+    return {path.name: sha256_of(path) for path in files}
 
 
 def main() -> None:

@@ -5,11 +5,11 @@ from typing import Annotated
 import numpy as np
 import pytest
 
-from mvbench import (
+from mvbench import ParameterError
+from mvbench.parameters import (
     BOOLEAN,
     TEXT,
     Count,
-    ParameterError,
     Positive,
     Seed,
     check_parameters,

@@ -1,7 +1,10 @@
-"""All that a release offered is still there. Run under a release, this file records that."""
+"""All that a release's manual shows is still there. Run under a release, this file records that."""
 
+import importlib
 import inspect
 import json
+import operator
+import re
 from pathlib import Path
 
 import pytest
@@ -13,6 +16,7 @@ from mvbench.registry.catalogue import HOOKS, Registry
 from mvbench.suite import schema
 
 RECORD = Path(__file__).with_name("released_interface.json")
+ROOT = Path(__file__).parents[1]
 
 
 def parameters(function):
@@ -30,12 +34,23 @@ def parameters(function):
     return described
 
 
-def described(thing):
-    facts = {"parameters": parameters(thing)} if callable(thing) else {}
+def documented():
+    """Each name on the API page, with its module, and the page's text on it."""
+    page, names = (ROOT / "docs/api.md").read_text(encoding="utf-8"), {}
+    for module, section in re.findall(r"^## (\S+)\n(.*?)(?=^## |\Z)", page, re.M | re.S):
+        importlib.import_module(module)
+        names |= {f"{module}.{name}": "" for name in re.findall(r"^\| `(\w+)`", section, re.M)}
+        entries = re.findall(r"^### (\w+)\n(.*?)(?=^### |\Z)", section, re.M | re.S)
+        names |= {f"{module}.{name}": text for name, text in entries}
+    return names | dict.fromkeys(["mvbench.locate", "mvbench.io.locate"], "The manual shows both.")
+
+
+def described(thing, text):
+    is_called = text and callable(thing) and thing is not mvbench.Model  # Only `fit` makes one.
+    facts = {"parameters": parameters(thing)} if is_called else {}
     if inspect.isclass(thing):
-        ours = [cls for cls in thing.__mro__ if cls.__module__.startswith("mvbench")]
-        names = {name for cls in ours for name in vars(cls) if not name.startswith("_")}
-        facts["members"] = {name: parameters(getattr(thing, name, None)) for name in sorted(names)}
+        names = [name for name in re.findall(r"^- `(\w+)", text, re.M) if hasattr(thing, name)]
+        facts["members"] = {name: parameters(getattr(thing, name)) for name in names}
     return facts
 
 
@@ -43,7 +58,10 @@ def interface():
     registry = Registry()
     commands = typer.main.get_command(app).commands
     return {
-        "names": {name: described(getattr(mvbench, name)) for name in mvbench.__all__},
+        "names": {
+            name: described(operator.attrgetter(name.removeprefix("mvbench."))(mvbench), text)
+            for name, text in documented().items()
+        },
         "commands": {
             name: {
                 flag: True for each in command.params for flag in each.opts + each.secondary_opts

@@ -48,11 +48,6 @@ class DatasetFindings:
     published: dict[str, tuple[float, float | None]]
     ablations: dict[tuple[str, str], dict[str, Summary]] = field(default_factory=dict)
 
-    @property
-    def contests(self) -> tuple[DatasetComparison, ...]:
-        """The name that `settings` was released under."""
-        return self.settings
-
     def by(self, metric: MetricRecord) -> list[DatasetComparison]:
         """The metric's settings, one per training size."""
         return [setting for setting in self.settings if setting.metric == metric]

@@ -24,11 +24,6 @@ class Layout:
     def of(cls, views: Views) -> Self:
         return cls(views.names, views.widths, views.columns, views.kinds)
 
-    @classmethod
-    def unnamed(cls, widths: list[int]) -> Self:
-        n = len(widths)
-        return cls([f"view{at}" for at in range(n)], widths, [None] * n, ["features"] * n)
-
     def match(self, views: Views, origin: str, *, strict: bool = False) -> Views:
         """`views` in this layout's order. `origin` opens a message: "the model was fitted on".
 

@@ -20,7 +20,7 @@ from mvbench.data.undefined import check_scores
 from mvbench.data.views import Matrix, Views, as_views
 from mvbench.errors import InputError, Unsuitable
 from mvbench.learning.adapting import Adapter
-from mvbench.learning.kernels import Gamma, KernelMixin, kernel_settings
+from mvbench.learning.kernels import Gamma, kernel_settings
 from mvbench.learning.scaling import Scale, scaler_for
 from mvbench.learning.training import Abilities, Training, class_columns
 from mvbench.learning.weights import ClassWeight, as_weights, with_class_weights
@@ -156,7 +156,7 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
         """
         names = signature_of(type(self)).parameters
         check_parameters(type(self), {name: getattr(self, name) for name in names})
-        if declares(type(self), "gamma", Gamma) and not isinstance(self, KernelMixin):
+        if declares(type(self), "gamma", Gamma):
             kernel_settings(self, 1 if self._concatenates else X.n_views)
         if not isinstance(rule := self.__rule(), str) and rule >= X.n_views:
             raise Unsuitable(
@@ -259,7 +259,7 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
         self.__adapter = Adapter(missing_views=able.missing_views, kernels=kernels)
         views = self.__adapter.fit_transform(views, weights)
         self.__check_values(views)
-        self.layout_, self.widths_ = layout, layout.widths
+        self.layout_ = layout
         self.n_features_in_, self.__scalers = sum(layout.widths), []
         unlabeled = None if unlabeled is None else self.__matched(unlabeled) or None
         # A few labelled rows leave most words unseen, so unlabelled ones count in scaling too.
@@ -292,11 +292,9 @@ class MultiViewClassifier(ClassifierMixin, BaseEstimator):
         return self.__rescaled(self.__matched(X))
 
     def __matched(self, X: Any) -> Views:
-        if not hasattr(self, "widths_"):
+        if not hasattr(self, "layout_"):
             raise NotFittedError(f"this {type(self).__name__} is not fitted yet. Call fit first.")
-        # A plugin's own `fit_grid` may hand on the widths alone.
-        layout = getattr(self, "layout_", None) or Layout.unnamed(self.widths_)
-        views = layout.match(as_views(X), "the model was fitted on")
+        views = self.layout_.match(as_views(X), "the model was fitted on")
         views = self.__adapter.transform(views) if self.__adapter else views
         self.__check_values(views)
         return views

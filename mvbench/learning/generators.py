@@ -41,7 +41,7 @@ class ViewGenerator(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> Views:
         """The generated views of these rows, with the same edges."""
-        check_is_fitted(self, "widths_")
+        check_is_fitted(self, "layout_")
         views = self.layout_.match(as_views(X), "the view generator was fitted on")
         views = self.__adapter.transform(views) if self.__adapter else views
         return as_views(self._transform(views)).absent_as_in(views)
@@ -51,7 +51,7 @@ class ViewGenerator(TransformerMixin, BaseEstimator):
         adapter, layout = adapter_for(self), Layout.of(views)
         views = adapter.fit_transform(views) if adapter else views
         made = self._fit(views, in_order(views.index, y, "the labels"))
-        self.layout_, self.widths_, self.__adapter = layout, layout.widths, adapter
+        self.layout_, self.__adapter = layout, adapter
         return views, made
 
     def _fit(self, X: Views, y: np.ndarray | None) -> Views | None:

@@ -164,9 +164,6 @@ class KernelMixin:
     degree: Degree = 3
     coef0: Coef0 = 0.0
 
-    # Released plugins call these.
-    _kernels, _kernel_settings = kernels_for, kernel_settings
-
 
 def squared_norms(A: Matrix) -> np.ndarray:
     """|a|^2 for each row of A."""

@@ -4,8 +4,9 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 import mvbench
-from mvbench import InputError, number_by_appearance
+from mvbench import InputError
 from mvbench.data.labels import as_labels
+from mvbench.learning import number_by_appearance
 
 
 @pytest.mark.parametrize("values", [[0, 1, 0], [-1.0, 1.0, 1.0], ["ad", "nan", "ad"]])

@@ -7,7 +7,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from mvbench import run, sha256_of
+from mvbench import run
+from mvbench.io import sha256_of
 from mvbench.planning.describe import study
 from mvbench.suite.binding import load_suite
 from mvbench.suite.lookup import shipped_references, shipped_suites

@@ -13,8 +13,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from mvbench import DataUnavailable, RemoteFile
-from mvbench.io import remote
+from mvbench import DataUnavailable
+from mvbench.io import RemoteFile, remote
 
 CONTENT = b"the data" * 50
 SHA256 = hashlib.sha256(CONTENT).hexdigest()

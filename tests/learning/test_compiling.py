@@ -6,7 +6,7 @@ PROGRAM = "from fast.outer import twice; print(twice(), sum(twice.stats.cache_hi
 
 
 def test_the_cache_outlives_an_unwritable_package_and_notices_an_edited_callee(write, tmp_path):
-    header = "from mvbench import compiled\n"
+    header = "from mvbench.learning import compiled\n"
     write(
         "fast/outer.py", header + "from fast.inner import one\ntwice = compiled(lambda: 2 * one())"
     )

@@ -5,7 +5,8 @@ import pytest
 from scipy import sparse
 from scipy.io import savemat
 
-from mvbench import Citation, DataUnavailable, RemoteFile, sha256_of
+from mvbench import Citation, DataUnavailable
+from mvbench.io import RemoteFile, sha256_of
 from mvbench_datasets import mvbench_datasets
 from mvbench_datasets.catalogue import MAT_DATASETS
 from mvbench_datasets.shipped import FILES

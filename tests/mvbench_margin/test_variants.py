@@ -10,7 +10,8 @@ from sklearn.base import clone
 from sklearn.metrics.pairwise import polynomial_kernel, rbf_kernel
 from sklearn.svm import SVC
 
-from mvbench import ParameterError, Views, neighbor_laplacian
+from mvbench import ParameterError, Views
+from mvbench.learning import neighbor_laplacian
 from mvbench_margin import AMVMED, MED, MVMED, PSVM2V, SMVMED, SVM2K, LapMVMED
 from mvbench_margin.solvers import Demand, Penalty
 

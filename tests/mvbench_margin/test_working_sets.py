@@ -7,7 +7,8 @@ from sklearn.base import clone
 from sklearn.metrics.pairwise import polynomial_kernel, rbf_kernel
 from sklearn.svm import SVC
 
-from mvbench import Kernel, ParameterError
+from mvbench import ParameterError
+from mvbench.learning import Kernel
 from mvbench_margin import AMVMED, MED, MVMED, PSVM2V, SMVMED, SVM2K, LapMVMED
 from mvbench_margin.solvers import MANY_ROWS, row_cache
 from mvbench_margin.solvers.row_cache import KernelGram

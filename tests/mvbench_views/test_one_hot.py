@@ -5,8 +5,8 @@ import pytest
 from scipy import sparse
 from sklearn.preprocessing import OneHotEncoder
 
-from mvbench import CATEGORICAL, Views
-from mvbench.io import CategoricalColumn
+from mvbench import Views
+from mvbench.io import CATEGORICAL, CategoricalColumn
 from mvbench_views import Columns, OneHot
 
 

@@ -7,7 +7,8 @@ import pytest
 from scipy import sparse
 from sklearn.metrics.pairwise import polynomial_kernel
 
-from mvbench import Kernel, Unsuitable
+from mvbench import Unsuitable
+from mvbench.learning import Kernel
 from mvbench_structured.graph import Graph
 from mvbench_structured.margin.kernelized import solve_kernel
 
