@@ -134,11 +134,12 @@ def view_shares(view_weights: Any, n_views: int) -> list[float]:
 
 @dataclass(frozen=True)
 class Parameter:
-    """What a function or class declares about one of its parameters."""
+    """What a function or class declares of a parameter. `marks` are its annotation's strings."""
 
     name: str
     default: Any
     allowed: Allowed | None
+    marks: tuple[str, ...]
 
     @property
     def required(self) -> bool:
@@ -168,7 +169,7 @@ def _read_signature(target: Any, supplied: int) -> Signature:
         found = inspect.signature(target).parameters.values()
     return Signature(
         {
-            each.name: Parameter(each.name, each.default, _declared(each.annotation))
+            each.name: _parameter(each)
             for each in list(found)[supplied:]
             if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)
         },
@@ -176,8 +177,11 @@ def _read_signature(target: Any, supplied: int) -> Signature:
     )
 
 
-def _declared(annotation: Any) -> Allowed | None:
-    return next((arg for arg in typing.get_args(annotation) if isinstance(arg, Allowed)), None)
+def _parameter(found: inspect.Parameter) -> Parameter:
+    parts = typing.get_args(found.annotation)
+    allowed = next((part for part in parts if isinstance(part, Allowed)), None)
+    marks = tuple(part for part in parts if isinstance(part, str))
+    return Parameter(found.name, found.default, allowed, marks)
 
 
 def check_parameters(

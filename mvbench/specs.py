@@ -11,8 +11,8 @@ from mvbench.data.dataset import Dataset
 from mvbench.data.rows import Split
 from mvbench.data.views import Views
 from mvbench.io.remote import RemoteFile
-from mvbench.learning import Abilities, MultiViewClassifier, Rule, Scale
-from mvbench.learning.base import declares
+from mvbench.learning import Abilities, MultiViewEstimator
+from mvbench.learning.base_parameters import base_parameters
 from mvbench.store.records import Citation
 
 Grid = Mapping[str, Any]
@@ -107,22 +107,22 @@ class LearnerSpec(Abilities, Spec):
     warm_up: Callable[[], None] | None = None
 
     @classmethod
-    def of(cls, name: str, learner: type[MultiViewClassifier], **more: Any) -> Self:
+    def of(cls, name: str, learner: type[MultiViewEstimator], **more: Any) -> Self:
         """The spec of a class with `abilities`. If it declares `scale`, a `grid` also tunes that.
 
         So no learner loses to another for want of scaled features. A grid may name scales of its
         own. A `rule` costs no refit.
         """
-        if (grid := more.get("grid")) and declares(learner, "scale", Scale):
+        if (grid := more.get("grid")) and "scale" in base_parameters(learner):
             more["grid"] = (lambda X: _scaled(grid(X))) if callable(grid) else _scaled(grid)
-        if declares(learner, "rule", Rule):
+        if "rule" in base_parameters(learner):
             more["prediction_params"] = ["rule", *more.get("prediction_params", ())]
         return cls(name, learner, **vars(learner.abilities) | more)
 
     def build(self, /, **params: Any) -> Any:
         """A new learner. One that stands on the base takes this spec's abilities."""
         learner = self.make(**params)
-        if isinstance(learner, MultiViewClassifier):
+        if isinstance(learner, MultiViewEstimator):
             own = {name: getattr(self, name) for name in vars(learner.abilities)}
             if own != vars(learner.abilities):
                 learner.abilities = Abilities(**own)

@@ -16,7 +16,7 @@ from mvbench.registry.catalogue import HOOKS, Registry
 from mvbench.suite import schema
 
 RECORD = Path(__file__).with_name("released_interface.json")
-ROOT = Path(__file__).parents[1]
+PAGE = (Path(__file__).parents[1] / "docs/api.md").read_text(encoding="utf-8")
 
 
 def parameters(function):
@@ -36,8 +36,8 @@ def parameters(function):
 
 def documented():
     """Each name on the API page, with its module, and the page's text on it."""
-    page, names = (ROOT / "docs/api.md").read_text(encoding="utf-8"), {}
-    for module, section in re.findall(r"^## (\S+)\n(.*?)(?=^## |\Z)", page, re.M | re.S):
+    names = {}
+    for module, section in re.findall(r"^## (\S+)\n(.*?)(?=^## |\Z)", PAGE, re.M | re.S):
         importlib.import_module(module)
         names |= {f"{module}.{name}": "" for name in re.findall(r"^\| `(\w+)`", section, re.M)}
         entries = re.findall(r"^### (\w+)\n(.*?)(?=^### |\Z)", section, re.M | re.S)
@@ -49,7 +49,8 @@ def described(thing, text):
     is_called = text and callable(thing) and thing is not mvbench.Model  # Only `fit` makes one.
     facts = {"parameters": parameters(thing)} if is_called else {}
     if inspect.isclass(thing):
-        names = [name for name in re.findall(r"^- `(\w+)", text, re.M) if hasattr(thing, name)]
+        shown = dict.fromkeys(re.findall(r"^- `(\w+)", PAGE, re.M))  # Inherited ones too.
+        names = [name for name in shown if hasattr(thing, name)]
         facts["members"] = {name: parameters(getattr(thing, name)) for name in names}
     return facts
 

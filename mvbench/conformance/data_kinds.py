@@ -12,7 +12,7 @@ from mvbench.conformance.subject import NotApplicable, Problem, Subject, Violati
 from mvbench.data.views import Views
 from mvbench.evaluation.outputs import ModelOutputs
 from mvbench.learning.adapting import Adapter
-from mvbench.learning.base import MultiViewClassifier
+from mvbench.learning.classifier import MultiViewClassifier
 
 
 def _as_in_a_run(subject: Subject, problem: Problem, *, fill: bool = True) -> Problem:

@@ -9,10 +9,10 @@ from mvbench.errors import InputError
 _MOST_FRACTIONAL_CLASSES = 20
 
 
-def as_labels(y: Any, n_rows: int) -> np.ndarray:
-    """`y` as a vector with one label per row, none missing, of two classes or more."""
+def as_targets(y: Any, n_rows: int) -> np.ndarray:
+    """`y` as a vector with one value per row, none missing."""
     if y is None:
-        raise InputError("classification requires y to be passed, but the target y is None.")
+        raise InputError("the task requires y to be passed, but the target y is None.")
     labels = np.asarray(y)
     if labels.ndim == 2 and 1 in labels.shape:
         labels = labels.ravel()
@@ -27,6 +27,12 @@ def as_labels(y: Any, n_rows: int) -> np.ndarray:
         labels = np.array(labels.tolist())
     if n_rows == 0:
         raise InputError("there are no labelled rows.")
+    return labels
+
+
+def as_labels(y: Any, n_rows: int) -> np.ndarray:
+    """`y` as targets that are classes, two or more."""
+    labels = as_targets(y, n_rows)
     if (labels == labels[0]).all():
         raise InputError(
             f"all {n_rows} rows have the label '{labels[0]}': a single class. "

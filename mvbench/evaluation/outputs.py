@@ -8,7 +8,7 @@ import numpy as np
 from mvbench.data.undefined import check_scores
 from mvbench.data.views import Views
 from mvbench.evaluation.calibration import Calibration
-from mvbench.learning.base import MultiViewClassifier, top_classes
+from mvbench.learning.classifier import MultiViewClassifier, top_classes
 
 _SUM_TOLERANCE = 1e-3  # Wide enough for a softmax in half precision.
 _LEAST_PROBABILITY = 1e-12

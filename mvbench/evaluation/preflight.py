@@ -36,7 +36,7 @@ from mvbench.evaluation.shuffling import Shuffled
 from mvbench.evaluation.tuning import calibration_folds
 from mvbench.io.limits import check_memory
 from mvbench.learning.adapting import check_trainable
-from mvbench.learning.base import MultiViewClassifier
+from mvbench.learning.classifier import MultiViewClassifier
 from mvbench.learning.estimators import derive_seed
 from mvbench.learning.folds import early_stopping_fold
 from mvbench.learning.weights import with_class_weights

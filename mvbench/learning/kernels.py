@@ -9,10 +9,11 @@ from scipy import sparse
 
 from mvbench.data.views import Matrix, Views
 from mvbench.errors import InputError
+from mvbench.learning.base_parameters import FOR_THE_BASE
 from mvbench.parameters import for_each_view, integer, number, one_of, per_view
 
 KernelName = Annotated[Any, per_view(one_of("linear", "rbf", "poly"))]
-Gamma = Annotated[Any, per_view(number(above=0) | one_of("scale", "auto"))]
+Gamma = Annotated[Any, per_view(number(above=0) | one_of("scale", "auto")), FOR_THE_BASE]
 Degree = Annotated[Any, per_view(integer(at_least=1))]
 Coef0 = Annotated[Any, per_view(number(at_least=0))]
 

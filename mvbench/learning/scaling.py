@@ -8,9 +8,12 @@ import numpy as np
 from scipy import sparse
 
 from mvbench.data.views import Matrix, Views
+from mvbench.learning.base_parameters import FOR_THE_BASE
 from mvbench.parameters import one_of
 
-Scale = Annotated[str, one_of("none", "columns", "rows", "views", "standard", "range")]
+Scale = Annotated[
+    str, one_of("none", "columns", "rows", "views", "standard", "range"), FOR_THE_BASE
+]
 
 
 def scaler_for(

@@ -6,13 +6,14 @@ from typing import Annotated, Any
 import numpy as np
 
 from mvbench.errors import InputError, ParameterError
+from mvbench.learning.base_parameters import FOR_THE_BASE
 from mvbench.parameters import Allowed, number, one_of
 
 _BY_CLASS = Allowed(
     "{class: weight above 0, ...}",
     lambda value: isinstance(value, Mapping) and all(map(number(above=0).test, value.values())),
 )
-ClassWeight = Annotated[Any, one_of(None, "balanced") | _BY_CLASS]
+ClassWeight = Annotated[Any, one_of(None, "balanced") | _BY_CLASS, FOR_THE_BASE]
 
 
 def as_weights(sample_weight: Any, n_rows: int) -> np.ndarray:

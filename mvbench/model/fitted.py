@@ -17,7 +17,7 @@ from mvbench.evaluation.outputs import ModelOutputs, has_probabilities
 from mvbench.evaluation.recipe import BoundLearner
 from mvbench.evaluation.tuning import Tuned
 from mvbench.io.paths import write_atomically
-from mvbench.model import saving
+from mvbench.model import migration, saving
 from mvbench.model.new_rows import NewRows, new_rows
 
 
@@ -62,7 +62,7 @@ class Model:
         # Release 0.1 saved no versions.
         self._versions, content = ({}, state) if isinstance(state, bytes) else state
         saving.check_versions(self._versions)
-        vars(self).update(saving.unpickled(content))
+        vars(self).update(migration.unpickled(content))
 
     def save(self, path: str | Path) -> None:
         """Write a pickle for `joblib.load`. It replaces an earlier model, but no other file."""

@@ -3,7 +3,6 @@
 import contextlib
 import importlib.metadata
 import io
-import pickle
 import sys
 import warnings
 from collections.abc import Iterable, Mapping
@@ -68,20 +67,11 @@ class _Pickler(cloudpickle.Pickler):
         return Path(value).name if type(value) is str and value in self._paths else None
 
 
-class _Unpickler(pickle.Unpickler):
-    def persistent_load(self, name: str) -> str:
-        return name
-
-
 def pickled(value: Any) -> bytes:
-    """A pickle that carries the code of plugin files, for `unpickled`."""
+    """A pickle that carries the code of plugin files, for `migration.unpickled`."""
     with carrying_plugin_files():
         _Pickler(content := io.BytesIO()).dump(value)
     return content.getvalue()
-
-
-def unpickled(content: bytes) -> Any:
-    return _Unpickler(io.BytesIO(content)).load()
 
 
 def is_saved_model(path: Path) -> bool:

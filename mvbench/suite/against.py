@@ -6,8 +6,8 @@ from typing import Any
 
 from mvbench.errors import suggest
 from mvbench.evaluation.recipe import BoundLearner
-from mvbench.learning.base import declares
-from mvbench.learning.scaling import Scale
+from mvbench.learning.base import MultiViewEstimator
+from mvbench.learning.base_parameters import base_parameters
 from mvbench.store.reference import Reference
 from mvbench.suite import schema
 from mvbench.suite.source import Source
@@ -38,9 +38,13 @@ def inherit(
 def with_stored_scaling(learner: BoundLearner, reference: Reference | None) -> BoundLearner:
     """Where a reference leaves scaling to its generators, so does a learner with no `scale` set."""
     make = learner.spec.make
-    if not (reference and isinstance(make, type) and declares(make, "scale", Scale)):
+    if not (reference and isinstance(make, type) and issubclass(make, MultiViewEstimator)):
         return learner
-    if "scale" in learner.params or "scale" in (learner.grid or {}):
+    if (
+        "scale" not in base_parameters(make)
+        or "scale" in learner.params
+        or "scale" in (learner.grid or {})
+    ):
         return learner
     study = reference.study
     unscaled = [each["params"].get("scale") == "none" for each in study.suite["learners"]]

@@ -1,0 +1,42 @@
+"""Opening models that earlier releases saved. All that has moved or been renamed since is here."""
+
+import io
+import pickle
+from typing import Any
+
+from mvbench.learning.base import MultiViewEstimator
+
+# A class or function by its module and name in a saved model, and its module now.
+_MOVED = {
+    ("mvbench.learning.base", "MultiViewClassifier"): "mvbench.learning.classifier",
+    ("mvbench.learning.base", "ViewwiseClassifier"): "mvbench.learning.classifier",
+}
+# For the instances of a class, each attribute's name in a saved model, and its name now.
+_RENAMED: dict[type, dict[str, str]] = {
+    MultiViewEstimator: {
+        "_MultiViewClassifier__adapter": "_MultiViewEstimator__adapter",
+        "_MultiViewClassifier__scalers": "_MultiViewEstimator__scalers",
+    },
+}
+
+
+class _Unpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        top = name.partition(".")[0]
+        return super().find_class(_MOVED.get((module, top), module), name)
+
+    def persistent_load(self, name: str) -> str:
+        """`saving.pickled` stores a file's name in place of its path."""
+        return name
+
+
+def unpickled(content: bytes) -> Any:
+    """What `saving.pickled` was given, in this release or an earlier one."""
+    unpickler = _Unpickler(io.BytesIO(content))
+    value = unpickler.load()
+    for each in unpickler.memo.copy().values():  # Every object in the pickle.
+        for kind, names in _RENAMED.items():
+            if isinstance(each, kind):
+                state: dict[str, Any] = each.__dict__
+                state.update({names[old]: state.pop(old) for old in names.keys() & state.keys()})
+    return value
