@@ -26,8 +26,8 @@ from mvbench.analysis.comparisons import compare
 from mvbench.analysis.samples import Sample
 from mvbench.analysis.significance.two_way import TwoWay
 from mvbench.evaluation.partition import Partition, partition
+from mvbench.records import Cell, MetricRecord, Predictions
 from mvbench.store.pools import pools_of
-from mvbench.store.records import Cell, MetricRecord, Predictions
 from mvbench_protocols import mvbench_metrics
 from mvbench_protocols.splitters import kfold_splits, random_splits
 

@@ -7,6 +7,7 @@ from .hookspecs import hookimpl
 from .io import locate
 from .learning import MultiViewClassifier, ViewGenerator
 from .model.fitted import Model
+from .records import Citation
 from .specs import (
     ConditionSpec,
     DatasetSpec,
@@ -16,7 +17,6 @@ from .specs import (
     SplitterSpec,
     ViewGeneratorSpec,
 )
-from .store.records import Citation
 
 __all__ = [
     "Citation", "ConditionSpec", "DataUnavailable", "Dataset", "DatasetSpec", "InputError",

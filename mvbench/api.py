@@ -18,12 +18,12 @@ from mvbench.model.fitting import fit_model
 from mvbench.parameters import check_parameters
 from mvbench.planning.pending import PendingWork, Stored, find_pending
 from mvbench.planning.plan import Selection
+from mvbench.records import Outcome
 from mvbench.registry.catalogue import Registry
 from mvbench.report.files import OUTPUT_NAMES, report_folder, write_report
 from mvbench.specs import DatasetSpec, LearnerSpec
 from mvbench.store.database import Store
 from mvbench.store.merging import Merge
-from mvbench.store.records import Outcome
 from mvbench.store.recovery import rebuild
 from mvbench.suite.binding import BoundSuite, load_suite
 from mvbench.suite.objects import spec_of

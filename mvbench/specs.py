@@ -13,7 +13,7 @@ from mvbench.data.views import Views
 from mvbench.io.remote import RemoteFile
 from mvbench.learning import Abilities, MultiViewEstimator
 from mvbench.learning.base_parameters import base_parameters
-from mvbench.store.records import Citation
+from mvbench.records import Citation
 
 Grid = Mapping[str, Any]
 """For each parameter, a list of values, or a range as a suite writes it: `{"log2": [a, b]}`."""

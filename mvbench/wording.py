@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mvbench.store.records import MetricRecord
+from mvbench.records import MetricRecord
 
 MISSING = "-"
 

@@ -10,6 +10,7 @@ from mvbench import Dataset, InputError, LearnerSpec, Unsuitable, Views, make_le
 from mvbench.data.audit import audit
 from mvbench.planning.keys import dataset_key
 from mvbench.registry.catalogue import Registry
+from mvbench.report.sections.audit import audit_remarks
 
 rng = np.random.default_rng(0)
 y = rng.permutation(np.arange(90) % 3)
@@ -44,7 +45,7 @@ def test_the_key_and_the_audit_read_the_mask_and_not_what_is_under_it():
         == dataset_key(other)
         != dataset_key(Dataset(Views(data.views.arrays, "abc"), y))
     )
-    assert "25.6% of rows lack the view 'a'." in audit(data).remarks()
+    assert "25.6% of rows lack the view 'a'." in audit_remarks(audit(data))
     assert not audit(data).leaks
     telling = Dataset(X.replace(present=y[:, None] != [0, 1, 2]), y)
     assert audit(telling).leaks == ("which views a row lacks spells out the label",)

@@ -20,7 +20,7 @@ from mvbench.analysis.significance.inference import (
 )
 from mvbench.analysis.significance.nadeau_bengio import NadeauBengio
 from mvbench.analysis.significance.signed_rank import differences, ranks, signed_rank, units_needed
-from mvbench.store.records import Baseline
+from mvbench.records import Baseline
 from mvbench.wording import counted
 
 Scores = Mapping[str, Mapping[str, float]]

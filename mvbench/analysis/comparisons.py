@@ -23,7 +23,7 @@ from mvbench.analysis.significance.mcnemar import McNemar
 from mvbench.analysis.significance.nadeau_bengio import NadeauBengio
 from mvbench.analysis.significance.signed_rank import differences, signed_rank, units_needed
 from mvbench.analysis.significance.two_way import TwoWay
-from mvbench.store.records import Baseline
+from mvbench.records import Baseline
 
 Pair = tuple[str, str]
 _Names = Collection[str]

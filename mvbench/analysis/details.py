@@ -10,8 +10,8 @@ import pandas as pd
 from mvbench.analysis.findings import Findings
 from mvbench.analysis.frames import PLACE, frame_of, place_of, with_numbers
 from mvbench.errors import InputError, suggest
+from mvbench.records import UNALTERED, Cell, Level, Predictions
 from mvbench.store.database import Store
-from mvbench.store.records import UNALTERED, Cell, Level, Predictions
 from mvbench.wording import level_value
 
 _TIMES = ["tuning_seconds", "final_fit_seconds", "predict_seconds"]

@@ -14,8 +14,8 @@ from mvbench.analysis.settings import DatasetComparison, settings_of
 from mvbench.analysis.sweeps import Sweep, SweepFinder
 from mvbench.analysis.tuning import Budget, Choices, TuningTally
 from mvbench.analysis.variants import rank_on_records
-from mvbench.store.database import Store
-from mvbench.store.records import (
+from mvbench.data.audit import leak_warning
+from mvbench.records import (
     Baseline,
     Cell,
     DatasetRecord,
@@ -24,6 +24,7 @@ from mvbench.store.records import (
     Status,
     Study,
 )
+from mvbench.store.database import Store
 from mvbench.wording import counted, listed
 
 
@@ -81,7 +82,7 @@ class Findings:
     def leaks(self) -> list[str]:
         """A warning for each data set whose test labels can be known without generalising."""
         return [
-            record.audit.leak_warning(record.name)
+            leak_warning(record.name, record.audit)
             for record in self.study.datasets
             if record.audit and record.leaks
         ]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from mvbench.analysis.across import PairwiseTest
 from mvbench.analysis.findings import Findings
-from mvbench.store.records import Cell, Outcome
+from mvbench.records import Cell, Outcome
 from mvbench.wording import level_value
 
 PLACE = ("dataset", "learner", "train_size", "split")

@@ -9,7 +9,7 @@ from mvbench.analysis.across import PairwiseTest, Ranking
 from mvbench.analysis.comparisons import Comparison
 from mvbench.analysis.settings import DatasetComparison
 from mvbench.analysis.sweeps import Sweep
-from mvbench.store.records import UNALTERED, Baseline, Level, MetricRecord, Study
+from mvbench.records import UNALTERED, Baseline, Level, MetricRecord, Study
 from mvbench.wording import listed
 
 Settings = Mapping[str, Sequence[DatasetComparison]]

@@ -1,6 +1,6 @@
 """Which class a two-class metric or curve speaks of."""
 
-from mvbench.store.records import DatasetRecord, MetricRecord, Study
+from mvbench.records import DatasetRecord, MetricRecord, Study
 
 
 def class_scored(study: Study, record: DatasetRecord, metric: MetricRecord) -> str:

@@ -11,9 +11,9 @@ import pandas as pd
 
 from mvbench.analysis.diagnostics import Vector
 from mvbench.analysis.results import Results
+from mvbench.records import Cell, DatasetRecord, Predictions
 from mvbench.store.database import Store
 from mvbench.store.pools import pools_of
-from mvbench.store.records import Cell, DatasetRecord, Predictions
 
 Splits = Mapping[int, Predictions]
 # Where curves are evaluated. The points are closest at the ends, where good learners differ.

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from mvbench.store.records import Cell, Outcome
+from mvbench.records import Cell, Outcome
 from mvbench.wording import counted, listed, one_line
 
 _VERBS = {

@@ -20,8 +20,8 @@ from mvbench.analysis.frames import (
     sweeps_frame,
 )
 from mvbench.analysis.tuning import TuningTally
+from mvbench.records import Cell
 from mvbench.store.database import Store
-from mvbench.store.records import Cell
 
 
 @dataclass(frozen=True, eq=False, repr=False)

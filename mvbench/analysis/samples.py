@@ -7,9 +7,9 @@ from statistics import fmean
 
 import numpy as np
 
+from mvbench.records import UNALTERED, Cell, Level, MetricRecord, Outcome, Predictions
 from mvbench.store.database import Store
 from mvbench.store.pools import pools_of
-from mvbench.store.records import UNALTERED, Cell, Level, MetricRecord, Outcome, Predictions
 
 Result = tuple[Outcome, Predictions]
 # A model may well miss fewer rows than this by giving one class to all the rows of a split.

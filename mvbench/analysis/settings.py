@@ -13,7 +13,7 @@ from mvbench.analysis.comparisons import (
 )
 from mvbench.analysis.samples import Sample, Summary, Tested
 from mvbench.analysis.significance.two_way import is_fixed_cohort
-from mvbench.store.records import Baseline, MetricRecord, Study
+from mvbench.records import Baseline, MetricRecord, Study
 
 
 @dataclass(frozen=True)

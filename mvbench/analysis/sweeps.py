@@ -11,8 +11,7 @@ import numpy as np
 from mvbench.analysis.comparisons import Comparison, compare, default_test
 from mvbench.analysis.samples import Sample, Tested
 from mvbench.analysis.settings import DatasetComparison, setting_of
-from mvbench.store.database import Store
-from mvbench.store.records import (
+from mvbench.records import (
     Baseline,
     Cell,
     DatasetRecord,
@@ -20,6 +19,7 @@ from mvbench.store.records import (
     Outcome,
     Study,
 )
+from mvbench.store.database import Store
 
 Kind = Literal["condition", "generator", "learner", "ablation"]
 UNALTERED_LEVEL = "unaltered"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from mvbench.analysis.significance.inference import ROUND_OFF
-from mvbench.store.records import Cell, Outcome
+from mvbench.records import Cell, Outcome
 
 _FEWEST_CELLS = 3
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from mvbench.analysis.across import Ranking, Scores, rank_learners
-from mvbench.store.records import Baseline, DatasetRecord, MetricRecord
+from mvbench.records import Baseline, DatasetRecord, MetricRecord
 
 
 def rank_on_records(

@@ -5,9 +5,9 @@ from pathlib import Path
 from mvbench.cli.messages import tell, tell_how_to_get
 from mvbench.errors import DataUnavailable, InputError, suggest
 from mvbench.io.remote import downloads
+from mvbench.records import DatasetRecord
 from mvbench.registry.catalogue import Registry
 from mvbench.specs import DatasetSpec
-from mvbench.store.records import DatasetRecord
 from mvbench.suite.binding import load_suite
 from mvbench.suite.lookup import shipped_suites
 

@@ -9,7 +9,7 @@ from scipy import sparse
 from tabulate import tabulate
 
 from mvbench.cli.messages import tell
-from mvbench.data.audit import audit
+from mvbench.data.audit import audit, leak_warning
 from mvbench.data.dataset import Dataset
 from mvbench.data.views import Views
 from mvbench.errors import InputError, suggest
@@ -17,6 +17,7 @@ from mvbench.evaluation.faults import Fault
 from mvbench.evaluation.plain import as_plain
 from mvbench.parameters import check_parameters
 from mvbench.registry.catalogue import Registry
+from mvbench.report.sections.audit import audit_remarks
 from mvbench.specs import DatasetSpec
 from mvbench.suite.source import as_yaml, parse_yaml
 
@@ -84,7 +85,7 @@ def _describe(name: str, data: Dataset) -> None:
     print(textwrap.fill(f"Classes: {', '.join(sizes[:_MOST_CLASSES])}{rest}", 100), end="\n\n")
     found = audit(data)
     for sentence in filter(
-        None, [found.leak_warning(name), *data.notes, *data.gaps.values(), *found.remarks()]
+        None, [leak_warning(name, found), *data.notes, *data.gaps.values(), *audit_remarks(found)]
     ):
         print(textwrap.fill(sentence, 100, initial_indent="- ", subsequent_indent="  "))
     for warning in data.warnings:

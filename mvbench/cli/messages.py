@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable
 
-from mvbench.store.records import DatasetRecord
+from mvbench.records import DatasetRecord
 
 
 def tell(*messages: str) -> None:

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
 from mvbench.cli.messages import tell
-from mvbench.store.records import Outcome
+from mvbench.records import Outcome
 
 _LOG_SECONDS = 15
 

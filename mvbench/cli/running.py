@@ -10,9 +10,9 @@ from mvbench.api import Run
 from mvbench.cli.messages import tell, tell_how_to_get
 from mvbench.cli.progress import progress
 from mvbench.execution.folder import LOG_NAME
+from mvbench.records import Outcome
 from mvbench.report.files import report_folder
 from mvbench.report.formats import terminal
-from mvbench.store.records import Outcome
 from mvbench.wording import counted
 
 

@@ -9,7 +9,7 @@ from mvbench.data.dataset import Dataset
 from mvbench.data.duplicates import fingerprints, kinds_of_row, numbered_texts
 from mvbench.data.leaks import find_leaks
 from mvbench.data.views import Views
-from mvbench.store.records import Audit
+from mvbench.records import Audit
 
 
 def audit(dataset: Dataset, splits: Iterable[tuple[np.ndarray, np.ndarray]] = ()) -> Audit:
@@ -50,3 +50,13 @@ def _finite(views: Views) -> Views:
             values[~np.isfinite(values)] = 0
         arrays.append(array)
     return views.replace(arrays=arrays)
+
+
+def leak_warning(name: str, found: Audit) -> str:
+    """The warning for a leak in the data set `name`, or nothing if there is none."""
+    if found.leaks:
+        return (
+            f"Label leak in {name}: {'; '.join(found.leaks)}. Scores on it say nothing about how "
+            "well a learner generalises."
+        )
+    return f"Group leak in {name}: {found.ungrouped}" if found.ungrouped else ""

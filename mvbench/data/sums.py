@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from mvbench.data.views import Matrix, Views
-from mvbench.store.records import RowSums
+from mvbench.records import RowSums
 
 
 def row_sums(views: Views) -> RowSums:

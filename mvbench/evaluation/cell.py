@@ -17,7 +17,7 @@ from mvbench.evaluation.recipe import Recipe
 from mvbench.evaluation.scoring import scored
 from mvbench.evaluation.tuning import Tuner
 from mvbench.evaluation.view_cache import FitGenerators, fit_generators
-from mvbench.store.records import Altered, Level, Outcome, Predictions, Trial
+from mvbench.records import Altered, Level, Outcome, Predictions, Trial
 
 Result = tuple[Outcome, Predictions | None]
 

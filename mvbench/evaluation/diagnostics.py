@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mvbench.store.records import Diagnostic
+from mvbench.records import Diagnostic
 
 MAX_VALUES = 10_000
 

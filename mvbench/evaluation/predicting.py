@@ -15,7 +15,7 @@ from mvbench.evaluation.partition import Partition
 from mvbench.evaluation.recipe import BoundCondition, Recipe
 from mvbench.evaluation.transduction import depends_on_other_rows
 from mvbench.evaluation.tuning import Tuned
-from mvbench.store.records import Predictions
+from mvbench.records import Predictions
 
 
 @dataclass(frozen=True)

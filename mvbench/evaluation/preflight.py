@@ -40,8 +40,8 @@ from mvbench.learning.classifier import MultiViewClassifier
 from mvbench.learning.estimators import derive_seed
 from mvbench.learning.folds import early_stopping_fold
 from mvbench.learning.weights import with_class_weights
+from mvbench.records import RowSums
 from mvbench.specs import DatasetSpec, MetricSpec
-from mvbench.store.records import RowSums
 
 
 @contextlib.contextmanager

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Generic, TypeVar
 
 from mvbench.evaluation.grid import Axes
 from mvbench.parameters import integer, number, signature_of
+from mvbench.records import Variant
 from mvbench.specs import (
     ConditionSpec,
     LearnerSpec,
@@ -15,7 +16,6 @@ from mvbench.specs import (
     Spec,
     ViewGeneratorSpec,
 )
-from mvbench.store.records import Variant
 
 S = TypeVar("S", bound=Spec)
 

@@ -11,8 +11,8 @@ import numpy as np
 from mvbench.evaluation.faults import Fault, recorded_warnings, running
 from mvbench.evaluation.outputs import ModelOutputs
 from mvbench.evaluation.recipe import Bound
+from mvbench.records import Outcome, Predictions
 from mvbench.specs import MetricSpec
-from mvbench.store.records import Outcome, Predictions
 
 Metrics = Sequence[Bound[MetricSpec]]
 

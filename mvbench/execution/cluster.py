@@ -21,9 +21,9 @@ from mvbench.execution.pool import Finished
 from mvbench.execution.worker import Plugins, Task, Worker
 from mvbench.io.limits import gigabytes, total_memory
 from mvbench.planning.keys import digest
+from mvbench.records import Outcome
 from mvbench.registry.files import PluginFile
 from mvbench.registry.sources import footprint
-from mvbench.store.records import Outcome
 
 CONNECT_SECONDS = 10
 _IN_FLIGHT = 2000  # Keeps any likely cluster busy, and the scheduler's memory small.

@@ -21,8 +21,8 @@ from mvbench.parameters import TEXT, Count, CountOrNone, check_parameters, numbe
 from mvbench.planning import describe
 from mvbench.planning.keys import RecipeKeys
 from mvbench.planning.pending import PendingWork
+from mvbench.records import Outcome
 from mvbench.store.database import Store
-from mvbench.store.records import Outcome
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ import numpy as np
 
 from mvbench.evaluation.scoring import Metrics, scored
 from mvbench.planning.plan import Copy, Plan
+from mvbench.records import UNALTERED, Cell, Level, Outcome, Predictions
 from mvbench.store.database import Store
 from mvbench.store.pools import pools_of
-from mvbench.store.records import UNALTERED, Cell, Level, Outcome, Predictions
 from mvbench.store.reference import Reference
 
 

@@ -19,9 +19,9 @@ from mvbench.evaluation.view_cache import ViewCache
 from mvbench.execution.log import CellLog
 from mvbench.execution.process import Process, ProcessEnded
 from mvbench.planning.keys import RecipeKeys
+from mvbench.records import Outcome
 from mvbench.registry.files import PluginFile, forget_plugin_files, unpickle_with
 from mvbench.registry.sources import file_digest, footprint, loaded_sources
-from mvbench.store.records import Outcome
 
 Plugins = tuple[PluginFile, ...]
 

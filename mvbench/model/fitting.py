@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from mvbench.data.audit import audit
+from mvbench.data.audit import audit, leak_warning
 from mvbench.data.dataset import Dataset
 from mvbench.data.rows import Rows
 from mvbench.errors import InputError, Unsuitable
@@ -60,7 +60,7 @@ def fit_model(
         memory = preflight.cost(chosen).memory
         if memory > total_memory():
             raise Unsuitable(too_large(memory, [memory], total_memory()))
-        if leak := audit(data).leak_warning(entry.name):
+        if leak := leak_warning(entry.name, audit(data)):
             warnings.warn(leak, stacklevel=3)
         tuned = Tuner(recipe, data, rows.train, rows.validation, rows.unlabeled, rows.seed).tune()
     told = [*suite.warnings, *data.warnings, getattr(tuned.model, "defect_", "")]

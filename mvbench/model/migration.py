@@ -8,6 +8,8 @@ from mvbench.learning.base import MultiViewEstimator
 
 # A class or function by its module and name in a saved model, and its module now.
 _MOVED = {
+    ("mvbench.store.records", "Citation"): "mvbench.records",
+    ("mvbench.store.records", "Variant"): "mvbench.records",
     ("mvbench.learning.base", "MultiViewClassifier"): "mvbench.learning.classifier",
     ("mvbench.learning.base", "ViewwiseClassifier"): "mvbench.learning.classifier",
 }

@@ -18,8 +18,7 @@ from mvbench.evaluation.partition import Partition
 from mvbench.evaluation.plain import as_plain
 from mvbench.evaluation.recipe import Bound, BoundLearner
 from mvbench.planning.keys import modules_of, source_key
-from mvbench.registry.sources import file_digest, footprint, library_versions
-from mvbench.store.records import (
+from mvbench.records import (
     Cell,
     DatasetRecord,
     LearnerRecord,
@@ -28,6 +27,7 @@ from mvbench.store.records import (
     ReportOptions,
     Study,
 )
+from mvbench.registry.sources import file_digest, footprint, library_versions
 from mvbench.store.reference import Reference
 from mvbench.suite.binding import BoundSuite
 from mvbench.suite.entries import BoundDataset

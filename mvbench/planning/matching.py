@@ -8,8 +8,8 @@ import numpy as np
 from mvbench.data.dataset import Dataset
 from mvbench.errors import InputError
 from mvbench.planning.keys import dataset_key, digest
+from mvbench.records import DatasetRecord, Predictions, RowSums
 from mvbench.store.differences import sums_difference
-from mvbench.store.records import DatasetRecord, Predictions, RowSums
 from mvbench.store.reference import Reference, SplitName, StoredRows
 from mvbench.suite.entries import BoundDataset
 

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from mvbench.errors import DamagedStore, InputError
 from mvbench.io.limits import gigabytes, total_memory
 from mvbench.planning.plan import Copy, Job, Plan, Selection, make_plan
+from mvbench.records import Cell, Outcome
 from mvbench.registry.sources import file_digest
 from mvbench.store.database import FILE_NAME, Store
-from mvbench.store.records import Cell, Outcome
 from mvbench.store.recovery import sound_cells
 from mvbench.suite.binding import BoundSuite
 

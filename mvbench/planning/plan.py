@@ -20,7 +20,7 @@ from mvbench.planning.datasets import NumberedSplit, load, split_names, splits_t
 from mvbench.planning.keys import RecipeKeys, categories_key, digest, partition_key
 from mvbench.planning.matching import check_match, check_sums, record_in, tested_rows
 from mvbench.planning.positive import metrics_for, positive_class
-from mvbench.store.records import Cell, DatasetRecord, Outcome, Predictions, RowSums, Variant
+from mvbench.records import Cell, DatasetRecord, Outcome, Predictions, RowSums, Variant
 from mvbench.suite.against import check_new_names
 from mvbench.suite.binding import BoundSuite
 from mvbench.suite.entries import BoundDataset

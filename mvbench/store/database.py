@@ -14,8 +14,8 @@ import psutil
 from pydantic import TypeAdapter
 
 from mvbench.errors import DamagedStore, InputError, StoreError
+from mvbench.records import UNALTERED, Cell, Level, Outcome, Predictions, Study
 from mvbench.store.encoding import DECODING_ERRORS, check_seal, pack, seal, unpack
-from mvbench.store.records import UNALTERED, Cell, Level, Outcome, Predictions, Study
 
 FILE_NAME = "results.db"
 FORMAT_VERSION = 2

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from mvbench.store.records import RowSums, Study
+from mvbench.records import RowSums, Study
 
 # What a suite says by not having these keys, as those in stores of format 1 do not.
 _UNSAID = {"search": {"name": "grid", "use": "grid", "params": {}}}

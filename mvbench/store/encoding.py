@@ -8,7 +8,7 @@ import zlib
 import numpy as np
 from pydantic import TypeAdapter
 
-from mvbench.store.records import Predictions
+from mvbench.records import Predictions
 
 _HEADER = TypeAdapter(list[tuple[str, str, tuple[int, ...]]])
 _OPTIONAL = ("scores", "probabilities")

@@ -7,9 +7,9 @@ from typing import TypeVar
 import numpy as np
 
 from mvbench.errors import InputError
+from mvbench.records import Cell, DatasetRecord, LearnerRecord, Study
 from mvbench.store.database import Store
 from mvbench.store.differences import difference, entries_of
-from mvbench.store.records import Cell, DatasetRecord, LearnerRecord, Study
 
 R = TypeVar("R", DatasetRecord, LearnerRecord)
 _Place = tuple[str, str, str, int]

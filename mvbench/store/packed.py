@@ -22,9 +22,9 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from mvbench.errors import InputError
+from mvbench.records import Cell, LearnerRecord, Outcome, Predictions, Study
 from mvbench.store.differences import mismatch
 from mvbench.store.encoding import DECODING_ERRORS
-from mvbench.store.records import Cell, LearnerRecord, Outcome, Predictions, Study
 from mvbench.store.reference import Reader, Reference, SplitName, StoredRows
 from mvbench.store.rounding import restored, still_rank
 

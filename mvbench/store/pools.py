@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from mvbench.store.records import Predictions
+from mvbench.records import Predictions
 
 
 def pools_of(tested: Mapping[int, Predictions]) -> list[list[int]]:

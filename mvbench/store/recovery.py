@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from mvbench.records import Level, Outcome, Predictions
 from mvbench.store.database import FILE_NAME, Store, read_outcome, read_predictions
 from mvbench.store.encoding import DECODING_ERRORS
-from mvbench.store.records import Level, Outcome, Predictions
 
 _SMALLEST_ROW = 50  # Bytes. It bounds the search for rows in a table that cannot be walked.
 

@@ -8,8 +8,8 @@ from typing import Self, cast
 
 import numpy as np
 
+from mvbench.records import Cell, Outcome, Predictions, Study
 from mvbench.store.database import Store
-from mvbench.store.records import Cell, Outcome, Predictions, Study
 
 SplitName = tuple[str, int]
 """A training size, and the split's number."""

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from mvbench.evaluation.scoring import Metrics, scored
+from mvbench.records import Cell, Outcome, Predictions
 from mvbench.store.packed import PROBABILITIES, ROUNDED, SCORES, Answer
-from mvbench.store.records import Cell, Outcome, Predictions
 from mvbench.store.rounding import rounded
 
 _TOLERANCE = 0.001  # in a mean score, or of one that is above 1

@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from mvbench.records import Study
 from mvbench.report.local_paths import without_folders
-from mvbench.store.records import Study
 
 _STUDY = TypeAdapter(Study)
 

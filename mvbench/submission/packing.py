@@ -10,6 +10,7 @@ from mvbench.io.paths import write_atomically
 from mvbench.planning.datasets import load, split_rows
 from mvbench.planning.matching import labels_digest, record_in, tested_rows
 from mvbench.planning.positive import metrics_for, positive_class
+from mvbench.records import Cell, LearnerRecord, Outcome, Predictions
 from mvbench.report.local_paths import without_folders
 from mvbench.store.database import FILE_NAME
 from mvbench.store.differences import mismatch
@@ -23,7 +24,6 @@ from mvbench.store.packed import (
     rows_digest,
     without_learners,
 )
-from mvbench.store.records import Cell, LearnerRecord, Outcome, Predictions
 from mvbench.store.reference import Reference, SplitName, StoredRows
 from mvbench.submission.answers import among_classes, answers_of
 from mvbench.submission.local_paths import study_without_folders

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import stats
 
 from mvbench.evaluation.scoring import Metrics
-from mvbench.store.records import UNALTERED, LearnerRecord, Level, Outcome, Predictions
+from mvbench.records import UNALTERED, LearnerRecord, Level, Outcome, Predictions
 from mvbench.store.rounding import restored, rounded
 from mvbench.submission.answers import mean_scores
 

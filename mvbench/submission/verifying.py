@@ -11,9 +11,9 @@ from mvbench.errors import InputError
 from mvbench.execution.execute import Resources, execute
 from mvbench.planning.matching import record_in, tested_rows
 from mvbench.planning.plan import Plan, Selection
+from mvbench.records import Study
 from mvbench.store.differences import mismatch
 from mvbench.store.packed import ROUNDED, Packed, rows_digest, without_learners
-from mvbench.store.records import Study
 from mvbench.store.reference import Reference
 from mvbench.submission import refitted
 from mvbench.submission.answers import among_classes

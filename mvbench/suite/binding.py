@@ -10,9 +10,9 @@ from mvbench.evaluation.plain import as_plain
 from mvbench.evaluation.recipe import Bound, BoundLearner, Tuning
 from mvbench.io import folded
 from mvbench.parameters import check_parameters
+from mvbench.records import Baseline
 from mvbench.registry.catalogue import Registry
 from mvbench.specs import MetricSpec, SearchSpec, SplitterSpec
-from mvbench.store.records import Baseline
 from mvbench.store.reference import Reference
 from mvbench.suite import schema
 from mvbench.suite.against import check_new_names, inherit, with_stored_scaling

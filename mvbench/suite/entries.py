@@ -10,9 +10,9 @@ from mvbench.evaluation.grid import Axes, Point, expand_axis, probes, size_of
 from mvbench.evaluation.recipe import Bound, BoundLearner, Pipeline, Tuning
 from mvbench.evaluation.search import check_ranges
 from mvbench.parameters import check_parameters
+from mvbench.records import Variant
 from mvbench.registry.catalogue import Registry
 from mvbench.specs import ConditionSpec, DatasetSpec, LearnerSpec, Spec, ViewGeneratorSpec
-from mvbench.store.records import Variant
 from mvbench.suite import schema
 from mvbench.suite.objects import spec_of
 from mvbench.suite.source import Source, Where

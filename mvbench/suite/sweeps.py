@@ -12,9 +12,9 @@ from mvbench.evaluation.grid import Point, expand_axis
 from mvbench.evaluation.recipe import Bound, BoundCondition, BoundLearner
 from mvbench.io import NAME_OR_POSITION
 from mvbench.parameters import Range, is_list, list_of
+from mvbench.records import Variant
 from mvbench.registry.profiles import as_written
 from mvbench.specs import ConditionSpec
-from mvbench.store.records import Variant
 
 MAX_VARIANTS = 1000
 ABLATIONS = ("each", "all-but-one")

@@ -9,7 +9,7 @@ from statsmodels.stats.multitest import multipletests
 
 from mvbench.analysis.across import rank_learners
 from mvbench.analysis.variants import rank_on_records
-from mvbench.store.records import Audit, DatasetRecord, MetricRecord
+from mvbench.records import Audit, DatasetRecord, MetricRecord
 
 
 def named(table):

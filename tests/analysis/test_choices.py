@@ -1,7 +1,7 @@
 import pytest
 
 from mvbench.analysis.tuning import Choices, TuningTally
-from mvbench.store.records import Cell, Outcome, Trial
+from mvbench.records import Cell, Outcome, Trial
 
 
 def tally(axis, *cells):

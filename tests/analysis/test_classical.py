@@ -10,7 +10,7 @@ from statsmodels.stats.contingency_tables import mcnemar
 from mvbench.analysis.comparisons import ASSUMPTIONS, compare, further_tests, tied_with
 from mvbench.analysis.samples import Sample
 from mvbench.analysis.significance.signed_rank import signed_rank
-from mvbench.store.records import Cell, MetricRecord
+from mvbench.records import Cell, MetricRecord
 from mvbench.suite.schema import TestName as AskedTest
 
 

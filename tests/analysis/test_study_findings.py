@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from mvbench.analysis.results import Results
+from mvbench.records import Audit
 from mvbench.store import records
 from mvbench.store.database import Store
-from mvbench.store.records import Audit
 
 
 @pytest.fixture(scope="module")

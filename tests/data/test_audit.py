@@ -4,7 +4,8 @@ from scipy import sparse
 
 import mvbench
 from mvbench import Dataset, Views
-from mvbench.data.audit import audit
+from mvbench.data.audit import audit, leak_warning
+from mvbench.report.sections.audit import audit_remarks
 
 RNG = np.random.default_rng(0)
 Y = RNG.integers(3, size=120)
@@ -22,8 +23,8 @@ NOISE, WIDE = RNG.normal(size=(120, 6)), RNG.poisson(0.05, size=(120, 400)).asty
 )
 def test_a_label_among_the_features_is_found(arrays, where):
     found = audit(Dataset(Views(arrays), Y))
-    assert where in found.leak_warning("mine")
-    assert "leak" in found.leak_warning("mine")
+    assert where in leak_warning("mine", found)
+    assert "leak" in leak_warning("mine", found)
 
 
 @pytest.mark.parametrize(
@@ -38,7 +39,7 @@ def test_a_label_among_the_features_is_found(arrays, where):
 )
 def test_data_that_is_easy_or_wide_is_not_a_leak(arrays):
     found = audit(Dataset(Views(arrays), Y))
-    assert "leak" not in " ".join([found.leak_warning("mine"), *found.remarks()])
+    assert "leak" not in " ".join([leak_warning("mine", found), *audit_remarks(found)])
 
 
 def test_duplicates_do_not_pass_for_a_leak():

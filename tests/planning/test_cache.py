@@ -14,9 +14,9 @@ import mvbench
 from mvbench import evaluation
 from mvbench.planning.pending import Stored, find_pending
 from mvbench.planning.plan import Selection
+from mvbench.records import Outcome, Predictions
 from mvbench.registry.sources import cell_sources
 from mvbench.store.database import Store
-from mvbench.store.records import Outcome, Predictions
 from mvbench.suite.binding import load_suite
 
 PLUGIN = """

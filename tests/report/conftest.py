@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from mvbench.analysis.results import Results
-from mvbench.store.database import Store
-from mvbench.store.records import (
+from mvbench.records import (
     Cell,
     DatasetRecord,
     LearnerRecord,
@@ -14,6 +13,7 @@ from mvbench.store.records import (
     Predictions,
     Study,
 )
+from mvbench.store.database import Store
 
 
 def fill_store(

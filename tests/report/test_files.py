@@ -4,10 +4,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from mvbench.records import DatasetRecord, Outcome
 from mvbench.report import folder as folder_module
 from mvbench.report.figures import FigurePlan
 from mvbench.report.files import OUTPUT_NAMES, write_report
-from mvbench.store.records import DatasetRecord, Outcome
 
 ACROSS = {"ranks.csv", "across.csv"}
 SKILLS = {"x": 0.5, "y": 0.9}

@@ -10,13 +10,13 @@ from rich.cells import cell_len
 
 from mvbench.analysis.across import rank_learners
 from mvbench.analysis.comparisons import ASSUMPTIONS
+from mvbench.records import Audit, DatasetRecord, LearnerRecord, Published, Trial
 from mvbench.report.blocks import Fold, Table
 from mvbench.report.figures import plan_figures, ranking_figure
 from mvbench.report.formats import html as page
 from mvbench.report.formats import latex, markdown, terminal
 from mvbench.report.sections.findings import sentences
 from mvbench.report.sections.rankings import ranking_blocks
-from mvbench.store.records import Audit, DatasetRecord, LearnerRecord, Published, Trial
 
 
 @pytest.mark.parametrize("render", [terminal.render, markdown.render])

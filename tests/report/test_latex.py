@@ -3,9 +3,9 @@ import subprocess
 
 import pytest
 
+from mvbench.records import Citation, DatasetRecord, LearnerRecord, Published, ReportOptions
 from mvbench.report.formats import bibtex, latex
 from mvbench.report.sections.references import citations
-from mvbench.store.records import Citation, DatasetRecord, LearnerRecord, Published, ReportOptions
 
 PAPER = r"""\documentclass{article}\usepackage{booktabs}
 \begin{document}\input{table}\nocite{*}\bibliographystyle{plain}\bibliography{references}

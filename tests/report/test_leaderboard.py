@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from mvbench.records import DatasetRecord, Outcome
 from mvbench.report.figures import plan_figures
 from mvbench.report.figures.drawing import drawn
 from mvbench.report.formats import markdown, terminal
 from mvbench.report.sections.leaderboard import leaderboard_notes, leaderboard_table
-from mvbench.store.records import DatasetRecord, Outcome
 
 SKILLS = {"good": 0.8, "fair": 0.795, "base": 0.79, "poor": 0.6}
 

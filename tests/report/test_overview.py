@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
+from mvbench.records import LearnerRecord, MetricRecord, Published, ReportOptions
 from mvbench.report.formats import html, latex, markdown
 from mvbench.report.sections.overview import overview_table, timing_table
-from mvbench.store.records import LearnerRecord, MetricRecord, Published, ReportOptions
 
 
 @pytest.fixture

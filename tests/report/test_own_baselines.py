@@ -1,10 +1,10 @@
 import pytest
 from statsmodels.stats.multitest import multipletests
 
+from mvbench.records import DatasetRecord
 from mvbench.report.figures import plan_figures
 from mvbench.report.formats import markdown
 from mvbench.report.sections.findings import sentences
-from mvbench.store.records import DatasetRecord
 
 SKILLS = {"a": 0.6, "a+": 0.8, "b": 0.9, "b+": 0.7}
 OWN = {"a+": "a", "b+": "b"}

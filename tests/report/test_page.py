@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
+from mvbench.records import DatasetRecord
 from mvbench.report.files import write_report
-from mvbench.store.records import DatasetRecord
 
 NAME = "a_b & 50% <i>x</i>|y"
 

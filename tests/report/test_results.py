@@ -5,9 +5,9 @@ from statsmodels.stats.multitest import multipletests
 
 from mvbench.analysis.results import Results
 from mvbench.errors import InputError
+from mvbench.records import DatasetRecord, MetricRecord, Outcome
 from mvbench.report.formats import markdown, terminal
 from mvbench.store.database import Store
-from mvbench.store.records import DatasetRecord, MetricRecord, Outcome
 
 SKILLS = {"weak": 0.6, "twin": 0.8, "base": 0.8}
 METRICS = (MetricRecord("accuracy"), MetricRecord("error", False), MetricRecord("f1"))

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from mvbench.records import DatasetRecord, MetricRecord
 from mvbench.report.formats import html, latex, markdown, terminal
 from mvbench.report.sections.findings import sentences
-from mvbench.store.records import DatasetRecord, MetricRecord
 
 NOISE = np.array([-2, -1, 0, 1, 2])
 SCORES = {"best": np.full(5, 0.9), "far": 0.5 + 0.1 * NOISE} | {

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from mvbench import InputError
+from mvbench.records import Outcome, Predictions
 from mvbench.store.database import Store
-from mvbench.store.records import Outcome, Predictions
 
 
 def test_predictions_come_back_as_they_were_stored(tmp_path):

@@ -8,8 +8,8 @@ from sklearn.metrics import roc_auc_score
 
 from mvbench import InputError, Split, Unsuitable
 from mvbench.planning.plan import Selection
+from mvbench.records import Predictions
 from mvbench.store.packed import ROUNDED, Answer, Packed
-from mvbench.store.records import Predictions
 from mvbench.store.rounding import restored, rounded
 from mvbench.submission.packing import pack
 from mvbench.submission.verifying import verify

@@ -9,11 +9,11 @@ import pandas as pd
 
 from mvbench.analysis.diagnostics import Vector, is_selection, item_summary, selection_summary
 from mvbench.analysis.predictions import LargestSize
+from mvbench.records import Study
 from mvbench.report.figures import charts
 from mvbench.report.figures.pages import MOST_DATASETS, heading, only_the_first, pages
 from mvbench.report.figures.plan import FigurePlan
 from mvbench.report.figures.styles import styles_of
-from mvbench.store.records import Study
 
 _MOST_FIGURES = 8
 _SELECTIONS_ON_A_PAGE = 3

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from mvbench import wording
 from mvbench.analysis.findings import Findings
+from mvbench.records import UNALTERED
 from mvbench.report.figures import charts
 from mvbench.report.figures.pages import (
     difference_label,
@@ -16,7 +17,6 @@ from mvbench.report.figures.pages import (
 from mvbench.report.figures.plan import FigurePlan
 from mvbench.report.figures.styles import LearnerStyle
 from mvbench.report.sections.leaderboard import own_learners, scope
-from mvbench.store.records import UNALTERED
 
 _Styles = dict[str, LearnerStyle]
 _MARKERS = (

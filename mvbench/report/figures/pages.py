@@ -6,9 +6,9 @@ from typing import TypeVar
 from mvbench import wording
 from mvbench.analysis.across import PairwiseTest
 from mvbench.analysis.comparisons import Comparison
+from mvbench.records import DatasetRecord, MetricRecord
 from mvbench.report.figures.charts import Difference
 from mvbench.report.sections.differences import name_with_unit
-from mvbench.store.records import DatasetRecord, MetricRecord
 
 _Panel = TypeVar("_Panel")
 # Fewer learners than this can be told apart on any scale.

@@ -8,6 +8,7 @@ from mvbench import wording
 from mvbench.analysis.across import Ranking
 from mvbench.analysis.findings import Findings
 from mvbench.analysis.settings import DatasetComparison
+from mvbench.records import Baseline, MetricRecord
 from mvbench.report.figures import charts
 from mvbench.report.figures.leaderboard import leaderboard_figures
 from mvbench.report.figures.pages import (
@@ -22,7 +23,6 @@ from mvbench.report.figures.pages import (
 from mvbench.report.figures.plan import FigurePlan
 from mvbench.report.figures.styles import LearnerStyle, styles_of
 from mvbench.report.figures.sweeps import sweep_figures
-from mvbench.store.records import Baseline, MetricRecord
 
 _Styles = dict[str, LearnerStyle]
 _Settings = dict[str, list[DatasetComparison]]

@@ -8,6 +8,7 @@ from typing import Any
 from mvbench import wording
 from mvbench.analysis import predictions as numbers
 from mvbench.analysis.results import Results
+from mvbench.records import Study
 from mvbench.report.figures import charts
 from mvbench.report.figures.diagnostics import diagnostic_figures
 from mvbench.report.figures.pages import (
@@ -19,7 +20,6 @@ from mvbench.report.figures.pages import (
 )
 from mvbench.report.figures.plan import FigurePlan
 from mvbench.report.figures.styles import styles_of
-from mvbench.store.records import Study
 
 _Datasets = list[numbers.LargestSize]
 _CALLED_FOR_BY = {

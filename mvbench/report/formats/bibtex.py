@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from itertools import count
 
+from mvbench.records import Citation
 from mvbench.report.formats.tex_text import escape
-from mvbench.store.records import Citation
 
 _VENUE_FIELDS = {"article": "journal", "inproceedings": "booktitle", "misc": "howpublished"}
 _ARTICLES = ("a", "an", "the", "on")

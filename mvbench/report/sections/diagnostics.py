@@ -9,6 +9,7 @@ from mvbench.analysis.findings import DatasetFindings, Findings
 from mvbench.analysis.tuning import Choices
 from mvbench.report.blocks import Block, Bullets, Fold, Heading, Paragraph, Table, Verbatim
 from mvbench.report.local_paths import without_folders
+from mvbench.report.sections.audit import audit_remarks
 from mvbench.wording import counted, listed
 
 _VALUES_SHOWN = 4
@@ -31,7 +32,7 @@ def _description(dataset: DatasetFindings) -> str:
         facts.append(f"training size {wording.train_size(sizes.pop())}")
     if len(splits := {setting.splits for setting in dataset.settings}) == 1:
         facts.append(counted(splits.pop(), "split"))
-    remarks = record.audit.remarks() if record.audit else ()
+    remarks = audit_remarks(record.audit) if record.audit else ()
     return " ".join([f"{record.name}: {', '.join(facts)}.", *remarks, *record.notes])
 
 

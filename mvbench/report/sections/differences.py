@@ -7,8 +7,8 @@ from mvbench import wording
 from mvbench.analysis.comparisons import Comparison
 from mvbench.analysis.findings import Findings
 from mvbench.analysis.settings import DatasetComparison
+from mvbench.records import MetricRecord
 from mvbench.report.blocks import Table
-from mvbench.store.records import MetricRecord
 
 VERDICTS = {
     "better": "{a} is better",

@@ -7,10 +7,10 @@ from mvbench import wording
 from mvbench.analysis.comparisons import Comparison
 from mvbench.analysis.findings import DatasetFindings, Findings
 from mvbench.analysis.settings import DatasetComparison
+from mvbench.records import Baseline, MetricRecord
 from mvbench.report.sections.leaderboard import standing_sentences
 from mvbench.report.sections.overview import place
 from mvbench.report.sections.rankings import open_gain, ranking_sentence
-from mvbench.store.records import Baseline, MetricRecord
 from mvbench.wording import counted, listed
 
 _CONTESTS_TOLD = 6

@@ -7,10 +7,10 @@ from mvbench import wording
 from mvbench.analysis.across import PairwiseTest
 from mvbench.analysis.findings import Findings
 from mvbench.analysis.leaderboard import Leaderboard, Standing
+from mvbench.records import UNALTERED, Level
 from mvbench.report.blocks import FILLED_MARK, Block, Paragraph, Table
 from mvbench.report.sections.differences import ARROWS, metric_title
 from mvbench.report.sections.overview import FILLED_NOTE, mark_notes, marks_of
-from mvbench.store.records import UNALTERED, Level
 from mvbench.wording import MISSING, counted
 
 _BRIEF_ROWS = 12

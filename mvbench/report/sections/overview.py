@@ -8,6 +8,7 @@ from mvbench import wording
 from mvbench.analysis.findings import DatasetFindings, Findings
 from mvbench.analysis.positive import class_scored
 from mvbench.analysis.settings import DatasetComparison
+from mvbench.records import LearnerRecord, MetricRecord, Study
 from mvbench.report.blocks import (
     BEST_MARK,
     FILLED_MARK,
@@ -22,7 +23,6 @@ from mvbench.report.blocks import (
 )
 from mvbench.report.formats.tex_text import escape
 from mvbench.report.sections.differences import fewer_splits, name_with_unit, scores_title
-from mvbench.store.records import LearnerRecord, MetricRecord, Study
 
 _LEARNERS_ABREAST = 5
 _QUOTED = " (published)"

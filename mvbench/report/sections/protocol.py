@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import Any
 
 from mvbench import wording
+from mvbench.records import DatasetRecord, LearnerRecord, Study
 from mvbench.report.blocks import Block, Bullets, Fold, Heading, Paragraph
-from mvbench.store.records import DatasetRecord, LearnerRecord, Study
 from mvbench.wording import counted, listed
 
 _UNLABELLED = {

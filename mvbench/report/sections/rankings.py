@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 
 from mvbench import wording
 from mvbench.analysis.across import Ranking
+from mvbench.records import MetricRecord
 from mvbench.report.blocks import Block, Bullets, Fold, Paragraph, Table
 from mvbench.report.sections.differences import VERDICTS
-from mvbench.store.records import MetricRecord
 from mvbench.wording import counted, listed
 
 _PAIRS_ON_SHOW = 15

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from mvbench.analysis.findings import Findings
+from mvbench.records import Citation
 from mvbench.report.blocks import Block, Bullets, Heading
 from mvbench.report.sections.significance import comparisons_in
-from mvbench.store.records import Citation
 from mvbench.wording import listed
 
 _JMLR = "Journal of Machine Learning Research"

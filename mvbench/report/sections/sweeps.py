@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from mvbench import wording
 from mvbench.analysis.findings import Findings
 from mvbench.analysis.sweeps import Step, Sweep
+from mvbench.records import LearnerRecord
 from mvbench.report.blocks import (
     BEST_MARK,
     Block,
@@ -25,7 +26,6 @@ from mvbench.report.sections.overview import (
     stored_notes,
     transductive_notes,
 )
-from mvbench.store.records import LearnerRecord
 
 ONE_VIEW = "A view's name stands for a fit on that view alone."
 _LINES_ON_SHOW = 24

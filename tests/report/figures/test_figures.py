@@ -12,10 +12,10 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
 from mvbench.analysis.across import rank_learners
+from mvbench.records import DatasetRecord, MetricRecord, Outcome
 from mvbench.report.figures import plan_figures, ranking_figure
 from mvbench.report.figures.drawing import drawn
 from mvbench.report.figures.styles import styles_of
-from mvbench.store.records import DatasetRecord, MetricRecord, Outcome
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 

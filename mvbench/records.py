@@ -1,6 +1,6 @@
-"""What the store holds. These fields are the stored format: a new one needs a default."""
+"""The values that the stages share and the store holds. A new field needs a default."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, Self
 
@@ -9,8 +9,6 @@ import numpy as np
 # What learners are tested against: one learner for all, one for each that is a key, or each other.
 Baseline = str | dict[str, str] | None
 Status = Literal["ok", "skipped", "failed", "timeout", "pending"]
-_NOTABLE_SHARE = 0.05
-_FLATTERY = ", which flatters learners that memorise ('distinct: true' drops duplicates)"
 
 
 @dataclass(frozen=True)
@@ -190,39 +188,11 @@ class Audit:
 
     leaks: tuple[str, ...]
     constant_views: tuple[str, ...]
-    majority: float
+    majority: float | None
     repeated: float
     seen: float | None = None
     ungrouped: str = ""
     absent: dict[str, float] = field(default_factory=dict)
-
-    def leak_warning(self, name: str) -> str:
-        """The warning for a leak in the data set `name`, or nothing if there is none."""
-        if self.ungrouped and not self.leaks:
-            return f"Group leak in {name}: {self.ungrouped}"
-        if not self.leaks:
-            return ""
-        return (
-            f"Label leak in {name}: {'; '.join(self.leaks)}. Scores on it say nothing about how "
-            "well a learner generalises."
-        )
-
-    def remarks(self) -> Iterator[str]:
-        """The other findings, in sentences."""
-        yield f"Always predicting the largest class gives {self.majority:.1%} accuracy."
-        if self.seen:
-            effect = _FLATTERY * (self.seen >= _NOTABLE_SHARE)
-            yield f"{_share(self.seen)} of test rows have a duplicate in training{effect}."
-        elif self.seen is None and self.repeated:
-            yield f"{_share(self.repeated)} of rows are duplicates of an earlier row."
-        for view, share in self.absent.items():
-            yield f"{_share(share)} of rows lack the view '{view}'."
-        for view in self.constant_views:
-            yield f"The view '{view}' is constant: it is the same in every row."
-
-
-def _share(share: float) -> str:
-    return f"{share:.1%}" if share >= 0.0005 else "Under 0.1%"
 
 
 @dataclass(frozen=True)
