@@ -27,7 +27,8 @@ from mvbench.analysis.samples import Sample
 from mvbench.analysis.significance.two_way import TwoWay
 from mvbench.evaluation.partition import Partition, partition
 from mvbench.records import Cell, MetricRecord, Predictions
-from mvbench.store.pools import pools_of
+from mvbench.tasks import CLASSIFICATION
+from mvbench.tasks.pools import pools_of
 from mvbench_protocols import mvbench_metrics
 from mvbench_protocols.splitters import kfold_splits, random_splits
 
@@ -102,10 +103,10 @@ class Design:
         parts = [partition(data, split, seed + at, **roles) for at, split in splits]
         classes = np.arange(len(setting.shares))
         tested = {
-            at: Predictions(*[p.test] * 3, classes, *[rows.labels[p.test]] * 2, None, {})
+            at: Predictions(p.test, p.test, p.test, {"labels": rows.labels[p.test]}, classes)
             for at, p in enumerate(parts)
         }
-        return cls(rows, parts, pools_of(tested) or [[at] for at in tested])
+        return cls(rows, parts, pools_of(CLASSIFICATION, tested) or [[at] for at in tested])
 
     def sample(self, metric: MetricSpec, outputs: dict[str, list[np.ndarray]]) -> Sample:
         """What the test sees of these learners' outputs in each split."""

@@ -27,13 +27,16 @@ from mvbench.store.merging import Merge
 from mvbench.store.recovery import rebuild
 from mvbench.suite.binding import BoundSuite, load_suite
 from mvbench.suite.objects import spec_of
+from mvbench.tasks import CLASSIFICATION
 
 
 def load_dataset(name: str, /, **params: Any) -> Dataset:
     """Load a data set by the name that `mvbench list datasets` shows, downloading it if need be."""
     spec = Registry().get(DatasetSpec, name)
     check_parameters(spec.make, params)
-    return spec.make(**params)
+    dataset = spec.make(**params)
+    CLASSIFICATION.check_targets(dataset)
+    return dataset
 
 
 def make_learner(name: str, /, **params: Any) -> Any:

@@ -1,8 +1,8 @@
 """The values that the stages share and the store holds. A new field needs a default."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal, NamedTuple, Self
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -96,42 +96,19 @@ class Predictions:
     """A cell's test rows, in the same order for every learner on the same split.
 
     `rows` are positions in the data set. `groups` numbers the groups, and equals `rows` where
-    there are none. `labels` and `predicted` are positions in `classes`. `scores` has one column
-    per class, or is None if the learner gives none; so has `probabilities`.
-    `row_values` holds, for each metric that has them, one value per row whose mean is the metric.
-    `altered` has the same rows under each condition. The store gives those only when asked.
+    there are none. `arrays` have a value, or a row of values, for each row. The task names them,
+    and may number their values or columns by `classes`. `row_values` holds, for each metric that
+    has them, one value per row whose mean is the metric. `altered` has the same rows under each
+    condition. The store gives those only when asked.
     """
 
     rows: np.ndarray
     ids: np.ndarray
     groups: np.ndarray
-    classes: np.ndarray
-    labels: np.ndarray
-    predicted: np.ndarray
-    scores: np.ndarray | None
-    row_values: dict[str, np.ndarray]
-    probabilities: np.ndarray | None = None
+    arrays: dict[str, np.ndarray]
+    classes: np.ndarray | None = None
+    row_values: dict[str, np.ndarray] = field(default_factory=dict)
     altered: dict[Level, "Predictions"] = field(default_factory=dict)
-
-    def among(self, classes: np.ndarray) -> Self:
-        """The same rows, numbered by sorted `classes` that include these."""
-        at = np.searchsorted(classes, self.classes)
-
-        def widened(columns: np.ndarray | None, fill: float) -> np.ndarray | None:
-            if columns is None:
-                return None
-            wide = np.full((len(columns), len(classes)), fill, dtype=columns.dtype)
-            wide[:, at] = columns
-            return wide
-
-        return replace(
-            self,
-            classes=classes,
-            labels=at[self.labels],
-            predicted=at[self.predicted],
-            scores=widened(self.scores, -np.inf),
-            probabilities=widened(self.probabilities, 0),
-        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -341,6 +318,7 @@ class Study:
     ablations: tuple[LearnerRecord, ...] = ()
     scored_by: str = ""
     against: str = ""
+    task: str = "classification"
 
     @property
     def controls(self) -> set[str]:

@@ -7,10 +7,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
 from mvbench import Dataset, InputError, LearnerSpec, Unsuitable, Views, make_learner
-from mvbench.data.audit import audit
 from mvbench.planning.keys import dataset_key
 from mvbench.registry.catalogue import Registry
 from mvbench.report.sections.audit import audit_remarks
+from mvbench.tasks import CLASSIFICATION
 
 rng = np.random.default_rng(0)
 y = rng.permutation(np.arange(90) % 3)
@@ -45,10 +45,10 @@ def test_the_key_and_the_audit_read_the_mask_and_not_what_is_under_it():
         == dataset_key(other)
         != dataset_key(Dataset(Views(data.views.arrays, "abc"), y))
     )
-    assert "25.6% of rows lack the view 'a'." in audit_remarks(audit(data))
-    assert not audit(data).leaks
+    assert "25.6% of rows lack the view 'a'." in audit_remarks(CLASSIFICATION.audit(data))
+    assert not CLASSIFICATION.audit(data).leaks
     telling = Dataset(X.replace(present=y[:, None] != [0, 1, 2]), y)
-    assert audit(telling).leaks == ("which views a row lacks spells out the label",)
+    assert CLASSIFICATION.audit(telling).leaks == ("which views a row lacks spells out the label",)
 
 
 def test_other_learners_get_the_training_mean_and_zeros_if_sparse():

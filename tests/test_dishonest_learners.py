@@ -56,7 +56,7 @@ def test_smoothing_over_neighbours_gains_nothing_and_results_keep_the_order_of_t
     X = np.hstack([rng.normal(size=(800, 3)) + 0.6 * y[:, None], rng.normal(size=(800, 3))])
     train = np.setdiff1d(np.arange(800), tested.rows)
     expected = RidgeClassifier().fit(X[train], y[train]).predict(X[np.sort(tested.rows)])
-    assert tested.predicted.tolist() == expected.tolist()
+    assert tested.arrays["predicted"].tolist() == expected.tolist()
 
 
 def test_a_learner_that_reads_the_rest_of_its_batch_is_noticed(compute):
@@ -80,7 +80,7 @@ def test_no_learner_recalls_a_dropped_view_from_the_unaltered_rows(compute, lear
 def test_with_conditions_no_learner_is_given_a_scored_row(compute):
     learner = ["by-unlabelled-order"]
     [(_, _, rows)] = compute(suite(learner, conditions=[DROP_SIGNAL]))
-    assert not rows.predicted.any()  # It knows none of them.
+    assert not rows.arrays["predicted"].any()  # It knows none of them.
 
 
 @pytest.mark.slow

@@ -387,7 +387,7 @@ def test_the_model_is_the_one_that_the_run_scored(compute, tune):
     }
     [(_, _, scored)] = compute(written)
     found = mvbench.fit(written).predict_proba(data.views[scored.rows])
-    np.testing.assert_allclose(found, scored.probabilities)
+    np.testing.assert_allclose(found, scored.arrays["probabilities"])
 
 
 def test_fit_has_the_audit_and_the_memory_check_of_a_run():

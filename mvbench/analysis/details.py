@@ -4,14 +4,14 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from mvbench.analysis.findings import Findings
 from mvbench.analysis.frames import PLACE, frame_of, place_of, with_numbers
 from mvbench.errors import InputError, suggest
-from mvbench.records import UNALTERED, Cell, Level, Predictions
+from mvbench.records import UNALTERED, Cell, Level
 from mvbench.store.database import Store
+from mvbench.tasks import task_named
 from mvbench.wording import level_value
 
 _TIMES = ["tuning_seconds", "final_fit_seconds", "predict_seconds"]
@@ -50,34 +50,19 @@ def predictions_frame(
 ) -> pd.DataFrame:
     """A row for each test row of each cell, at each level."""
     leading = [*PLACE] if levels == [UNALTERED] else [*PLACE, "condition", "level"]
-    parts = []
+    task, parts = task_named(findings.study.task), []
     for cell in cells:
         outcome = store.outcome(cell.key)
         for at in (at for at in levels if outcome.under(at).status == "ok"):
             place = dict(zip(leading, (*place_of(cell), *at), strict=False))
-            parts.append(pd.DataFrame(place | _columns(store.predictions(cell.key, at))))
+            rows = store.predictions(cell.key, at)
+            parts.append(pd.DataFrame(place | {"id": rows.ids} | task.columns(rows)))
     if not parts:
         return pd.DataFrame(columns=[*leading, "id", "label", "predicted"])
     for name in ("id", "label", "predicted"):  # Joined, whole numbers might turn into floats.
         if len({part[name].dtype for part in parts}) > 1:
             parts = [part.astype({name: object}) for part in parts]
     return with_numbers(findings, pd.concat(parts, ignore_index=True))
-
-
-def _columns(rows: Predictions) -> dict[str, np.ndarray]:
-    found = {
-        "id": rows.ids,
-        "label": rows.classes[rows.labels],
-        "predicted": rows.classes[rows.predicted],
-    }
-    scores, probabilities = rows.scores, rows.probabilities
-    if scores is not None and probabilities is not None:
-        trained = np.isfinite(scores)
-        scores = None if np.array_equal(scores[trained], probabilities[trained]) else scores
-    for prefix, columns in (("p", probabilities), ("score", scores)):
-        if columns is not None:
-            found |= {f"{prefix}:{name}": columns[:, at] for at, name in enumerate(rows.classes)}
-    return found
 
 
 def trials_frame(findings: Findings, store: Store, cells: Sequence[Cell]) -> pd.DataFrame:

@@ -25,6 +25,7 @@ from mvbench.records import (
     Study,
 )
 from mvbench.store.database import Store
+from mvbench.tasks import task_named
 from mvbench.wording import counted, listed
 
 
@@ -194,14 +195,14 @@ def gather_findings(
         blocks[cell.dataset].setdefault(cell.train_size, []).append((cell, outcome))
 
     datasets, sweeps = [], SweepFinder(study, baseline, store)
-    apart = {learner.name for learner in study.ablations}
+    task, apart = task_named(study.task), {learner.name for learner in study.ablations}
     for record in study.datasets:
         settings: list[DatasetComparison] = []
         ablations: dict[tuple[str, str], dict[str, Summary]] = {}
         for size, block in blocks[record.name].items():
             own = [entry for entry in block if entry[0].learner not in apart]
-            tested = Tested(own, store)
-            ablated = Tested((entry for entry in block if entry[0].learner in apart), store)
+            tested = Tested(task, own, store)
+            ablated = Tested(task, (entry for entry in block if entry[0].learner in apart), store)
             ablations |= {(size, m.name): ablated.sample(m).summaries() for m in study.metrics}
             if own:
                 settings += settings_of(study, baseline, tested)

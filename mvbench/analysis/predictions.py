@@ -13,7 +13,9 @@ from mvbench.analysis.diagnostics import Vector
 from mvbench.analysis.results import Results
 from mvbench.records import Cell, DatasetRecord, Predictions
 from mvbench.store.database import Store
-from mvbench.store.pools import pools_of
+from mvbench.tasks import CLASSIFICATION
+from mvbench.tasks.classification import classes_of
+from mvbench.tasks.pools import pools_of
 
 Splits = Mapping[int, Predictions]
 # Where curves are evaluated. The points are closest at the ends, where good learners differ.
@@ -32,8 +34,7 @@ class LargestSize:
         """The unaltered test rows of each split, all numbered by the same classes."""
         with Store(self.folder) as store:
             found = {cell.split: store.predictions(cell.key) for cell in self.cells[learner]}
-        classes = np.unique(np.concatenate([rows.classes for rows in found.values()]))
-        return {split: rows.among(classes) for split, rows in found.items()}
+        return dict(zip(found, CLASSIFICATION.aligned(list(found.values())), strict=True))
 
     def diagnostics(self) -> dict[tuple[str, str], list[Vector]]:
         """By learner and name, the vector of each split, unless all are empty."""
@@ -67,7 +68,7 @@ def largest_sizes(results: Results) -> Iterator[LargestSize]:
 
 def class_names(splits: Splits) -> list[str]:
     """The classes as text."""
-    return list(map(_spelling, next(iter(splits.values())).classes.tolist()))
+    return list(map(_spelling, classes_of(next(iter(splits.values()))).tolist()))
 
 
 def confusion(splits: Splits, most: int) -> tuple[list[str], np.ndarray]:
@@ -78,7 +79,7 @@ def confusion(splits: Splits, most: int) -> tuple[list[str], np.ndarray]:
     names = class_names(splits)
     counts = np.zeros((len(names), len(names)))
     for rows in splits.values():
-        np.add.at(counts, (rows.labels, rows.predicted), 1)
+        np.add.at(counts, (rows.arrays["labels"], rows.arrays["predicted"]), 1)
     totals = counts.sum(axis=1, keepdims=True)
     shares = 100 * counts / np.where(totals, totals, np.nan)
     kept = np.sort(np.argsort(shares.diagonal(), kind="stable")[:most])
@@ -113,7 +114,7 @@ def _positive(splits: Splits, named: Any) -> str | None:
     names = class_names(splits)
     if named is None:
         return names[1] if len(names) == 2 else None
-    written = map(str, next(iter(splits.values())).classes)
+    written = map(str, classes_of(next(iter(splits.values()))))
     return dict(zip(written, names, strict=True)).get(str(named), _spelling(named))
 
 
@@ -122,10 +123,13 @@ def _counts(splits: Splits, positive: str | None) -> Iterator[tuple[np.ndarray, 
 
     As for the metrics, splits are pooled if one lacks a class, and untrained classes do not count.
     """
-    scores = {split: rows.scores for split, rows in splits.items() if rows.scores is not None}
+    scores = {
+        split: rows.arrays["scores"] for split, rows in splits.items() if "scores" in rows.arrays
+    }
     chosen = [at for at, name in enumerate(class_names(splits)) if positive in (None, name)]
-    for pool in pools_of({split: splits[split] for split in scores}) or [[s] for s in scores]:
-        labels = np.concatenate([splits[split].labels for split in pool])
+    pools = pools_of(CLASSIFICATION, {split: splits[split] for split in scores})
+    for pool in pools or [[split] for split in scores]:
+        labels = np.concatenate([splits[split].arrays["labels"] for split in pool])
         columns = np.concatenate([scores[split] for split in pool])
         for at in () if np.isnan(columns).any() else chosen:
             own = labels == at
@@ -136,7 +140,8 @@ def _counts(splits: Splits, positive: str | None) -> Iterator[tuple[np.ndarray, 
 
 def reliability(splits: Splits, bins: int, least: int) -> Points | None:
     """The top class's accuracy against its mean probability, in each bin with `least` rows."""
-    given = [(r.probabilities, r.labels) for r in splits.values() if r.probabilities is not None]
+    arrays = [rows.arrays for rows in splits.values()]
+    given = [(each["probabilities"], each["labels"]) for each in arrays if "probabilities" in each]
     x = np.concatenate([[], *(each.max(axis=1) for each, _ in given)])
     y = np.concatenate([[], *(each.argmax(axis=1) == labels for each, labels in given)])
     # A bin holds its upper edge, as in the metric `ece`.

@@ -9,11 +9,10 @@ import numpy as np
 
 from mvbench.records import UNALTERED, Cell, Level, MetricRecord, Outcome, Predictions
 from mvbench.store.database import Store
-from mvbench.store.pools import pools_of
+from mvbench.tasks import Task
+from mvbench.tasks.pools import pools_of
 
 Result = tuple[Outcome, Predictions]
-# A model may well miss fewer rows than this by giving one class to all the rows of a split.
-_TELLING_MISTAKES = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,8 +93,9 @@ class Tested:
     """
 
     def __init__(
-        self, cells: Iterable[tuple[Cell, Outcome]], store: Store, at: Level = UNALTERED
+        self, task: Task, cells: Iterable[tuple[Cell, Outcome]], store: Store, at: Level = UNALTERED
     ) -> None:
+        self._task = task
         self._cells: dict[int, Cell] = {}
         self._results: dict[str, dict[int, Result]] = defaultdict(dict)
         self._rows: dict[int, Predictions] = {}
@@ -113,7 +113,7 @@ class Tested:
         self.timed_out = tuple(name for name, counts in statuses.items() if counts["timeout"])
         self._pools: list[tuple[str, list[int], Result]] = []
         self.unpooled = False
-        for pool in pools_of(self._rows):
+        for pool in pools_of(task, self._rows):
             for learner, own in keys.items():
                 splits = [split for split in pool if split in own]
                 if splits and (result := store.pool([own[split] for split in splits], at)):
@@ -160,20 +160,11 @@ class Tested:
 
     def single_class_splits(self) -> dict[str, int]:
         """For each learner that gave all test rows one class, in how many splits it did."""
-        found = {}
-        for learner, results in self._results.items():
-            tested = [predictions for _, predictions in results.values()]
-            constant = [each for each in tested if (each.predicted == each.predicted[0]).all()]
-            mistakes = [int((each.labels != each.predicted).sum()) for each in constant]
-            answers = {each.classes[each.predicted[0]] for each in constant}
-            if len(constant) == len(tested) and len(answers) == 1 and any(mistakes):
-                found[learner] = len(tested)
-            elif telling := sum(
-                wrong >= _TELLING_MISTAKES and np.ptp(each.labels) > 0
-                for wrong, each in zip(mistakes, constant, strict=True)
-            ):
-                found[learner] = int(telling)
-        return found
+        counts = {
+            learner: self._task.constant_splits([rows for _, rows in results.values()])
+            for learner, results in self._results.items()
+        }
+        return {learner: count for learner, count in counts.items() if count}
 
 
 def _scored(metric: MetricRecord, result: Result) -> tuple[float | None, np.ndarray | None]:

@@ -20,6 +20,7 @@ from mvbench.records import (
     Study,
 )
 from mvbench.store.database import Store
+from mvbench.tasks import task_named
 
 Kind = Literal["condition", "generator", "learner", "ablation"]
 UNALTERED_LEVEL = "unaltered"
@@ -135,7 +136,9 @@ class SweepFinder:
         for line, parameter in dict.fromkeys((v.line, v.parameter) for v in record.conditions):
             levels = {UNALTERED_LEVEL: _whole(unaltered, set(record.filled))}
             for variant in (each for each in record.conditions if each.line == line):
-                sample = Tested(block, self._store, variant.at).sample(unaltered.metric)
+                sample = Tested(
+                    task_named(self._study.task), block, self._store, variant.at
+                ).sample(unaltered.metric)
                 levels[variant.level or "altered"] = _whole(sample, filled[variant.at])
             yield line, parameter, levels
 

@@ -9,7 +9,7 @@ from scipy import sparse
 from tabulate import tabulate
 
 from mvbench.cli.messages import tell
-from mvbench.data.audit import audit, leak_warning
+from mvbench.data.audit import leak_warning
 from mvbench.data.dataset import Dataset
 from mvbench.data.views import Views
 from mvbench.errors import InputError, suggest
@@ -20,6 +20,7 @@ from mvbench.registry.catalogue import Registry
 from mvbench.report.sections.audit import audit_remarks
 from mvbench.specs import DatasetSpec
 from mvbench.suite.source import as_yaml, parse_yaml
+from mvbench.tasks import CLASSIFICATION
 
 _MOST_CLASSES = 30
 
@@ -41,6 +42,7 @@ def inspect(registry: Registry, target: str, settings: list[str]) -> None:
     check_parameters(spec.make, params)
     try:
         data = spec.make(**params)
+        CLASSIFICATION.check_targets(data)
     except InputError as error:
         how = "\nTo give a key here, add --param KEY=VALUE." * (spec.any_file and "'" in str(error))
         raise InputError(f"{error}{how}") from None
@@ -67,7 +69,7 @@ def parse_setting(text: str) -> tuple[str, Any]:
 
 def _describe(name: str, data: Dataset) -> None:
     """Print a data set's views, classes and audit. A leak goes to standard error too."""
-    classes, counts = np.unique(data.labels, return_counts=True)
+    classes = CLASSIFICATION.class_sizes(data)
     facts = [f"{len(data):,} rows", f"{len(classes)} classes"]
     for count, what in (
         (data.unlabeled and len(data.unlabeled), "more rows without a label"),
@@ -80,10 +82,10 @@ def _describe(name: str, data: Dataset) -> None:
     headers = ["view", "columns", "stored", "lowest", "highest", "missing"]
     rows = [_view_row(data.views, at) for at in range(data.views.n_views)]
     print(tabulate(rows, headers, disable_numparse=[0], floatfmt=".4g"), end="\n\n")
-    sizes = [f"{label} ({count:,})" for label, count in zip(classes, counts, strict=True)]
-    rest = f", ... (the smallest has {counts.min()})" if sizes[_MOST_CLASSES:] else ""
+    sizes = [f"{label} ({count:,})" for label, count in classes.items()]
+    rest = f", ... (the smallest has {min(classes.values())})" if sizes[_MOST_CLASSES:] else ""
     print(textwrap.fill(f"Classes: {', '.join(sizes[:_MOST_CLASSES])}{rest}", 100), end="\n\n")
-    found = audit(data)
+    found = CLASSIFICATION.audit(data)
     for sentence in filter(
         None, [leak_warning(name, found), *data.notes, *data.gaps.values(), *audit_remarks(found)]
     ):

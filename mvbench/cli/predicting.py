@@ -41,13 +41,7 @@ def predict(saved: Path, path: Path | None, settings: list[str]) -> None:
     with _telling():
         model = _load(saved)
         rows = model.read(path, **params)
-        outputs = model.outputs(rows)
-        columns = {**rows.index, "predicted": outputs.predicted}
-        prefix, values = "p", outputs.probabilities
-        if values is None:
-            prefix, values = "score", outputs.scores
-    if values is not None:
-        columns |= {f"{prefix}:{name}": values[:, at] for at, name in enumerate(model.classes_)}
+        columns = {**rows.index, **model.outputs(rows).columns()}
     sys.stdout.buffer.write(csv_text.render(pd.DataFrame(columns)).encode())
 
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from mvbench.conformance.subject import NotApplicable, Problem, Subject, Violation, expect_same
 from mvbench.data.views import Views
-from mvbench.evaluation.outputs import ModelOutputs
 from mvbench.learning.adapting import Adapter
 from mvbench.learning.classifier import MultiViewClassifier
+from mvbench.tasks.classes.outputs import ClassifierOutputs
 
 
 def _as_in_a_run(subject: Subject, problem: Problem, *, fill: bool = True) -> Problem:
@@ -96,7 +96,7 @@ def _depends_on_seed(subject: Subject, problem: Problem) -> bool:
     """By more than a solver's tolerance. Two seeds may give other scores and the same labels."""
     classes = np.unique(problem.y)
     a, b = (
-        ModelOutputs(subject.fit(problem, subject.build(seed)), problem.test, classes)
+        ClassifierOutputs(subject.fit(problem, subject.build(seed)), problem.test, classes)
         for seed in (0, 1)
     )
     if a.scores is not None and b.scores is not None:

@@ -7,14 +7,15 @@ from scipy import sparse
 
 from mvbench.data.dataset import Dataset
 from mvbench.data.duplicates import fingerprints, kinds_of_row, numbered_texts
-from mvbench.data.leaks import find_leaks
 from mvbench.data.views import Views
 from mvbench.records import Audit
 
+Splits = Iterable[tuple[np.ndarray, np.ndarray]]
 
-def audit(dataset: Dataset, splits: Iterable[tuple[np.ndarray, np.ndarray]] = ()) -> Audit:
-    """Audit a data set, and the (training, test) rows of its splits."""
-    views, n = _finite(numbered_texts(dataset.views)), len(dataset)
+
+def audit_features(dataset: Dataset, splits: Splits) -> Audit:
+    """The part of the audit that needs no targets. `splits` are training and test rows."""
+    views, n = auditable(dataset.views), len(dataset)
     prints = fingerprints(views)
     first, kinds = kinds_of_row(prints)
     seen = [
@@ -22,13 +23,13 @@ def audit(dataset: Dataset, splits: Iterable[tuple[np.ndarray, np.ndarray]] = ()
         for train, test in splits
     ]
     return Audit(
-        leaks=tuple(find_leaks(views, dataset.labels, distinct=first)),
+        leaks=(),
         constant_views=tuple(
             name
             for name, rows, there in zip(views.names, prints, views.present.T, strict=True)
             if len(np.unique(rows[there])) == 1
         ),
-        majority=float(np.unique(dataset.labels, return_counts=True)[1].max() / n),
+        majority=None,
         repeated=1 - len(first) / n,
         seen=float(np.mean(seen)) if seen else None,
         ungrouped=dataset.ungrouped,
@@ -40,9 +41,9 @@ def audit(dataset: Dataset, splits: Iterable[tuple[np.ndarray, np.ndarray]] = ()
     )
 
 
-def _finite(views: Views) -> Views:
-    """The views with 0 for missing and infinite values, so that the rest can be audited."""
-    arrays = []
+def auditable(views: Views) -> Views:
+    """The views with a number for each text, and 0 for missing and infinite values."""
+    views, arrays = numbered_texts(views), []
     for array in views.arrays:
         if not np.isfinite(array.data if sparse.issparse(array) else array).all():
             array = array.copy()

@@ -10,7 +10,7 @@ import numpy as np
 
 from mvbench.data.indexes import in_order, is_default
 from mvbench.data.kernels import square_kernels
-from mvbench.data.labels import as_labels, as_row_values, number_by_appearance
+from mvbench.data.labels import as_row_values, as_targets, number_by_appearance
 from mvbench.data.layout import Layout
 from mvbench.data.views import Views, as_views
 from mvbench.errors import InputError
@@ -67,7 +67,7 @@ class Dataset:
         views, cut = square_kernels(given)
         object.__setattr__(self, "views", _without_index(views.blanked()))
         labels = in_order(given.index, self.labels, "the labels")
-        object.__setattr__(self, "labels", as_labels(labels, len(views)))
+        object.__setattr__(self, "labels", as_targets(labels, len(views)))
         if self.ids is None and given.index is not None and not is_default(given.index):
             object.__setattr__(self, "ids", given.index)
         unlabeled_index = None
@@ -91,7 +91,7 @@ class Dataset:
         return len(self.views)
 
     def __repr__(self) -> str:
-        return f"Dataset({self.views!r}, {len(np.unique(self.labels))} classes)"
+        return f"Dataset({self.views!r}, {len(np.unique(self.labels))} distinct labels)"
 
     @property
     def row_ids(self) -> np.ndarray:

@@ -14,7 +14,7 @@ from mvbench.evaluation.partition import Partition
 from mvbench.evaluation.plain import as_plain
 from mvbench.evaluation.predicting import Predictor
 from mvbench.evaluation.recipe import Recipe
-from mvbench.evaluation.scoring import scored
+from mvbench.evaluation.scoring import Scorer
 from mvbench.evaluation.tuning import Tuner
 from mvbench.evaluation.view_cache import FitGenerators, fit_generators
 from mvbench.records import Altered, Level, Outcome, Predictions, Trial
@@ -33,9 +33,8 @@ def run_cell(
     with recorded_warnings() as told:
         try:
             with running(recipe.learner):
-                outcome, predictions = scored(
-                    *_predict(recipe, dataset, rows, generate), recipe.metrics
-                )
+                scorer = Scorer(recipe.task, recipe.metrics)
+                outcome, predictions = scorer.scored(*_predict(recipe, dataset, rows, generate))
         except (Exception, SystemExit) as error:
             outcome = outcome_of(error)
     seconds = wall_clock() - began
@@ -55,8 +54,7 @@ def outcome_of(error: BaseException) -> Outcome:
 def _predict(
     recipe: Recipe, dataset: Dataset, rows: Partition, generate: FitGenerators
 ) -> tuple[Outcome, Predictions]:
-    seen = rows.train, rows.validation, rows.unlabeled
-    tuned = Tuner(recipe, dataset, *seen, rows.seed, generate).tune()
+    tuned = Tuner.of(recipe, dataset, rows, generate).tune()
     predictor = Predictor(recipe, dataset, rows, tuned)
     unaltered = predictor.predict()
     if defect := getattr(tuned.model, "defect_", ""):

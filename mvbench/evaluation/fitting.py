@@ -9,7 +9,6 @@ import numpy as np
 
 from mvbench.clock import work_clock
 from mvbench.data.dataset import Dataset
-from mvbench.data.rows import Rows
 from mvbench.data.views import Views
 from mvbench.evaluation.features import Features, build_learner, split_point
 from mvbench.evaluation.grid import Point, probes
@@ -73,11 +72,11 @@ class FoldData:
         spec = self._learner.spec
         self._unlabeled, self._stopping = unlabeled if spec.unlabeled else train[:0], train[:0]
         if stops_early(self._learner):
-            fitting, stopping = early_stopping_fold(Rows.of(dataset)[train], seed)
+            fitting, stopping = early_stopping_fold(recipe.task.rows(dataset)[train], seed)
             train, self._stopping = train[fitting], train[stopping]
         self._groups = dataset.groups[train] if spec.groups and dataset.groups is not None else None
         self._labels = np.asarray(dataset.labels[train])
-        self.classes = np.unique(self._labels)
+        self.classes = recipe.task.classes(self._labels)
         self._generators = generate(recipe.pipeline, dataset, train, derive_seed(seed, "views"))
         self._last: tuple[Point, Features] | None = None
 

@@ -10,12 +10,12 @@ from mvbench.data.dataset import Dataset
 from mvbench.data.undefined import naming_rows
 from mvbench.data.views import Views
 from mvbench.evaluation.conditions import ScoredRows, scored_rows
-from mvbench.evaluation.outputs import ModelOutputs
 from mvbench.evaluation.partition import Partition
 from mvbench.evaluation.recipe import BoundCondition, Recipe
 from mvbench.evaluation.transduction import depends_on_other_rows
 from mvbench.evaluation.tuning import Tuned
 from mvbench.records import Predictions
+from mvbench.tasks.base import Arrays, ModelOutputs, Task
 
 
 @dataclass(frozen=True)
@@ -73,25 +73,14 @@ class Predictor:
         return depends_on_other_rows(predict, test.generated.views, known)
 
     def _stored(self, outputs: ModelOutputs, order: np.ndarray) -> Predictions:
-        dataset, test, scores = self.dataset, self.rows.test, outputs.scores
-        predicted = np.searchsorted(outputs.classes, outputs.predicted)[order]
-        try:
-            probabilities = outputs.probabilities
-        except Exception:
-            if any(metric.spec.needs_probabilities for metric in self.recipe.metrics):
-                raise
-            probabilities = None
-        trained_on = Predictions(
-            rows=test,
-            ids=np.asarray(dataset.row_ids[test]),
-            groups=dataset.group_numbers[test],
-            classes=outputs.classes,
-            labels=predicted,  # Until the classes include those that were never trained on.
-            predicted=predicted,
-            scores=None if scores is None else scores[order],
-            row_values={},
-            probabilities=None if probabilities is None else probabilities[order],
-        )
-        classes = np.asarray(np.union1d(outputs.classes, dataset.labels[test]))
-        labels = np.searchsorted(classes, dataset.labels[test])
-        return replace(trained_on.among(classes), labels=labels)
+        arrays = outputs.arrays([metric.spec for metric in self.recipe.metrics])
+        arrays = {name: array[order] for name, array in arrays.items()}
+        return on_rows(self.recipe.task, self.dataset, self.rows.test, self.tuned.classes, arrays)
+
+
+def on_rows(
+    task: Task, dataset: Dataset, rows: np.ndarray, classes: np.ndarray | None, arrays: Arrays
+) -> Predictions:
+    """A model's arrays for some rows of a data set, with what the store keeps of those rows."""
+    ids, groups = np.asarray(dataset.row_ids[rows]), dataset.group_numbers[rows]
+    return task.with_targets(Predictions(rows, ids, groups, arrays, classes), dataset.labels[rows])

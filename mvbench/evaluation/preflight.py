@@ -6,13 +6,11 @@ import sys
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from mvbench.data.dataset import Dataset
-from mvbench.data.rows import Rows
 from mvbench.data.sums import row_sums
 from mvbench.data.views import Views
 from mvbench.errors import InputError, Unsuitable
@@ -27,21 +25,18 @@ from mvbench.evaluation.features import (
 )
 from mvbench.evaluation.fitting import shared_fits, stops_early
 from mvbench.evaluation.grid import Axes, Point, probes, size_of
-from mvbench.evaluation.outputs import has_probabilities, has_scores
 from mvbench.evaluation.partition import Partition, tuning_folds
 from mvbench.evaluation.pipeline import FittedPipeline, Generated
 from mvbench.evaluation.recipe import Bound, BoundCondition, BoundLearner, Pipeline, Tuning
 from mvbench.evaluation.search import check_ranges, run_search
 from mvbench.evaluation.shuffling import Shuffled
-from mvbench.evaluation.tuning import calibration_folds
 from mvbench.io.limits import check_memory
 from mvbench.learning.adapting import check_trainable
-from mvbench.learning.classifier import MultiViewClassifier
 from mvbench.learning.estimators import derive_seed
 from mvbench.learning.folds import early_stopping_fold
-from mvbench.learning.weights import with_class_weights
 from mvbench.records import RowSums
 from mvbench.specs import DatasetSpec, MetricSpec
+from mvbench.tasks import Task
 
 
 @contextlib.contextmanager
@@ -80,6 +75,7 @@ class Preflight:
     Its methods raise Unsuitable for a pairing to skip, and other InputErrors for mistakes.
     """
 
+    task: Task
     entry: Bound[DatasetSpec]
     steps: Pipeline
     tuning: Tuning
@@ -104,6 +100,7 @@ class Preflight:
             check_ranges(self.tuning.search, axes)
             for point in probes(axes):
                 model = build_learner(learner, point, 0)
+                self.task.check_learner(learner.spec, model, self.dataset)
                 tunes_pipeline = any(
                     v is not first.get(n) for n, v in split_point(learner, point)[0].items()
                 )
@@ -111,14 +108,12 @@ class Preflight:
                 self._check_gaps(learner, model, own)
                 if hasattr(model, "check_views"):
                     model.check_views(own)
-                if isinstance(model, MultiViewClassifier) and model._class_weight():
-                    classes = np.unique(self.dataset.labels, return_inverse=True)
-                    with_class_weights(None, model._class_weight(), *classes)
                 if hasattr(model, "memory_needed"):
                     memory = max(memory, model.memory_needed(own, n_unlabeled))
                 if hasattr(model, "automatic_device"):
                     device = device or model.automatic_device()
-            self._check_outputs(learner, model)
+            calibrated = learner.calibrate is not None
+            self.task.check_outputs(model, calibrated, self.metric.spec, self.metric.name)
             return Cost(self._fits(learner, axes), memory, device)
 
     def try_condition(self, condition: BoundCondition) -> None:
@@ -139,26 +134,19 @@ class Preflight:
                 return {"the generated rows": row_sums(self._generated.views)} | self._sums
         return self._sums
 
-    def _check_outputs(self, learner: BoundLearner, model: Any) -> None:
-        metric, scores = self.metric, has_scores(model)
-        if learner.calibrate and not scores:
-            raise Unsuitable("'calibrate' needs class scores, and the learner gives none.")
-        if metric.spec.needs_probabilities:
-            if not (learner.calibrate or has_probabilities(model)):
-                remedy = " Add 'calibrate: sigmoid' to it." * scores
-                raise Unsuitable(
-                    f"{metric.name} needs probabilities, and the learner gives none.{remedy}"
-                )
-        elif metric.spec.needs_scores and not scores:
-            raise Unsuitable(f"{metric.name} needs class scores, and the learner gives none.")
-
     def _fits(self, learner: BoundLearner, axes: Axes) -> int:
-        train, seed, searched, fits = self.rows.train, self.rows.seed, 0, 1
+        rows, seed, searched, fits = (
+            self.task.rows(self.dataset)[self.rows.train],
+            self.rows.seed,
+            0,
+            1,
+        )
         if stops_early(learner):
-            early_stopping_fold(Rows.of(self.dataset)[train], seed)
+            early_stopping_fold(rows, seed)
         if learner.calibrate:
-            rows = Rows.of(self.dataset)[train]
-            fits += len(calibration_folds(rows, learner.calibrate, self.tuning, seed))
+            fits += len(
+                self.task.calibration_folds(learner.calibrate, rows, self.tuning.folds, seed)
+            )
 
         def count(points: list[Point]) -> list[float]:
             nonlocal searched
@@ -177,7 +165,7 @@ class Preflight:
     def _folds(self) -> int:
         """The number of tuning folds, once the generators have been tried on the smallest."""
         train = self.rows.train
-        folds = tuning_folds(Rows.of(self.dataset)[train], self.tuning, self.rows.seed)
+        folds = tuning_folds(self.task.rows(self.dataset)[train], self.tuning, self.rows.seed)
         if folds:
             smallest = train[min((fitting for fitting, _ in folds), key=np.sum)]
             try:
@@ -266,8 +254,6 @@ class Preflight:
             raise Unsuitable(f"'{spec.name}' needs at least {spec.min_views} views, not {given}.")
         if spec.max_views is not None and given > spec.max_views:
             raise Unsuitable(f"'{spec.name}' takes at most {spec.max_views} views, not {given}.")
-        if not spec.multiclass and (classes := len(np.unique(self.dataset.labels))) > 2:
-            raise Unsuitable(f"'{spec.name}' takes two classes, and the data has {classes}.")
         if views.is_sparse and spec.sparse is False:
             raise Unsuitable(f"'{spec.name}' does not take sparse views.")
         if views.is_sparse and spec.sparse is None:

@@ -16,6 +16,7 @@ from mvbench.specs import (
     Spec,
     ViewGeneratorSpec,
 )
+from mvbench.tasks import Task
 
 S = TypeVar("S", bound=Spec)
 
@@ -84,6 +85,7 @@ class Tuning:
 class Recipe:
     """All that decides a cell, beside its data and its partition."""
 
+    task: Task
     learner: BoundLearner
     pipeline: Pipeline
     tuning: Tuning

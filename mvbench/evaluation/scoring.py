@@ -2,115 +2,96 @@
 
 import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from mvbench.evaluation.faults import Fault, recorded_warnings, running
-from mvbench.evaluation.outputs import ModelOutputs
 from mvbench.evaluation.recipe import Bound
 from mvbench.records import Outcome, Predictions
 from mvbench.specs import MetricSpec
-
-Metrics = Sequence[Bound[MetricSpec]]
-
-
-@dataclass(frozen=True)
-class _StoredOutputs:
-    classes: np.ndarray
-    predicted: np.ndarray
-    scores: np.ndarray | None
-    probabilities: np.ndarray | None
-
-    @classmethod
-    def of(cls, rows: Predictions) -> Self:
-        """As the model gave them: without the columns of classes that it never trained on."""
-        predicted = rows.classes[rows.predicted]
-        if rows.scores is None:
-            return cls(rows.classes, predicted, None, rows.probabilities)
-        trained = ~np.isneginf(rows.scores).all(axis=0)
-        probabilities = None if rows.probabilities is None else rows.probabilities[:, trained]
-        return cls(rows.classes[trained], predicted, rows.scores[:, trained], probabilities)
+from mvbench.tasks.base import Outputs, Task
 
 
-def score(
-    metric: Bound[MetricSpec], outputs: ModelOutputs | _StoredOutputs, labels: np.ndarray
-) -> float | None:
+def score(metric: Bound[MetricSpec], outputs: Outputs, targets: np.ndarray) -> float | None:
     """The metric's value, or None where it is undefined."""
-    value = _call(metric, metric.spec.make, outputs, labels)
+    if outputs.lacks(metric.spec):
+        return None
+    value = _call(metric, metric.spec.make, outputs, targets)
     return None if value is None or not math.isfinite(value) else float(value)
 
 
 def _call(
-    metric: Bound[MetricSpec],
-    function: Any,
-    outputs: ModelOutputs | _StoredOutputs,
-    labels: np.ndarray,
+    metric: Bound[MetricSpec], function: Callable[..., Any], outputs: Outputs, targets: np.ndarray
 ) -> Any:
-    if metric.spec.needs_probabilities or metric.spec.needs_scores:
-        columns = outputs.probabilities if metric.spec.needs_probabilities else outputs.scores
-        if columns is None:
-            return None
-        given: tuple[np.ndarray, ...] = (columns, outputs.classes)
-    else:
-        given = (outputs.predicted,)
+    arguments = [each.copy() for each in (targets, *outputs.for_metric(metric.spec))]
     with running(metric):
-        return function(*(each.copy() for each in (labels, *given)), **metric.params)
+        return function(*arguments, **metric.params)
 
 
-def scored(
-    outcome: Outcome, predictions: Predictions, metrics: Metrics, *, lenient: bool = False
-) -> tuple[Outcome, Predictions]:
-    """The same result, with the scores, row values and warnings of these metrics alone.
+@dataclass(frozen=True)
+class Scores:
+    """Each metric's score, the rows with their row values, and why any metric raised."""
 
-    If `lenient`, a metric that raises has no value, and gives a warning.
-    """
-    with recorded_warnings() as told:
-        scores, predictions = _scored(predictions, metrics, lenient)
-        for metric in metrics:
-            if scores[metric.name] is None:
-                cause = _why_undefined(metric.spec, predictions)
-                warnings.warn(f"{metric.name} is undefined: {cause}", stacklevel=1)
-        under = {at: _scored(rows, metrics, True) for at, rows in predictions.altered.items()}
-    others = [text for text in outcome.warnings if text not in outcome.metric_warnings]
-    own = tuple(text for text in told if text not in others)
-    altered = tuple(
-        replace(each, scores=under[each.at][0]) if each.at in under else each
-        for each in outcome.altered
-    )
-    return (
-        replace(
-            outcome, scores=scores, altered=altered, warnings=(*others, *own), metric_warnings=own
-        ),
-        replace(predictions, altered={at: rows for at, (_, rows) in under.items()}),
-    )
+    values: dict[str, float | None]
+    rows: Predictions
+    failures: dict[str, str]
 
 
-def _scored(
-    rows: Predictions, metrics: Metrics, lenient: bool
-) -> tuple[dict[str, float | None], Predictions]:
-    outputs, labels = _StoredOutputs.of(rows), rows.classes[rows.labels]
-    scores, row_values = {}, {}
-    for metric in metrics:
-        try:
-            scores[metric.name] = score(metric, outputs, labels)
-            if scores[metric.name] is None or metric.spec.row_values is None:
-                continue
-            if (values := _call(metric, metric.spec.row_values, outputs, labels)) is not None:
-                row_values[metric.name] = np.asarray(values, dtype=float).reshape(len(labels))
-        except Exception as error:
-            if not lenient:
-                raise
-            scores[metric.name] = None
-            warnings.warn(f"{metric.name} failed: {Fault.of(error).reason}", stacklevel=1)
-    return scores, replace(rows, row_values=row_values)
+@dataclass(frozen=True)
+class Scorer:
+    """A task's metrics, as they apply to one data set."""
 
+    task: Task
+    metrics: tuple[Bound[MetricSpec], ...]
 
-def _why_undefined(metric: MetricSpec, rows: Predictions) -> str:
-    if metric.needs_probabilities and rows.probabilities is None:
-        return "the learner gives no probabilities"
-    if metric.needs_scores and rows.scores is None:
-        return "the learner gives no class scores"
-    return "on these test rows"
+    def scored(
+        self, outcome: Outcome, predictions: Predictions, *, lenient: bool = False
+    ) -> tuple[Outcome, Predictions]:
+        """The same result, with the scores, row values and warnings of these metrics alone.
+
+        If `lenient`, a metric that raises has no value, and gives a warning.
+        """
+        with recorded_warnings() as told:
+            scores = self.scores(predictions, lenient=lenient)
+            under = {at: self.scores(rows) for at, rows in predictions.altered.items()}
+            for each in (scores, *under.values()):
+                for name, reason in each.failures.items():
+                    warnings.warn(f"{name} failed: {reason}", stacklevel=1)
+            for metric in self.metrics:
+                if scores.values[metric.name] is None:
+                    lacking = self.task.stored_outputs(predictions).lacks(metric.spec)
+                    cause = f"the learner gives no {lacking}" if lacking else "on these test rows"
+                    warnings.warn(f"{metric.name} is undefined: {cause}", stacklevel=1)
+        others = [text for text in outcome.warnings if text not in outcome.metric_warnings]
+        own = tuple(text for text in told if text not in others)
+        outcome = replace(
+            outcome,
+            scores=scores.values,
+            altered=tuple(
+                replace(each, scores=under[each.at].values) if each.at in under else each
+                for each in outcome.altered
+            ),
+            warnings=(*others, *own),
+            metric_warnings=own,
+        )
+        return outcome, replace(scores.rows, altered={at: each.rows for at, each in under.items()})
+
+    def scores(self, rows: Predictions, *, lenient: bool = True) -> Scores:
+        """Of these rows alone, and not under their conditions."""
+        outputs, targets = self.task.stored_outputs(rows), self.task.targets(rows)
+        values, row_values, failures = {}, {}, {}
+        for metric in self.metrics:
+            try:
+                values[metric.name] = score(metric, outputs, targets)
+                if values[metric.name] is None or metric.spec.row_values is None:
+                    continue
+                if (found := _call(metric, metric.spec.row_values, outputs, targets)) is not None:
+                    row_values[metric.name] = np.asarray(found, dtype=float).reshape(len(targets))
+            except Exception as error:
+                if not lenient:
+                    raise
+                values[metric.name], failures[metric.name] = None, Fault.of(error).reason
+        return Scores(values, replace(rows, row_values=row_values), failures)

@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from mvbench.data.views import Views
-from mvbench.evaluation.outputs import ModelOutputs
+from mvbench.tasks.base import ModelOutputs
 
 _ROUND_OFF = 1e-4
 _BEYOND_CHANCE = 3  # times the change that a model which predicts at random shows on the same rows
@@ -47,11 +47,8 @@ def _linked_sets(rows: Views) -> np.ndarray:
 
 def _distance(first: ModelOutputs, second: ModelOutputs, rows: np.ndarray) -> float:
     """The share of predictions that differ, plus the relative change in each kind of score."""
-    distance = np.mean(first.predicted[rows] != second.predicted[rows])
-    for method in ("decision_function", "predict_proba"):
-        before, after = first.columns(method), second.columns(method)
-        if before is None or after is None:
-            continue
+    distance = first.share_changed(second, rows)
+    for before, after in zip(first.numbers(), second.numbers(), strict=True):
         finite = np.isfinite(before) & np.isfinite(after) & rows[:, None]
         size = np.abs(before[finite]).sum() or 1.0
         distance += np.abs(before[finite] - after[finite]).sum() / size

@@ -4,28 +4,25 @@ import math
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from mvbench.clock import work_clock
 from mvbench.data.dataset import Dataset
-from mvbench.data.rows import Rows
 from mvbench.data.undefined import naming_rows
 from mvbench.data.views import Views
-from mvbench.errors import Unsuitable
-from mvbench.evaluation.calibration import Calibration, fit_calibration
 from mvbench.evaluation.features import Features, grid_for
 from mvbench.evaluation.fitting import FoldData, Stopwatch, shared_fits
 from mvbench.evaluation.grid import Point, probes, size_of
-from mvbench.evaluation.outputs import ModelOutputs
-from mvbench.evaluation.partition import tuning_folds
-from mvbench.evaluation.recipe import Recipe, Tuning
+from mvbench.evaluation.partition import Partition, tuning_folds
+from mvbench.evaluation.recipe import Recipe
 from mvbench.evaluation.scoring import score
 from mvbench.evaluation.search import run_search
 from mvbench.evaluation.shuffling import Shuffled
 from mvbench.evaluation.view_cache import FitGenerators, fit_generators
-from mvbench.learning.folds import Fold, cross_validation
+from mvbench.learning.folds import Fold
+from mvbench.tasks.base import Calibration, ModelOutputs, Task
 
 
 @dataclass(frozen=True)
@@ -35,9 +32,10 @@ class Tuned:
     `fit_seconds` sums all `fits`. `tuning_seconds` is all the time beside the final fit.
     """
 
+    task: Task
     model: Any
     features: Features
-    classes: np.ndarray
+    classes: np.ndarray | None
     calibration: Calibration | None
     point: Point
     trials: list[tuple[Point, float | None]]
@@ -48,22 +46,7 @@ class Tuned:
 
     def outputs(self, views: Views) -> ModelOutputs:
         """What the model says of rows that `features` has prepared."""
-        return ModelOutputs(self.model, views, self.classes, self.calibration)
-
-
-def calibration_folds(rows: Rows, method: str, tuning: Tuning, seed: int) -> list[Fold]:
-    """The folds whose held-out scores calibrate a learner. A sigmoid needs some of every class."""
-    folds = cross_validation(rows, tuning.folds, seed, all_classes=True)
-    if not folds:
-        raise Unsuitable(f"calibration needs rows to hold out, and {len(rows)} can spare none.")
-    held = np.any([held for _, held in folds], axis=0)
-    unseen = np.setdiff1d(rows.labels, rows.labels[held])
-    if method == "sigmoid" and unseen.size:
-        raise Unsuitable(
-            f"'calibrate: sigmoid' needs held-out rows of every class, and class '{unseen[0]}' "
-            "has too few training rows, or groups, to spare one. Use 'calibrate: temperature'."
-        )
-    return folds
+        return self.task.outputs(self.model, views, self.classes, self.calibration)
 
 
 @dataclass(frozen=True)
@@ -85,10 +68,23 @@ class Tuner:
     validation: np.ndarray
     unlabeled: np.ndarray
     seed: int
-    generate: FitGenerators = fit_generators
+    generate: FitGenerators
+
+    @classmethod
+    def of(
+        cls,
+        recipe: Recipe,
+        dataset: Dataset,
+        rows: Partition,
+        generate: FitGenerators = fit_generators,
+    ) -> Self:
+        """A tuner that knows all of a split but its test rows."""
+        return cls(
+            recipe, dataset, rows.train, rows.validation, rows.unlabeled, rows.seed, generate
+        )
 
     def __post_init__(self) -> None:
-        self._clock, self._rows = Stopwatch(), Rows.of(self.dataset)[self.train]
+        self._clock, self._rows = Stopwatch(), self.recipe.task.rows(self.dataset)[self.train]
         self._data = self._fold(self.train, self.train[:0])
         self._trials: list[tuple[Point, float | None]] = []
         self._kept_folds: list[tuple[FoldData, HeldOut]] | None = None
@@ -117,7 +113,13 @@ class Tuner:
         else:
             [model], features = data.fit([point]), data.features(point)
         return Tuned(
-            *(model, features, data.classes, calibration, point, self._trials),
+            task=self.recipe.task,
+            model=model,
+            features=features,
+            classes=data.classes,
+            calibration=calibration,
+            point=point,
+            trials=self._trials,
             fits=clock.fits,
             fit_seconds=clock.seconds,
             tuning_seconds=tuning_seconds,
@@ -126,13 +128,13 @@ class Tuner:
 
     def _score(self, points: list[Point]) -> list[float]:
         metric, calibrate = self.recipe.metrics[0], self.recipe.learner.calibrate
+        task = self.recipe.task
         by_point: list[list[float | None]] = [[] for _ in points]
         for fold, held in self._folds():
             for at, model, outputs in self._outputs(fold, points, held):
                 with naming_rows(held.views, held.ids):
                     if calibrate and metric.spec.needs_probabilities:
-                        targets = held.labels[:, None] == fold.classes
-                        outputs.calibration = fit_calibration(calibrate, outputs.margins, targets)
+                        outputs.calibration = task.calibration(calibrate, [(outputs, held.labels)])
                     value = score(metric, outputs, held.labels)
                 by_point[at].append(value)
                 rank = self._merit(value), -len(self._trials) - at
@@ -152,7 +154,7 @@ class Tuner:
             for model, positions in zip(fold.fit(firsts), fits, strict=True):
                 for at in positions:
                     self._set_free(model, points[at])
-                    yield at, model, ModelOutputs(model, views, fold.classes)
+                    yield at, model, self.recipe.task.outputs(model, views, fold.classes, None)
 
     def _folds(self) -> Iterator[tuple[FoldData, HeldOut]]:
         """One at a time, unless a search comes back for more: then they are kept."""
@@ -182,14 +184,14 @@ class Tuner:
         return FoldData(self.recipe, dataset, fitting, seen, self.seed, self._clock, self.generate)
 
     def _calibration(self, method: str, point: Point) -> Calibration:
-        margins, targets = [], []
-        folds = calibration_folds(self._rows, method, self.recipe.tuning, self.seed)
+        task, held_out = self.recipe.task, []
+        folds = task.calibration_folds(method, self._rows, self.recipe.tuning.folds, self.seed)
         for fold, held in self._made(folds):
             [(_, _, outputs)] = self._outputs(fold, [point], held)
             with naming_rows(held.views, held.ids):
-                margins.append(outputs.margins)
-            targets.append(held.labels[:, None] == fold.classes)
-        return fit_calibration(method, np.vstack(margins), np.vstack(targets))
+                outputs.numbers()
+            held_out.append((outputs, held.labels))
+        return task.calibration(method, held_out)
 
     def _set_free(self, model: Any, point: Point) -> None:
         free = self.recipe.learner.spec.prediction_params

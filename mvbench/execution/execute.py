@@ -72,7 +72,7 @@ def execute(
                 for key, (outcome, predictions) in finished:
                     store.put(key, replace(outcome, scored_by=plan.scored_by), predictions)
                     on_cell(outcome)
-        score_pools(store, pending.cells, plan.metrics)
+        score_pools(store, pending.cells, plan.scorers)
 
 
 @contextlib.contextmanager

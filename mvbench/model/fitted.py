@@ -13,12 +13,12 @@ from mvbench.data.dataset import Dataset
 from mvbench.data.layout import Layout
 from mvbench.data.undefined import naming_rows
 from mvbench.errors import InputError
-from mvbench.evaluation.outputs import ModelOutputs, has_probabilities
 from mvbench.evaluation.recipe import BoundLearner
 from mvbench.evaluation.tuning import Tuned
 from mvbench.io.paths import write_atomically
 from mvbench.model import migration, saving
 from mvbench.model.new_rows import NewRows, new_rows
+from mvbench.tasks.classes.outputs import has_probabilities
 
 
 class Model:
@@ -92,9 +92,9 @@ class Model:
     def decision_function(self, X: Any) -> np.ndarray:
         """A column per class, if the learner has scores. For two classes, that of the second."""
         scores = self.outputs(X).margins
-        return (scores[:, 1] - scores[:, 0]) / 2 if len(self.classes_) == 2 else scores
+        return (scores[:, 1] - scores[:, 0]) / 2 if scores.shape[1] == 2 else scores
 
-    def outputs(self, X: Any) -> ModelOutputs:
+    def outputs(self, X: Any) -> Any:
         """`predicted`, `probabilities`, `scores` and the rows' `ids`, from one pass."""
         rows = new_rows(X, self._layout, self._reader)
         views = self._layout.match(rows.views, "the model was fitted on", strict=True)
@@ -118,7 +118,7 @@ class Model:
         outputs = self._tuned.outputs(made)
         outputs.ids = rows.ids
         with naming_rows(views, rows.ids):
-            outputs.check()
+            outputs.numbers()  # A learner may have predicted from scores that are NaN.
         return outputs
 
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from mvbench.data.audit import audit, leak_warning
+from mvbench.data.audit import leak_warning
 from mvbench.data.dataset import Dataset
 from mvbench.data.rows import Rows
 from mvbench.errors import InputError, Unsuitable
@@ -24,7 +24,7 @@ from mvbench.model.fitted import Model
 from mvbench.model.saving import versions_behind
 from mvbench.planning.datasets import load, splits_to_run
 from mvbench.planning.pending import too_large
-from mvbench.planning.positive import metrics_for, positive_class
+from mvbench.planning.scorers import scorer_for
 from mvbench.suite.binding import BoundSuite
 from mvbench.suite.sweeps import ablations_of
 from mvbench.wording import listed
@@ -45,9 +45,9 @@ def fit_model(
         rows = _partition(suite, entry.name, data, all_rows)
     if tuning.method == "half-test" and not len(rows.validation):
         tuning = replace(tuning, method="cv")
-    metrics = metrics_for(suite, positive_class(suite, entry, data))
+    metrics = scorer_for(suite, entry, data).metrics
     with _blaming(suite, entry):
-        preflight = Preflight(entry, entry.pipeline, tuning, metrics[0], data, rows)
+        preflight = Preflight(suite.task, entry, entry.pipeline, tuning, metrics[0], data, rows)
         learners = list(suite.learners)
         for each in filter(lambda each: each.ablate and learner, suite.learners):
             with contextlib.suppress(InputError):  # It has no ablations on this data set.
@@ -55,14 +55,14 @@ def fit_model(
                     each, pick_views(each, preflight.pipeline.train.views).names
                 )
     chosen = _named(suite, "learner", learners, learner)
-    recipe = Recipe(chosen, entry.pipeline, tuning, metrics)
+    recipe = Recipe(suite.task, chosen, entry.pipeline, tuning, metrics)
     with _blaming(suite, chosen), running(chosen), _seeded(rows.seed):
         memory = preflight.cost(chosen).memory
         if memory > total_memory():
             raise Unsuitable(too_large(memory, [memory], total_memory()))
-        if leak := leak_warning(entry.name, audit(data)):
+        if leak := leak_warning(entry.name, suite.task.audit(data)):
             warnings.warn(leak, stacklevel=3)
-        tuned = Tuner(recipe, data, rows.train, rows.validation, rows.unlabeled, rows.seed).tune()
+        tuned = Tuner.of(recipe, data, rows).tune()
     told = [*suite.warnings, *data.warnings, getattr(tuned.model, "defect_", "")]
     if left_out := len(data) - len(np.unique(rows.train)):
         told.append(

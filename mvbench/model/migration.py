@@ -4,21 +4,22 @@ import io
 import pickle
 from typing import Any
 
+from mvbench.evaluation.tuning import Tuned
 from mvbench.learning.base import MultiViewEstimator
+from mvbench.tasks import CLASSIFICATION
 
 # A class or function by its module and name in a saved model, and its module now.
 _MOVED = {
+    ("mvbench.evaluation.calibration", "_sigmoids"): "mvbench.tasks.classes.calibration",
+    ("mvbench.evaluation.calibration", "_softmax"): "mvbench.tasks.classes.calibration",
     ("mvbench.store.records", "Citation"): "mvbench.records",
     ("mvbench.store.records", "Variant"): "mvbench.records",
     ("mvbench.learning.base", "MultiViewClassifier"): "mvbench.learning.classifier",
     ("mvbench.learning.base", "ViewwiseClassifier"): "mvbench.learning.classifier",
 }
-# For the instances of a class, each attribute's name in a saved model, and its name now.
-_RENAMED: dict[type, dict[str, str]] = {
-    MultiViewEstimator: {
-        "_MultiViewClassifier__adapter": "_MultiViewEstimator__adapter",
-        "_MultiViewClassifier__scalers": "_MultiViewEstimator__scalers",
-    },
+_RENAMED_IN_LEARNERS = {
+    "_MultiViewClassifier__adapter": "_MultiViewEstimator__adapter",
+    "_MultiViewClassifier__scalers": "_MultiViewEstimator__scalers",
 }
 
 
@@ -37,8 +38,9 @@ def unpickled(content: bytes) -> Any:
     unpickler = _Unpickler(io.BytesIO(content))
     value = unpickler.load()
     for each in unpickler.memo.copy().values():  # Every object in the pickle.
-        for kind, names in _RENAMED.items():
-            if isinstance(each, kind):
-                state: dict[str, Any] = each.__dict__
-                state.update({names[old]: state.pop(old) for old in names.keys() & state.keys()})
+        if isinstance(each, Tuned):
+            vars(each).setdefault("task", CLASSIFICATION)
+        elif isinstance(each, MultiViewEstimator):
+            for old in _RENAMED_IN_LEARNERS.keys() & vars(each).keys():
+                setattr(each, _RENAMED_IN_LEARNERS[old], each.__dict__.pop(old))
     return value

@@ -52,6 +52,7 @@ def load(suite: BoundSuite, entry: BoundDataset) -> Loaded:
         dataset = entry.spec.make(**params)
         if not isinstance(dataset, Dataset):
             raise TypeError(f"expected a Dataset, not {type(dataset).__name__}")
+        suite.task.check_targets(dataset)
         key = None
         if not dataset.checksums:  # Statistics tell variants of one data set by their checksums.
             if reference and lacks_ids(reference, entry.name, dataset):
@@ -67,7 +68,7 @@ def load(suite: BoundSuite, entry: BoundDataset) -> Loaded:
         if entry.sample is None or entry.sample >= len(dataset):
             return Loaded(dataset, key or dataset_key(dataset), kept)
         rng = np.random.default_rng(derive_seed(seed, "sample"))
-        drawn = np.flatnonzero(Rows.of(dataset).take(entry.sample, rng))
+        drawn = np.flatnonzero(suite.task.rows(dataset).take(entry.sample, rng))
         sample = dataset.subset(drawn)
     note = f"A stratified sample of {len(sample):,} of its {len(dataset):,} rows."
     if (edges := dataset.views.edges) is not None and sample.views.edges is not None:
@@ -108,7 +109,7 @@ def split_rows(suite: BoundSuite, name: str, dataset: Dataset) -> list[NumberedS
                     max_unlabeled=suite.written.protocol.max_unlabeled,
                 ),
             )
-            for size, number, each in _numbered(suite, Rows.of(dataset))
+            for size, number, each in _numbered(suite, suite.task.rows(dataset))
         ]
 
 

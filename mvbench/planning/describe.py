@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import psutil
 
-from mvbench.data.audit import audit
 from mvbench.data.dataset import Dataset
 from mvbench.data.rows import Rows
 from mvbench.data.views import Views
@@ -33,11 +32,13 @@ from mvbench.suite.binding import BoundSuite
 from mvbench.suite.entries import BoundDataset
 from mvbench.suite.lookup import name_of
 from mvbench.suite.sweeps import SweptCondition
+from mvbench.tasks import Task
 
 _FILLED = "The view generators were given training means in place of absent views."
 
 
 def dataset(
+    task: Task,
     entry: BoundDataset,
     data: Dataset | None,
     views: Views | None = None,
@@ -50,11 +51,10 @@ def dataset(
     if data is not None:
         views = data.views if views is None else views
         lost = not data.views.is_complete and views.names != data.views.names and views.is_complete
-        classes, counts = np.unique(data.labels, return_counts=True)
         facts = {
             "rows": len(data),
             "groups": None if data.groups is None else len(np.unique(data.groups)),
-            "classes": dict(zip(map(str, classes), counts.tolist(), strict=True)),
+            "classes": task.class_sizes(data),
             "views": dict(zip(views.names, views.widths, strict=True)),
             "kinds": {
                 n: k for n, k in zip(views.names, views.kinds, strict=True) if k != "features"
@@ -64,7 +64,7 @@ def dataset(
             "warnings": tuple(data.warnings),
             "unranked": data.unranked,
             "checksums": dict(data.checksums),
-            "audit": audit(data, ((rows.train, rows.test) for rows in splits)),
+            "audit": task.audit(data, ((rows.train, rows.test) for rows in splits)),
         }
     return DatasetRecord(
         entry.name,
@@ -137,6 +137,7 @@ def study(
         report=ReportOptions(written.report.learners, tuple(written.report.figures)),
         ablations=tuple(_learner(suite, e) for e in ablations if e.name in learner_names),
         scored_by=scored_by,
+        task=suite.task.name,
     )
     return _with_stored(own, suite.reference, learner_names) if suite.reference else own
 

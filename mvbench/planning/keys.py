@@ -87,6 +87,7 @@ class RecipeKeys:
         parts: list[Bound[Any]] = [learner, *learner.pipeline, *recipe.pipeline]
         parts += [*recipe.conditions, *choosers]
         return digest(
+            recipe.task.name,
             sorted(self._code_of(parts).values()),
             list(map(_given, parts)),
             [step.name for step in learner.pipeline],

@@ -7,11 +7,13 @@ import numpy as np
 
 from mvbench.data.dataset import Dataset
 from mvbench.errors import InputError
+from mvbench.evaluation.predicting import on_rows
 from mvbench.planning.keys import dataset_key, digest
 from mvbench.records import DatasetRecord, Predictions, RowSums
 from mvbench.store.differences import sums_difference
 from mvbench.store.reference import Reference, SplitName, StoredRows
 from mvbench.suite.entries import BoundDataset
+from mvbench.tasks import Task
 
 
 def record_in(reference: Reference, name: str) -> DatasetRecord:
@@ -69,11 +71,9 @@ def check_sums(record: DatasetRecord, sums: Mapping[str, RowSums]) -> None:
         )
 
 
-def tested_rows(dataset: Dataset, test: np.ndarray) -> Predictions:
+def tested_rows(task: Task, dataset: Dataset, test: np.ndarray) -> Predictions:
     """Test rows, numbered by all the data set's classes, with nothing predicted yet."""
-    classes, codes = np.unique(dataset.labels, return_inverse=True)
-    ids, groups = np.asarray(dataset.row_ids[test]), dataset.group_numbers[test]
-    return Predictions(test, ids, groups, classes, codes[test], codes[:0], None, {})
+    return on_rows(task, dataset, test, task.classes(dataset.labels), {})
 
 
 def _other_data(name: str, problem: str) -> InputError:

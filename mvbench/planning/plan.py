@@ -12,14 +12,14 @@ from mvbench.evaluation.features import pick_views
 from mvbench.evaluation.partition import Partition
 from mvbench.evaluation.preflight import Preflight
 from mvbench.evaluation.recipe import BoundCondition, BoundLearner, Recipe
-from mvbench.evaluation.scoring import Metrics
+from mvbench.evaluation.scoring import Scorer
 from mvbench.io.remote import downloads
 from mvbench.parameters import check_parameters
 from mvbench.planning import describe
 from mvbench.planning.datasets import NumberedSplit, load, split_names, splits_to_run
 from mvbench.planning.keys import RecipeKeys, categories_key, digest, partition_key
 from mvbench.planning.matching import check_match, check_sums, record_in, tested_rows
-from mvbench.planning.positive import metrics_for, positive_class
+from mvbench.planning.scorers import positive_class, scorer_for
 from mvbench.records import Cell, DatasetRecord, Outcome, Predictions, RowSums, Variant
 from mvbench.suite.against import check_new_names
 from mvbench.suite.binding import BoundSuite
@@ -52,7 +52,7 @@ class Plan:
     """Each cell's key is in `jobs`, in `copies`, or in `known_outcomes` if it cannot run.
 
     `ablations` are the learners that follow from the data sets' views. `scored_by` is the key of
-    the suite's metrics, and `metrics` has them as they score each data set.
+    the suite's metrics, and `scorers` has them as they score each data set.
     """
 
     suite: BoundSuite
@@ -64,7 +64,7 @@ class Plan:
     copies: dict[str, Copy] = field(default_factory=dict)
     known_outcomes: dict[str, Outcome] = field(default_factory=dict)
     datasets: dict[str, Dataset] = field(default_factory=dict)
-    metrics: dict[str, Metrics] = field(default_factory=dict)
+    scorers: dict[str, Scorer] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -134,13 +134,16 @@ class _Planner:
         except (Exception, SystemExit) as error:
             outcome = self._outcome(error, entry)
             unavailable = str(error) if isinstance(error, DataUnavailable) else ""
-            self.plan.records.append(describe.dataset(entry, dataset, unavailable=unavailable))
+            self.plan.records.append(
+                describe.dataset(suite.task, entry, dataset, unavailable=unavailable)
+            )
             names = split_names(suite)
             for learner in suite.learners:
                 self.plan.cells += self._without_running(entry, learner, names, outcome)
             return
         positive = positive_class(suite, entry, dataset)
-        metrics = self.plan.metrics[entry.name] = metrics_for(suite, positive)
+        self.plan.scorers[entry.name] = scorer_for(suite, entry, dataset)
+        metrics = self.plan.scorers[entry.name].metrics
         self.plan.datasets[data], categories = dataset, categories_key(dataset)
         by_size: dict[str, list[NumberedSplit]] = {}
         for split in splits:
@@ -159,7 +162,7 @@ class _Planner:
             partitions = [split.rows for split in same_size if split.rows]
             smallest = min(partitions, key=lambda rows: len(rows.train))
             preflight = Preflight(
-                entry, entry.pipeline, suite.tuning, metrics[0], dataset, smallest
+                suite.task, entry, entry.pipeline, suite.tuning, metrics[0], dataset, smallest
             )
             conditions = self._conditions(preflight, entry, unaltered)
             altered |= dict.fromkeys(each.variant for each in conditions)
@@ -175,7 +178,7 @@ class _Planner:
                     self.plan.cells += self._without_running(entry, learner, same_size, outcome)
                     continue
                 own = () if learner.name in ablations else conditions
-                recipe = Recipe(learner, entry.pipeline, suite.tuning, metrics, own)
+                recipe = Recipe(suite.task, learner, entry.pipeline, suite.tuning, metrics, own)
                 device = "cluster" if cost.device and self.on_cluster else cost.device
                 recipe_key = digest(self.recipe_key(recipe), device, positive, categories)
                 for split, rows in zip(same_size, partitions, strict=True):
@@ -190,7 +193,9 @@ class _Planner:
             given_means = (*filter(filled.get, filled), *record.filled)
             self.plan.records.append(replace(record, filled=given_means, key=data))
             return
-        record = describe.dataset(entry, dataset, views, [s.rows for s in splits if s.rows])
+        record = describe.dataset(
+            suite.task, entry, dataset, views, [s.rows for s in splits if s.rows]
+        )
         self.plan.records.append(
             replace(
                 record,
@@ -211,7 +216,9 @@ class _Planner:
         if (reference := self.plan.suite.reference) is None:
             return []
         tested = {
-            (s.train_size, s.number): tested_rows(dataset, s.rows.test) for s in splits if s.rows
+            (s.train_size, s.number): tested_rows(self.plan.suite.task, dataset, s.rows.test)
+            for s in splits
+            if s.rows
         }
         check_match(reference, entry, data, tested)
         cells = []

@@ -25,7 +25,10 @@ def _differing(ours: dict[str, Any], theirs: dict[str, Any], keys: Iterable[str]
 
 def difference(ours: Study, theirs: Study) -> str:
     """Why the cells of two studies cannot stand in one table, or nothing."""
-    a, b = ({"seed": s.suite["seed"], **_UNSAID, **s.suite["protocol"]} for s in (ours, theirs))
+    a, b = (
+        {"task": s.task, "seed": s.suite["seed"], **_UNSAID, **s.suite["protocol"]}
+        for s in (ours, theirs)
+    )
     if problem := _differing(a, b, a | b):
         return f"their protocols differ: {problem}"
     records = {record.name: record for record in ours.datasets if record.rows}

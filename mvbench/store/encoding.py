@@ -11,8 +11,7 @@ from pydantic import TypeAdapter
 from mvbench.records import Predictions
 
 _HEADER = TypeAdapter(list[tuple[str, str, tuple[int, ...]]])
-_OPTIONAL = ("scores", "probabilities")
-_ROW_ARRAYS = ("rows", "ids", "groups", "classes", "labels", "predicted", *_OPTIONAL)
+_FIELDS = ("rows", "ids", "groups", "classes")
 _SEAL = re.compile(r',"crc32":"([0-9a-f]{8})"\}')
 _SEAL_LENGTH = len(',"crc32":"01234567"}')
 
@@ -40,12 +39,10 @@ def _checksum(body: str, context: str) -> str:
 
 def pack(predictions: Predictions) -> bytes:
     """Compressed: a line of JSON with each array's name, type and shape, and then their bytes."""
-    arrays = {name: getattr(predictions, name) for name in _ROW_ARRAYS}
+    arrays = {name: getattr(predictions, name) for name in _FIELDS} | predictions.arrays
     arrays |= {f"metric:{name}": values for name, values in predictions.row_values.items()}
     arrays = {name: array for name, array in arrays.items() if array is not None}
-    if "probabilities" in arrays and np.array_equal(
-        arrays.get("scores", ()), arrays["probabilities"]
-    ):
+    if "scores" in arrays and np.array_equal(arrays["scores"], arrays.get("probabilities", ())):
         arrays["scores"] = np.empty(0)  # It stands for the probabilities.
     header = _HEADER.dump_json([(name, a.dtype.str, a.shape) for name, a in arrays.items()])
     return zlib.compress(b"".join([header, b"\n", *(a.tobytes() for a in arrays.values())]), 1)
@@ -58,12 +55,12 @@ def unpack(blob: bytes) -> Predictions:
         name: np.ndarray(shape, dtype, content, offset)
         for name, dtype, shape, offset in _layout(header)
     }
-    optional = {name: arrays.pop(name, None) for name in _OPTIONAL}
-    if optional["scores"] is not None and optional["scores"].ndim == 1:
-        optional["scores"] = optional["probabilities"]
-    rows = {name: arrays.pop(name) for name in _ROW_ARRAYS if name not in _OPTIONAL}
-    row_values = {name.removeprefix("metric:"): values for name, values in arrays.items()}
-    return Predictions(**rows, **optional, row_values=row_values)  # type: ignore[arg-type]
+    if "scores" in arrays and not arrays["scores"].size:
+        arrays["scores"] = arrays["probabilities"]
+    rows, ids, groups = (arrays.pop(name) for name in ("rows", "ids", "groups"))
+    classes, metrics = arrays.pop("classes", None), [n for n in arrays if n.startswith("metric:")]
+    row_values = {name.removeprefix("metric:"): arrays.pop(name) for name in metrics}
+    return Predictions(rows, ids, groups, arrays, classes, row_values)
 
 
 @functools.lru_cache(maxsize=256)  # The cells of one data set mostly share their header.

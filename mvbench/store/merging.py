@@ -57,7 +57,7 @@ class Merge:
                 raise _mismatch(first, new.store, f"{split} tests other rows")
             if old is not new and old.status == "ok":
                 earlier = old.store.predictions(old.cell.key)
-                if not np.array_equal(earlier.predicted, rows.predicted):
+                if not np.array_equal(earlier.arrays["predicted"], rows.arrays["predicted"]):
                     problem = f"both ran '{cell.learner}' on {split}, with other predictions"
                     raise _mismatch(old.store, new.store, problem)
         if old.status == "pending" or (new.status == "ok" and old.status != "ok"):

@@ -26,12 +26,10 @@ from mvbench.records import Cell, LearnerRecord, Outcome, Predictions, Study
 from mvbench.store.differences import mismatch
 from mvbench.store.encoding import DECODING_ERRORS
 from mvbench.store.reference import Reader, Reference, SplitName, StoredRows
-from mvbench.store.rounding import restored, still_rank
+from mvbench.tasks import Task, task_named
 
 INDEX_NAME = "reference.npz"
 FORMAT_VERSION = 2
-# The arrays with a value per row and class. Format 1 has the first alone.
-ROUNDED, PROBABILITIES, SCORES = "probabilities", "exact-probabilities", "scores"
 
 T = TypeVar("T")
 _Arrays = dict[str, np.ndarray]
@@ -65,21 +63,15 @@ class Entrant:
 
 @dataclass(frozen=True, eq=False)
 class Answer:
-    """An `ok` cell's classes, a row per condition, and its part of the arrays that it has."""
+    """An `ok` cell's predictions, a row per condition, and the task's other arrays."""
 
     predicted: np.ndarray
     columns: _Arrays
 
-    def on(self, tested: Predictions) -> Predictions:
+    def on(self, task: Task, tested: Predictions) -> Predictions:
         """The unaltered test rows with these predictions."""
-        scores, P = self.columns.get(SCORES), self.columns.get(PROBABILITIES)
-        if ROUNDED in self.columns:
-            P = restored(self.columns[ROUNDED])
-            if scores is None and still_rank(self.columns[ROUNDED], tested.labels):
-                scores = P
-        elif scores is None:
-            scores = P
-        return replace(tested, predicted=self.predicted[0], scores=scores, probabilities=P)
+        arrays = {"predicted": self.predicted[0]} | task.from_pack(self.columns, tested)
+        return replace(tested, arrays=tested.arrays | arrays)
 
 
 _ADAPTERS: dict[type, TypeAdapter[Any]] = {kind: TypeAdapter(kind) for kind in (_Index, Entrant)}
@@ -136,10 +128,10 @@ class Packed(Reference):
         answer = self.answers[cell]
         levels = [each.at for each in self.cells[cell].altered if each.status == "ok"]
         altered = {
-            at: replace(tested, predicted=predicted)
+            at: replace(tested, arrays=tested.arrays | {"predicted": predicted})
             for at, predicted in zip(levels, answer.predicted[1:], strict=True)
         }
-        return replace(answer.on(tested), altered=altered)
+        return replace(answer.on(task_named(self.study.task), tested), altered=altered)
 
 
 def _other_protocol(study: Study, entrant: Entrant) -> str:
@@ -186,8 +178,8 @@ def learner_file(entrant: Entrant, answers: Iterable[Answer | None]) -> tuple[st
             for name, array in {"predicted": answer.predicted, **answer.columns}.items():
                 parts.setdefault(name, []).append(array.ravel())
     arrays = {name: np.concatenate(each) for name, each in parts.items()}
-    classes = arrays["predicted"]
-    arrays["predicted"] = classes.astype(np.min_scalar_type(classes.max(initial=0)))
+    if (predicted := arrays["predicted"]).dtype.kind == "i":
+        arrays["predicted"] = predicted.astype(np.min_scalar_type(predicted.max(initial=0)))
     name = entrant.record.name
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,60}", name):  # Some file systems ignore case.
         digest = hashlib.sha256(name.encode()).hexdigest()[:8]
@@ -218,7 +210,7 @@ def _cells(
             _, (_, _, test, _) = rows[cell.dataset].splits[cell.train_size, cell.split]
             levels = 1 + sum(each.status == "ok" for each in outcome.altered)
             predicted = take("predicted", levels, len(test))
-            if predicted.dtype.kind != "u" or predicted.max() >= width:
+            if width and (predicted.dtype.kind != "u" or predicted.max() >= width):
                 raise ValueError("a class is out of range")
             columns = {name: take(name, len(test), width) for name in cell.key.split()}
             answer = Answer(predicted, columns)

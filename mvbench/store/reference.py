@@ -10,6 +10,7 @@ import numpy as np
 
 from mvbench.records import Cell, Outcome, Predictions, Study
 from mvbench.store.database import Store
+from mvbench.tasks import task_named
 
 SplitName = tuple[str, int]
 """A training size, and the split's number."""
@@ -55,12 +56,13 @@ class Reference:
         """How these test rows and their labels differ from the stored ones, or nothing."""
         own = [(cell, each) for cell, each in self.cells.items() if cell.dataset == dataset]
         firsts = {(c.train_size, c.split): c for c, each in own if each.status == "ok"}
+        task = task_named(self.study.task)
         with Store(self.folder) as store:
             for name, cell in firsts.items():
                 ours, theirs = store.predictions(cell.key), tested.get(name)
                 if theirs is None or not np.array_equal(ours.rows, theirs.rows):
                     return f"split {cell.split} tests other rows"
-                if not np.array_equal(ours.classes[ours.labels], theirs.classes[theirs.labels]):
+                if not np.array_equal(task.targets(ours), task.targets(theirs)):
                     return "its labels differ"
         return ""
 

@@ -1,60 +1,42 @@
 """What a pack keeps of a learner's predictions: as little as gives the same scores."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 
 import numpy as np
 
-from mvbench.evaluation.scoring import Metrics, scored
+from mvbench.evaluation.faults import recorded_warnings
+from mvbench.evaluation.scoring import Scorer
 from mvbench.records import Cell, Outcome, Predictions
-from mvbench.store.packed import PROBABILITIES, ROUNDED, SCORES, Answer
-from mvbench.store.rounding import rounded
+from mvbench.store.packed import Answer
 
 _TOLERANCE = 0.001  # in a mean score, or of one that is above 1
 
 
-def among_classes(rows: Predictions, classes: np.ndarray) -> Predictions:
-    """A cell's predictions, under each condition too, numbered by all the data set's classes."""
-    altered = {at: each.among(classes) for at, each in rows.altered.items()}
-    return replace(rows.among(classes), altered=altered)
-
-
 def answers_of(
-    cells: Mapping[Cell, Predictions], outcomes: Mapping[Cell, Outcome], metrics: Metrics
+    cells: Mapping[Cell, Predictions], outcomes: Mapping[Cell, Outcome], scorer: Scorer
 ) -> dict[Cell, Answer]:
-    """For the cells of one data set. Probabilities are rounded, unless that moves a mean score."""
-
-    def answers(exact: bool) -> dict[Cell, Answer]:
-        return {cell: _answer(rows, outcomes[cell], metrics, exact) for cell, rows in cells.items()}
-
-    small = answers(exact=False)
-    affected = [metric for metric in metrics if metric.spec.needs_probabilities]
-    before = mean_scores(cells.values(), affected)
-    after = mean_scores((small[cell].on(rows) for cell, rows in cells.items()), affected)
+    """For the cells of one data set. Numbers are rounded, unless that moves a mean score."""
+    small = {cell: answer(rows, outcomes[cell], scorer, False) for cell, rows in cells.items()}
+    before = mean_scores(cells.values(), scorer)
+    after = mean_scores((small[cell].on(scorer.task, rows) for cell, rows in cells.items()), scorer)
     if all(abs(after[n] - before[n]) <= _TOLERANCE * max(1, abs(before[n])) for n in before):
         return small
-    return answers(exact=True)
+    return {cell: answer(rows, outcomes[cell], scorer, True) for cell, rows in cells.items()}
 
 
-def _answer(rows: Predictions, outcome: Outcome, metrics: Metrics, exact: bool) -> Answer:
-    levels = [rows.altered[each.at] for each in outcome.altered if each.status == "ok"]
-    columns = {}
-    if rows.probabilities is not None and any(each.spec.needs_probabilities for each in metrics):
-        if exact:
-            columns[PROBABILITIES] = rows.probabilities
-        else:
-            columns[ROUNDED] = rounded(rows.probabilities)
-    if rows.scores is not None and any(each.spec.needs_scores for each in metrics):
-        columns[SCORES] = rows.scores
-    return Answer(np.array([each.predicted for each in (rows, *levels)]), columns)
+def answer(rows: Predictions, outcome: Outcome, scorer: Scorer, exact: bool) -> Answer:
+    """One cell as a pack keeps it."""
+    levels = [rows, *(rows.altered[each.at] for each in outcome.altered if each.status == "ok")]
+    columns = scorer.task.to_pack(rows, [metric.spec for metric in scorer.metrics], exact)
+    return Answer(np.array([each.arrays["predicted"] for each in levels]), columns)
 
 
-def mean_scores(splits: Iterable[Predictions], metrics: Metrics) -> dict[str, float]:
+def mean_scores(splits: Iterable[Predictions], scorer: Scorer) -> dict[str, float]:
     """Each metric's mean over the splits on which it is defined, if there are any."""
     found: dict[str, list[float]] = {}
-    for rows in splits:
-        outcome, _ = scored(Outcome("ok"), replace(rows, altered={}), metrics, lenient=True)
-        for name, value in outcome.scores.items():
-            if value is not None:
-                found.setdefault(name, []).append(value)
+    with recorded_warnings():
+        for rows in splits:
+            for name, value in scorer.scores(rows).values.items():
+                if value is not None:
+                    found.setdefault(name, []).append(value)
     return {name: float(np.mean(values)) for name, values in found.items()}

@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from mvbench.errors import InputError, suggest
-from mvbench.evaluation.scoring import Metrics
+from mvbench.evaluation.scoring import Scorer
 from mvbench.io.paths import write_atomically
 from mvbench.planning.datasets import load, split_rows
 from mvbench.planning.matching import labels_digest, record_in, tested_rows
-from mvbench.planning.positive import metrics_for, positive_class
+from mvbench.planning.scorers import scorer_for
 from mvbench.records import Cell, LearnerRecord, Outcome, Predictions
 from mvbench.report.local_paths import without_folders
 from mvbench.store.database import FILE_NAME
@@ -25,7 +25,7 @@ from mvbench.store.packed import (
     without_learners,
 )
 from mvbench.store.reference import Reference, SplitName, StoredRows
-from mvbench.submission.answers import among_classes, answers_of
+from mvbench.submission.answers import answers_of
 from mvbench.submission.local_paths import study_without_folders
 from mvbench.suite.binding import BoundSuite, load_suite
 from mvbench.suite.lookup import shipped_references
@@ -47,8 +47,8 @@ def pack(
     run = replace(run, study=study_without_folders(run.study))
     records, target = _chosen(run, learners), _target(run, out)
     suite = replace(suite, reference=target) if target.rows else suite
-    rows, tested, metrics = _rows(suite, run)
-    files = dict(_learner_file(run, record, rows, tested, metrics) for record in records)
+    rows, tested, scorers = _rows(suite, run)
+    files = dict(_learner_file(run, record, rows, tested, scorers) for record in records)
     for name in files:
         if (out / name).exists() and (out / name).read_bytes() != files[name]:
             raise InputError(f"{out / name} has other results. Remove it to replace them.")
@@ -94,9 +94,9 @@ def _chosen(run: Reference, names: Collection[str]) -> list[LearnerRecord]:
 
 def _rows(
     suite: BoundSuite, run: Reference
-) -> tuple[dict[str, StoredRows], _Tested, dict[str, Metrics]]:
-    """The splits and metrics of the run's data sets, once they are known to be those it tested."""
-    metrics: dict[str, Metrics] = {}
+) -> tuple[dict[str, StoredRows], _Tested, dict[str, Scorer]]:
+    """The splits and scorers of the run's data sets, once they are known to be those it tested."""
+    scorers: dict[str, Scorer] = {}
     rows, tested, had = {}, _Tested(), {cell.dataset for cell in run.cells if cell.test_rows}
     if lacking := sorted(had - {entry.name for entry in suite.datasets}):
         raise InputError(
@@ -117,11 +117,13 @@ def _rows(
             n: (p.seed, [p.train, p.validation, p.test, p.unlabeled]) for n, p in splits.items()
         }
         rows[entry.name] = StoredRows(kept, labels_digest(dataset.labels), roles)
-        tested[entry.name] = {name: tested_rows(dataset, p.test) for name, p in splits.items()}
+        tested[entry.name] = {
+            name: tested_rows(suite.task, dataset, p.test) for name, p in splits.items()
+        }
         if problem := run.check(entry.name, tested[entry.name]):
             raise InputError(f"{run.folder} was run on another '{entry.name}': {problem}.")
-        metrics[entry.name] = metrics_for(suite, positive_class(suite, entry, dataset))
-    return rows, tested, metrics
+        scorers[entry.name] = scorer_for(suite, entry, dataset)
+    return rows, tested, scorers
 
 
 def _learner_file(
@@ -129,7 +131,7 @@ def _learner_file(
     record: LearnerRecord,
     rows: Mapping[str, StoredRows],
     tested: _Tested,
-    metrics: Mapping[str, Metrics],
+    scorers: Mapping[str, Scorer],
 ) -> tuple[str, bytes]:
     cells = [(c, o) for c, o in run.cells.items() if c.learner == record.name and c.dataset in rows]
     names = list(dict.fromkeys(cell.dataset for cell, _ in cells))
@@ -149,8 +151,8 @@ def _learner_file(
             for cell, outcome in cells:
                 if cell.dataset == name and outcome.status == "ok":
                     own = tested[name][cell.train_size, cell.split]
-                    finished[cell] = among_classes(read(cell, own), own.classes)
-            answers |= answers_of(finished, run.cells, metrics[name])
+                    finished[cell] = scorers[name].task.aligned([read(cell, own), own])[0]
+            answers |= answers_of(finished, run.cells, scorers[name])
     return learner_file(entrant, (answers.get(cell) for cell, _ in cells))
 
 

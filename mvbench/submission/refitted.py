@@ -3,21 +3,23 @@
 Round-off differs between processors, so a few predictions may differ, but in no learner's favour.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import stats
 
-from mvbench.evaluation.scoring import Metrics
+from mvbench.evaluation.scoring import Scorer
 from mvbench.records import UNALTERED, LearnerRecord, Level, Outcome, Predictions
-from mvbench.store.rounding import restored, rounded
 from mvbench.submission.answers import mean_scores
+from mvbench.tasks import Task
 
 SLOWEST_MACHINE = 30  # times as slow as another
 _ROUND_OFF = 0.01  # in a share of predictions, a mean probability or a score
 _CHANCE = 0.001  # that round-off leans so far toward the labels
 _TIMED_CELLS = 3  # The time of fewer may be that of imports.
+_Pairs = Sequence[tuple[Predictions, Predictions]]
 
 
 @dataclass(frozen=True)
@@ -44,28 +46,20 @@ class Refitted:
         ]
 
 
-def with_rounding(rows: Predictions) -> Predictions:
-    """With the probabilities that a pack would have kept."""
-    if rows.probabilities is None:
-        return rows
-    return replace(rows, probabilities=restored(rounded(rows.probabilities)))
-
-
-def agreement(cells: Sequence[Refitted]) -> str:
+def agreement(task: Task, cells: Sequence[Refitted]) -> str:
     """How many predictions differ, under all conditions together."""
     if not cells:
         return "it has no predictions to compare"
-    differing = _differing([cell.under(at) for cell in cells for at in cell.levels])
-    return f"{differing.sum():,} of {differing.size:,} predictions differ"
+    pairs = [cell.under(at) for cell in cells for at in cell.levels]
+    return _told("predictions", _differences(task, pairs)["predictions"])
 
 
-def problems(cells: Sequence[Refitted], metrics: Metrics) -> Iterator[str]:
+def problems(cells: Sequence[Refitted], scorer: Scorer) -> Iterator[str]:
     """What is wrong with a learner's cells on one data set."""
     for at in dict.fromkeys(at for cell in cells for at in cell.levels):
         pairs = [cell.under(at) for cell in cells if at in cell.levels]
         where = "" if at == UNALTERED else f"under {at.condition} {at.level}, "
-        yield from (where + problem for problem in _of_one_level(pairs, metrics))
-    yield from _of_probabilities(cells)
+        yield from (where + problem for problem in _of_one_level(pairs, scorer))
     for cell in cells:
         if cell.stored_rows.altered.keys() != cell.fresh_rows.altered.keys():
             yield "it has predictions under other conditions"
@@ -77,10 +71,10 @@ def problems(cells: Sequence[Refitted], metrics: Metrics) -> Iterator[str]:
 
 
 def overall_problems(
-    cells: Sequence[Refitted], fresh: LearnerRecord, stored: LearnerRecord
+    task: Task, cells: Sequence[Refitted], fresh: LearnerRecord, stored: LearnerRecord
 ) -> Iterator[str]:
     """What is wrong with a learner's cells on all data sets together."""
-    yield from _lean([cell.under(UNALTERED) for cell in cells])
+    yield from _lean(task, [cell.under(UNALTERED) for cell in cells])
     if fresh.transductive and not stored.transductive:
         yield "it sees the test rows, and is not marked so"
     if fresh.is_control != stored.is_control:
@@ -93,53 +87,42 @@ def overall_problems(
         yield f"every stored time is under 1/{SLOWEST_MACHINE} of that measured here"
 
 
-def _differing(pairs: Sequence[tuple[Predictions, Predictions]]) -> np.ndarray:
-    return np.concatenate([stored.predicted != fresh.predicted for stored, fresh in pairs])
+def _differences(task: Task, pairs: _Pairs) -> dict[str, np.ndarray]:
+    found = defaultdict(list)
+    for pair in pairs:
+        for name, distances in task.differences(*pair).items():
+            found[name].append(distances)
+    return {name: np.concatenate(parts) for name, parts in found.items()}
 
 
-def _of_one_level(
-    pairs: Sequence[tuple[Predictions, Predictions]], metrics: Metrics
-) -> Iterator[str]:
-    differing = _differing(pairs)
-    if differing.mean() > _ROUND_OFF:
-        yield f"{differing.sum():,} of {differing.size:,} predictions differ"
-    yield from _lean(pairs)
-    for metric in metrics:
+def _told(name: str, distances: np.ndarray) -> str:
+    if distances.dtype == bool:
+        return f"{distances.sum():,} of {distances.size:,} {name} differ"
+    return f"its {name} differ by {distances.mean():.3f} on average"
+
+
+def _of_one_level(pairs: _Pairs, scorer: Scorer) -> Iterator[str]:
+    for name, distances in _differences(scorer.task, pairs).items():
+        if not distances.mean() <= _ROUND_OFF:  # NaN fails too.
+            yield _told(name, distances)
+    yield from _lean(scorer.task, pairs)
+    scores = [[mean_scores([rows], scorer) for rows in pair] for pair in pairs]
+    for metric in scorer.metrics:
         # A pack may lack a metric's value on some splits, or on all.
-        scored = [pair for pair in pairs if mean_scores([pair[0]], [metric])]
-        stored = mean_scores([pair[0] for pair in scored], [metric]).get(metric.name)
-        fresh = mean_scores([pair[1] for pair in scored], [metric]).get(metric.name)
-        if stored is None:
-            continue
-        if fresh is None:
-            yield f"{metric.name} is stored as {stored:.4g}, and has no value here"
-        elif abs(stored - fresh) > _ROUND_OFF * max(1, abs(fresh)):
-            yield f"{metric.name} is stored as {stored:.4g}, and is {fresh:.4g} here"
+        name = metric.name
+        both = [(ours[name], theirs.get(name, np.nan)) for ours, theirs in scores if name in ours]
+        if both:
+            stored, fresh = np.mean(both, axis=0)
+            if not abs(stored - fresh) <= _ROUND_OFF * max(1, abs(stored)):
+                yield f"{name} is stored as {stored:.4g}, and is {fresh:.4g} here"
 
 
-def _lean(pairs: Sequence[tuple[Predictions, Predictions]]) -> Iterator[str]:
-    """A sign test on the rows that just one of the two has right."""
-    gains = np.concatenate(
-        [
-            (stored.predicted == stored.labels).astype(int) - (fresh.predicted == fresh.labels)
-            for stored, fresh in pairs
-        ]
-    )
+def _lean(task: Task, pairs: _Pairs) -> Iterator[str]:
+    """A sign test on the rows where one of the two is the better."""
+    gains = np.concatenate([task.losses(fresh) - task.losses(stored) for stored, fresh in pairs])
     better, worse = np.sum(gains > 0), np.sum(gains < 0)
     if stats.binom.sf(better - 1, better + worse, 0.5) < _CHANCE:
         yield (
             f"the stored predictions lean toward the labels: {better:,} are right that are wrong "
             f"here, and {worse:,} the reverse"
         )
-
-
-def _of_probabilities(cells: Sequence[Refitted]) -> Iterator[str]:
-    distances = []
-    for cell in cells:
-        stored, fresh = (rows.probabilities for rows in cell.under(UNALTERED))
-        if stored is not None and fresh is None:
-            yield "it has probabilities that the learner does not give"
-        elif stored is not None and fresh is not None:
-            distances.append(np.abs(stored - fresh).sum(axis=1) / 2)
-    if distances and not (distance := np.concatenate(distances).mean()) <= _ROUND_OFF:
-        yield f"its probabilities differ by {distance:.3f} on average"

@@ -13,10 +13,10 @@ from mvbench.planning.matching import record_in, tested_rows
 from mvbench.planning.plan import Plan, Selection
 from mvbench.records import Study
 from mvbench.store.differences import mismatch
-from mvbench.store.packed import ROUNDED, Packed, rows_digest, without_learners
+from mvbench.store.packed import Packed, rows_digest, without_learners
 from mvbench.store.reference import Reference
 from mvbench.submission import refitted
-from mvbench.submission.answers import among_classes
+from mvbench.submission.answers import answer
 from mvbench.submission.local_paths import study_without_folders
 from mvbench.submission.refitted import Refitted
 from mvbench.suite.binding import BoundSuite
@@ -127,11 +127,11 @@ def _learner(
     compared: list[Refitted] = []
     for dataset in (record.name for record in fresh.study.datasets if record.name in datasets):
         cells, problems = _paired(plan, fresh, packed, learner, dataset)
-        problems += refitted.problems(cells, plan.metrics.get(dataset, ()))
+        problems += refitted.problems(cells, plan.scorers[dataset]) if cells else ()
         filled = [learner in record_in(each, dataset).filled for each in (fresh, packed)]
         if filled == [True, False]:
             problems.append("it is given means for absent views, and is not marked so")
-        found = "; ".join(dict.fromkeys(problems)) or refitted.agreement(cells)
+        found = "; ".join(dict.fromkeys(problems)) or refitted.agreement(plan.suite.task, cells)
         yield Finding(not problems, f"{learner} on {dataset}, fitted again: {found}.")
         compared += cells
     if not compared:
@@ -140,7 +140,7 @@ def _learner(
     records = [
         next(r for r in each.study.learners if r.name == learner) for each in (fresh, packed)
     ]
-    for problem in refitted.overall_problems(compared, *records):
+    for problem in refitted.overall_problems(plan.suite.task, compared, *records):
         yield Finding(False, f"{learner}: {problem}.")
 
 
@@ -150,6 +150,7 @@ def _paired(
     """The cells that finished both times, and what is wrong with the others."""
     twins = {(c.dataset, c.learner, c.train_size, c.split): c for c in packed.cells}
     limit, cells, problems = plan.suite.written.protocol.timeout, [], []
+    task = plan.suite.task
     with fresh.opened() as ours, packed.opened() as theirs:
         for cell, outcome in fresh.cells.items():
             twin = twins.get((dataset, learner, cell.train_size, cell.split))
@@ -158,10 +159,11 @@ def _paired(
             stored, seconds = packed.cells[twin], outcome.total_seconds or 0
             if stored.status == "ok" and outcome.status == "ok":
                 job = plan.jobs[cell.key]
-                tested = tested_rows(plan.datasets[job.data], job.rows.test)
-                rows = among_classes(ours(cell, tested), tested.classes)
-                if ROUNDED in packed.answers[twin].columns:
-                    rows = refitted.with_rounding(rows)
+                tested = tested_rows(task, plan.datasets[job.data], job.rows.test)
+                rows = task.aligned([ours(cell, tested), tested])[0]
+                rounded = answer(rows, outcome, plan.scorers[dataset], exact=False)
+                if rounded.columns.keys() == packed.answers[twin].columns.keys():
+                    rows = rounded.on(task, rows)
                 cells.append(Refitted(stored, theirs(twin, tested), outcome, rows))
             elif stored.status == "ok":
                 problems.append(f"{outcome.status}: {outcome.reason}")

@@ -17,13 +17,16 @@ def inherit(
     written: schema.Suite, source: Source, reference: Reference
 ) -> tuple[schema.Suite, Source]:
     """The suite with the reference's seed, protocol, data sets, notes and choice of tests."""
-    for key in {"seed", "protocol"} & written.model_fields_set:
-        raise source.error((key,), f"with 'against', '{key}' is the reference's. Remove it.")
+    if keys := sorted({"task", "seed", "protocol"} & written.model_fields_set):
+        raise source.error(
+            (keys[0],), f"with 'against', '{keys[0]}' is the reference's. Remove it."
+        )
     stored, had = reference.study.suite, {r.name for r in reference.study.datasets if r.rows}
     entries = {entry["name"]: entry for entry in stored["datasets"] if entry["name"] in had}
     datasets = [_restated(*each, entries, source) for each in enumerate(written.datasets)]
     compare = stored["compare"] | {"baseline": None}
     taken = {
+        "task": reference.study.task,
         "seed": stored["seed"],
         "protocol": stored["protocol"],
         "datasets": datasets or list(entries.values()),

@@ -20,6 +20,7 @@ from mvbench.suite.entries import BoundDataset, EntryBinder
 from mvbench.suite.lookup import find_reference, find_suite
 from mvbench.suite.source import Source, Where, read_yaml
 from mvbench.suite.sweeps import ALL_VIEWS, SweptCondition
+from mvbench.tasks import Task, task_named
 
 MAX_CELLS = 2_000_000
 _TUNINGS = {"cv": ["folds"], "holdout": ["share"], "half-test": [], "none": []}
@@ -34,6 +35,7 @@ class BoundSuite:
     """A suite that is ready to plan. `written` has the keys that need no binding."""
 
     name: str
+    task: Task
     written: schema.Suite
     source: Source
     registry: Registry
@@ -66,6 +68,8 @@ def load_suite(suite: str | Path | Mapping[str, Any]) -> BoundSuite:
 class _Binder:
     def __init__(self, written: schema.Suite, source: Source, reference: Reference | None) -> None:
         self.written, self.source, self.reference = written, source, reference
+        with source.blame("task"):
+            self.task = task_named(written.task)
         self.stored = reference.learners if reference else []
         files = [source.folder / Path(name).expanduser() for name in written.plugins]
         for at, file in enumerate(files):
@@ -92,7 +96,7 @@ class _Binder:
         )
         metrics = [
             entries.bind(MetricSpec, entry, ("protocol", "metrics", at))
-            for at, entry in enumerate(protocol.metrics)
+            for at, entry in enumerate(protocol.metrics or [schema.Reference(use=self.task.metric)])
         ]
         conditions = [
             entries.condition(entry, ("protocol", "conditions", at))
@@ -111,6 +115,7 @@ class _Binder:
         )
         return BoundSuite(
             name=written.name or Path(self.source.label).stem,
+            task=self.task,
             written=written,
             source=self.source,
             registry=self.registry,
@@ -127,7 +132,8 @@ class _Binder:
         )
 
     def _splitter(self, pairings: int) -> Bound[SplitterSpec]:
-        bound = self.entries.bind(SplitterSpec, self.written.protocol.split, ("protocol", "split"))
+        entry = self.written.protocol.split or schema.Reference(use=self.task.splitter)
+        bound = self.entries.bind(SplitterSpec, entry, ("protocol", "split"))
         n_splits = bound.spec.n_splits
         if n_splits and (cells := pairings * n_splits(**bound.all_params)) > MAX_CELLS:
             problem = f"these splits make {cells:,} cells. The limit is {MAX_CELLS:,}."

@@ -155,7 +155,9 @@ class LearnerEntry(Swept):
 class Protocol(Section):
     """How rows are split, parameters are chosen and predictions are scored."""
 
-    split: Reference = Field(Reference(use="random"), description="The splitter.")
+    split: Reference | None = Field(
+        None, description="The splitter. Default: the task's, `random`."
+    )
     tune: Reference = Field(
         Reference(use="cv"),
         description="`cv` (with the parameter `folds`), `holdout` (with `share`), `half-test` or "
@@ -166,7 +168,7 @@ class Protocol(Section):
         description="Which points are tried: `grid`, or `random` (with the parameter `trials`).",
     )
     metrics: Annotated[list[Reference], Field(min_length=1), OneOrMore] = Field(
-        [Reference(use="accuracy")], description="What to score. Tuning goes by the first."
+        [], description="What to score. Tuning goes by the first. Default: the task's, `accuracy`."
     )
     conditions: Annotated[list[Swept], OneOrMore] = Field(
         [], description="Ways to alter the test rows. Each fitted model is scored again under each."
@@ -269,6 +271,7 @@ class Suite(Section):
         description="Stored results to compare with: a shipped reference, or a folder that a run "
         "or `mvbench pack` wrote. The data sets, protocol and splits then come from there.",
     )
+    task: Name = Field("classification", description="What the learners predict. One task a run.")
     protocol: Protocol = Protocol()
     datasets: Annotated[list[DatasetEntry], Field(min_length=1), OneOrMore] = []
     learners: Annotated[list[LearnerEntry], Field(min_length=1), OneOrMore] = []

@@ -3,9 +3,9 @@ import itertools
 import numpy as np
 import pytest
 
+from mvbench import records
 from mvbench.analysis.results import Results
 from mvbench.records import Audit
-from mvbench.store import records
 from mvbench.store.database import Store
 
 
@@ -33,7 +33,13 @@ def results(tmp_path_factory):
             outcome = records.Outcome(
                 "ok", "", {"error": wrong.mean()}, {"c": 100}, trials, fit_seconds=cell.split
             )
-            store.put(cell.key, outcome, records.Predictions(*[rows] * 6, None, {"error": wrong}))
+            store.put(
+                cell.key,
+                outcome,
+                records.Predictions(
+                    rows, rows, rows, {"labels": rows, "predicted": rows}, rows, {"error": wrong}
+                ),
+            )
     return Results.read(folder)
 
 

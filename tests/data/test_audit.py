@@ -4,8 +4,9 @@ from scipy import sparse
 
 import mvbench
 from mvbench import Dataset, Views
-from mvbench.data.audit import audit, leak_warning
+from mvbench.data.audit import leak_warning
 from mvbench.report.sections.audit import audit_remarks
+from mvbench.tasks import CLASSIFICATION
 
 RNG = np.random.default_rng(0)
 Y = RNG.integers(3, size=120)
@@ -22,7 +23,7 @@ NOISE, WIDE = RNG.normal(size=(120, 6)), RNG.poisson(0.05, size=(120, 400)).asty
     ],
 )
 def test_a_label_among_the_features_is_found(arrays, where):
-    found = audit(Dataset(Views(arrays), Y))
+    found = CLASSIFICATION.audit(Dataset(Views(arrays), Y))
     assert where in leak_warning("mine", found)
     assert "leak" in leak_warning("mine", found)
 
@@ -38,19 +39,21 @@ def test_a_label_among_the_features_is_found(arrays, where):
     ids=["easy", "wide", "square", "gaps"],
 )
 def test_data_that_is_easy_or_wide_is_not_a_leak(arrays):
-    found = audit(Dataset(Views(arrays), Y))
+    found = CLASSIFICATION.audit(Dataset(Views(arrays), Y))
     assert "leak" not in " ".join([leak_warning("mine", found), *audit_remarks(found)])
 
 
 def test_duplicates_do_not_pass_for_a_leak():
     rows = np.arange(400) % 20
-    assert audit(Dataset(Views([RNG.normal(size=(20, 30))[rows]]), Y[rows])).leaks == ()
+    assert (
+        CLASSIFICATION.audit(Dataset(Views([RNG.normal(size=(20, 30))[rows]]), Y[rows])).leaks == ()
+    )
 
 
 def test_duplicates_constant_views_and_the_majority_match_a_direct_count():
     small = RNG.integers(2, size=(120, 6)) * np.array([1, 1, 0.5, -1, 2, 1])
     data = Dataset(Views([sparse.csr_array(small[:, :3]), small[:, 3:], np.ones((120, 2))]), Y)
-    found = audit(data, [(np.arange(40), np.arange(40, 120))])
+    found = CLASSIFICATION.audit(data, [(np.arange(40), np.arange(40, 120))])
     rows = list(map(tuple, small))
     assert found.repeated == pytest.approx(1 - len(set(rows)) / 120)
     assert found.seen == np.mean([row in rows[:40] for row in rows[40:]])
@@ -59,7 +62,9 @@ def test_duplicates_constant_views_and_the_majority_match_a_direct_count():
 
 
 def test_the_shipped_sets_are_clean():
-    assert [audit(mvbench.load_dataset(name)).leaks for name in ("mfeat", "ionosphere")] == [(), ()]
+    assert [
+        CLASSIFICATION.audit(mvbench.load_dataset(name)).leaks for name in ("mfeat", "ionosphere")
+    ] == [(), ()]
 
 
 def test_inspect_warns_of_the_authors_ionosphere_alone(cli, real_data):

@@ -25,7 +25,7 @@ def test_a_well_separated_class_of_two_rows_gets_sound_probabilities_or_a_refusa
     if outcome.status == "skipped":
         assert method == "sigmoid" and "class '2'" in outcome.reason
     else:
-        assert (rows.probabilities[rows.labels == 2, 2] > 0.5).all()
+        assert (rows.arrays["probabilities"][rows.arrays["labels"] == 2, 2] > 0.5).all()
 
 
 def test_a_sigmoid_is_refused_for_a_class_that_cannot_be_held_out(compute):
@@ -35,4 +35,4 @@ def test_a_sigmoid_is_refused_for_a_class_that_cannot_be_held_out(compute):
 
 def test_calibrated_labels_are_the_most_probable_classes(compute):
     _, rows = calibrated(compute, [90, 30, 9], gap=1.0)
-    assert rows.predicted.tolist() == rows.probabilities.argmax(axis=1).tolist()
+    assert rows.arrays["predicted"].tolist() == rows.arrays["probabilities"].argmax(axis=1).tolist()

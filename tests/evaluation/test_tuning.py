@@ -53,7 +53,7 @@ def test_half_test_chooses_on_one_half_and_scores_on_the_other(suite, compute, m
     best = max(models, key=lambda model: model.score(X[rows.validation], y[rows.validation]))
     [(_, outcome, predictions)] = compute(written)
     assert outcome.params == {"k": best.n_neighbors, "unused": 0}
-    assert predictions.predicted.tolist() == best.predict(X[rows.test]).tolist()
+    assert predictions.arrays["predicted"].tolist() == best.predict(X[rows.test]).tolist()
 
 
 def test_the_chosen_rule_is_the_one_that_predicts(suite, compute):
@@ -64,7 +64,7 @@ def test_the_chosen_rule_is_the_one_that_predicts(suite, compute):
         [(_, outcome, predictions)] = compute(written)
         views = mvbench.Views(np.hsplit(X, 2))
         model = mvbench.make_learner("mvmed", **outcome.params).fit(views[:45], y[:45])
-        assert predictions.predicted.tolist() == model.predict(views[rows.test]).tolist()
+        assert predictions.arrays["predicted"].tolist() == model.predict(views[rows.test]).tolist()
 
 
 @pytest.mark.parametrize(
@@ -88,9 +88,9 @@ def test_scrambling_the_test_labels_changes_no_prediction(suite, compute, tune):
     every_held_out = compute(suite(data={"scramble": list(range(45, 90))}, **settings))
     assert every_held_out[0][2].rows.tolist() == before[0][2].rows.tolist()
     for (_, outcome, rows), (_, scrambled_outcome, scrambled) in zip(before, after, strict=True):
-        assert rows.labels.tolist() != scrambled.labels.tolist()
+        assert rows.arrays["labels"].tolist() != scrambled.arrays["labels"].tolist()
         assert outcome.trials == scrambled_outcome.trials
-        assert rows.predicted.tolist() == scrambled.predicted.tolist()
+        assert rows.arrays["predicted"].tolist() == scrambled.arrays["predicted"].tolist()
 
 
 def test_the_spelling_of_labels_changes_no_score(suite, compute):

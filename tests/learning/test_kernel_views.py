@@ -72,7 +72,7 @@ def test_in_a_run_neither_generators_nor_learners_see_a_test_rows_column(compute
             ],
             "learners": ["mvmed", "corls", SVC()],
         }
-        return np.array([rows.scores for _, _, rows in compute(suite)])
+        return np.array([rows.arrays["scores"] for _, _, rows in compute(suite)])
 
     assert np.array_equal(run(GRAMS), run(list(map(altered, GRAMS))))
 

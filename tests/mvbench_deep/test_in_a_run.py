@@ -41,7 +41,7 @@ def test_no_test_row_has_a_part_in_scaling_stopping_or_choosing(name, compute):
     wild = [np.where(np.arange(100)[:, None] >= 80, 1000 * A, A) for A in ARRAYS]
     [(_, outcome, rows)] = compute(suite(learners))
     [(_, other, changed)] = compute(suite(learners, wild, np.r_[y[:60], 1 - y[60:]]))
-    assert np.array_equal(rows.scores[:20], changed.scores[:20])
+    assert np.array_equal(rows.arrays["scores"][:20], changed.arrays["scores"][:20])
     assert outcome.diagnostics == other.diagnostics
     assert outcome.diagnostics["validation_loss"]
 

@@ -122,7 +122,7 @@ def test_cells_that_another_run_stored_since_planning_are_not_run_again(suite, t
     plain, fresh = (pending_of(suite, tmp_path, fresh=each) for each in (False, True))
     first, second = plain.to_run
     with Store(tmp_path, create=True) as store:
-        store.put(first, Outcome("ok"), Predictions(*[np.zeros(1)] * 6, None, {}))
+        store.put(first, Outcome("ok"), Predictions(*[np.zeros(1)] * 3, {}))
         store.put(second, Outcome("timeout"))
     stored = Stored.read(tmp_path)
     assert list(replace(plain, stored=stored).to_run) == [second]

@@ -41,7 +41,5 @@ def test_each_data_set_is_scored_for_its_own_positive_class(run_here, first):
 
 
 def test_a_positive_class_that_the_data_lacks_is_refused(run_here):
-    with pytest.raises(
-        InputError, match=r"positive: 'named' has no class 'ibd'. Did you mean 'IBD'"
-    ):
+    with pytest.raises(InputError, match=r"positive: there is no class 'ibd'. Did you mean 'IBD'"):
         run_here(suite(named="ibd"))

@@ -43,7 +43,8 @@ def fill_store(
             scores = {"accuracy": right.mean(), "error": 1 - right.mean(), "f1": right.mean() ** 2}
             outcome = change(cell, Outcome("ok", scores=scores, params={"c": 2}, fit_seconds=0.5))
             ids, values = tested[cell.split], {"accuracy": right, "error": ~right}
-            seen = Predictions(ids, ids, ids, np.arange(2), labels, labels + ~right, None, values)
+            arrays = {"labels": labels, "predicted": labels + ~right}
+            seen = Predictions(ids, ids, ids, arrays, np.arange(2), values)
             if outcome:
                 store.put(cell.key, outcome, seen if outcome.status == "ok" else None)
 

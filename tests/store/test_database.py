@@ -14,9 +14,11 @@ def test_predictions_come_back_as_they_were_stored(tmp_path):
         ids=np.array(["it's", "é\n"]),
         groups=np.array([0, 0]),
         classes=np.array(["a", "b"]),
-        labels=np.array([1, 0]),
-        predicted=np.array([1, 1]),
-        scores=np.array([[-np.inf, 1], [2, 3]], dtype=np.float32).T,
+        arrays={
+            "labels": np.array([1, 0]),
+            "scores": np.array([[-np.inf, 1], [2, 3]], dtype=np.float32).T,
+            "of another task": np.array([0.5, 1.5]),
+        },
         row_values={"odd\nname": np.array([1.0, 0.0])},
     )
     with Store(tmp_path, create=True) as store:

@@ -27,7 +27,9 @@ def test_a_version_1_store_opens_whole(old):
     assert [each.name for each in study.learners] == ["logistic", "exits", "picky"]
     assert [outcome.status for _, outcome in cells] == ["ok", "failed", "skipped"]
     assert len(rows.rows) == cell.test_rows
-    assert (rows.labels == rows.predicted).mean() == pytest.approx(outcome.scores["accuracy"])
+    assert (rows.arrays["labels"] == rows.arrays["predicted"]).mean() == pytest.approx(
+        outcome.scores["accuracy"]
+    )
 
 
 def test_a_version_1_store_reports(old, cli):

@@ -9,12 +9,13 @@ from sklearn.metrics import roc_auc_score
 from mvbench import InputError, Split, Unsuitable
 from mvbench.planning.plan import Selection
 from mvbench.records import Predictions
-from mvbench.store.packed import ROUNDED, Answer, Packed
-from mvbench.store.rounding import restored, rounded
+from mvbench.store.packed import Answer, Packed
 from mvbench.submission.packing import pack
 from mvbench.submission.verifying import verify
 from mvbench.suite.binding import load_suite
 from mvbench.suite.lookup import find_reference
+from mvbench.tasks import CLASSIFICATION
+from mvbench.tasks.classes.rounding import restored, rounded
 
 STUDY = {
     "protocol": {"split": {"use": "kfold", "params": {"folds": 2}}, "tune": "none"},
@@ -50,8 +51,8 @@ def test_probabilities_keep_their_logarithms_and_their_zeros():
 def test_rounded_probabilities_rank_rows_as_before_or_not_at_all(slope):
     y = np.arange(600) % 2
     p = special.expit(slope * (np.random.default_rng(0).normal(size=600) + 2 * y - 1))
-    answer = Answer(y[None], {ROUNDED: rounded(np.column_stack([1 - p, p]))})
-    scores = answer.on(Predictions(y, y, y, np.arange(2), y, y, None, {})).scores
+    answer = Answer(y[None], {"probabilities": rounded(np.column_stack([1 - p, p]))})
+    scores = answer.on(CLASSIFICATION, Predictions(y, y, y, {"labels": y})).arrays.get("scores")
     assert (scores is None) == (slope < 1)
     if scores is not None:
         assert roc_auc_score(y, scores[:, 1]) == pytest.approx(roc_auc_score(y, p), abs=1e-3)

@@ -86,3 +86,11 @@ def test_a_grid_past_the_limit_is_refused(message):
 def test_ranges_expand_and_key_order_does_not_count():
     assert expand_axis({"log2": [-1, 2]}) == [0.5, 1, 2, 4]
     assert expand_axis({"log10": [0, -3]}) == [1, 0.1, 0.01, 0.001]
+
+
+def test_the_task_gives_the_default_splitter_and_metric_and_an_unknown_one_is_refused():
+    suite = {"task": "classification", "datasets": ["synthetic"], "learners": ["svm"]}
+    bound = load_suite(suite)
+    assert (bound.splitter.name, [each.name for each in bound.metrics]) == ("random", ["accuracy"])
+    with pytest.raises(InputError, match=r"task: no task named 'clasification'. Did you mean"):
+        load_suite(suite | {"task": "clasification"})

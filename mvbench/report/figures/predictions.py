@@ -20,6 +20,7 @@ from mvbench.report.figures.pages import (
 )
 from mvbench.report.figures.plan import FigurePlan
 from mvbench.report.figures.styles import styles_of
+from mvbench.tasks import task_named
 
 _Datasets = list[numbers.LargestSize]
 _CALLED_FOR_BY = {
@@ -37,8 +38,8 @@ def plan_prediction_figures(results: Results) -> list[FigurePlan]:
     """Those that the suite asks for, or that its metrics or its learners' diagnostics call for."""
     study, datasets, plans = results.findings.study, list(numbers.largest_sizes(results)), []
     metrics = {metric.use or metric.name for metric in study.metrics}
-    for kind, callers in _CALLED_FOR_BY.items():
-        if (asked := kind in study.report.figures) or metrics.intersection(callers):
+    for kind in task_named(study.task).figures:
+        if (asked := kind in study.report.figures) or metrics.intersection(_CALLED_FOR_BY[kind]):
             shown = datasets if asked else datasets[:MOST_DATASETS]
             planner = _confusions if kind == "confusion" else partial(_rates, kind)
             remark = only_the_first(len(shown), len(datasets), "data sets")

@@ -27,7 +27,9 @@ def _description(dataset: DatasetFindings) -> str:
     facts = [counted(record.rows, "row")]
     if record.groups:
         facts[0] += f" in {counted(record.groups, 'group')}"
-    facts += [counted(len(record.classes), "class", "classes"), counted(len(record.views), "view")]
+    if record.classes:
+        facts.append(counted(len(record.classes), "class", "classes"))
+    facts.append(counted(len(record.views), "view"))
     if len(sizes := {setting.train_size for setting in dataset.settings}) == 1:
         facts.append(f"training size {wording.train_size(sizes.pop())}")
     if len(splits := {setting.splits for setting in dataset.settings}) == 1:

@@ -10,11 +10,11 @@ from matplotlib.text import Text
 from scipy.special import softmax
 from sklearn import metrics as sk
 
+from mvbench import records
 from mvbench.analysis import predictions as numbers
 from mvbench.analysis.results import Results
 from mvbench.report.figures import plan_prediction_figures
 from mvbench.report.figures.drawing import drawn
-from mvbench.store import records
 from mvbench.store.database import Store
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
@@ -25,7 +25,13 @@ SKILLS = {"weak": 0.5, "strong": 3.0}
 def rows_of(labels, scores, classes=None, start=0):
     labels, scores, ids = np.array(labels), np.array(scores), start + np.arange(len(labels))
     classes = np.arange(scores.shape[1]) if classes is None else np.array(classes)
-    return records.Predictions(ids, ids, ids, classes, labels, scores.argmax(1), scores, {}, scores)
+    arrays = {
+        "labels": labels,
+        "predicted": scores.argmax(1),
+        "scores": scores,
+        "probabilities": scores,
+    }
+    return records.Predictions(ids, ids, ids, arrays, classes)
 
 
 def sample(seed, classes=(0, 1), skill=1.0, rows=97):
@@ -64,7 +70,7 @@ def plans_of(tmp_path):
                 rows = sample(cell.split, classes, skills[cell.learner] * large)
                 outcome = records.Outcome(
                     "ok",
-                    scores={"score": np.mean(rows.labels == rows.predicted)},
+                    scores={"score": np.mean(rows.arrays["labels"] == rows.arrays["predicted"])},
                     diagnostics=given.get("diagnostics", [{}, {}])[cell.split] if large else {},
                 )
                 store.put(cell.key, outcome, replace(rows, **given.get("rows", {})))
@@ -89,16 +95,21 @@ def test_roc_is_the_vertical_average_of_scikit_learns(classes, positives):
 def test_precision_is_scikit_learns_where_a_recall_is_first_reached(named, at):
     rows = sample(0, (3.0, 4.0))
     x, y, positive = numbers.precision_recall({0: rows}, named)
-    precision, recall, _ = sk.precision_recall_curve(rows.labels == at, rows.scores[:, at])
+    precision, recall, _ = sk.precision_recall_curve(
+        rows.arrays["labels"] == at, rows.arrays["scores"][:, at]
+    )
     assert y == pytest.approx([precision[recall >= max(each, 1e-9)][-1] for each in x])
-    area = sk.average_precision_score(rows.labels == at, rows.scores[:, at])
+    area = sk.average_precision_score(rows.arrays["labels"] == at, rows.arrays["scores"][:, at])
     assert np.diff(x) @ y[1:] == pytest.approx(area, abs=0.01)
     assert positive == "34"[at]
 
 
 def test_leave_one_out_splits_give_one_pooled_curve():
     whole = sample(0, rows=20)
-    splits = {n: rows_of(whole.labels[[n]], whole.scores[[n]], start=n) for n in range(20)}
+    splits = {
+        n: rows_of(whole.arrays["labels"][[n]], whole.arrays["scores"][[n]], start=n)
+        for n in range(20)
+    }
     assert numbers.roc(splits).y == pytest.approx(numbers.roc({0: whole}).y)
 
 
@@ -130,7 +141,9 @@ def test_a_metric_calls_for_its_figure(plans_of, metric, figures):
 def test_confusion_is_the_best_learners_at_the_largest_size(plans_of):
     (panel,) = plans_of("mcc", classes=["a", "b", "c"])["confusion"].chart.panels
     splits = [sample(seed, range(3), SKILLS["strong"]) for seed in (0, 1)]
-    labels, predicted = np.hstack([(rows.labels, rows.predicted) for rows in splits])
+    labels, predicted = np.hstack(
+        [(rows.arrays["labels"], rows.arrays["predicted"]) for rows in splits]
+    )
     assert (panel.title, panel.classes) == ("<i>$0$: strong", ("a", "b", "c"))
     expected = 100 * sk.confusion_matrix(labels, predicted, normalize="true")
     assert np.array(panel.shares) == pytest.approx(expected)

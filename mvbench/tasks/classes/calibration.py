@@ -1,17 +1,33 @@
 """Probabilities from a learner's scores, learnt on rows that it was not fitted on."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 from scipy import special
 
-Calibration = Callable[[np.ndarray], np.ndarray]
-"""From margins to probabilities, each with one column per class."""
+from mvbench.data.rows import Rows
+from mvbench.errors import Unsuitable
+from mvbench.learning.folds import Fold, cross_validation
+from mvbench.tasks.base import Calibration
+
+
+def calibration_folds(method: str, rows: Rows, count: int, seed: int) -> list[Fold]:
+    """A sigmoid needs held-out rows of every class."""
+    folds = cross_validation(rows, count, seed, all_classes=True)
+    if not folds:
+        raise Unsuitable(f"calibration needs rows to hold out, and {len(rows)} can spare none.")
+    held = np.any([held for _, held in folds], axis=0)
+    unseen = np.setdiff1d(rows.labels, rows.labels[held])
+    if method == "sigmoid" and unseen.size:
+        raise Unsuitable(
+            f"'calibrate: sigmoid' needs held-out rows of every class, and class '{unseen[0]}' "
+            "has too few training rows, or groups, to spare one. Use 'calibrate: temperature'."
+        )
+    return folds
 
 
 def fit_calibration(method: str, margins: np.ndarray, targets: np.ndarray) -> Calibration:
-    """`sigmoid` or `temperature`. `targets` is True in the column of each row's class."""
+    """From margins to probabilities. `targets` is True in the column of each row's class."""
     if method == "temperature":
         return partial(_softmax, _inverse_temperature(margins, targets))
     columns = slice(1, None) if margins.shape[1] == 2 else slice(None)

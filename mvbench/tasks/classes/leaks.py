@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import linalg, sparse, special
 
+from mvbench.data.duplicates import distinct_rows
 from mvbench.data.views import Matrix, Views
 
 _ROUND_OFF = 1e-4  # The root mean square residual of a fit that counts as exact.
@@ -13,10 +14,10 @@ _FEWEST_HELD_OUT = 10
 _ODDS_AGAINST_CHANCE = 1e6
 
 
-def find_leaks(views: Views, labels: np.ndarray, distinct: np.ndarray) -> Iterator[str]:
-    """Say where the label can be read from. `distinct` has one row of each set of duplicates."""
+def find_leaks(views: Views, labels: np.ndarray) -> Iterator[str]:
+    """Say where the label can be read from."""
     codes = np.unique(labels, return_inverse=True)[1]
-    rows = np.random.default_rng(0).permutation(distinct)
+    rows = np.random.default_rng(0).permutation(distinct_rows(views))
     found = False
     if not views.is_complete and _copies(views.present * 1.0, codes):
         yield "which views a row lacks spells out the label"

@@ -1,14 +1,16 @@
 """What a fitted model says of some rows: labels, scores and probabilities."""
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from mvbench.data.undefined import check_scores
 from mvbench.data.views import Views
-from mvbench.evaluation.calibration import Calibration
 from mvbench.learning.classifier import MultiViewClassifier, top_classes
+from mvbench.specs import MetricSpec
+from mvbench.tasks.base import Arrays, Calibration, ModelOutputs, Outputs
 
 _SUM_TOLERANCE = 1e-3  # Wide enough for a softmax in half precision.
 _LEAST_PROBABILITY = 1e-12
@@ -24,13 +26,46 @@ def has_probabilities(model: Any) -> bool:
     return hasattr(model, "predict_proba") and getattr(model, "gives_probabilities", True)
 
 
-class ModelOutputs:
-    """Each output is asked for on first use. Columns go by `classes`, the training classes.
+def named_columns(prefix: str, classes: np.ndarray, values: np.ndarray | None) -> Arrays:
+    """A table's columns `prefix:class`, if there are values."""
+    if values is None:
+        return {}
+    return {f"{prefix}:{name}": values[:, at] for at, name in enumerate(classes)}
 
-    A saved model sets the rows' `ids`, if they have any.
-    """
 
-    ids: np.ndarray | None = None
+class ClassOutputs(Outputs):
+    """Predicted classes, and perhaps a column of `scores` and of `probabilities` for each class."""
+
+    classes: np.ndarray
+    scores: np.ndarray | None
+    probabilities: np.ndarray | None
+
+    def lacks(self, metric: MetricSpec) -> str:
+        if metric.needs_probabilities:
+            return "probabilities" if self.probabilities is None else ""
+        return "class scores" if metric.needs_scores and self.scores is None else ""
+
+    def for_metric(self, metric: MetricSpec) -> tuple[Any, ...]:
+        if metric.needs_probabilities:
+            return self.probabilities, self.classes
+        return (self.scores, self.classes) if metric.needs_scores else (self.predicted,)
+
+
+class StoredClassOutputs(ClassOutputs):
+    """As the model gave them: without the columns of classes that it never trained on."""
+
+    def __init__(self, classes: np.ndarray, arrays: Arrays) -> None:
+        self.classes, self.predicted = classes, classes[arrays["predicted"]]
+        self.scores, self.probabilities = arrays.get("scores"), arrays.get("probabilities")
+        if self.scores is not None:
+            trained = ~np.isneginf(self.scores).all(axis=0)
+            self.classes, self.scores = classes[trained], self.scores[:, trained]
+            if self.probabilities is not None:
+                self.probabilities = self.probabilities[:, trained]
+
+
+class ClassifierOutputs(ClassOutputs, ModelOutputs):
+    """Each output is asked for on first use. Columns go by `classes`, the training classes."""
 
     def __init__(
         self, model: Any, views: Views, classes: np.ndarray, calibration: Calibration | None = None
@@ -38,13 +73,25 @@ class ModelOutputs:
         self._model, self._views, self._answers = model, views, dict[str, np.ndarray]()
         self.classes, self.calibration = classes, calibration
 
-    def check(self) -> None:
-        """Raise if some scores are NaN, from which a learner may still have predicted a class."""
-        for method in ("decision_function", "predict_proba"):
-            self.columns(method)
+    def numbers(self) -> list[np.ndarray]:
+        return [array for name, array in self.arrays(()).items() if name != "predicted"]
+
+    def arrays(self, metrics: Sequence[MetricSpec]) -> Arrays:
+        found = {"scores": self.scores, "predicted": np.searchsorted(self.classes, self.predicted)}
+        try:
+            found["probabilities"] = self.probabilities
+        except Exception:
+            if any(metric.needs_probabilities for metric in metrics):
+                raise
+        return {name: array for name, array in found.items() if array is not None}
+
+    def columns(self) -> Arrays:
+        if self.probabilities is None:
+            return super().columns() | named_columns("score", self.classes, self.scores)
+        return super().columns() | named_columns("p", self.classes, self.probabilities)
 
     @functools.cached_property
-    def predicted(self) -> np.ndarray:
+    def predicted(self) -> np.ndarray:  # type: ignore[override]
         """A calibrated model predicts its most probable class."""
         if self.calibration:
             predicted = self.classes[self.calibration(self.margins).argmax(axis=1)]
@@ -63,20 +110,20 @@ class ModelOutputs:
         return self.classes[matches.argmax(axis=1)]
 
     @functools.cached_property
-    def scores(self) -> np.ndarray | None:
+    def scores(self) -> np.ndarray | None:  # type: ignore[override]
         # With two classes a logit ranks as its probability does, and does not round to ties. With
         # more, a row's logits share an arbitrary offset, and so do not rank rows.
         methods = ("decision_function", "predict_proba")
         for method in methods if len(self.classes) == 2 else reversed(methods):
-            if (scores := self.columns(method)) is not None:
+            if (scores := self._by_class(method)) is not None:
                 return scores
         return None
 
     @property
     def margins(self) -> np.ndarray:
         """What calibration starts from: the decision function, or else log probabilities."""
-        found = self.columns("decision_function")
-        if found is None and (found := self.columns("predict_proba")) is not None:
+        found = self._by_class("decision_function")
+        if found is None and (found := self._by_class("predict_proba")) is not None:
             found = np.log(found + _LEAST_PROBABILITY)
             found -= found.mean(axis=1, keepdims=True) * (len(self.classes) == 2)
         if found is None or not np.isfinite(found).all():
@@ -84,12 +131,12 @@ class ModelOutputs:
         return found
 
     @functools.cached_property
-    def probabilities(self) -> np.ndarray | None:
+    def probabilities(self) -> np.ndarray | None:  # type: ignore[override]
         if self.calibration:
             return self.calibration(self.margins)
         if not has_probabilities(self._model):
             return None
-        found = self.columns("predict_proba")
+        found = self._by_class("predict_proba")
         if found is None:
             raise ValueError(f"predict_proba must give one column per class ({len(self.classes)})")
         if not ((found >= 0).all() and np.allclose(found.sum(axis=1), 1, atol=_SUM_TOLERANCE)):
@@ -104,7 +151,7 @@ class ModelOutputs:
             self._answers[method] = np.array(getattr(self._model, method)(self._views[:]))
         return self._answers[method]
 
-    def columns(self, method: str) -> np.ndarray | None:
+    def _by_class(self, method: str) -> np.ndarray | None:
         """The method's answer with the columns in the order of `classes`, if it has one each."""
         if not hasattr(self._model, method):
             return None

@@ -1,0 +1,160 @@
+"""What the shared code asks of a task. A method that is not abstract suits plain numbers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, ClassVar
+
+import numpy as np
+
+from mvbench.data.audit import Splits, audit_features
+from mvbench.data.dataset import Dataset
+from mvbench.data.rows import Rows
+from mvbench.data.views import Views
+from mvbench.errors import InputError, Unsuitable
+from mvbench.learning.folds import Fold
+from mvbench.records import Audit, Predictions
+from mvbench.specs import LearnerSpec, MetricSpec
+
+Arrays = dict[str, np.ndarray]
+Calibration = Callable[[np.ndarray], np.ndarray]
+
+
+class Outputs(ABC):
+    """What a model says of some rows. A saved model sets their `ids`, if they have any."""
+
+    predicted: np.ndarray
+    ids: np.ndarray | None = None
+
+    def lacks(self, metric: MetricSpec) -> str:
+        """What the metric reads and the model does not give, if anything."""
+        return ""
+
+    def for_metric(self, metric: MetricSpec) -> tuple[np.ndarray, ...]:
+        """The metric's arguments after the targets."""
+        return (self.predicted,)
+
+
+class ModelOutputs(Outputs):
+    """Outputs that are asked of a fitted model as they are needed."""
+
+    calibration: Calibration | None = None
+
+    @abstractmethod
+    def numbers(self) -> list[np.ndarray]:
+        """All that the model gives as numbers, a row each. Raises UndefinedScores for NaN."""
+
+    @abstractmethod
+    def arrays(self, metrics: Sequence[MetricSpec]) -> Arrays:
+        """What is stored: `predicted`, and others. One that no metric reads may be left out."""
+
+    def share_changed(self, other: "ModelOutputs", rows: np.ndarray) -> float:
+        """The share of these rows with another prediction, where that is none of `numbers`."""
+        return float(np.mean(self.predicted[rows] != other.predicted[rows]))
+
+    def columns(self) -> Arrays:
+        """What `mvbench predict` prints."""
+        return {"predicted": self.predicted}
+
+
+class Task(ABC):
+    """`splitter` and `metric` are a suite's defaults. `figures` are those that it may draw."""
+
+    name: ClassVar[str]
+    splitter: ClassVar[str]
+    metric: ClassVar[str]
+    figures: ClassVar[tuple[str, ...]] = ()
+
+    # The data.
+
+    @abstractmethod
+    def check_targets(self, dataset: Dataset) -> None:
+        """Raise InputError unless the data set's labels are this task's kind of target."""
+
+    @abstractmethod
+    def rows(self, dataset: Dataset) -> Rows:
+        """The rows as splitters and inner folds see them, with their strata as labels."""
+
+    def classes(self, targets: np.ndarray) -> np.ndarray | None:
+        """The sorted classes among these targets, if the task has classes."""
+        return None
+
+    def class_sizes(self, dataset: Dataset) -> dict[str, int]:
+        """The number of rows in each class, by its name."""
+        return {}
+
+    def positive(self, dataset: Dataset, name: Any) -> Any:
+        """The label that a suite's `positive` names."""
+        raise InputError(f"{self.name} has no positive class.")
+
+    def audit(self, dataset: Dataset, splits: Splits = ()) -> Audit:
+        """What is wrong with a data set, or with the training and test rows of its splits."""
+        return audit_features(dataset, splits)
+
+    # A learner and its fitted model.
+
+    def check_learner(self, spec: LearnerSpec, model: Any, dataset: Dataset) -> None:
+        """Raise Unsuitable or ParameterError if an unfitted model cannot take these targets."""
+        return
+
+    def check_outputs(self, model: Any, calibrated: bool, metric: MetricSpec, name: str) -> None:
+        """Raise Unsuitable if the model would not give what the metric reads."""
+        return
+
+    @abstractmethod
+    def outputs(
+        self, model: Any, views: Views, classes: np.ndarray | None, calibration: Calibration | None
+    ) -> ModelOutputs:
+        """What a model that was fitted on `classes` says of some rows."""
+
+    def calibration_folds(self, method: str, rows: Rows, folds: int, seed: int) -> list[Fold]:
+        """The folds whose held-out outputs calibrate a learner."""
+        raise Unsuitable(f"{self.name} has no calibration.")
+
+    def calibration(self, method: str, held_out: Sequence[tuple[Any, np.ndarray]]) -> Calibration:
+        """Learnt from each fold's outputs and targets."""
+        raise NotImplementedError
+
+    # Stored predictions. Their arrays include `labels` and `predicted`.
+
+    def with_targets(self, rows: Predictions, targets: np.ndarray) -> Predictions:
+        """The rows with the array `labels`."""
+        return replace(rows, arrays=rows.arrays | {"labels": targets})
+
+    def targets(self, rows: Predictions) -> np.ndarray:
+        """What `with_targets` was given."""
+        return rows.arrays["labels"]
+
+    @abstractmethod
+    def stored_outputs(self, rows: Predictions) -> Outputs:
+        """The outputs that `arrays` came from, for metrics."""
+
+    def aligned(self, parts: Sequence[Predictions]) -> list[Predictions]:
+        """The same predictions, coded alike, so that they can be compared or joined."""
+        return list(parts)
+
+    def columns(self, rows: Predictions) -> Arrays:
+        """What `Results.predictions` shows."""
+        return {"label": self.targets(rows), "predicted": self.stored_outputs(rows).predicted}
+
+    def constant_splits(self, splits: Sequence[Predictions]) -> int:
+        """In how many of a learner's splits it gave all rows one answer, when it should not."""
+        return 0
+
+    # Packs. Each holds `predicted`, and the arrays that `to_pack` gives.
+
+    def to_pack(self, rows: Predictions, metrics: Sequence[MetricSpec], exact: bool) -> Arrays:
+        """What these metrics read beside `predicted`, rounded unless `exact`."""
+        return {}
+
+    def from_pack(self, packed: Arrays, tested: Predictions) -> Arrays:
+        """The arrays that `to_pack` kept, for rows that have their targets."""
+        return packed
+
+    @abstractmethod
+    def differences(self, first: Predictions, second: Predictions) -> Arrays:
+        """By what they are of, how far two aligned fits are apart on each row, from 0 to 1."""
+
+    @abstractmethod
+    def losses(self, rows: Predictions) -> np.ndarray:
+        """How wrong each row's prediction is."""

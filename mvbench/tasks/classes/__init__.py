@@ -1,0 +1,1 @@
+"""The parts of classification: a classifier's outputs, calibration, leaks and rounding."""

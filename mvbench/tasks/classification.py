@@ -1,0 +1,188 @@
+"""Classification: each row has one of two or more classes.
+
+Stored `labels` and `predicted` are positions in `classes`. `scores` and `probabilities`, where a
+learner gives them, have a column for each class.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from mvbench.data.audit import Splits, auditable
+from mvbench.data.dataset import Dataset
+from mvbench.data.labels import as_labels
+from mvbench.data.rows import Rows
+from mvbench.data.views import Views
+from mvbench.errors import InputError, Unsuitable, suggest
+from mvbench.learning.classifier import MultiViewClassifier
+from mvbench.learning.folds import Fold
+from mvbench.learning.weights import with_class_weights
+from mvbench.records import Audit, Predictions
+from mvbench.specs import LearnerSpec, MetricSpec
+from mvbench.tasks.base import Arrays, Calibration, Task
+from mvbench.tasks.classes import calibration, rounding
+from mvbench.tasks.classes.leaks import find_leaks
+from mvbench.tasks.classes.outputs import (
+    ClassifierOutputs,
+    StoredClassOutputs,
+    has_probabilities,
+    has_scores,
+    named_columns,
+)
+
+# What stands in the column of a class that a model never trained on.
+_UNTRAINED = {"scores": -np.inf, "probabilities": 0}
+# A sound model may miss fewer rows than this by giving one class to all the rows of a split.
+_FEWEST_MISTAKES = 5
+
+
+class Classification(Task):
+    name, splitter, metric = "classification", "random", "accuracy"
+    figures = ("confusion", "roc", "precision-recall", "reliability")
+
+    def check_targets(self, dataset: Dataset) -> None:
+        as_labels(dataset.labels, len(dataset))
+
+    def rows(self, dataset: Dataset) -> Rows:
+        return Rows.of(dataset)
+
+    def classes(self, targets: np.ndarray) -> np.ndarray:
+        return np.unique(targets)
+
+    def class_sizes(self, dataset: Dataset) -> dict[str, int]:
+        classes, counts = np.unique(dataset.labels, return_counts=True)
+        return dict(zip(map(str, classes), counts.tolist(), strict=True))
+
+    def positive(self, dataset: Dataset, name: Any) -> Any:
+        classes = self.classes(dataset.labels).tolist()
+        for label in classes:
+            if label == name or str(label) == str(name):
+                return label
+        raise InputError(f"there is no class '{name}'. {suggest(name, list(map(str, classes)))}")
+
+    def audit(self, dataset: Dataset, splits: Splits = ()) -> Audit:
+        found = super().audit(dataset, splits)
+        leaks = find_leaks(auditable(dataset.views), dataset.labels)
+        largest = max(self.class_sizes(dataset).values())
+        return replace(found, leaks=tuple(leaks), majority=largest / len(dataset))
+
+    def check_learner(self, spec: LearnerSpec, model: Any, dataset: Dataset) -> None:
+        classes, codes = np.unique(dataset.labels, return_inverse=True)
+        if not spec.multiclass and len(classes) > 2:
+            raise Unsuitable(f"'{spec.name}' takes two classes, and the data has {len(classes)}.")
+        if isinstance(model, MultiViewClassifier):
+            with_class_weights(None, model._class_weight(), classes, codes)
+
+    def check_outputs(self, model: Any, calibrated: bool, metric: MetricSpec, name: str) -> None:
+        scores = has_scores(model)
+        if calibrated and not scores:
+            raise Unsuitable("'calibrate' needs class scores, and the learner gives none.")
+        if metric.needs_probabilities and not (calibrated or has_probabilities(model)):
+            remedy = " Add 'calibrate: sigmoid' to it." if scores else ""
+            raise Unsuitable(f"{name} needs probabilities, and the learner gives none.{remedy}")
+        if metric.needs_scores and not scores:
+            raise Unsuitable(f"{name} needs class scores, and the learner gives none.")
+
+    def outputs(
+        self, model: Any, views: Views, classes: Any, calibration: Calibration | None
+    ) -> ClassifierOutputs:
+        return ClassifierOutputs(model, views, classes, calibration)
+
+    def calibration_folds(self, method: str, rows: Rows, folds: int, seed: int) -> list[Fold]:
+        return calibration.calibration_folds(method, rows, folds, seed)
+
+    def calibration(
+        self, method: str, held_out: Sequence[tuple[ClassifierOutputs, np.ndarray]]
+    ) -> Calibration:
+        margins = np.vstack([outputs.margins for outputs, _ in held_out])
+        targets = np.vstack([labels[:, None] == outputs.classes for outputs, labels in held_out])
+        return calibration.fit_calibration(method, margins, targets)
+
+    def with_targets(self, rows: Predictions, targets: np.ndarray) -> Predictions:
+        rows = _among(rows, np.asarray(np.union1d(classes_of(rows), targets)))
+        return super().with_targets(rows, np.searchsorted(classes_of(rows), targets))
+
+    def targets(self, rows: Predictions) -> np.ndarray:
+        return classes_of(rows)[rows.arrays["labels"]]
+
+    def stored_outputs(self, rows: Predictions) -> StoredClassOutputs:
+        return StoredClassOutputs(classes_of(rows), rows.arrays)
+
+    def aligned(self, parts: Sequence[Predictions]) -> list[Predictions]:
+        classes = np.unique(np.concatenate(list(map(classes_of, parts))))
+        return [_among(part, classes) for part in parts]
+
+    def columns(self, rows: Predictions) -> Arrays:
+        """The scores are left out where they are the probabilities."""
+        scores, probabilities = rows.arrays.get("scores"), rows.arrays.get("probabilities")
+        if scores is not None and probabilities is not None:
+            trained = np.isfinite(scores)
+            scores = None if np.array_equal(scores[trained], probabilities[trained]) else scores
+        columns = super().columns(rows) | named_columns("p", classes_of(rows), probabilities)
+        return columns | named_columns("score", classes_of(rows), scores)
+
+    def constant_splits(self, splits: Sequence[Predictions]) -> int:
+        constant = [rows for rows in splits if not np.ptp(rows.arrays["predicted"])]
+        mistakes = [self.losses(rows).sum() for rows in constant]
+        answers = {classes_of(rows)[rows.arrays["predicted"][0]] for rows in constant}
+        if len(constant) == len(splits) and len(answers) == 1 and any(mistakes):
+            return len(splits)
+        return sum(
+            bool(wrong >= _FEWEST_MISTAKES and np.ptp(rows.arrays["labels"]))
+            for wrong, rows in zip(mistakes, constant, strict=True)
+        )
+
+    def to_pack(self, rows: Predictions, metrics: Sequence[MetricSpec], exact: bool) -> Arrays:
+        packed, arrays = {}, rows.arrays
+        if "probabilities" in arrays and any(metric.needs_probabilities for metric in metrics):
+            if exact:
+                packed["exact-probabilities"] = arrays["probabilities"]
+            else:
+                packed["probabilities"] = rounding.rounded(arrays["probabilities"])
+        if "scores" in arrays and any(metric.needs_scores for metric in metrics):
+            packed["scores"] = arrays["scores"]
+        return packed
+
+    def from_pack(self, packed: Arrays, tested: Predictions) -> Arrays:
+        """Without scores, probabilities rank the rows, unless rounding has tied too many."""
+        arrays = {}
+        if (codes := packed.get("probabilities")) is not None:
+            arrays["probabilities"] = rounding.restored(codes)
+            if rounding.still_rank(codes, tested.arrays["labels"]):
+                arrays["scores"] = arrays["probabilities"]
+        elif "exact-probabilities" in packed:
+            arrays["probabilities"] = arrays["scores"] = packed["exact-probabilities"]
+        if "scores" in packed:
+            arrays["scores"] = packed["scores"]
+        return arrays
+
+    def differences(self, first: Predictions, second: Predictions) -> Arrays:
+        ours, theirs = first.arrays, second.arrays
+        found = {"predictions": ours["predicted"] != theirs["predicted"]}
+        if "probabilities" in ours:
+            apart = np.abs(ours["probabilities"] - theirs.get("probabilities", 0))
+            found["probabilities"] = apart.sum(axis=1) / 2
+        return found
+
+    def losses(self, rows: Predictions) -> np.ndarray:
+        return (rows.arrays["predicted"] != rows.arrays["labels"]).astype(int)
+
+
+def classes_of(rows: Predictions) -> np.ndarray:
+    """The classes, which the predictions of a classifier always have."""
+    return np.asarray(rows.classes)
+
+
+def _among(rows: Predictions, classes: np.ndarray) -> Predictions:
+    """The same rows, under each condition too, numbered by sorted classes that include theirs."""
+    at, arrays = np.searchsorted(classes, classes_of(rows)), {}
+    for name, array in rows.arrays.items():
+        if name in _UNTRAINED:
+            arrays[name] = np.full((len(array), len(classes)), _UNTRAINED[name], array.dtype)
+            arrays[name][:, at] = array
+        else:
+            arrays[name] = at[array]
+    altered = {level: _among(each, classes) for level, each in rows.altered.items()}
+    return replace(rows, arrays=arrays, classes=classes, altered=altered)
