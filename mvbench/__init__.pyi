@@ -1,5 +1,6 @@
 from .api import Results, check_learner, fit, load_dataset, load_results, make_learner, run
 from .data.dataset import Dataset
+from .data.provenance import Provenance
 from .data.rows import Rows, Split
 from .data.views import Matrix, Views, as_views
 from .errors import DataUnavailable, InputError, ParameterError, Unsuitable, suggest
@@ -21,7 +22,7 @@ from .specs import (
 __all__ = [
     "Citation", "ConditionSpec", "DataUnavailable", "Dataset", "DatasetSpec", "InputError",
     "LearnerSpec", "Matrix", "MetricSpec", "Model", "MultiViewClassifier", "ParameterError",
-    "Results", "Rows", "SearchSpec", "Split", "SplitterSpec", "Unsuitable", "ViewGenerator",
-    "ViewGeneratorSpec", "Views", "as_views", "check_learner", "fit", "hookimpl", "load_dataset",
-    "load_results", "locate", "make_learner", "run", "suggest",
+    "Provenance", "Results", "Rows", "SearchSpec", "Split", "SplitterSpec", "Unsuitable",
+    "ViewGenerator", "ViewGeneratorSpec", "Views", "as_views", "check_learner", "fit", "hookimpl",
+    "load_dataset", "load_results", "locate", "make_learner", "run", "suggest",
 ]  # fmt: skip

@@ -2,9 +2,7 @@
 
 import copy
 import functools
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 
@@ -12,13 +10,14 @@ from mvbench.data.indexes import in_order, is_default
 from mvbench.data.kernels import square_kernels
 from mvbench.data.labels import as_row_values, as_targets, number_by_appearance
 from mvbench.data.layout import Layout
+from mvbench.data.provenance import Provenance
 from mvbench.data.views import Views, as_views
 from mvbench.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
-class Dataset:
-    """A labelled multi-view data set.
+class Dataset(Provenance):
+    """A labelled multi-view data set. It also takes the keywords of `Provenance`.
 
     Attributes
     ----------
@@ -28,21 +27,8 @@ class Dataset:
     folds : the data set's own fold for each row.
     ids : a name for each row. Default: the DataFrames' index, or else its position.
     unlabeled : further rows, without labels, that semi-supervised learners may see.
-    notes : sentences for the reader of a report, such as how a file was read.
-    checksums : the SHA-256 of each source file, by name.
-    gaps : for each view with missing or infinite values, a message that locates them in the
-        source and gives the remedy. A run stops with it if they would reach a learner.
-    reading : what the loader found out for itself, as the parameters that would have told it.
     unlabeled_groups : each unlabelled row's group, where `groups` are given. A row is withheld
         along with its group. Any value that `groups` lacks stands for no group.
-    ungrouped : if rows seem to come in groups that `groups` does not give, a message with the
-        evidence and the remedy. Reports treat it as a leak.
-    part : which part of its files this is, such as a sheet, if they may hold unrelated data sets.
-        Data sets with the same files and part count once in a ranking.
-    warnings : what must be known before its scores are read. Reports open with these.
-    unranked : why rankings across data sets leave it out, if they do.
-    reader : for `Model.read`, a function from a path and parameters to the views of new rows, a
-        dict with the column that names them, and their `gaps`.
     """
 
     views: Views
@@ -51,16 +37,7 @@ class Dataset:
     folds: np.ndarray | None = None
     ids: np.ndarray | None = None
     unlabeled: Views | None = None
-    notes: tuple[str, ...] = ()
-    checksums: Mapping[str, str] = field(default_factory=dict)
-    gaps: Mapping[str, str] = field(default_factory=dict)
-    reading: Mapping[str, Any] = field(default_factory=dict)
-    unlabeled_groups: np.ndarray | None = None
-    ungrouped: str = ""
-    part: str = ""
-    warnings: tuple[str, ...] = ()
-    unranked: str = ""
-    reader: Callable[..., tuple[Views, Mapping[str, Any], Mapping[str, str]]] | None = None
+    unlabeled_groups: np.ndarray | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         given = as_views(self.views)
@@ -82,10 +59,6 @@ class Dataset:
                     rows, index = len(self.unlabeled or ()), unlabeled_index
                 values = as_row_values(in_order(index, values, name), rows, name)
                 object.__setattr__(self, name, values)
-
-    def __getstate__(self) -> dict[str, Any]:
-        """A worker reads no new rows, and so need not import the plugin that does."""
-        return {**vars(self), "reader": None}
 
     def __len__(self) -> int:
         return len(self.views)
