@@ -121,8 +121,7 @@ def metrics() -> str:
 def keys(model: type[BaseModel], prefix: str = "") -> list[tuple[str, str, str]]:
     rows = []
     for name, field in model.model_fields.items():
-        default = field.default[0] if name == "metrics" else field.default
-        default = default.use if isinstance(default, schema.Reference) else default
+        default = field.default.use if isinstance(field.default, schema.Entry) else field.default
         shown = "" if default in (None, "", [], {}, ()) else f"`{profiles.as_written(default)}`"
         if field.description:
             rows.append(

@@ -34,7 +34,7 @@ Diagnostic = float | list[float | None] | dict[str, float | None] | None
 
 
 @dataclass(frozen=True)
-class Altered:
+class ConditionOutcome:
     """What became of a cell's model on test rows that a condition altered.
 
     `filled` says that it was given training means in place of absent views.
@@ -78,7 +78,7 @@ class Outcome:
     predict_seconds: float | None = None
     fits: int | None = None
     diagnostics: dict[str, Diagnostic] = field(default_factory=dict)
-    altered: tuple[Altered, ...] = ()
+    altered: tuple[ConditionOutcome, ...] = ()
     scored_by: str = ""
     metric_warnings: tuple[str, ...] = ()
     batch_dependent: bool = False
@@ -87,7 +87,9 @@ class Outcome:
         """The status and scores under a condition. A cell that has none there keeps its status."""
         if at == UNALTERED or self.status != "ok":
             return self
-        found = next((each for each in self.altered if each.at == at), Altered(at, "skipped"))
+        found = next(
+            (each for each in self.altered if each.at == at), ConditionOutcome(at, "skipped")
+        )
         return Outcome(found.status, scores=found.scores)
 
 
@@ -116,7 +118,7 @@ class Cell:
     """One data set x learner x training size x split, and the key that its outcome is under.
 
     `train_rows` counts the labelled training rows, and `test_rows` the rows that are scored.
-    The cells of a data set that could not be had have 0 for both.
+    The cells of a data set that was not available have 0 for both.
     """
 
     dataset: str
@@ -148,7 +150,7 @@ class Citation:
         *others, last = [author.split(",")[0] for author in self.authors]
         names = f"{', '.join(others)} & {last}" if others else last
         place = ", ".join(filter(None, [f"{self.venue} {self.volume}".strip(), self.pages]))
-        doi = self.doi and f"doi:{self.doi}"
+        doi = f"doi:{self.doi}" if self.doi else ""
         parts = filter(None, [f"{names} ({self.year})", self.title, place, doi])
         return " ".join(part if part.endswith((".", "?", "!")) else f"{part}." for part in parts)
 
@@ -196,7 +198,7 @@ class DatasetRecord:
     """A data set as the run saw it.
 
     `classes` gives each class's rows, and `views` each view's columns after the generators in
-    `pipeline`. For a data set that could not be had, `unavailable` says why, and `files` says,
+    `pipeline`. For a data set that was not available, `unavailable` says why, and `files` says,
     for each file name, where a person can get it. `part`, `warnings` and `unranked` are as in
     `Dataset`. After the generators, `kinds` has the views that are not plain features, and
     `absent` counts the rows that lack each view. `filled` names the learners that were given

@@ -9,7 +9,7 @@ from mvbench.analysis.across import Ranking
 from mvbench.analysis.comparisons import baseline_among
 from mvbench.analysis.leaderboard import Leaderboard, make_leaderboard
 from mvbench.analysis.problems import Problem, brief_sentences, find_problems
-from mvbench.analysis.samples import Summary, Tested
+from mvbench.analysis.samples import CellResults, Summary
 from mvbench.analysis.settings import DatasetComparison, settings_of
 from mvbench.analysis.sweeps import Sweep, SweepFinder
 from mvbench.analysis.tuning import Budget, Choices, TuningTally
@@ -60,7 +60,7 @@ class Findings:
     """Everything that a report says.
 
     `baseline` is None where all pairs are compared. `counts` gives the cells of every status.
-    `problems` leaves out the data sets that could not be had: their records say why.
+    `problems` leaves out the data sets that were not available: their records say why.
     """
 
     study: Study
@@ -201,8 +201,10 @@ def gather_findings(
         ablations: dict[tuple[str, str], dict[str, Summary]] = {}
         for size, block in blocks[record.name].items():
             own = [entry for entry in block if entry[0].learner not in apart]
-            tested = Tested(task, own, store)
-            ablated = Tested(task, (entry for entry in block if entry[0].learner in apart), store)
+            tested = CellResults(task, own, store)
+            ablated = CellResults(
+                task, (entry for entry in block if entry[0].learner in apart), store
+            )
             ablations |= {(size, m.name): ablated.sample(m).summaries() for m in study.metrics}
             if own:
                 settings += settings_of(study, baseline, tested)
@@ -218,9 +220,16 @@ def gather_findings(
     leads = [(r.train_size, r.ranking) for r in rankings if r.metric == study.metrics[0]]
     by_name, swept = {each.record.name: each.settings for each in datasets}, sweeps.sweeps()
     return Findings(
-        *(study, baseline, tuple(datasets), problems, counts, rankings),
-        *(tuple(tuning.choices()), tuple(tuning.budgets()), swept),
-        make_leaderboard(study, baseline, by_name, swept, leads),
+        study=study,
+        baseline=baseline,
+        datasets=tuple(datasets),
+        problems=problems,
+        counts=counts,
+        rankings=rankings,
+        tuning=tuple(tuning.choices()),
+        budgets=tuple(tuning.budgets()),
+        sweeps=swept,
+        leaderboard=make_leaderboard(study, baseline, by_name, swept, leads),
     )
 
 

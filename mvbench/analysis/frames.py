@@ -21,7 +21,8 @@ def scores_frame(findings: Findings, cells: Sequence[tuple[Cell, Outcome]]) -> p
     rows = [
         (
             *place_of(cell),
-            *(outcome.status, outcome.reason),
+            outcome.status,
+            outcome.reason,
             *map(outcome.scores.get, metrics),
             json.dumps(outcome.params, ensure_ascii=False),
             outcome.fit_seconds,
@@ -50,15 +51,14 @@ def summary_frame(findings: Findings) -> pd.DataFrame:
 
 def comparisons_frame(findings: Findings) -> pd.DataFrame:
     """A row per comparison, by the default test and then by each further one."""
-    rows = [
-        (
-            *(dataset.record.name, setting.train_size, setting.metric.name),
-            *(c.a, c.b, c.test, c.difference, c.low, c.high, c.p, c.p_adjusted),
-        )
-        for dataset in findings.datasets
-        for setting in dataset.settings
-        for c in setting.comparisons + setting.further
-    ]
+    rows = []
+    for dataset in findings.datasets:
+        for setting in dataset.settings:
+            place = dataset.record.name, setting.train_size, setting.metric.name
+            for c in setting.comparisons + setting.further:
+                rows.append(
+                    (*place, c.a, c.b, c.test, c.difference, c.low, c.high, c.p, c.p_adjusted)
+                )
     floats = ["difference", "low", "high", "p", "p_adjusted"]
     columns = ["dataset", "train_size", "metric", "a", "b", "test", *floats]
     return frame_of(findings, rows, columns, floats=floats)
@@ -104,24 +104,14 @@ def sweeps_frame(findings: Findings) -> pd.DataFrame:
     rows = []
     for sweep in findings.sweeps:
         for step in sweep.steps:
+            level = sweep.kind, sweep.name, step.level, step.setting.metric.name
             for learner, summary in step.setting.summaries.items():
-                c, where = step.changes.get(learner), (sweep.kind, sweep.name, step.level)
-                change = (
-                    (c.difference, c.low, c.high, c.p_adjusted, c.verdict) if c else (None,) * 5
-                )
-                rows.append(
-                    (
-                        *(
-                            sweep.dataset,
-                            learner,
-                            sweep.train_size,
-                            *where,
-                            step.setting.metric.name,
-                        ),
-                        *(summary.mean, summary.std, *step.intervals.get(learner, (None, None))),
-                        *change,
-                    )
-                )
+                place = sweep.dataset, learner, sweep.train_size
+                low, high = step.intervals.get(learner, (None, None))
+                change: tuple[Any, ...] = (None,) * 5
+                if c := step.changes.get(learner):
+                    change = c.difference, c.low, c.high, c.p_adjusted, c.verdict
+                rows.append((*place, *level, summary.mean, summary.std, low, high, *change))
     floats = ["mean", "std", "low", "high", "change", "change_low", "change_high", "p_adjusted"]
     columns = [*PLACE[:3], "kind", "sweep", "level", "metric", *floats, "verdict"]
     return frame_of(findings, rows, columns, floats)

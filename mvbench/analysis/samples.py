@@ -85,7 +85,7 @@ class Sample:
         return found
 
 
-class Tested:
+class CellResults:
     """The cells of one data set and training size, each read once, under the condition `at`.
 
     `unpooled` says that a split lacks a class, and that the run did not get to score the pools.

@@ -11,7 +11,7 @@ from mvbench.analysis.comparisons import (
     pairs_of,
     tied_with,
 )
-from mvbench.analysis.samples import Sample, Summary, Tested
+from mvbench.analysis.samples import CellResults, Sample, Summary
 from mvbench.analysis.significance.two_way import is_fixed_cohort
 from mvbench.records import Baseline, MetricRecord, Study
 
@@ -46,7 +46,7 @@ class DatasetComparison:
     timed_out: tuple[str, ...] = ()
 
 
-def settings_of(study: Study, baseline: Baseline, tested: Tested) -> list[DatasetComparison]:
+def settings_of(study: Study, baseline: Baseline, tested: CellResults) -> list[DatasetComparison]:
     """The comparison by each metric."""
     single_class = tested.single_class_splits()
     limited = study.suite.get("protocol", {}).get("timeout")

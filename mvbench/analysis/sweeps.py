@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from mvbench.analysis.comparisons import Comparison, compare, default_test
-from mvbench.analysis.samples import Sample, Tested
+from mvbench.analysis.samples import CellResults, Sample
 from mvbench.analysis.settings import DatasetComparison, setting_of
 from mvbench.records import (
     Baseline,
@@ -91,8 +91,8 @@ class SweepFinder:
         self,
         record: DatasetRecord,
         block: Sequence[tuple[Cell, Outcome]],
-        tested: Tested,
-        ablated: Tested,
+        tested: CellResults,
+        ablated: CellResults,
     ) -> None:
         """`tested` has the `block` of the suite's own learners, and `ablated` their ablations."""
         study = self._study
@@ -136,13 +136,15 @@ class SweepFinder:
         for line, parameter in dict.fromkeys((v.line, v.parameter) for v in record.conditions):
             levels = {UNALTERED_LEVEL: _whole(unaltered, set(record.filled))}
             for variant in (each for each in record.conditions if each.line == line):
-                sample = Tested(
+                sample = CellResults(
                     task_named(self._study.task), block, self._store, variant.at
                 ).sample(unaltered.metric)
                 levels[variant.level or "altered"] = _whole(sample, filled[variant.at])
             yield line, parameter, levels
 
-    def _ablation(self, record: DatasetRecord, whole: Sample, ablated: Tested) -> dict[str, _Level]:
+    def _ablation(
+        self, record: DatasetRecord, whole: Sample, ablated: CellResults
+    ) -> dict[str, _Level]:
         levels, sample = _levels(), ablated.sample(whole.metric)
         variants = {each.name: each.variant for each in self._study.ablations}
         for name in sample.statuses:
@@ -168,8 +170,11 @@ class SweepFinder:
         alpha, changes = self._study.alpha, _changes(samples, self._study.alpha)
         steps = (
             Step(
-                *(text, setting_of(sample, baseline, alpha), _intervals(sample, alpha)),
-                *(changes[text], frozenset(levels[text].filled)),
+                level=text,
+                setting=setting_of(sample, baseline, alpha),
+                intervals=_intervals(sample, alpha),
+                changes=changes[text],
+                filled=frozenset(levels[text].filled),
             )
             for text, sample in samples.items()
         )

@@ -57,7 +57,9 @@ def rank_on_records(
         controls=controls,
         last=[(name, learner) for name in behind for at, learner in last if at in behind[name]],
     )
-    return ranking and replace(
+    if ranking is None:
+        return None
+    return replace(
         ranking,
         notes=(*notes, *ranking.notes),
         omissions=(*notes, *ranking.omissions),

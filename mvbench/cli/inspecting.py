@@ -44,15 +44,16 @@ def inspect(registry: Registry, target: str, settings: list[str]) -> None:
         data = spec.make(**params)
         CLASSIFICATION.check_targets(data)
     except InputError as error:
-        how = "\nTo give a key here, add --param KEY=VALUE." * (spec.any_file and "'" in str(error))
-        raise InputError(f"{error}{how}") from None
+        if spec.any_file and "'" in str(error):  # The message quotes a key.
+            raise InputError(f"{error}\nTo give a key here, add --param KEY=VALUE.") from None
+        raise
     except Exception as error:
         owner = registry.owner(spec)
         tell(str(Fault.of(error, owner.name if owner else "")))
         raise SystemExit(1) from None
     _describe(target, data)
     entry |= {"use": spec.name, "params": as_plain({**params, **data.reading})}
-    relative = " Paths in it are relative to the suite's file." * spec.any_file
+    relative = " Paths in it are relative to the suite's file." if spec.any_file else ""
     print(f"\nThe entry for a suite.{relative}\n\ndatasets:")
     written = [entry if entry["params"] else spec.name]
     text = as_yaml(written)
@@ -71,13 +72,13 @@ def _describe(name: str, data: Dataset) -> None:
     """Print a data set's views, classes and audit. A leak goes to standard error too."""
     classes = CLASSIFICATION.class_sizes(data)
     facts = [f"{len(data):,} rows", f"{len(classes)} classes"]
-    for count, what in (
-        (data.unlabeled and len(data.unlabeled), "more rows without a label"),
-        (data.groups is not None and len(np.unique(data.groups)), "groups"),
-        (data.folds is not None and len(np.unique(data.folds)), "folds"),
-        (data.views.edges is not None and len(data.views.edges), "edges"),
-    ):
-        facts += [f"{count:,} {what}"] if count else []
+    if data.unlabeled:
+        facts.append(f"{len(data.unlabeled):,} more rows without a label")
+    for what, values in {"groups": data.groups, "folds": data.folds}.items():
+        if values is not None:
+            facts.append(f"{len(np.unique(values)):,} {what}")
+    if data.views.edges is not None and len(data.views.edges):
+        facts.append(f"{len(data.views.edges):,} edges")
     print(f"{name}: {', '.join(facts)}\n")
     headers = ["view", "columns", "stored", "lowest", "highest", "missing"]
     rows = [_view_row(data.views, at) for at in range(data.views.n_views)]

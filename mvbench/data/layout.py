@@ -81,4 +81,5 @@ def _order(
 
 
 def _shown(names: Sequence[str]) -> str:
-    return ", ".join(map(repr, names[:_NAMES_SHOWN])) + ", ..." * (len(names) > _NAMES_SHOWN)
+    shown = ", ".join(map(repr, names[:_NAMES_SHOWN]))
+    return f"{shown}, ..." if len(names) > _NAMES_SHOWN else shown

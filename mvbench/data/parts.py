@@ -18,8 +18,8 @@ KINDS = ("features", "kernel", "text", "kernel-features")
 def as_kinds(kinds: Any, names: list[str]) -> list[str]:
     """A kind for each view, from one for all, a list, or a mapping from some views' names."""
     if isinstance(kinds, Mapping):
-        for name in kinds.keys() - set(names):
-            raise InputError(f"kinds: no view named '{name}'. {suggest(str(name), names)}")
+        if unknown := [str(name) for name in kinds if name not in names]:
+            raise InputError(f"kinds: no view named '{unknown[0]}'. {suggest(unknown[0], names)}")
         kinds = [kinds.get(name, "features") for name in names]
     elif kinds is None or isinstance(kinds, str):
         kinds = [kinds or "features"] * len(names)
@@ -89,7 +89,7 @@ def as_matrix(array: Any, name: str) -> Matrix:
         try:
             matrix = np.asarray(array, dtype=np.float64, order="C")
         except (TypeError, ValueError) as error:
-            hint = ". For strings, say kinds='text'." * ("string" in str(error))
+            hint = ". For strings, say kinds='text'." if "string" in str(error) else ""
             raise InputError(f"view '{name}' is not a matrix of numbers: {error}{hint}") from None
     if matrix.ndim != 2 or matrix.shape[1] == 0:
         raise InputError(

@@ -183,20 +183,16 @@ class Views:
         return np.array(self.densified().concatenated(), dtype=dtype, copy=copy)
 
     def __repr__(self) -> str:
-        views = ", ".join(
-            f"{name}: {kind if kind in _CONVERTERS else width}{' sparse' * sparse.issparse(array)}"
-            + f" ({absent} absent)" * bool(absent)
-            for name, array, kind, width, absent in zip(
-                self.names,
-                self.arrays,
-                self.kinds,
-                self.widths,
-                (~self.present).sum(0),
-                strict=True,
-            )
-        )
+        views = []
+        for at, name in enumerate(self.names):
+            text = f"{name}: {self.kinds[at] if self.kinds[at] in _CONVERTERS else self.widths[at]}"
+            if sparse.issparse(self.arrays[at]):
+                text += " sparse"
+            if absent := np.sum(~self.present[:, at]):
+                text += f" ({absent} absent)"
+            views.append(text)
         edges = "" if self.edges is None else f"; {len(self.edges)} edges"
-        return f"Views({len(self)} rows; {views}{edges})"
+        return f"Views({len(self)} rows; {', '.join(views)}{edges})"
 
     def replace(self, **changes: Any) -> "Views":
         """These views with other values for some of the parameters. The rest is kept."""
@@ -299,10 +295,10 @@ class Views:
 
     def check_numeric(self) -> None:
         """Raise Unsuitable if a view is text."""
-        for at in self.of_kind("text"):
+        if texts := self.of_kind("text"):
             raise Unsuitable(
-                f"view '{self.names[at]}' is text, and features are needed. Make them before "
-                "any other step, as in views: [tfidf]."
+                f"view '{self.names[texts[0]]}' is text, and features are needed. Make them "
+                "before any other step, as in views: [tfidf]."
             )
 
     def check_finite(self, row_numbers: np.ndarray | None = None, allow_nan: bool = False) -> None:

@@ -17,7 +17,7 @@ from mvbench.evaluation.recipe import Recipe
 from mvbench.evaluation.scoring import Scorer
 from mvbench.evaluation.tuning import Tuner
 from mvbench.evaluation.view_cache import FitGenerators, fit_generators
-from mvbench.records import Altered, Level, Outcome, Predictions, Trial
+from mvbench.records import ConditionOutcome, Level, Outcome, Predictions, Trial
 
 Result = tuple[Outcome, Predictions | None]
 
@@ -79,7 +79,9 @@ def _predict(
     return outcome, replace(unaltered.predictions, altered=under)
 
 
-def _under_conditions(predictor: Predictor) -> tuple[list[Altered], dict[Level, Predictions]]:
+def _under_conditions(
+    predictor: Predictor,
+) -> tuple[list[ConditionOutcome], dict[Level, Predictions]]:
     """A failure under a condition costs that condition alone."""
     altered, under = [], {}
     for condition in predictor.recipe.conditions:
@@ -88,9 +90,9 @@ def _under_conditions(predictor: Predictor) -> tuple[list[Altered], dict[Level, 
             with running(predictor.recipe.learner):
                 predicted = predictor.predict(condition)
             under[at] = predicted.predictions
-            altered.append(Altered(at, filled=predicted.filled))
+            altered.append(ConditionOutcome(at, filled=predicted.filled))
         except Exception as error:
             lost = outcome_of(error)
             warnings.warn(f"no prediction under '{condition.name}': {lost.reason}", stacklevel=1)
-            altered.append(Altered(at, lost.status))
+            altered.append(ConditionOutcome(at, lost.status))
     return altered, under

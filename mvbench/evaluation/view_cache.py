@@ -54,7 +54,8 @@ class ViewCache:
                 fitted = fit_generators(steps, dataset, rows, seed)
             told, room = [each.message for each in caught], _MOST_BYTES
             room -= sum(len(each) for each, _ in self._kept.values())
-            pickled = _pickled((fitted, fitted.train), room * (_global_random_state() == before))
+            repeatable = _global_random_state() == before
+            pickled = _pickled((fitted, fitted.train), room) if repeatable else b""
         for message in told:
             warnings.warn(message, stacklevel=1)
         if pickled:

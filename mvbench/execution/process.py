@@ -186,7 +186,7 @@ def _take_descendants_along() -> None:
             ["/bin/sh", "-c", "trap '' HUP; read line; kill -s KILL 0"], stdin=subprocess.PIPE
         )
         # A forked child must not hold the input open. The hook also keeps `guard` alive.
-        os.register_at_fork(after_in_child=lambda: guard.stdin and guard.stdin.close())
+        os.register_at_fork(after_in_child=lambda: guard.stdin.close() if guard.stdin else None)
 
 
 def _end_with(parent: int) -> None:

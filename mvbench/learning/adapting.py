@@ -67,10 +67,11 @@ class Adapter:
 
 def check_trainable(train: Views) -> None:
     """Raise Unsuitable if no training row has one of the views."""
-    for at in () if train.is_complete else np.flatnonzero(~train.present.any(axis=0)):
+    lacking = np.flatnonzero(~train.present.any(axis=0))
+    if lacking.size and not train.is_complete:
         raise Unsuitable(
-            f"view '{train.names[at]}' is absent from all {len(train)} training rows, so nothing "
-            "can be learnt of it. Leave it out, or train on more rows."
+            f"view '{train.names[lacking[0]]}' is absent from all {len(train)} training rows, so "
+            "nothing can be learnt of it. Leave it out, or train on more rows."
         )
 
 

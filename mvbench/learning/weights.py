@@ -24,7 +24,8 @@ def as_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
         raise InputError(f"sample_weight must hold numbers: {error}") from None
     if weights.shape != (n_rows,):
         raise InputError(f"the views have {n_rows} rows but sample_weight has {weights.shape}.")
-    for row in np.flatnonzero(~np.isfinite(weights) | (weights < 0))[:1]:
+    if (bad := ~np.isfinite(weights) | (weights < 0)).any():
+        row = bad.argmax()
         raise InputError(
             f"sample_weight is {weights[row]:g} at row {row} (counting from 0). A weight must be "
             "finite and at least 0."

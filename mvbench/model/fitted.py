@@ -109,8 +109,8 @@ class Model:
             if not self._takes_nan:
                 made.check_finite()
         except Exception:  # Missing values are the likelier cause, and have a clearer message.
-            for message in rows.gaps.values():
-                raise InputError(message) from None
+            if rows.gaps:
+                raise InputError(next(iter(rows.gaps.values()))) from None
             views.check_finite()
             raise
         if filled:

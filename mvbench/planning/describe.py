@@ -34,8 +34,6 @@ from mvbench.suite.lookup import name_of
 from mvbench.suite.sweeps import SweptCondition
 from mvbench.tasks import Task
 
-_FILLED = "The view generators were given training means in place of absent views."
-
 
 def dataset(
     task: Task,
@@ -50,7 +48,6 @@ def dataset(
     facts: dict[str, Any] = {}
     if data is not None:
         views = data.views if views is None else views
-        lost = not data.views.is_complete and views.names != data.views.names and views.is_complete
         facts = {
             "rows": len(data),
             "groups": None if data.groups is None else len(np.unique(data.groups)),
@@ -59,7 +56,7 @@ def dataset(
             "kinds": {
                 n: k for n, k in zip(views.names, views.kinds, strict=True) if k != "features"
             },
-            "notes": (*data.notes, *_split_notes(data, splits), *[_FILLED] * lost),
+            "notes": (*data.notes, *_notes(data, views, splits)),
             "part": data.part,
             "warnings": tuple(data.warnings),
             "unranked": data.unranked,
@@ -79,8 +76,8 @@ def dataset(
     )
 
 
-def _split_notes(data: Dataset, splits: Sequence[Partition]) -> Iterator[str]:
-    """What the splits undo of the data set's own structure."""
+def _notes(data: Dataset, views: Views, splits: Sequence[Partition]) -> Iterator[str]:
+    """What the splits and the generated views undo of the data set's own structure."""
     cohort = Rows.of(data).test_cohort
     if cohort is not None and any(cohort[rows.train].any() for rows in splits):
         yield (
@@ -92,6 +89,8 @@ def _split_notes(data: Dataset, splits: Sequence[Partition]) -> Iterator[str]:
         role[splits[0].train], role[splits[0].test] = 1, 2
         if cut := int((role[edges[:, 0]] != role[edges[:, 1]]).sum()):
             yield f"The first split cuts {cut:,} of its {len(edges):,} edges, which go unused."
+    if views.is_complete and not data.views.is_complete and views.names != data.views.names:
+        yield "The view generators were given training means in place of absent views."
 
 
 def study(
@@ -104,7 +103,7 @@ def study(
     """The record of a run, with the data sets and learners that have cells in it."""
     written = suite.written
     dataset_names, learner_names = {c.dataset for c in cells}, {c.learner for c in cells}
-    if not suite.learners:  # No cell then stands for a data set that could not be had.
+    if not suite.learners:  # No cell then stands for a data set that was not available.
         dataset_names |= {record.name for record in datasets if record.unavailable}
     published = None
     if written.published:
@@ -181,18 +180,18 @@ def _resolved(suite: BoundSuite) -> dict[str, Any]:
         "name": suite.name,
         "compare": written.compare.model_dump() | {"baseline": suite.baseline},
         "protocol": {
-            "split": _reference(suite.splitter),
+            "split": _written(suite.splitter),
             "tune": {"use": tuning.method, "params": how},
-            "search": _reference(tuning.search),
-            "metrics": [_reference(metric) for metric in suite.metrics],
+            "search": _written(tuning.search),
+            "metrics": [_written(metric) for metric in suite.metrics],
             "conditions": list(map(_resolved_condition, suite.conditions)),
             "unlabeled": suite.unlabeled,
             "max_unlabeled": written.protocol.max_unlabeled,
             "timeout": written.protocol.timeout,
         },
         "datasets": [
-            _reference(entry)
-            | {"views": [_reference(step) for step in entry.pipeline]}
+            _written(entry)
+            | {"views": [_written(step) for step in entry.pipeline]}
             | {"distinct": entry.distinct, "sample": entry.sample, "positive": entry.positive}
             for entry in suite.datasets
         ],
@@ -201,18 +200,20 @@ def _resolved(suite: BoundSuite) -> dict[str, Any]:
 
 
 def _resolved_learner(entry: BoundLearner) -> dict[str, Any]:
-    grid: Any = entry.grid and {name: written_axis(axis) for name, axis in entry.grid.items()}
-    if grid is None and not callable(entry.spec.grid):
+    grid = None
+    if entry.grid is not None:
+        grid = {name: written_axis(axis) for name, axis in entry.grid.items()}
+    elif not callable(entry.spec.grid):
         grid = {name: axis for name, axis in entry.spec.grid.items() if name not in entry.params}
-    reference = _reference(entry)
+    written = _written(entry)
     # Which defaults a grid that depends on the data leaves in force is not known here.
-    known = entry.params if grid is None else reference["params"]
+    known = entry.params if grid is None else written["params"]
     params = {name: value for name, value in known.items() if name not in (grid or {})}
-    return reference | {
+    return written | {
         "params": params,
         "views": entry.views,
         "grid": grid,
-        "pipeline": [_reference(step) for step in entry.pipeline],
+        "pipeline": [_written(step) for step in entry.pipeline],
         "calibrate": entry.calibrate,
         "sweep": {"views": entry.ablate} if entry.ablate else None,
         "latex": entry.latex,
@@ -221,12 +222,12 @@ def _resolved_learner(entry: BoundLearner) -> dict[str, Any]:
 
 def _resolved_condition(entry: SweptCondition) -> dict[str, Any]:
     if entry.sweep is None:  # A default that is written out would fix the parameter.
-        return _reference(entry) | {"params": entry.params}
+        return _written(entry) | {"params": entry.params}
     params = {name: value for name, value in entry.all_params.items() if name not in entry.sweep}
-    return _reference(entry) | {"params": params, "sweep": entry.sweep}
+    return _written(entry) | {"params": params, "sweep": entry.sweep}
 
 
-def _reference(part: Bound[Any]) -> dict[str, Any]:
+def _written(part: Bound[Any]) -> dict[str, Any]:
     return {"name": part.name, "use": part.spec.name, "params": part.all_params}
 
 

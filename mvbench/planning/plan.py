@@ -82,9 +82,9 @@ class Selection:
             names = [entry.name for entry in entries]
             names += [entry.variant.of for entry in entries if entry.variant]
             names += suite.reference.learners if suite.reference and kind == "learner" else []
-            for name in set(wanted) - set(names):
-                hint = suggest(name, names)
-                raise InputError(f"{suite.source.label} has no {kind} named '{name}'. {hint}")
+            if unknown := [name for name in wanted if name not in names]:
+                hint = suggest(unknown[0], names)
+                raise InputError(f"{suite.source.label} has no {kind} named '{unknown[0]}'. {hint}")
 
     def with_variants(
         self, datasets: Iterable[BoundDataset] = (), learners: Iterable[BoundLearner] = ()

@@ -110,8 +110,8 @@ def _offers(module: object) -> list[tuple[type[Spec], Spec]]:
     manager.add_hookspecs(hookspecs)
     manager.register(module)
     marked = [hook.name for hook in manager.get_hookcallers(module) or ()]
-    for name in set(marked) - set(HOOKS):
-        raise TypeError(f"no hook named '{name}'. {suggest(name, HOOKS)}")
+    if unknown := [name for name in marked if name not in HOOKS]:
+        raise TypeError(f"no hook named '{unknown[0]}'. {suggest(unknown[0], HOOKS)}")
     if not marked:
         raise TypeError("it implements no hook. Mark each with @mvbench.hookimpl.")
     offers = []

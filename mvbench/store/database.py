@@ -151,9 +151,11 @@ class Store:
             if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")):
                 raise self._damaged("its tables cannot be read") from None
             # SQLite reports a quota, and some full disks, as a plain I/O error.
-            hint = ". Is the disk full, or a quota used up?" * name.startswith("SQLITE_IOERR")
+            hint = ""
             if name == "SQLITE_IOERR_LOCK":
                 hint = ". The file system gives no locks: choose a folder on a local disk."
+            elif name.startswith("SQLITE_IOERR"):
+                hint = ". Is the disk full, or a quota used up?"
             raise StoreError(f"{self.path}: {error}{hint}") from error
 
     @contextlib.contextmanager
@@ -247,7 +249,7 @@ class Store:
             with self._db:
                 row = self._db.execute("SELECT json FROM study").fetchone()
                 cells = self._db.execute("SELECT * FROM cells ORDER BY rowid").fetchall()
-            return row and _STUDY.validate_json(check_seal(row[0], repr(cells)))
+            return _STUDY.validate_json(check_seal(row[0], repr(cells))) if row else None
 
     def checked_study(self) -> Study:
         """The current study, for a reader that needs sound tables and a run in them."""

@@ -130,7 +130,7 @@ def _joined(studies: Sequence[Study]) -> Study:
         ablations=tuple({each.name: each for s in studies for each in s.ablations}.values()),
         notes=tuple(dict.fromkeys(notes)),
         against=next(filter(None, (study.against for study in studies)), ""),
-        scored_by=first.scored_by * all(study.scored_by == first.scored_by for study in studies),
+        scored_by=first.scored_by if len({study.scored_by for study in studies}) == 1 else "",
     )
 
 

@@ -44,7 +44,7 @@ class _Index:
 
 
 @dataclass(frozen=True)
-class Entrant:
+class PackedLearner:
     """A learner with its `entry` in the suite, and the `environment` that it ran in.
 
     `filled` names the data sets where it got training means in place of absent views. `rows` has
@@ -74,7 +74,9 @@ class Answer:
         return replace(tested, arrays=tested.arrays | arrays)
 
 
-_ADAPTERS: dict[type, TypeAdapter[Any]] = {kind: TypeAdapter(kind) for kind in (_Index, Entrant)}
+_ADAPTERS: dict[type, TypeAdapter[Any]] = {
+    kind: TypeAdapter(kind) for kind in (_Index, PackedLearner)
+}
 
 
 def rows_digest(rows: StoredRows) -> str:
@@ -98,24 +100,24 @@ class Packed(Reference):
             rows = dict(_rows(index, arrays))
         digests = {name: rows_digest(each) for name, each in rows.items()}
         classes = {record.name: len(record.classes) for record in index.study.datasets}
-        entrants: dict[str, Entrant] = {}
+        learners: dict[str, PackedLearner] = {}
         cells, answers = {}, {}
         for path in sorted(folder.glob("learners/[!.]*.npz"), key=lambda path: path.stem):
-            with _reading(path, Entrant) as (entrant, arrays, digest):
-                if entrants.setdefault(entrant.record.name, entrant) is not entrant:
-                    raise InputError(f"{path}: another file also has '{entrant.record.name}'.")
-                if other := [n for n, own in entrant.rows.items() if own != digests.get(n)]:
+            with _reading(path, PackedLearner) as (learner, arrays, digest):
+                if learners.setdefault(learner.record.name, learner) is not learner:
+                    raise InputError(f"{path}: another file also has '{learner.record.name}'.")
+                if other := [n for n, own in learner.rows.items() if own != digests.get(n)]:
                     raise InputError(
                         f"{path} was run on other rows of '{other[0]}' than {INDEX_NAME}."
                     )
-                if problem := _other_protocol(index.study, entrant):
+                if problem := _other_protocol(index.study, learner):
                     raise InputError(f"{path} does not belong with {INDEX_NAME}: {problem}.")
-                for cell, outcome, answer in _cells(entrant, arrays, rows, classes):
+                for cell, outcome, answer in _cells(learner, arrays, rows, classes):
                     cell = replace(cell, key=digest)
                     cells[cell] = outcome
                     if answer:
                         answers[cell] = answer
-        return cls(folder, _with_learners(index.study, [*entrants.values()]), cells, rows, answers)
+        return cls(folder, _with_learners(index.study, [*learners.values()]), cells, rows, answers)
 
     def check(self, dataset: str, tested: Mapping[SplitName, Predictions]) -> str:
         return ""
@@ -134,14 +136,14 @@ class Packed(Reference):
         return replace(answer.on(task_named(self.study.task), tested), altered=altered)
 
 
-def _other_protocol(study: Study, entrant: Entrant) -> str:
+def _other_protocol(study: Study, learner: PackedLearner) -> str:
     """How a learner's file departs from the protocol, by what it says or by its cells."""
-    if entrant.study and (problem := mismatch(study, entrant.study)):
+    if learner.study and (problem := mismatch(study, learner.study)):
         return problem
     search = study.suite["protocol"].get("search", {})
     budget = search["params"]["trials"] if search.get("use") == "random" else math.inf
     levels = {each.name: {level.at for level in each.conditions} for each in study.datasets}
-    for cell, outcome in entrant.cells:
+    for cell, outcome in learner.cells:
         if len(outcome.trials) > budget:
             return f"it tried {len(outcome.trials)} points, and the protocol allows {budget}"
         if outcome.status == "ok" and {each.at for each in outcome.altered} != levels[cell.dataset]:
@@ -169,10 +171,10 @@ def without_learners(study: Study, datasets: Collection[str]) -> Study:
     return _with_learners(study, [])
 
 
-def learner_file(entrant: Entrant, answers: Iterable[Answer | None]) -> tuple[str, bytes]:
+def learner_file(learner: PackedLearner, answers: Iterable[Answer | None]) -> tuple[str, bytes]:
     """Its name and content, from an answer for each cell."""
     cells, parts = [], {"predicted": [np.zeros(0, int)]}
-    for (cell, outcome), answer in zip(entrant.cells, answers, strict=True):
+    for (cell, outcome), answer in zip(learner.cells, answers, strict=True):
         cells.append((replace(cell, key=" ".join(answer.columns) if answer else ""), outcome))
         if answer:
             for name, array in {"predicted": answer.predicted, **answer.columns}.items():
@@ -180,11 +182,11 @@ def learner_file(entrant: Entrant, answers: Iterable[Answer | None]) -> tuple[st
     arrays = {name: np.concatenate(each) for name, each in parts.items()}
     if (predicted := arrays["predicted"]).dtype.kind == "i":
         arrays["predicted"] = predicted.astype(np.min_scalar_type(predicted.max(initial=0)))
-    name = entrant.record.name
+    name = learner.record.name
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,60}", name):  # Some file systems ignore case.
         digest = hashlib.sha256(name.encode()).hexdigest()[:8]
         name = "-".join([*re.findall(r"[a-z0-9]+", name.lower()[:50]), digest])
-    return f"learners/{name}.npz", _file(replace(entrant, cells=cells), arrays)
+    return f"learners/{name}.npz", _file(replace(learner, cells=cells), arrays)
 
 
 def _rows(index: _Index, arrays: _Arrays) -> Iterator[tuple[str, StoredRows]]:
@@ -196,14 +198,17 @@ def _rows(index: _Index, arrays: _Arrays) -> Iterator[tuple[str, StoredRows]]:
 
 
 def _cells(
-    entrant: Entrant, arrays: _Arrays, rows: Mapping[str, StoredRows], classes: Mapping[str, int]
+    learner: PackedLearner,
+    arrays: _Arrays,
+    rows: Mapping[str, StoredRows],
+    classes: Mapping[str, int],
 ) -> Iterator[tuple[Cell, Outcome, Answer | None]]:
     def take(name: str, *shape: int) -> np.ndarray:
         part, arrays[name] = np.split(arrays[name], [shape[0] * shape[1]])
         return part.reshape(shape)
 
-    for cell, outcome in entrant.cells:
-        if cell.learner != entrant.record.name or cell.dataset not in entrant.rows:
+    for cell, outcome in learner.cells:
+        if cell.learner != learner.record.name or cell.dataset not in learner.rows:
             raise ValueError("a cell is not this learner's")
         answer, width = None, classes[cell.dataset]
         if outcome.status == "ok":
@@ -217,15 +222,15 @@ def _cells(
         yield cell, outcome, answer
 
 
-def _with_learners(study: Study, entrants: Sequence[Entrant]) -> Study:
+def _with_learners(study: Study, learners: Sequence[PackedLearner]) -> Study:
     def filled(dataset: str) -> tuple[str, ...]:
-        return tuple(each.record.name for each in entrants if dataset in each.filled)
+        return tuple(each.record.name for each in learners if dataset in each.filled)
 
     return replace(
         study,
-        suite=study.suite | {"learners": [each.entry for each in entrants]},
+        suite=study.suite | {"learners": [each.entry for each in learners]},
         # A label in LaTeX is code, and a pack may be a stranger's.
-        learners=tuple(replace(each.record, latex="") for each in entrants),
+        learners=tuple(replace(each.record, latex="") for each in learners),
         datasets=tuple(replace(each, filled=filled(each.name)) for each in study.datasets),
     )
 

@@ -17,8 +17,8 @@ from mvbench.store.differences import mismatch
 from mvbench.store.packed import (
     INDEX_NAME,
     Answer,
-    Entrant,
     Packed,
+    PackedLearner,
     index_file,
     learner_file,
     rows_digest,
@@ -80,8 +80,9 @@ def _target(run: Reference, out: Path) -> Reference:
 
 def _chosen(run: Reference, names: Collection[str]) -> list[LearnerRecord]:
     own = {each.name: each for each in run.study.learners if not each.stored}
-    for name in set(names) - own.keys():
-        raise InputError(f"{run.folder} fitted no learner named '{name}'. {suggest(name, own)}")
+    if unknown := [name for name in names if name not in own]:
+        hint = suggest(unknown[0], own)
+        raise InputError(f"{run.folder} fitted no learner named '{unknown[0]}'. {hint}")
     if not own:
         raise InputError(f"{run.folder} has only stored learners, so there is nothing to pack.")
     for cell, outcome in run.cells.items():
@@ -135,7 +136,7 @@ def _learner_file(
 ) -> tuple[str, bytes]:
     cells = [(c, o) for c, o in run.cells.items() if c.learner == record.name and c.dataset in rows]
     names = list(dict.fromkeys(cell.dataset for cell, _ in cells))
-    entrant = Entrant(
+    learner = PackedLearner(
         record,
         next(each for each in run.study.suite["learners"] if each["name"] == record.name),
         run.study.environment,
@@ -153,7 +154,7 @@ def _learner_file(
                     own = tested[name][cell.train_size, cell.split]
                     finished[cell] = scorers[name].task.aligned([read(cell, own), own])[0]
             answers |= answers_of(finished, run.cells, scorers[name])
-    return learner_file(entrant, (answers.get(cell) for cell, _ in cells))
+    return learner_file(learner, (answers.get(cell) for cell, _ in cells))
 
 
 def _shareable(outcome: Outcome) -> Outcome:

@@ -17,10 +17,7 @@ def inherit(
     written: schema.Suite, source: Source, reference: Reference
 ) -> tuple[schema.Suite, Source]:
     """The suite with the reference's seed, protocol, data sets, notes and choice of tests."""
-    if keys := sorted({"task", "seed", "protocol"} & written.model_fields_set):
-        raise source.error(
-            (keys[0],), f"with 'against', '{keys[0]}' is the reference's. Remove it."
-        )
+    _check_unset({"task", "seed", "protocol"} & written.model_fields_set, source)
     stored, had = reference.study.suite, {r.name for r in reference.study.datasets if r.rows}
     entries = {entry["name"]: entry for entry in stored["datasets"] if entry["name"] in had}
     datasets = [_restated(*each, entries, source) for each in enumerate(written.datasets)]
@@ -33,7 +30,7 @@ def inherit(
         "compare": compare | written.compare.model_dump(exclude_unset=True),
         "notes": [*written.notes, *reference.study.notes],
     }
-    source = replace(source, inherited=("protocol", *["datasets"] * (not datasets)))
+    source = replace(source, inherited=("protocol",) if datasets else ("protocol", "datasets"))
     parsed = schema.parse(taken | {"against": written.against}, source)
     return written.model_copy(update={key: getattr(parsed, key) for key in taken}), source
 
@@ -74,10 +71,14 @@ def _restated(
     if name not in entries:
         problem = f"the reference has no data set named '{name}'. {suggest(name, entries)}"
         raise source.error(("datasets", at), problem)
-    for key in entry.model_fields_set - {"use", "name", "params"}:
-        problem = f"with 'against', '{key}' is the reference's. Remove it."
-        raise source.error(("datasets", at, key), problem)
+    _check_unset(entry.model_fields_set - {"use", "name", "params"}, source, "datasets", at)
     stored = entries[name]
     if isinstance(entry.use, str) and entry.use in (name, stored["use"]):
         return stored | {"params": stored["params"] | entry.params}
     return stored | {"use": entry.use, "params": entry.params}
+
+
+def _check_unset(keys: set[str], source: Source, *where: str | int) -> None:
+    if keys:
+        problem = f"with 'against', '{min(keys)}' is the reference's. Remove it."
+        raise source.error((*where, min(keys)), problem)

@@ -24,10 +24,8 @@ from mvbench.tasks import Task, task_named
 
 MAX_CELLS = 2_000_000
 _TUNINGS = {"cv": ["folds"], "holdout": ["share"], "half-test": [], "none": []}
-_CELL_COLUMNS = (
-    *("dataset", "learner", "train_size", "split", "status", "reason"),
-    *("params", "fit_seconds", "warnings"),
-)
+_PLACE_COLUMNS = ["dataset", "learner", "train_size", "split"]
+_CELL_COLUMNS = [*_PLACE_COLUMNS, "status", "reason", "params", "fit_seconds", "warnings"]
 
 
 @dataclass(frozen=True)
@@ -89,14 +87,14 @@ class _Binder:
             for at, entry in enumerate(written.datasets)
             for each in entries.datasets(entry, ("datasets", at))
         ]
-        learners = _with_one_reference(
+        learners = _with_one_whole_learner(
             with_stored_scaling(each, self.reference)
             for at, entry in enumerate(written.learners)
             for each in entries.learners(entry, ("learners", at), tuning)
         )
         metrics = [
             entries.bind(MetricSpec, entry, ("protocol", "metrics", at))
-            for at, entry in enumerate(protocol.metrics or [schema.Reference(use=self.task.metric)])
+            for at, entry in enumerate(protocol.metrics or [schema.Entry(use=self.task.metric)])
         ]
         conditions = [
             entries.condition(entry, ("protocol", "conditions", at))
@@ -105,8 +103,9 @@ class _Binder:
         for parts in (datasets, learners, metrics, conditions):
             self._check_distinct(parts)
         check_new_names(learners, self.reference, self.source)
+        taken = [*_CELL_COLUMNS, "condition", "level"] if conditions else _CELL_COLUMNS
         for metric in metrics:
-            if metric.name in (*_CELL_COLUMNS, *("condition", "level") * bool(conditions)):
+            if metric.name in taken:
                 message = f"results.csv already has a column '{metric.name}'. Use another 'name'."
                 raise self.source.error(metric.where, message)
         baseline = self._baseline(learners)
@@ -132,7 +131,7 @@ class _Binder:
         )
 
     def _splitter(self, pairings: int) -> Bound[SplitterSpec]:
-        entry = self.written.protocol.split or schema.Reference(use=self.task.splitter)
+        entry = self.written.protocol.split or schema.Entry(use=self.task.splitter)
         bound = self.entries.bind(SplitterSpec, entry, ("protocol", "split"))
         n_splits = bound.spec.n_splits
         if n_splits and (cells := pairings * n_splits(**bound.all_params)) > MAX_CELLS:
@@ -140,15 +139,15 @@ class _Binder:
             raise self.source.error(bound.where, problem)
         return bound
 
-    def _tuning(self, entry: schema.Reference) -> Tuning:
+    def _tuning(self, entry: schema.Entry) -> Tuning:
         with self.source.blame("protocol", "tune"):
             if not isinstance(entry.use, str) or entry.use not in _TUNINGS:
                 raise InputError(f"no tuning named '{entry.use}'. {suggest(entry.use, _TUNINGS)}")
             if entry.params and not _TUNINGS[entry.use]:
                 raise InputError(f"'{entry.use}' takes no parameters.")
-            for name in entry.params.keys() - _TUNINGS[entry.use]:
-                hint = suggest(name, _TUNINGS[entry.use])
-                raise ParameterError(name, f"no parameter named '{name}'. {hint}")
+            if unknown := [name for name in entry.params if name not in _TUNINGS[entry.use]]:
+                hint = suggest(unknown[0], _TUNINGS[entry.use])
+                raise ParameterError(unknown[0], f"no parameter named '{unknown[0]}'. {hint}")
             check_parameters(Tuning, entry.params, supplied=2)
         search = self.entries.bind(SearchSpec, self.written.protocol.search, ("protocol", "search"))
         return Tuning(entry.use, search, **entry.params)
@@ -230,7 +229,7 @@ def _not_in_suite(kind: str, name: str, names: list[str]) -> str:
     return f"the suite has no {kind} named '{name}'. {suggest(name, names)}"
 
 
-def _with_one_reference(learners: Iterable[BoundLearner]) -> list[BoundLearner]:
+def _with_one_whole_learner(learners: Iterable[BoundLearner]) -> list[BoundLearner]:
     """An ablation is compared with its learner on all views, which the suite may also list."""
 
     def setup(each: BoundLearner) -> Any:

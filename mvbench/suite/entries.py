@@ -46,7 +46,7 @@ class EntryBinder:
     warnings: list[str]
 
     def bind(
-        self, kind: type[S], entry: schema.Reference, where: Where, varied: Axes | None = None
+        self, kind: type[S], entry: schema.Entry, where: Where, varied: Axes | None = None
     ) -> Bound[S]:
         """An entry whose parameters suit its spec, at every value of the `varied` ones."""
         bound = self._unchecked(kind, entry, where)
@@ -55,7 +55,7 @@ class EntryBinder:
                 check_parameters(bound.spec.make, entry.params | point, bound.spec.supplied)
         return bound
 
-    def _unchecked(self, kind: type[S], entry: schema.Reference, where: Where) -> Bound[S]:
+    def _unchecked(self, kind: type[S], entry: schema.Entry, where: Where) -> Bound[S]:
         with self.source.blame(*where, "use"):
             spec = spec_of(kind, entry.use, self.registry)
         return Bound(spec, entry.params, self.registry.owner(spec), entry.name or spec.name, where)

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
-from mvbench.suite.schema import OneOrMore, Reference, Suite
+from mvbench.suite.schema import Entry, OneOrMore, Suite
 
 
 def suite_schema() -> dict[str, Any]:
@@ -26,7 +26,7 @@ class _WithShorthand(GenerateJsonSchema):
     def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
         """A reference may be a bare name."""
         mapping = super().model_schema(schema)
-        if not issubclass(schema["cls"], Reference):
+        if not issubclass(schema["cls"], Entry):
             return mapping
         about = {key: mapping.pop(key) for key in ("title", "description") if key in mapping}
         return about | _either({"type": "string", "minLength": 1}, mapping)

@@ -26,7 +26,7 @@ def spec_of(kind: type[S], thing: Any, registry: Registry) -> S:
         return _estimator_spec(kind, thing, registry)
     if callable(thing):
         return kind(getattr(thing, "__name__", type(thing).__name__), thing)
-    pair = " Give features with their labels: Dataset(X, y)." * (kind is DatasetSpec)
+    pair = " Give features with their labels: Dataset(X, y)." if kind is DatasetSpec else ""
     raise InputError(f"expected the name of a {kind.kind}, not a {type(thing).__name__}.{pair}")
 
 

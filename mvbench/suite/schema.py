@@ -84,7 +84,7 @@ class Section(BaseModel):
         return data
 
 
-class Reference(Section):
+class Entry(Section):
     """Something that a plugin offers: a bare name, or `use` with `params`."""
 
     use: Thing = Field(description="The name that `mvbench list` shows.")
@@ -93,10 +93,10 @@ class Reference(Section):
 
     @classmethod
     def _spelt_out(cls, data: Any) -> Any:
-        return data if isinstance(data, dict | list | Reference | None) else {"use": data}
+        return data if isinstance(data, dict | list | Entry | None) else {"use": data}
 
 
-class Swept(Reference):
+class Swept(Entry):
     """Something that may be run at several values of its parameters."""
 
     sweep: dict[str, Any] | None = Field(
@@ -106,7 +106,7 @@ class Swept(Reference):
     )
 
 
-class DatasetEntry(Reference):
+class DatasetEntry(Entry):
     """A data set, and how its views are made."""
 
     views: Annotated[list[Swept], OneOrMore] = Field(
@@ -139,7 +139,7 @@ class LearnerEntry(Swept):
         "random search `{uniform: [a, b]}` or `{log-uniform: [a, b]}`. "
         "Default: the learner's own grid, less what `params` fixes. `{}` is no tuning.",
     )
-    pipeline: Annotated[list[Reference], OneOrMore] = Field(
+    pipeline: Annotated[list[Entry], OneOrMore] = Field(
         [],
         description="View generators of its own, after the data set's and after `views`. Their "
         "parameters are tuned or swept as `name__parameter`.",
@@ -155,19 +155,17 @@ class LearnerEntry(Swept):
 class Protocol(Section):
     """How rows are split, parameters are chosen and predictions are scored."""
 
-    split: Reference | None = Field(
-        None, description="The splitter. Default: the task's, `random`."
-    )
-    tune: Reference = Field(
-        Reference(use="cv"),
+    split: Entry | None = Field(None, description="The splitter. Default: the task's, `random`.")
+    tune: Entry = Field(
+        Entry(use="cv"),
         description="`cv` (with the parameter `folds`), `holdout` (with `share`), `half-test` or "
         "`none`.",
     )
-    search: Reference = Field(
-        Reference(use="grid"),
+    search: Entry = Field(
+        Entry(use="grid"),
         description="Which points are tried: `grid`, or `random` (with the parameter `trials`).",
     )
-    metrics: Annotated[list[Reference], Field(min_length=1), OneOrMore] = Field(
+    metrics: Annotated[list[Entry], Field(min_length=1), OneOrMore] = Field(
         [], description="What to score. Tuning goes by the first. Default: the task's, `accuracy`."
     )
     conditions: Annotated[list[Swept], OneOrMore] = Field(

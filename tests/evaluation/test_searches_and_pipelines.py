@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 
 from mvbench import Dataset, LearnerSpec, Views
 from mvbench.evaluation import tuning
+from mvbench.tasks.classes import calibration
 
 RNG = np.random.default_rng(0)
 Y = np.arange(160) % 2
@@ -42,8 +43,8 @@ def folds(monkeypatch):
 
         return record
 
-    for name in ("tuning_folds", "calibration_folds"):
-        monkeypatch.setattr(tuning, name, recording(getattr(tuning, name)))
+    for module, name in [(tuning, "tuning_folds"), (calibration, "calibration_folds")]:
+        monkeypatch.setattr(module, name, recording(getattr(module, name)))
     return drawn
 
 

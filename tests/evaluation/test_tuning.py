@@ -121,7 +121,7 @@ def test_groups_are_never_divided_between_roles(suite):
 
 def test_a_nested_random_state_is_derived_from_the_seed(suite, compute):
     def predicted(seed):
-        return compute(suite(["wrapper"]) | {"seed": seed})[0][2].predicted.tolist()
+        return compute(suite(["wrapper"]) | {"seed": seed})[0][2].arrays["predicted"].tolist()
 
     assert predicted(1) == predicted(1) != predicted(2)
 

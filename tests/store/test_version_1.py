@@ -40,7 +40,7 @@ def test_a_version_1_store_reports(old, cli):
 def contents(folder):
     with Store(folder) as store:
         cells = list(store.cells())
-        return store.study(), cells, store.predictions(cells[0][0].key).predicted.tolist()
+        return store.study(), cells, store.predictions(cells[0][0].key).arrays["predicted"].tolist()
 
 
 def version(folder):

@@ -6,7 +6,7 @@ from pydantic import ValidationError
 
 from mvbench.suite.json_schema import suite_schema
 from mvbench.suite.lookup import shipped_suites
-from mvbench.suite.schema import Reference, Section, Suite
+from mvbench.suite.schema import Entry, Section, Suite
 from mvbench.suite.source import read_yaml
 
 LEAST = {"datasets": ["ionosphere"], "learners": ["mvmed"]}
@@ -18,7 +18,7 @@ def validator():
 
 
 def uses(value):
-    if isinstance(value, Reference):
+    if isinstance(value, Entry):
         yield value.use
     if isinstance(value, Section):
         value = [item for _, item in value]

@@ -82,14 +82,14 @@ def _values(choices: Choices) -> str:
 
 
 def problem_blocks(findings: Findings) -> Iterator[Block]:
-    """Data sets that could not be had, and cells that failed, were skipped or warned."""
+    """Data sets that were not available, and cells that failed, were skipped or warned."""
     missing = [dataset.record for dataset in findings.datasets if dataset.record.unavailable]
     if missing or findings.problems or findings.unaltered:
         yield Heading("Failures, skips and warnings")
     yield from (Paragraph(without_folders(sentence)) for sentence in findings.unaltered)
     for record in missing:
         why = without_folders(record.unavailable)
-        yield Paragraph(f"{record.name} was skipped, because the data could not be had: {why}")
+        yield Paragraph(f"{record.name} was skipped, since the data is not available: {why}")
         if record.files:
             yield Paragraph("Put these files in the folder that MVBENCH_DATA names, and run again:")
             yield Bullets([f"{name}: {source}" for name, source in record.files.items()])

@@ -166,8 +166,12 @@ def _test_tables(findings: Findings, group: SweepGroup) -> Iterator[Table]:
     ):
         rows = [
             [
-                *(title, about, unit.difference(c.difference), unit.interval(c.low, c.high)),
-                *(wording.p_value(c.p_adjusted), VERDICTS[c.verdict].format(a=name)),
+                title,
+                about,
+                unit.difference(c.difference),
+                unit.interval(c.low, c.high),
+                wording.p_value(c.p_adjusted),
+                VERDICTS[c.verdict].format(a=name),
             ]
             for title, about, name, c in tests
         ]

@@ -125,7 +125,8 @@ class ClassifierOutputs(ClassOutputs, ModelOutputs):
         found = self._by_class("decision_function")
         if found is None and (found := self._by_class("predict_proba")) is not None:
             found = np.log(found + _LEAST_PROBABILITY)
-            found -= found.mean(axis=1, keepdims=True) * (len(self.classes) == 2)
+            if len(self.classes) == 2:
+                found -= found.mean(axis=1, keepdims=True)
         if found is None or not np.isfinite(found).all():
             raise ValueError("calibration needs finite scores, with one column per class")
         return found
@@ -157,7 +158,7 @@ class ClassifierOutputs(ClassOutputs, ModelOutputs):
             return None
         shape, found = (len(self._views), len(self.classes)), self._answer(method).astype(float)
         if found.shape in (shape[:1], (shape[0], 1)):
-            found = np.column_stack([(method == "predict_proba") - found, found])
+            found = np.column_stack([1 - found if method == "predict_proba" else -found, found])
         if found.shape != shape:
             return None
         check_scores(found, self._views)

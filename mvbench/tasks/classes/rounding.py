@@ -16,7 +16,7 @@ def rounded(probabilities: np.ndarray) -> np.ndarray:
 
 def restored(codes: np.ndarray) -> np.ndarray:
     """Probabilities whose rows sum to 1."""
-    P = np.exp(-_FINEST * np.expm1(codes / _STEPS)) * (codes != _ZERO)
+    P = np.where(codes == _ZERO, 0, np.exp(-_FINEST * np.expm1(codes / _STEPS)))
     return P / P.sum(axis=1, keepdims=True)
 
 
