@@ -308,7 +308,7 @@ def compare(
 ) -> None:
     """Rank learners across data sets, from a table of scores made elsewhere."""
     from mvbench.cli import comparing
-    from mvbench.io.score_table.reading import Choices
+    from mvbench.score_table.reading import Choices
 
     choices = Choices(metric, datasets or (), learners or (), keep or (), ignore or (), sheet)
     comparing.compare(scores, choices, lower_is_better, baseline=baseline, alpha=alpha, out=out)

@@ -9,12 +9,12 @@ import pandas as pd
 from mvbench.analysis.across import Ranking, rank_learners
 from mvbench.cli.messages import tell
 from mvbench.errors import InputError, suggest
-from mvbench.io.score_table.reading import Choices, read_scores
 from mvbench.report.blocks import Block, Bullets, Heading, Paragraph
 from mvbench.report.figures import ranking_figure
 from mvbench.report.folder import OutputFolder
 from mvbench.report.formats import csv_text, markdown, terminal
 from mvbench.report.sections.rankings import ranking_blocks
+from mvbench.score_table.reading import Choices, read_scores
 from mvbench.wording import counted, listed
 
 _LOWER_IS_BETTER = re.compile(

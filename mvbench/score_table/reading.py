@@ -10,12 +10,12 @@ from statistics import fmean
 import numpy as np
 
 from mvbench.errors import InputError, suggest
-from mvbench.io.score_table import names as words
-from mvbench.io.score_table.columns import Columns
-from mvbench.io.score_table.screening import Role, Screen, is_small, split_measure
 from mvbench.io.tables.numbers import is_number
 from mvbench.io.tables.reading import read_table
 from mvbench.io.tables.table import folded
+from mvbench.score_table import names as words
+from mvbench.score_table.columns import Columns
+from mvbench.score_table.screening import Role, Screen, is_small, split_measure
 
 Entries = list[tuple[str, str, float]]
 """A data set, a learner and a score, which is NaN for a gap."""

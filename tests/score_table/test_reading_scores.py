@@ -1,7 +1,7 @@
 import pytest
 
 from mvbench import InputError
-from mvbench.io.score_table.reading import Choices, read_scores
+from mvbench.score_table.reading import Choices, read_scores
 
 SCORES = {"iris": {"SVM": 0.9, "kNN": 0.8}, "wine": {"SVM": 0.7, "kNN": 0.75}, "ads": {"SVM": 0.5}}
 LONG = "iris,SVM,0.9\niris,kNN,0.8\nwine,SVM,0.7\nwine,kNN,0.75\nads,SVM,0.5\n"

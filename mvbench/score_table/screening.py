@@ -8,9 +8,9 @@ from typing import Literal
 import numpy as np
 
 from mvbench.errors import InputError, suggest
-from mvbench.io.score_table import names as words
-from mvbench.io.score_table.names import plain
 from mvbench.io.tables.table import folded
+from mvbench.score_table import names as words
+from mvbench.score_table.names import plain
 
 Role = Literal["learner", "data set"]
 

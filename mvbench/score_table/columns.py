@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from mvbench.errors import InputError, suggest
-from mvbench.io.score_table import names as words
-from mvbench.io.score_table.names import plain
 from mvbench.io.tables.table import Table, folded
+from mvbench.score_table import names as words
+from mvbench.score_table.names import plain
 
 _MARKS = re.compile(r"\\(textbf|mathbf|underline|bf)\b|\\(?=%)|[*†‡•◦${}]")
 _SPREAD = re.compile(r"(±|\+/?-|\\pm).*|(?<=[\d%])\s*[(\[].*[)\]]$")
