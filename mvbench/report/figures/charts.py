@@ -1,5 +1,6 @@
 """What each kind of figure shows, as plain data. Scores are in the unit of their axis."""
 
+import math
 from dataclasses import dataclass
 
 from mvbench.report.figures.styles import LearnerStyle
@@ -18,11 +19,11 @@ class Curve:
 
 @dataclass(frozen=True)
 class CurvePanel:
-    """A data set's curves. `sizes` are the ascending places of the `ticks` on the axis."""
+    """A data set's curves. `places` are the ascending positions of the `ticks` on the axis."""
 
     title: str
-    size_label: str
-    sizes: tuple[float, ...]
+    x_label: str
+    places: tuple[float, ...]
     ticks: tuple[str, ...]
     curves: tuple[Curve, ...]
 
@@ -38,26 +39,26 @@ class CurveChart:
 
 @dataclass(frozen=True)
 class Difference:
-    """A learner minus the reference. `low` and `high` are NaN if the pair was not tested."""
+    """A learner minus its baseline. `low` and `high` are NaN if the pair was not tested."""
 
     learner: str
     value: float
-    low: float
-    high: float
-    significant: bool
+    low: float = math.nan
+    high: float = math.nan
+    significant: bool = False
 
 
 @dataclass(frozen=True)
 class DifferencePanel:
-    """One setting's differences from the learner called `reference`, or from each one's own.
+    """One setting's differences from the learner called `baseline`, or from each one's own.
 
     The difference of the `straggler` is off the scale, and is written out.
     """
 
     title: str
-    reference: str | None
     differences: tuple[Difference, ...]
-    straggler: str | None
+    baseline: str | None = None
+    straggler: str | None = None
 
 
 @dataclass(frozen=True)
@@ -102,19 +103,11 @@ class TimePanel:
 
 @dataclass(frozen=True)
 class TimeChart:
-    """Scores against the fit time."""
+    """Scores against the fit time. Without a legend, one panel has each name beside its point."""
 
     score_label: str
     legend: tuple[LearnerStyle, ...]
     panels: tuple[TimePanel, ...]
-
-
-@dataclass(frozen=True)
-class CostChart:
-    """Many learners' scores against their fit times, each named beside its point."""
-
-    score_label: str
-    panel: TimePanel
 
 
 @dataclass(frozen=True)
@@ -192,7 +185,6 @@ Chart = (
     | DifferenceChart
     | RankChart
     | TimeChart
-    | CostChart
     | RateChart
     | ConfusionChart
     | DiagnosticChart

@@ -1,18 +1,16 @@
 """What all figures share: their panels' titles and labels, and how many panels make a page."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from typing import TypeVar
 
 from mvbench import wording
 from mvbench.analysis.across import PairwiseTest
 from mvbench.analysis.comparisons import Comparison
-from mvbench.records import DatasetRecord, MetricRecord
+from mvbench.records import DatasetRecord, MetricRecord, Study
 from mvbench.report.figures.charts import Difference
 from mvbench.report.sections.differences import name_with_unit
 
 _Panel = TypeVar("_Panel")
-# Fewer learners than this can be told apart on any scale.
-_CROWD = 8
 # The panels of predictions or diagnostics that a report shows unasked.
 MOST_DATASETS = 12
 
@@ -39,35 +37,28 @@ def heading(record: DatasetRecord) -> str:
 
 
 def only_the_first(most: int, total: int, what: str) -> str:
-    """For the end of a caption, that some things were left out."""
+    """A sentence for a caption, if some things were left out."""
     return f" Only the first {most} of {total} {what} are drawn." if most < total else ""
 
 
 def filled_remark(learners: Iterable[str]) -> str:
-    """For the end of a caption, those that a table would mark for their absent views."""
+    """A sentence for a caption, on the learners whose absent views were filled in."""
     names = wording.listed(list(learners), 8)
     return f" Given the training mean in place of absent views: {names}." if names else ""
-
-
-def straggler(means: Mapping[str, float], metric: MetricRecord) -> str | None:
-    """The worst of a crowd of learners, if it would take over half of a figure's scale."""
-    if len(means) < _CROWD:
-        return None
-    sign = 1 if metric.higher_is_better else -1
-    ranked = sorted((sign * mean, name) for name, mean in means.items())
-    (worst, name), (second, _), *_, (best, _) = ranked
-    return name if second - worst > best - second else None
 
 
 def difference_of(test: Comparison | PairwiseTest, metric: MetricRecord) -> Difference:
     """`a` minus `b`, in the unit that figures show."""
     factor = wording.unit_of(metric).factor
     value, low, high = (factor * each for each in (test.difference, test.low, test.high))
-    return Difference(test.a, value, low, high, test.verdict in ("better", "worse"))
+    return Difference(test.a, value, low, high, significant=test.verdict in ("better", "worse"))
 
 
-def difference_label(metric: MetricRecord, against: str) -> str:
-    label = f"Difference in {metric.name} from {against}"
+def interval_name(study: Study) -> str:
+    return f"{100 * (1 - study.alpha):g}% confidence interval"
+
+
+def with_difference_unit(label: str, metric: MetricRecord) -> str:
     return f"{label} (percentage points)" if metric.percent else label
 
 

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from mvbench import wording
 from mvbench.analysis.across import Ranking
@@ -10,47 +11,53 @@ from mvbench.analysis.findings import Findings
 from mvbench.analysis.settings import DatasetComparison
 from mvbench.records import Baseline, MetricRecord
 from mvbench.report.figures import charts
-from mvbench.report.figures.leaderboard import leaderboard_figures
-from mvbench.report.figures.pages import (
-    difference_label,
-    difference_of,
-    heading,
-    pages,
-    panels_per_page,
-    score_label,
-    straggler,
+from mvbench.report.figures.comparisons import (
+    difference_figures,
+    leaderboard_scores,
+    setting_scores,
+    time_figures,
 )
+from mvbench.report.figures.pages import heading, pages, panels_per_page, score_label
 from mvbench.report.figures.plan import FigurePlan
-from mvbench.report.figures.styles import LearnerStyle, styles_of
+from mvbench.report.figures.styles import Styles, styles_of
 from mvbench.report.figures.sweeps import sweep_figures
 
-_Styles = dict[str, LearnerStyle]
-_Settings = dict[str, list[DatasetComparison]]
 
-# The lines of an interval plot that fit on a page.
-_LINES = 54
+class _SizeAxis(NamedTuple):
+    """A data set's training sizes, in ascending order."""
+
+    label: str
+    places: tuple[float, ...]
+    ticks: tuple[str, ...]
+    settings: list[DatasetComparison]
 
 
 def plan_figures(findings: Findings) -> list[FigurePlan]:
     """The figures that have something to show, for the study's first metric."""
     metric = findings.study.metrics[0]
     styles = styles_of(learner.name for learner in findings.study.learners)
-    settings = {
-        heading(dataset.record): dataset.by(metric)
+    axes = {
+        heading(dataset.record): _size_axis(dataset.by(metric))
         for dataset in findings.datasets
         if any(setting.summaries for setting in dataset.by(metric))
     }
-    board = findings.leaderboard
-    # Those of the leaderboard say it all for one setting, and sum up the times of many.
-    apart = {} if board and sum(map(len, settings.values())) == 1 else settings
-    return [
-        *_learning_curves(settings, metric, styles),
-        *leaderboard_figures(findings, styles),
-        *sweep_figures(findings, styles),
-        *_differences(apart, metric, styles, findings.baseline, findings.study.alpha),
-        *_critical_differences(findings, metric, styles),
-        *_times({} if board else settings, metric, styles),
-    ]
+    every_size, largest_size = [], []
+    for dataset, axis in axes.items():
+        scores = [setting_scores(findings, s, _title(dataset, s, axis)) for s in axis.settings]
+        every_size += scores
+        largest_size.append([each for each in scores if each.means][-1])
+    plans = list(_learning_curves(axes, metric, styles))
+    if board := findings.leaderboard:
+        overall = [leaderboard_scores(findings, board)]
+        plans += difference_figures(findings, overall, styles, board)
+        plans += time_figures(findings, overall, styles, board)
+    plans += sweep_figures(findings, styles)
+    if not board or len(every_size) > 1:  # A leaderboard already shows a single setting.
+        plans += difference_figures(findings, every_size, styles)
+    plans += _critical_differences(findings, metric, styles)
+    if not board:
+        plans += time_figures(findings, largest_size, styles)
+    return plans
 
 
 def ranking_figure(ranking: Ranking, name: str, title: str) -> FigurePlan:
@@ -60,12 +67,12 @@ def ranking_figure(ranking: Ranking, name: str, title: str) -> FigurePlan:
 
 
 def _learning_curves(
-    settings: _Settings, metric: MetricRecord, styles: _Styles
+    axes: dict[str, _SizeAxis], metric: MetricRecord, styles: Styles
 ) -> Iterator[FigurePlan]:
     panels = [
-        _curve_panel(dataset, sized, styles)
-        for dataset, sized in settings.items()
-        if sum(bool(setting.summaries) for setting in sized) > 1
+        _curve_panel(dataset, axis, wording.unit_of(metric).factor, styles)
+        for dataset, axis in axes.items()
+        if sum(bool(setting.summaries) for setting in axis.settings) > 1
     ]
     caption = (
         f"Mean {metric.name} against the training size. A band is one standard deviation over "
@@ -77,84 +84,37 @@ def _learning_curves(
         yield FigurePlan(name, caption, charts.CurveChart(score_label(metric), legend, page))
 
 
-def _curve_panel(
-    dataset: str, settings: list[DatasetComparison], styles: _Styles
-) -> charts.CurvePanel:
-    unit, sizes, ticks, ordered = _size_axis(settings)
-    curves, factor = [], wording.unit_of(settings[0].metric).factor
+def _curve_panel(dataset: str, axis: _SizeAxis, factor: float, styles: Styles) -> charts.CurvePanel:
+    curves = []
     for name, style in styles.items():
-        summaries = [setting.summaries.get(name) for setting in ordered]
+        summaries = [setting.summaries.get(name) for setting in axis.settings]
         if any(summaries):
             means = tuple(factor * s.mean if s else math.nan for s in summaries)
-            lows, highs = (
-                tuple(factor * (s.mean + sign * s.std) if s else math.nan for s in summaries)
-                for sign in (-1, 1)
-            )
-            curves.append(charts.Curve(style, sizes, means, lows, highs))
-    label = f"Training size ({unit})" if unit else "Training size"
-    return charts.CurvePanel(dataset, label, sizes, ticks, tuple(curves))
+            lows = tuple(factor * (s.mean - s.std) if s else math.nan for s in summaries)
+            highs = tuple(factor * (s.mean + s.std) if s else math.nan for s in summaries)
+            curves.append(charts.Curve(style, axis.places, means, lows=lows, highs=highs))
+    return charts.CurvePanel(dataset, axis.label, axis.places, axis.ticks, curves=tuple(curves))
 
 
-def _size_axis(
-    settings: list[DatasetComparison],
-) -> tuple[str, tuple[float, ...], tuple[str, ...], list[DatasetComparison]]:
-    """The sizes' unit, places and labels, and the settings in that order.
-
-    Sizes in different units cannot share a scale, so they are evenly spaced in the suite's order.
-    """
+def _size_axis(settings: list[DatasetComparison]) -> _SizeAxis:
+    """Sizes in different units share no scale, so they are evenly spaced in the suite's order."""
     texts = tuple(wording.train_size(setting.train_size) for setting in settings)
     parts = [found for text in texts if (found := re.fullmatch(r"(\d+\.?\d*) ?(%| \D+|)", text))]
     units = {part[2].strip() or "rows" for part in parts}
     if len(parts) < len(texts) or len(units) > 1:
-        return "", tuple(map(float, range(len(texts)))), texts, settings
+        return _SizeAxis("Training size", tuple(map(float, range(len(texts)))), texts, settings)
     sizes = [float(part[1]) for part in parts]
     order = sorted(range(len(sizes)), key=sizes.__getitem__)
-    ticks = tuple(parts[place][1] for place in order)
-    return units.pop(), tuple(sorted(sizes)), ticks, [settings[place] for place in order]
-
-
-def _differences(
-    settings: _Settings, metric: MetricRecord, styles: _Styles, baseline: Baseline, alpha: float
-) -> Iterator[FigurePlan]:
-    panels, tests = [], set()
-    for dataset, sized in settings.items():
-        for setting in _size_axis(sized)[-1]:
-            reference = None if isinstance(baseline, dict) else baseline or setting.best
-            if differences := tuple(_differences_from(reference, setting)):
-                title = _title(dataset, setting, sized)
-                # Scores say nothing of the scale where each learner has its own baseline.
-                last = _straggler(setting) if reference else None
-                panels.append(charts.DifferencePanel(title, reference, differences, last))
-                tests |= {comparison.test for comparison in setting.comparisons}
-    against = "its baseline" if isinstance(baseline, dict) else baseline or "the best of its panel"
-    better = "right" if metric.higher_is_better else "left"
-    caption = (
-        f"Each learner's {metric.name} minus that of {against}, with the {100 * (1 - alpha):g}% "
-        f"confidence interval of the {' or '.join(sorted(tests))} test; the shaded side, to the "
-        f"{better}, is better. A filled marker is significant after Holm's adjustment. The "
-        "intervals are not adjusted, so that of a hollow marker can miss zero."
+    return _SizeAxis(
+        label=f"Training size ({units.pop()})",
+        places=tuple(sorted(sizes)),
+        ticks=tuple(parts[place][1] for place in order),
+        settings=[settings[place] for place in order],
     )
-    label = difference_label(metric, against)
-    drawn = {difference.learner for panel in panels for difference in panel.differences}
-    drawn |= {panel.reference for panel in panels if panel.reference}
-    rows = tuple(style for name, style in styles.items() if name in drawn and name != baseline)
-    # A panel's title and axis take the room of four lines.
-    for name, page in pages("differences", panels, 3 * max(1, _LINES // (len(rows) + 4))):
-        chart = charts.DifferenceChart(label, metric.higher_is_better, rows, page)
-        yield FigurePlan(name, caption, chart)
-
-
-def _differences_from(
-    reference: str | None, setting: DatasetComparison
-) -> Iterator[charts.Difference]:
-    """Each learner minus `reference`, or without one, every comparison as it stands."""
-    for pair in setting.comparisons:
-        if reference in (None, pair.a, pair.b):
-            yield difference_of(pair.swapped() if pair.a == reference else pair, setting.metric)
 
 
 def _critical_differences(
-    findings: Findings, metric: MetricRecord, styles: _Styles
+    findings: Findings, metric: MetricRecord, styles: Styles
 ) -> Iterator[FigurePlan]:
     rankings = [
         ranked
@@ -170,7 +130,7 @@ def _critical_differences(
         yield _rank_plan(ranked.ranking, name, title, styles)
 
 
-def _rank_plan(ranking: Ranking, name: str, title: str, styles: _Styles) -> FigurePlan:
+def _rank_plan(ranking: Ranking, name: str, title: str, styles: Styles) -> FigurePlan:
     joined = "A bar joins learners that Wilcoxon's test does not tell apart"
     beyond = ""
     if (baseline := ranking.baseline) and len(ranking.mean_ranks) > 2:
@@ -197,40 +157,7 @@ def _rank_plan(ranking: Ranking, name: str, title: str, styles: _Styles) -> Figu
     return FigurePlan(name, caption, charts.RankChart(title, ranks, cliques))
 
 
-def _times(settings: _Settings, metric: MetricRecord, styles: _Styles) -> Iterator[FigurePlan]:
-    panels, untimed, stragglers = [], False, set()
-    for dataset, sized in settings.items():
-        setting = next(each for each in reversed(_size_axis(sized)[-1]) if each.summaries)
-        last = _straggler(setting)
-        shown = {name: each for name, each in setting.summaries.items() if name != last}
-        timings = tuple(
-            charts.Timing(styles[name], seconds, wording.unit_of(metric).factor * summary.mean)
-            for name, summary in shown.items()
-            if (seconds := setting.fit_seconds.get(name, 0)) > 0
-        )
-        if len(timings) > 1:
-            panels.append(charts.TimePanel(_title(dataset, setting, sized), timings))
-            untimed |= len(timings) < len(shown)
-            stragglers |= {last} if last else set()
-    caption = (
-        f"Mean {metric.name} against the fit time of a split, tuning included, on a log scale. "
-        f"The {'upper' if metric.higher_is_better else 'lower'} left is best."
-    )
-    if untimed:
-        caption += " A learner with no measurable fit time is left out."
-    if stragglers:
-        caption += f" Left out where far behind all others: {wording.listed(sorted(stragglers))}."
-    for name, page in pages("accuracy-vs-time", panels, panels_per_page(styles)):
-        drawn = {timing.style for panel in page for timing in panel.timings}
-        legend = tuple(style for style in styles.values() if style in drawn)
-        yield FigurePlan(name, caption, charts.TimeChart(score_label(metric), legend, page))
-
-
-def _straggler(setting: DatasetComparison) -> str | None:
-    return straggler({name: each.mean for name, each in setting.summaries.items()}, setting.metric)
-
-
-def _title(dataset: str, setting: DatasetComparison, sized: list[DatasetComparison]) -> str:
-    if len(sized) == 1:
+def _title(dataset: str, setting: DatasetComparison, axis: _SizeAxis) -> str:
+    if len(axis.settings) == 1:
         return dataset
     return f"{dataset}, training size {wording.train_size(setting.train_size)}"

@@ -23,14 +23,17 @@ class LearnerStyle:
     line: Line
 
 
-def styles_of(learners: Iterable[str]) -> dict[str, LearnerStyle]:
+Styles = dict[str, LearnerStyle]
+
+
+def styles_of(learners: Iterable[str]) -> Styles:
     """A style for each learner, by its place in the list."""
     return {
         name: LearnerStyle(
-            name,
-            _COLOURS[place % len(_COLOURS)],
-            _MARKERS[place % len(_MARKERS)],
-            _LINES[place // len(_COLOURS) % len(_LINES)],
+            name=name,
+            colour=_COLOURS[place % len(_COLOURS)],
+            marker=_MARKERS[place % len(_MARKERS)],
+            line=_LINES[place // len(_COLOURS) % len(_LINES)],
         )
         for place, name in enumerate(learners)
     }

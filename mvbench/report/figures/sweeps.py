@@ -10,19 +10,26 @@ from mvbench import wording
 from mvbench.analysis.findings import Findings
 from mvbench.analysis.sweeps import Sweep
 from mvbench.report.figures import charts
-from mvbench.report.figures.pages import filled_remark, heading, pages, panels_per_page, score_label
+from mvbench.report.figures.pages import (
+    difference_of,
+    filled_remark,
+    heading,
+    interval_name,
+    pages,
+    panels_per_page,
+    score_label,
+    with_difference_unit,
+)
 from mvbench.report.figures.plan import FigurePlan
-from mvbench.report.figures.styles import LearnerStyle
+from mvbench.report.figures.styles import Styles
 from mvbench.report.sections.leaderboard import featured
 from mvbench.report.sections.sweeps import ONE_VIEW, SweepGroup, sweep_groups
 
-_Styles = dict[str, LearnerStyle]
-_NO_INTERVAL = (math.nan, math.nan)
 _CROWD = 10  # More curves than this cannot be told apart.
 _FEATURED = 7
 
 
-def sweep_figures(findings: Findings, styles: _Styles) -> Iterator[FigurePlan]:
+def sweep_figures(findings: Findings, styles: Styles) -> Iterator[FigurePlan]:
     """Curves, or the changes as intervals where the levels are views or other names."""
     stems: set[str] = set()
     for group in sweep_groups(findings):
@@ -31,12 +38,14 @@ def sweep_figures(findings: Findings, styles: _Styles) -> Iterator[FigurePlan]:
             stem += "_"
         stems.add(stem)
         first = group.sweeps[0]
-        named = first.kind == "ablation" or (first.kind == "condition" and not _numbers(first))
-        yield from (_changes if named else _curves)(findings, group, stem, styles)
+        if first.kind == "ablation" or (first.kind == "condition" and not _level_places(first)):
+            yield from _changes(findings, group, stem, styles)
+        else:
+            yield from _curves(findings, group, stem, styles)
 
 
 def _curves(
-    findings: Findings, group: SweepGroup, stem: str, styles: _Styles
+    findings: Findings, group: SweepGroup, stem: str, styles: Styles
 ) -> Iterator[FigurePlan]:
     study, first = findings.study, group.sweeps[0]
     if first.kind == "learner":  # A curve has the style of its first variant.
@@ -49,9 +58,9 @@ def _curves(
         styles = {name: styles[name] for name in featured(findings, board, _FEATURED)}
     panels = [_curve_panel(findings, group, sweep, styles) for sweep in group.sweeps]
     caption = (
-        f"{group.title}: mean {study.metrics[0].name}. A band is the {100 * (1 - study.alpha):g}% "
-        "confidence interval of that mean. Learners share their rows, so two whose bands overlap "
-        "may still differ significantly: the table says."
+        f"{group.title}: mean {study.metrics[0].name}. A band is the {interval_name(study)} "
+        "of that mean. Learners share their rows, so two whose bands overlap may still differ "
+        "significantly: the table says."
     )
     if any(name not in styles for sweep in group.sweeps for name in sweep.learners):
         caption += f" Only {len(styles)} learners are drawn."
@@ -66,7 +75,7 @@ def _filled(group: SweepGroup) -> set[str]:
     return {name for _, step in group.steps() for name in step.filled}
 
 
-def _numbers(sweep: Sweep) -> list[float]:
+def _level_places(sweep: Sweep) -> list[float]:
     """The levels' places on a scale, or none. Unaltered rows are at 0, before rising levels."""
     altered = sweep.kind == "condition"
     levels = [wording.level_value(step.level) for step in sweep.steps]
@@ -80,73 +89,69 @@ def _numbers(sweep: Sweep) -> list[float]:
 
 
 def _curve_panel(
-    findings: Findings, group: SweepGroup, sweep: Sweep, styles: _Styles
+    findings: Findings, group: SweepGroup, sweep: Sweep, styles: Styles
 ) -> charts.CurvePanel:
-    places = _numbers(sweep) or list(map(float, range(len(sweep.steps))))
+    places = _level_places(sweep) or list(map(float, range(len(sweep.steps))))
     steps = sorted(zip(places, sweep.steps, strict=True), key=lambda pair: pair[0])
-    metric, curves = findings.study.metrics[0], []
-    factor = wording.unit_of(metric).factor
+    factor = wording.unit_of(findings.study.metrics[0]).factor
+    curves = []
     for name in filter(styles.get, sweep.learners):
-        points = [
-            (place, *(factor * x for x in (found.mean, *step.intervals.get(name, _NO_INTERVAL))))
-            for place, step in steps
-            if (found := step.setting.summaries.get(name))
-        ]
-        if points:
-            curves.append(charts.Curve(styles[name], *zip(*points, strict=True)))
+        if scored := [(place, step) for place, step in steps if name in step.setting.summaries]:
+            bands = [step.intervals.get(name, (math.nan, math.nan)) for _, step in scored]
+            curve = charts.Curve(
+                style=styles[name],
+                places=tuple(place for place, _ in scored),
+                means=tuple(factor * step.setting.summaries[name].mean for _, step in scored),
+                lows=tuple(factor * low for low, _ in bands),
+                highs=tuple(factor * high for _, high in bands),
+            )
+            curves.append(curve)
     altered = sweep.kind == "condition"
-    ticks = ["none" if altered and step is sweep.steps[0] else step.level for _, step in steps]
+    ticks = tuple("none" if altered and step is sweep.steps[0] else step.level for _, step in steps)
     label = f"{sweep.name}: {sweep.parameter}" if altered else sweep.parameter
     title = _title(findings, group, sweep)
-    return charts.CurvePanel(title, label, tuple(sorted(places)), tuple(ticks), tuple(curves))
+    return charts.CurvePanel(title, label, tuple(sorted(places)), ticks, curves=tuple(curves))
 
 
 def _changes(
-    findings: Findings, group: SweepGroup, stem: str, styles: _Styles
+    findings: Findings, group: SweepGroup, stem: str, styles: Styles
 ) -> Iterator[FigurePlan]:
-    metric, alpha = findings.study.metrics[0], findings.study.alpha
-    factor = wording.unit_of(metric).factor
+    metric = findings.study.metrics[0]
     by_levels: dict[tuple[str, ...], list[charts.DifferencePanel]] = defaultdict(list)
     for sweep in group.sweeps:
         for name in sweep.learners:
             changes = tuple(
-                charts.Difference(
-                    *(step.level, factor * c.difference, factor * c.low, factor * c.high),
-                    significant=c.verdict in ("better", "worse"),
-                )
+                replace(difference_of(step.changes[name], metric), learner=step.level)
                 for step in sweep.steps
-                if (c := step.changes.get(name))
+                if name in step.changes
             )
             if changes:
                 title = f"{name} on {_title(findings, group, sweep)}"
                 levels = tuple(step.level for step in sweep.steps[1:])
-                by_levels[levels].append(charts.DifferencePanel(title, None, changes, None))
-    label = f"{metric.name} minus that {group.reference}"
-    if metric.percent:
-        label += " (percentage points)"
+                by_levels[levels].append(charts.DifferencePanel(title, changes))
+    label = with_difference_unit(f"{metric.name} minus that {group.reference}", metric)
     caption = (
         f"{group.title}: each learner's {metric.name} minus its own {group.reference}, with the "
-        f"{100 * (1 - alpha):g}% confidence interval. A filled marker is significant after Holm's "
-        "adjustment."
+        f"{interval_name(findings.study)}. A filled marker is significant after Holm's adjustment."
     )
     if group.sweeps[0].kind == "ablation":
         caption += f" {ONE_VIEW}"
     caption += filled_remark(sorted(_filled(group)))
-    plain = next(iter(styles.values()))
-    sheets = [
+    style = next(iter(styles.values()))
+    paged = [
         charts.DifferenceChart(
-            label, metric.higher_is_better, tuple(replace(plain, name=n) for n in levels), page
+            label, metric.higher_is_better, tuple(replace(style, name=n) for n in levels), page
         )
         for levels, panels in by_levels.items()
         for _, page in pages(stem, panels, 9)
     ]
-    for name, (chart,) in pages(stem, sheets, 1):
+    for name, (chart,) in pages(stem, paged, 1):
         yield FigurePlan(name, caption, chart)
 
 
 def _title(findings: Findings, group: SweepGroup, sweep: Sweep) -> str:
-    """The place, with any warning of a leak."""
+    """The data set and training size, with any warning of a leak."""
     for record in findings.study.datasets:
-        if sweep.dataset in (record.name, record.variant and record.variant.line):
+        if sweep.dataset in (record.name, record.variant.line if record.variant else None):
             return group.place(sweep) + heading(record).removeprefix(record.name)
     return group.place(sweep)

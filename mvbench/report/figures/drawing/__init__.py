@@ -1,7 +1,7 @@
 """Charts as matplotlib figures and as files. Nothing here uses pyplot or the user's settings."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import matplotlib.style
@@ -13,8 +13,17 @@ from mvbench.report.figures.drawing.differences import draw_differences
 from mvbench.report.figures.drawing.lettering import SIZE, families_for
 from mvbench.report.figures.drawing.predictions import draw_confusions, draw_diagnostic, draw_rates
 from mvbench.report.figures.drawing.ranks import draw_ranks
-from mvbench.report.figures.drawing.times import draw_costs, draw_times
+from mvbench.report.figures.drawing.times import draw_times
 
+_DRAWERS: dict[type, Callable[..., Figure]] = {
+    charts.CurveChart: draw_curves,
+    charts.DifferenceChart: draw_differences,
+    charts.RankChart: draw_ranks,
+    charts.TimeChart: draw_times,
+    charts.RateChart: draw_rates,
+    charts.ConfusionChart: draw_confusions,
+    charts.DiagnosticChart: draw_diagnostic,
+}
 _STYLE = {
     "axes.axisbelow": True,
     "axes.edgecolor": "0.3",
@@ -47,23 +56,7 @@ _STYLE = {
 def drawn(chart: charts.Chart) -> Iterator[Figure]:
     """The chart's figure. Use it within the block, since matplotlib reads its settings late."""
     with matplotlib.style.context(["default", _STYLE, {"font.family": families_for(repr(chart))}]):
-        match chart:
-            case charts.CurveChart():
-                yield draw_curves(chart)
-            case charts.DifferenceChart():
-                yield draw_differences(chart)
-            case charts.RankChart():
-                yield draw_ranks(chart)
-            case charts.TimeChart():
-                yield draw_times(chart)
-            case charts.CostChart():
-                yield draw_costs(chart)
-            case charts.RateChart():
-                yield draw_rates(chart)
-            case charts.ConfusionChart():
-                yield draw_confusions(chart)
-            case charts.DiagnosticChart():
-                yield draw_diagnostic(chart)
+        yield _DRAWERS[type(chart)](chart)
 
 
 def render(chart: charts.Chart) -> dict[str, bytes]:

@@ -17,19 +17,17 @@ def draw_curves(chart: CurveChart) -> Figure:
         # Many bands would add up to a dark patch that hides the lines.
         alpha = min(0.15, max(0.05, 0.7 / len(panel.curves)))
         for curve in panel.curves:
-            style, band = curve.style, (curve.places, curve.lows, curve.highs)
+            style, x = curve.style, curve.places
             if np.isfinite(curve.lows).any():
-                axes.fill_between(*band, color=style.colour, alpha=alpha, lw=0)
-            axes.plot(
-                curve.places, curve.means, ls=style.line, label=style.name, **marker_of(style)
-            )
-        _size_axis(axes, panel)
+                axes.fill_between(x, curve.lows, curve.highs, color=style.colour, alpha=alpha, lw=0)
+            axes.plot(x, curve.means, ls=style.line, label=style.name, **marker_of(style))
+        _x_axis(axes, panel)
     return figure
 
 
-def _size_axis(axes: Axes, panel: CurvePanel) -> None:
-    """Mark the sizes, on a log scale if they multiply, and label those that have room."""
-    places, label = np.array(panel.sizes), panel.size_label
+def _x_axis(axes: Axes, panel: CurvePanel) -> None:
+    """Mark the places, on a log scale if they multiply, and label those that have room."""
+    places, label = np.array(panel.places), panel.x_label
     if len(places) > 2 and places[0] > 0 and places[-1] >= 8 * places[0]:
         logs = np.log(places)
         if np.diff(logs).min() / np.ptp(logs) > np.diff(places).min() / np.ptp(places):
@@ -47,7 +45,7 @@ def _size_axis(axes: Axes, panel: CurvePanel) -> None:
         labels.append(text if fits else "")
         if fits:
             taken = centre + width(text) / 2 + 0.04
-    axes.set_xticks(panel.sizes, labels)
+    axes.set_xticks(panel.places, labels)
     if shifted:
         axes.get_xticklabels()[-1].set_horizontalalignment("right")
     axes.set_xlabel(wrapped(label, room + 0.4))

@@ -1,4 +1,4 @@
-"""Differences from a reference, with their confidence intervals."""
+"""Differences from a baseline, with their confidence intervals."""
 
 import math
 
@@ -90,7 +90,7 @@ def _draw_panel(
             axes.text(
                 -pad / 4 if on_left else pad / 4,
                 y,
-                "best" if style.name == panel.reference else "no result",
+                "best" if style.name == panel.baseline else "no result",
                 color="0.4",
                 ha="right" if on_left else "left",
                 va="center",
@@ -102,5 +102,8 @@ def _write_off_scale(axes: Axes, difference: Difference, y: float, *, tested: bo
     text = f"{difference.value:+.{1 if abs(difference.value) >= 1 else 3}f}".replace("-", "−")
     if tested and not difference.significant:
         text += " (n.s.)"
-    x, side, text = (0, "left", f"← {text}") if difference.value < 0 else (1, "right", f"{text} →")
+    if difference.value < 0:
+        x, side, text = 0, "left", f"← {text}"
+    else:
+        x, side, text = 1, "right", f"{text} →"
     axes.text(x, y, text, transform=axes.get_yaxis_transform(), color="0.4", ha=side, va="center")

@@ -3,6 +3,7 @@
 Matplotlib's layout engines would draw every figure several more times, for each format.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -114,7 +115,7 @@ def score_grid(
 def _legend_columns(names: list[str], beside: float) -> list[list[str]]:
     """The names in the fewest rows that fit, shared among columns as matplotlib does it."""
     for rows in range(1, len(names) + 1):
-        places = np.array_split(range(len(names)), -(-len(names) // rows))
+        places = np.array_split(range(len(names)), math.ceil(len(names) / rows))
         stacks = [[names[place] for place in column] for column in places]
         if sum(max(map(width, stack)) + beside for stack in stacks) < WIDTH - 2 * MARGIN:
             break

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.transforms import Bbox
 
-from mvbench.report.figures.charts import CostChart, TimeChart
+from mvbench.report.figures.charts import TimeChart, TimePanel
 from mvbench.report.figures.drawing.layout import marker_of, panel_grid, round_ticks, score_grid
 from mvbench.report.figures.drawing.lettering import height, width, wrapped
 
@@ -19,38 +19,37 @@ _SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1))
 
 def draw_times(chart: TimeChart) -> Figure:
     """A panel per data set, and a point per learner."""
+    if not chart.legend:
+        return _draw_with_names(chart.panels[0], chart.score_label)
     titles = [panel.title for panel in chart.panels]
     figure, grid = score_grid(titles, chart.score_label, chart.legend, lines=False)
     for axes, panel in zip(grid, chart.panels, strict=True):
-        _time_axis(axes, [timing.seconds for timing in panel.timings])
-        axes.margins(y=0.1)
-        for timing in panel.timings:
-            style = timing.style
-            axes.plot(timing.seconds, timing.score, label=style.name, **marker_of(style))
+        _draw_points(axes, panel, margin=0.1)
     return figure
 
 
-def draw_costs(chart: CostChart) -> Figure:
-    """One panel. Each name takes the nearest place that is free."""
-    timings = chart.panel.timings
-    figure, [axes] = panel_grid([chart.panel.title], left=0.65, gap=0, tall=4.2, below=0.48)
-    _time_axis(axes, [timing.seconds for timing in timings])
-    for timing in timings:
+def _draw_points(axes: Axes, panel: TimePanel, margin: float) -> None:
+    _time_axis(axes, [timing.seconds for timing in panel.timings])
+    axes.margins(y=margin)
+    for timing in panel.timings:
         axes.plot(timing.seconds, timing.score, label=timing.style.name, **marker_of(timing.style))
-    axes.margins(y=0.08)
+
+
+def _draw_with_names(panel: TimePanel, score_label: str) -> Figure:
+    """Each name takes the nearest place that is free."""
+    figure, [axes] = panel_grid([panel.title], left=0.65, gap=0, tall=4.2, below=0.48)
+    _draw_points(axes, panel, margin=0.08)
     axes.autoscale_view(scalex=False)
     axes.yaxis.set_major_locator(round_ticks(8))
     axes.grid(axis="y")
-    axes.set_ylabel(wrapped(chart.score_label, 4.2))
+    axes.set_ylabel(wrapped(score_label, 4.2))
     inches = figure.dpi_scale_trans
-    points = (axes.transData - inches).transform(
-        [(timing.seconds, timing.score) for timing in timings]
-    )
+    points = (axes.transData - inches).transform([(t.seconds, t.score) for t in panel.timings])
     frame = axes.bbox.transformed(inches.inverted())
     taken = [_box(point, 0.07, 0.07) for point in points]
-    for timing, point in zip(timings, points, strict=True):
+    for timing, point in zip(panel.timings, points, strict=True):
         name = wrapped(timing.style.name, 1.6)
-        gap, box = _free_place(point, width(name), height([name]), taken, frame)
+        gap, box = _free_place(point, name, taken, frame)
         taken.append(box)
         x, y = box.get_points().mean(axis=0)
         axes.text(x, y, name, transform=inches, ha="center", va="center")
@@ -64,10 +63,9 @@ def _box(centre: np.ndarray, wide: float, tall: float) -> Bbox:
     return Bbox.from_bounds(centre[0] - wide / 2, centre[1] - tall / 2, wide, tall)
 
 
-def _free_place(
-    point: np.ndarray, wide: float, tall: float, taken: list[Bbox], frame: Bbox
-) -> tuple[float, Bbox]:
-    """A name's distance from its point, and its box, in inches. Failing all, the first tried."""
+def _free_place(point: np.ndarray, name: str, taken: list[Bbox], frame: Bbox) -> tuple[float, Bbox]:
+    """A name's distance from its point, and its box, in inches. If none is free, the first."""
+    wide, tall = width(name), height([name])
     places = []
     for gap, (x, y) in itertools.product(_GAPS, _SIDES):
         reach = gap / math.hypot(x, y)
