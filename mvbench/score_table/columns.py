@@ -10,8 +10,8 @@ import numpy as np
 
 from mvbench.errors import InputError, suggest
 from mvbench.io.tables.table import Table, folded
-from mvbench.score_table import names as words
-from mvbench.score_table.names import plain
+from mvbench.score_table import words
+from mvbench.score_table.words import plain
 
 _MARKS = re.compile(r"\\(textbf|mathbf|underline|bf)\b|\\(?=%)|[*†‡•◦${}]")
 _SPREAD = re.compile(r"(±|\+/?-|\\pm).*|(?<=[\d%])\s*[(\[].*[)\]]$")
@@ -30,8 +30,8 @@ class Columns:
         bare = replace(table, cells=np.array(cells, table.cells.dtype).reshape(table.cells.shape))
         values, is_text = zip(*map(bare.numbers, range(table.width)), strict=True)
         self.values, self.is_text = np.column_stack(values), np.column_stack(is_text)
-        cut = table.cells[np.isfinite(self.values) & (bare.cells != table.cells)].tolist()
-        self.notes = [f"Spreads and marks, as in '{cell}', were left out." for cell in cut[:1]]
+        trimmed = table.cells[np.isfinite(self.values) & (bare.cells != table.cells)].tolist()
+        self.notes = [f"Spreads and marks, as in '{trimmed[0]}', were left out."] if trimmed else []
 
     def find(self, name: str) -> int:
         """The column with this heading, or at this position."""
@@ -43,36 +43,37 @@ class Columns:
         raise InputError(f"{self.table.source} has no column '{name}'. {suggest(name, known)}")
 
     def find_all(self, names: Sequence[str]) -> list[int]:
-        """The columns that `flag` would give these names, if there are any."""
+        """The columns with these headings, or at these positions if they have no heading."""
         unnamed = [at for at in self.table.find("") if str(at) in names]
         return self.table.find(*names) + unnamed
 
-    def flag(self, column: int) -> str:
-        """The column as a flag would name it."""
+    def argument(self, column: int) -> str:
+        """The column as it is written on the command line."""
         return shlex.quote(self.headings[column] or str(column))
 
     def headed(self, pattern: re.Pattern[str], among: Sequence[int]) -> list[int]:
-        """Those whose heading matches. A corner such as `Method \\ Data` names the rows first."""
+        """The columns whose heading matches. Of `Method \\ Data`, only the first part counts."""
         corners = (re.split(r"[\\/]", self.headings[at])[0] for at in among)
         return [at for at, c in zip(among, corners, strict=True) if pattern.fullmatch(plain(c))]
 
-    def is_worded(self, column: int) -> bool:
+    def is_textual(self, column: int) -> bool:
         return bool(self.is_text[:, column].sum() > np.isfinite(self.values[:, column]).sum())
 
     def can_name(self, column: int) -> bool:
         """Whether it holds words or whole numbers."""
-        return self.is_worded(column) or not (self.values[:, column] % 1 > 0).any()
+        return self.is_textual(column) or not (self.values[:, column] % 1 > 0).any()
 
-    def naming(self, among: Sequence[int]) -> list[int]:
-        """The one that tells the most rows apart, words before numbers; or none."""
+    def best_for_names(self, among: Sequence[int]) -> list[int]:
+        """At most one column: that which tells the most rows apart, words before numbers."""
         able = [at for at in among if self.can_name(at)]
-        return sorted(able, key=lambda at: (not self.is_worded(at), -len(set(self.texts(at)))))[:1]
+        able.sort(key=lambda at: (not self.is_textual(at), -len(set(self.texts(at)))))
+        return able[:1]
 
     def texts(self, column: int) -> list[str]:
         return [" ".join(cell.split()) for cell in self.table.cells[:, column].tolist()]
 
     def names(self, columns: Sequence[int], rows: Sequence[int]) -> list[str]:
-        """What these columns call each of the rows, in the spelling that comes first."""
+        """Each row's name, joined from these columns, in the spelling that comes first."""
         spelling: dict[str, str] = {}
         texts, names = [self.texts(at) for at in columns], []
         for row in rows:
@@ -98,9 +99,9 @@ class Columns:
     def check_conditions(
         self, keys: Mapping[int, Hashable], others: Sequence[int], scores: Collection[int]
     ) -> None:
-        """Ask if one of the `others` sets apart rows whose scores would be averaged.
+        """Refuse to average rows that differ in one of the `others`, unless it is a fold or seed.
 
-        `keys` has each row's names. Folds and seeds explain such rows, and so does nothing at all.
+        `keys` has each row's data set or learner, or both.
         """
         texts = {at: list(map(folded, self.texts(at))) for at in others}
         repeats = [
@@ -115,27 +116,27 @@ class Columns:
             if at in repeats or any(pattern.fullmatch(heading) for pattern in harmless):
                 continue
             levels = list(dict.fromkeys(texts[at][row] for row in keys))
-            seen = _levels_by(keys, texts[at])
+            seen = _level_counts(keys, texts[at])
             # What a fit found, such as its best parameters, does not take every level everywhere.
             is_crossed = len(seen) > 1 and min(seen) == len(levels) > 1
             is_factor = at not in scores and (self.can_name(at) or 2 * len(levels) <= len(keys))
-            if is_crossed or (is_factor and max(_levels_by(runs, texts[at]), default=0) > 1):
-                raise self.condition(at, list(keys))
+            if is_crossed or (is_factor and max(_level_counts(runs, texts[at]), default=0) > 1):
+                raise self.mixing_error(at, list(keys), "conditions")
 
-    def condition(self, column: int, rows: Sequence[int], what: str = "conditions") -> InputError:
+    def mixing_error(self, column: int, rows: Sequence[int], what: str) -> InputError:
         texts = self.texts(column)
         levels = list(dict.fromkeys(filter(None, (texts[row] for row in rows))))
-        shown = ", ".join(levels[:6]) + ", ..." * (len(levels) > 6)
+        shown = ", ".join(levels[:6]) + (", ..." if len(levels) > 6 else "")
         return InputError(
             f"{self.table.source}, {self.table.title(column)}: scores of several {what} ({shown}) "
             f"would be mixed. Pick one with --keep "
             f"{shlex.quote(f'{self.headings[column]}={levels[0]}')}, or average them with --ignore "
-            f"{self.flag(column)}. If it holds names, give --learners or --datasets each column "
-            "that does."
+            f"{self.argument(column)}. If it holds names, give --learners or --datasets each "
+            "column that does."
         )
 
 
-def _levels_by(keys: Mapping[int, Hashable], texts: Sequence[str]) -> list[int]:
+def _level_counts(keys: Mapping[int, Hashable], texts: Sequence[str]) -> list[int]:
     """How many distinct texts the rows of each key have."""
     seen: dict[Hashable, set[str]] = defaultdict(set)
     for row, key in keys.items():

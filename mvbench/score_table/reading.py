@@ -13,12 +13,12 @@ from mvbench.errors import InputError, suggest
 from mvbench.io.tables.numbers import is_number
 from mvbench.io.tables.reading import read_table
 from mvbench.io.tables.table import folded
-from mvbench.score_table import names as words
+from mvbench.score_table import words
 from mvbench.score_table.columns import Columns
 from mvbench.score_table.screening import Role, Screen, is_small, split_measure
 
 Entries = list[tuple[str, str, float]]
-"""A data set, a learner and a score, which is NaN for a gap."""
+"""Each score with its data set and learner, as (data set, learner, score). A gap is NaN."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class ScoreTable:
 
 @dataclass(frozen=True)
 class Choices:
-    """What the user says of a table, by the flags of the same names."""
+    """The options of `mvbench compare` that say how to read the table."""
 
     metric: str | None = None
     datasets: Sequence[str] = ()
@@ -45,22 +45,25 @@ class Choices:
 def read_scores(path: Path, choices: Choices) -> ScoreTable:
     """Read a row per data set, per learner or per score. Repeated scores are averaged.
 
-    The notes name all that was left out. An InputError asks where the table leaves a doubt.
+    The notes name all that was left out. An ambiguous table raises an InputError.
     """
     table = read_table(path, sheet=choices.sheet, header=True)
     reader = _Reader(Columns(table), choices)
     wide = not (reader.datasets and reader.learners)
-    entries = reader.wide() if wide else reader.long()
+    entries = reader.read_wide() if wide else reader.read_long()
     screen = reader.screen
 
     found: dict[tuple[str, str], list[float]] = defaultdict(list)
     for dataset, learner, score in entries:
-        found[dataset, learner] += [] if math.isnan(score) else [score]
-    if (counts := sorted({len(each) for each in found.values()} - {0})) not in ([], [1]):
-        span = f"{counts[0]} to {counts[-1]}" if counts[1:] else counts[0]
+        found[dataset, learner].append(score)
+    repeats = {key: [s for s in each if not math.isnan(s)] for key, each in found.items()}
+    counts = [len(each) for each in repeats.values() if each]
+    if max(counts, default=0) > 1:
+        span = f"{min(counts)} to {max(counts)}" if min(counts) < max(counts) else counts[0]
         screen.remarks.append(f"A learner's {span} scores on one data set were averaged.")
-    means = {key: fmean(each) for key, each in found.items() if each}
-    datasets, learners = (list(dict.fromkeys(key[side] for key in found)) for side in (0, 1))
+    means = {key: fmean(each) for key, each in repeats.items() if each}
+    datasets = list(dict.fromkeys(dataset for dataset, _ in found))
+    learners = list(dict.fromkeys(learner for _, learner in found))
 
     def line(keys: list[tuple[str, str]]) -> np.ndarray:
         return np.array([means.get(key, math.nan) for key in keys])
@@ -84,20 +87,21 @@ class _Reader:
         self.rows = list(range(len(table)))
         self.datasets = list(map(columns.find, choices.datasets))
         self.learners = list(map(columns.find, choices.learners))
+        self.metric_column = next(filter(columns.is_textual, table.find("metric", "measure")), None)
         ignored = columns.find_all(choices.ignore)
         taken = {*ignored, *self.datasets, *self.learners}
         self.free = [at for at in range(table.width) if at not in taken]
         self._leave_columns(ignored, "by --ignore")
-        self._apply_names()
+        self._apply_filters()
         self.datasets = self.datasets or self._take(columns.headed(words.DATASET, self.free))
         self.learners = self.learners or self._take(columns.headed(words.LEARNER, self.free))
 
     def _take(self, candidates: Sequence[int]) -> list[int]:
-        chosen = self.columns.naming(candidates)
+        chosen = self.columns.best_for_names(candidates)
         self.free = [at for at in self.free if at not in chosen]
         return chosen
 
-    def _apply_names(self) -> None:
+    def _apply_filters(self) -> None:
         """Check that `keep` and `ignore` name something, and apply each COLUMN=VALUE."""
         known = {*self.columns.headings, *self.table.cells[self.columns.is_text].tolist()}
         every = set(map(folded, known | set(self.table.cells.flat)))
@@ -107,9 +111,9 @@ class _Reader:
                 continue
             if not (is_filter and name in self.choices.keep):
                 raise InputError(f"{self.table.source} has no '{name}'. {suggest(name, known)}")
-            self._only(self.columns.find(heading), value)
+            self._keep_rows(self.columns.find(heading), value)
 
-    def _only(self, column: int, wanted: str | None) -> str:
+    def _keep_rows(self, column: int, wanted: str | None) -> str:
         """Keep the rows with this value, which may go unsaid if it is the only one."""
         texts, heading = self.columns.texts(column), self.columns.headings[column]
         levels = {folded(texts[row]): texts[row] for row in self.rows}
@@ -131,30 +135,25 @@ class _Reader:
                 return name
         raise InputError(f"{source} has no {what} '{wanted}'. {suggest(wanted, offered)}")
 
-    def _metric_column(self) -> list[int]:
-        return list(filter(self.columns.is_worded, self.table.find("metric", "measure")))[:1]
-
     def _check_sizes(self, datasets: Sequence[str]) -> None:
         for at in set(self.table.find("train size")) & set(self.free):
             texts = self.columns.texts(at)
             pairs = {(d, texts[r]) for d, r in zip(datasets, self.rows, strict=True) if texts[r]}
             if len(pairs) > len(set(datasets)):
-                raise self.columns.condition(at, self.rows, "training sizes")
+                raise self.columns.mixing_error(at, self.rows, "training sizes")
 
     def _leave_columns(self, unused: Sequence[int], why: str) -> None:
-        for at in unused:
-            self.screen.leave(self.columns.headings[at] or f"column {at}", why)
+        self.screen.leave_out((self.columns.headings[at] or f"column {at}" for at in unused), why)
 
-    def long(self) -> Entries:
+    def read_long(self) -> Entries:
         columns, screen, wanted = self.columns, self.screen, self.choices.metric
-        kinds = self._metric_column()
-        if kinds:
-            self.metric, wanted = self._only(kinds[0], wanted), None
+        if self.metric_column is not None:
+            self.metric, wanted = self._keep_rows(self.metric_column, wanted), None
         numeric = [
             at
             for at in self.free
             if columns.headings[at]
-            and not columns.is_worded(at)
+            and not columns.is_textual(at)
             and np.isfinite(columns.values[:, at]).any()
         ]
         if wanted is None:
@@ -164,33 +163,35 @@ class _Reader:
             usual = columns.headed(words.SCORE, self.free)
             numeric = usual if len(usual) == 1 else likely
         heading = self._pick(wanted, [columns.headings[at] for at in numeric])
-        self.metric, at = self.metric if kinds else heading, columns.find(heading)
+        if self.metric_column is None:
+            self.metric = heading
+        at = columns.find(heading)
         self.free.remove(at)
 
         datasets, learners = (columns.names(c, self.rows) for c in (self.datasets, self.learners))
-        good_sets = {d for d in dict.fromkeys(datasets) if screen.admits(d, "data set")}
-        good = {n for n in dict.fromkeys(learners) if screen.admits(n, "learner")}
+        kept_datasets = set(screen.by_name(dict.fromkeys(datasets), "data set"))
+        kept_learners = set(screen.by_name(dict.fromkeys(learners), "learner"))
         named = zip(self.rows, datasets, learners, strict=True)
-        keys = {row: (d, name) for row, d, name in named if d in good_sets and name in good}
+        keys = {row: (d, n) for row, d, n in named if d in kept_datasets and n in kept_learners}
         self._check_sizes(datasets)
         columns.check_conditions(keys, self.free, ())
         self._leave_columns(self.free, "as further columns")
         return [(*key, columns.score(row, at)) for row, key in keys.items()]
 
-    def wide(self) -> Entries:
+    def read_wide(self) -> Entries:
         columns = self.columns
-        down: Role = "learner" if self.learners else "data set"
-        name_of = dict(zip(self.rows, self._row_names(down), strict=True))
-        for at in self._metric_column():
+        row_role: Role = "learner" if self.learners else "data set"
+        name_of = dict(zip(self.rows, self._row_names(row_role), strict=True))
+        if (at := self.metric_column) is not None:
             # Each data set may have a metric of its own, and then there is nothing to pick.
             own = len(set(name_of.values())) == len(self.rows)
             if self.metric or not own or len(set(columns.table.cells[self.rows, at])) == 1:
-                self.metric = self._only(at, self.choices.metric)
+                self.metric = self._keep_rows(at, self.choices.metric)
         names = [name_of[row] for row in self.rows]
         self._check_sizes(names)
         lines = zip(names, columns.values[np.ix_(self.rows, self.free)], strict=True)
-        good = self._admitted(dict(lines), down)
-        keys = {row: name for row, name in zip(self.rows, names, strict=True) if name in good}
+        kept = self._admitted(dict(lines), row_role)
+        keys = {row: name for row, name in zip(self.rows, names, strict=True) if name in kept}
         scores = self._score_columns(list(keys), "data set" if self.learners else "learner")
         columns.check_conditions(keys, self._unsettled(), scores)
 
@@ -205,12 +206,12 @@ class _Reader:
         return [(b, a, score) for a, b, score in entries] if self.learners else entries
 
     def _unsettled(self) -> list[int]:
-        settled = self.table.find(*self.choices.keep) + self._metric_column()
+        """The free columns, less those that --keep names and that of the metric."""
+        settled = [*self.table.find(*self.choices.keep), self.metric_column]
         return [at for at in self.free if at not in settled]
 
     def _admitted(self, lines: dict[str, np.ndarray], role: Role) -> set[str]:
-        kept = [name for name, cells in lines.items() if self.screen.admits(name, role, cells)]
-        return set(self.screen.of_one_metric(kept, self.choices.metric))
+        return set(self.screen.of_one_metric(self.screen.by_name(lines, role), self.choices.metric))
 
     def _score_columns(self, rows: list[int], role: Role) -> list[int]:
         columns, headings = self.columns, self.columns.headings
@@ -218,8 +219,8 @@ class _Reader:
         is_text = columns.is_text[rows].any(axis=0) & np.isnan(values).all(axis=0)
         self._leave_columns([at for at in self.free if is_text[at]], "as text")
         numeric = [at for at in self.free if not is_text[at]]
-        good = self._admitted({headings[at]: values[:, at] for at in numeric if headings[at]}, role)
-        scores = [at for at in numeric if headings[at] in good]
+        kept = self._admitted({headings[at]: values[:, at] for at in numeric if headings[at]}, role)
+        scores = [at for at in numeric if headings[at] in kept]
         for at in scores:
             if len(self.table.find(headings[at])) > 1:
                 raise InputError(
@@ -244,24 +245,22 @@ class _Reader:
                 f"{self.table.source}: the first row looks like scores. Add a row of headings; or, "
                 "if it is one, name the column of data sets with --datasets."
             )
-        named = named or self._take([at for at in self._unsettled() if columns.is_worded(at)])
+        named = named or self._take([at for at in self._unsettled() if columns.is_textual(at)])
         named = named or self._take(columns.headed(words.IDENTIFIER, self._unsettled()))
         if named:
             if not (self.choices.datasets or self.choices.learners):
                 other = "--datasets" if role == "learner" else "--learners"
                 self.screen.remarks.append(
                     f"The rows were taken for {role}s. If the table is transposed, use {other} "
-                    f"{columns.flag(named[0])}."
+                    f"{columns.argument(named[0])}."
                 )
             return columns.names(named, self.rows)
-        if (
-            0 in self._unsettled()
-            and columns.can_name(0)
-            and (np.diff(columns.values[:, 0]) > 0).all()
-        ):
+        may_name = 0 in self._unsettled() and columns.can_name(0)
+        if may_name and (np.diff(columns.values[:, 0]) > 0).all():
+            first = columns.argument(0)
             raise InputError(
-                f"{self.table.source}, {self.table.title(0)}: use --datasets {columns.flag(0)} if "
-                f"it numbers the data sets, and --keep {columns.flag(0)} if it is a learner."
+                f"{self.table.source}, {self.table.title(0)}: use --datasets {first} if it numbers "
+                f"the data sets, and --keep {first} if it is a learner."
             )
         self.screen.remarks.append("No column names the data sets, so each row was taken for one.")
         return [f"row {self.table.lines[row]}" for row in self.rows]

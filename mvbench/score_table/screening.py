@@ -2,15 +2,15 @@
 
 import shlex
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Literal
 
 import numpy as np
 
 from mvbench.errors import InputError, suggest
 from mvbench.io.tables.table import folded
-from mvbench.score_table import names as words
-from mvbench.score_table.names import plain
+from mvbench.score_table import words
+from mvbench.score_table.words import plain
 
 Role = Literal["learner", "data set"]
 
@@ -34,30 +34,38 @@ class Screen:
         lists = {why: ", ".join(map(repr, dict.fromkeys(n))) for why, n in self.left_out.items()}
         return [*self.remarks, *(f"Left out {why}: {names}." for why, names in lists.items())]
 
-    def admits(self, name: str, role: Role, cells: np.ndarray | None = None) -> bool:
-        """Judge by the name. A wide table, where it may head a description, gives its `cells`."""
+    def by_name(self, lines: Mapping[str, np.ndarray | None], role: Role) -> list[str]:
+        """The names that can be those of a learner or a data set. A wide table gives its cells."""
+        kept = []
+        for name, cells in lines.items():
+            if why := self._objection(name, role, cells):
+                self.leave_out([name], why)
+            else:
+                kept.append(name)
+        return kept
+
+    def _objection(self, name: str, role: Role, cells: np.ndarray | None) -> str | None:
         text = plain(name)
         if folded(name) in self.keep:
-            return True
+            return None
         if folded(name) in self.ignore:
-            return self.leave(name, "by --ignore")
+            return "by --ignore"
         if cells is not None and (words.MEASURE.fullmatch(text) or _is_bare_spread(text)):
-            return self.leave(name, f"as a measure, not a {role}")
+            return f"as a measure, not a {role}"
         if words.SUMMARY.fullmatch(text) and not (role == "learner" and _is_fusion(name)):
-            return self.leave(name, "as a summary")
-        is_count = text and words.COUNT.fullmatch(text)
+            return "as a summary"
+        is_count = text != "" and words.COUNT.fullmatch(text) is not None
         if cells is not None and (is_count or words.DESCRIPTOR.fullmatch(text)):
             if is_count and (cells % 1 > 0).any():
-                raise self.doubt([name], role, "is named like a count, but has fractions")
-            return self.leave(name, f"as a description, not a {role}")
+                raise self._doubt([name], role, "is named like a count, but has fractions")
+            return f"as a description, not a {role}"
         if role == "data set" and words.HINT_OF_SUMMARY.fullmatch(text):
-            raise self.doubt([name], role, "is named like a summary")
-        return True
+            raise self._doubt([name], role, "is named like a summary")
+        return None
 
-    def leave(self, name: str, why: str) -> bool:
-        """Record the omission, and give False."""
-        self.left_out[why].append(name)
-        return False
+    def leave_out(self, names: Iterable[str], why: str) -> None:
+        for name in names:
+            self.left_out[why].append(name)
 
     def of_one_metric(self, names: list[str], metric: str | None) -> list[str]:
         """Of names such as `svm acc` and `svm f1`, those of `metric`, or else the bare ones."""
@@ -73,36 +81,30 @@ class Screen:
             hint = suggest(metric, measures) if metric else "Pick one with --metric."
             raise InputError(f"{self.source} has the metrics {', '.join(measures)}. {hint}")
         others = set(measures) - {wanted if wanted in measures else ""}
-        return [
-            name
-            for name in names
-            if name not in parts
-            or parts[name][1] not in others
-            or self.leave(name, "as another metric")
-        ]
+        unwanted = [name for name, (_, measure) in parts.items() if measure in others]
+        self.leave_out(unwanted, "as another metric")
+        return [name for name in names if name not in unwanted]
 
     def by_values(self, lines: dict[str, np.ndarray], role: Role, *, wide: bool) -> list[str]:
         """The names whose scores, which may have gaps, are those of a learner or a data set."""
-        lines = {
-            name: line
-            for name, line in lines.items()
-            if np.isfinite(line).any() or self.leave(name, "for having no score")
-        }
-        free = [name for name in lines if folded(name) not in self.keep]
-        spreads = [name for name in free if wide and words.SPREAD.fullmatch(plain(name))]
-        fusions = [name for name in free if _is_fusion(name)]
+        empty = [name for name, line in lines.items() if not np.isfinite(line).any()]
+        self.leave_out(empty, "for having no score")
+        lines = {name: line for name, line in lines.items() if name not in empty}
+        undecided = [name for name in lines if folded(name) not in self.keep]
+        spreads = [name for name in undecided if wide and words.SPREAD.fullmatch(plain(name))]
+        fusions = [name for name in undecided if _is_fusion(name)]
         usual = {name: line for name, line in lines.items() if name not in spreads + fusions}
         if not usual:
             return list(lines)
         block = np.array(list(usual.values()))
         for name in spreads:
             if not is_small(lines[name], block):
-                raise self.doubt([name], role, "is named like a spread, but is large for one")
-            self.leave(name, "as a spread")
+                raise self._doubt([name], role, "is named like a spread, but is large for one")
+            self.leave_out([name], "as a spread")
             del lines[name]
         for name in fusions:
-            if any(_follows(lines[name], block, each) for each in _STATISTICS):
-                self.leave(name, "as a summary")
+            if any(_is_summary(lines[name], block, each) for each in _STATISTICS):
+                self.leave_out([name], "as a summary")
                 del lines[name]
             else:
                 self.remarks.append(
@@ -110,13 +112,13 @@ class Screen:
                     f"{role}. If it is none, use --ignore {shlex.quote(name)}."
                 )
         last = list(usual)[-1]
-        if last in free and len(block) > 3 and _follows(block[-1], block[:-1], np.nanmean):
-            raise self.doubt([last], role, "equals the mean of the others")
-        if wide and (odd := [name for name in _off_scale(usual, role) if name in free]):
-            raise self.doubt(odd, role, "holds numbers unlike the other scores")
+        if last in undecided and len(block) > 3 and _is_summary(block[-1], block[:-1], np.nanmean):
+            raise self._doubt([last], role, "equals the mean of the others")
+        if wide and (odd := [name for name in _off_scale(usual, role) if name in undecided]):
+            raise self._doubt(odd, role, "holds numbers unlike the other scores")
         return list(lines)
 
-    def doubt(self, names: Sequence[str], role: Role, why: str) -> InputError:
+    def _doubt(self, names: Sequence[str], role: Role, why: str) -> InputError:
         name = shlex.quote(names[0])
         likewise = f" The same goes for {', '.join(map(repr, names[1:]))}." if names[1:] else ""
         return InputError(
@@ -135,7 +137,7 @@ def split_measure(name: str) -> tuple[str, str]:
 
 
 def is_small(line: np.ndarray, scores: np.ndarray) -> bool:
-    """Whether the numbers are small enough to be spreads of the scores, as far as there are any."""
+    """Whether the numbers are small enough to be spreads of the scores. True without any."""
     line, scores = (np.abs(each[np.isfinite(each)]) for each in (line, scores))
     return not (line.size and scores.size) or bool(2 * np.median(line) < np.median(scores))
 
@@ -148,7 +150,7 @@ def _is_bare_spread(text: str) -> bool:
     return " " not in text.rstrip("0123456789 ") and bool(words.SPREAD.fullmatch(text))
 
 
-def _follows(line: np.ndarray, others: np.ndarray, statistic: Callable[..., np.ndarray]) -> bool:
+def _is_summary(line: np.ndarray, others: np.ndarray, statistic: Callable[..., np.ndarray]) -> bool:
     """Whether `line` is this statistic of the `others`, as closely as its rounding allows."""
     known = np.isfinite(line) & np.isfinite(others).any(axis=0)
     if not known.any():
