@@ -66,17 +66,17 @@ def run_battery(
 
     After two of those the rest are skipped, since each would take as long to say the same.
     """
-    pickled, deaths = cloudpickle.dumps(spec), 0
+    pickled, crashes = cloudpickle.dumps(spec), 0
     with contextlib.closing(Process()) as process:
         for name in CHECKS:
-            if deaths == 2:
+            if crashes == 2:
                 yield CheckResult(name, "skipped", "the learner hangs or crashes")
                 continue
             try:
                 process.call(_warm_up, plugins, pickled)
                 yield process.call(_check_pickled, plugins, pickled, name, timeout=timeout)
             except ProcessEnded as ended:
-                deaths += 1
+                crashes += 1
                 yield CheckResult(name, "failed", f"{ended}.")
 
 

@@ -4,30 +4,30 @@ A check's docstring is shown to the author of a learner that fails it: the rule,
 """
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from mvbench.conformance.subject import NotApplicable, Problem, Subject, Violation, expect_same
+from mvbench.conformance.subject import (
+    NotApplicable,
+    Problem,
+    Subject,
+    Violation,
+    expect_same,
+    score_methods,
+)
 from mvbench.data.views import Views
 from mvbench.learning.adapting import Adapter
 from mvbench.learning.classifier import MultiViewClassifier
 from mvbench.tasks.classes.outputs import ClassifierOutputs
 
 
-def _as_in_a_run(subject: Subject, problem: Problem, *, fill: bool = True) -> Problem:
-    """The problem as a run hands it over. The base of learners is left to do that for itself."""
-    if not fill or isinstance(subject.build(), MultiViewClassifier):
+def _as_in_a_run(subject: Subject, problem: Problem) -> Problem:
+    """The problem, adapted as a run would. A `MultiViewClassifier` adapts its own input."""
+    if isinstance(subject.build(), MultiViewClassifier):
         return problem
     adapter = Adapter(missing_views=subject.spec.missing_views, kernels=subject.spec.kernels)
     X = adapter.fit_transform(problem.X)
     return Problem(X, problem.y, *map(adapter.transform, (problem.unlabeled, problem.test)))
-
-
-def _answers(model: Any, test: Views) -> np.ndarray:
-    """The finest answers that the model gives."""
-    method = next(m for m in ("decision_function", "predict_proba", "predict") if hasattr(model, m))
-    return np.asarray(getattr(model, method)(test[:]), dtype=float)
 
 
 def absent_views(subject: Subject) -> None:
@@ -36,7 +36,7 @@ def absent_views(subject: Subject) -> None:
     Use only the rows where `X.present` is true, for scaling too. To be handed absent rows filled
     with the training mean instead, leave `missing_views` out of the LearnerSpec.
     """
-    whole = subject.problem(views=3, classes=2 + subject.spec.multiclass)
+    whole = subject.problem(views=3, classes=3 if subject.spec.multiclass else 2)
     if (n_views := whole.X.n_views) == 1:
         raise NotApplicable("it takes one view")
 
@@ -46,10 +46,12 @@ def absent_views(subject: Subject) -> None:
             arrays = [np.where(present[:, [v]], A, filler) for v, A in enumerate(rows.arrays)]
             return rows.replace(arrays=arrays, present=present)
 
-        X, spare, test = map(incomplete, (whole.X, whole.unlabeled, whole.test))
-        problem = Problem(X, whole.y, spare, test)
-        problem = _as_in_a_run(subject, problem, fill=not subject.spec.missing_views)
-        return _answers(subject.fit(problem), problem.test)
+        problem = whole.with_rows(incomplete)
+        if not subject.spec.missing_views:
+            problem = _as_in_a_run(subject, problem)
+        model = subject.fit(problem)
+        method = next(iter(score_methods(model)), "predict")
+        return np.asarray(getattr(model, method)(problem.test[:]), dtype=float)
 
     if not np.allclose(answers(0), answers(1000), rtol=1e-6, atol=1e-9):
         raise Violation("its answers changed when the absent rows held 1000 in place of 0.")
@@ -67,8 +69,7 @@ def kernel_views(subject: Subject) -> None:
         arrays = [A @ B.T for A, B in zip(rows.arrays, problem.X.arrays, strict=True)]
         return rows.replace(arrays=arrays, kinds="kernel")
 
-    kernels = Problem(gram(problem.X), problem.y, gram(problem.unlabeled), gram(problem.test))
-    found = subject.predictions(_as_in_a_run(subject, kernels))
+    found = subject.predictions(_as_in_a_run(subject, problem.with_rows(gram)))
     if subject.spec.kernels and subject.build().get_params().get("kernel", "linear") == "linear":
         expect_same(subject.predictions(problem), found, "with Gram matrices", allowed=0.05)
 
@@ -84,7 +85,7 @@ def row_weights(subject: Subject) -> None:
     problem = subject.problem()
     if _depends_on_seed(subject, problem):
         raise NotApplicable("it draws at random")
-    weights = 1 + (problem.y == 1) * (2 + np.arange(len(problem.y)) % 9)
+    weights = np.where(problem.y == 1, 3 + np.arange(len(problem.y)) % 9, 1)
     rows = np.repeat(np.arange(len(weights)), weights)
     repeated = subject.predictions(replace(problem, X=problem.X[rows], y=problem.y[rows]))
     model, extras = subject.build(), subject.extras(problem)
@@ -93,7 +94,7 @@ def row_weights(subject: Subject) -> None:
 
 
 def _depends_on_seed(subject: Subject, problem: Problem) -> bool:
-    """By more than a solver's tolerance. Two seeds may give other scores and the same labels."""
+    """Whether two seeds give other scores, beyond a solver's tolerance, or else other labels."""
     classes = np.unique(problem.y)
     a, b = (
         ClassifierOutputs(subject.fit(problem, subject.build(seed)), problem.test, classes)

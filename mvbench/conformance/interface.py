@@ -17,6 +17,7 @@ from mvbench.conformance.subject import (
     Violation,
     expect_labels,
     expect_same,
+    score_methods,
 )
 from mvbench.data.views import Views
 from mvbench.evaluation.grid import expand_axis
@@ -70,11 +71,10 @@ def same_seed(subject: Subject) -> None:
     problem = subject.problem()
     first, second = subject.fit(problem), subject.fit(problem)
     expect_same(first.predict(problem.test[:]), second.predict(problem.test[:]), "between two fits")
-    for method in ("decision_function", "predict_proba"):
-        if hasattr(first, method):
-            one, other = (getattr(model, method)(problem.test[:]) for model in (first, second))
-            if not np.allclose(one, other, rtol=1e-9, atol=1e-12, equal_nan=True):
-                raise Violation(f"{method} changed between two fits.")
+    for method in score_methods(first):
+        one, other = (getattr(model, method)(problem.test[:]) for model in (first, second))
+        if not np.allclose(one, other, rtol=1e-9, atol=1e-12, equal_nan=True):
+            raise Violation(f"{method} changed between two fits.")
 
 
 def refitting(subject: Subject) -> None:
@@ -94,7 +94,7 @@ def input_unchanged(subject: Subject) -> None:
     """
     problems = [subject.problem()]
     if subject.spec.sparse:
-        problems.append(problems[0].mapped(lambda A, _: sparse.csr_array(A)))
+        problems.append(problems[0].with_views(lambda A, _: sparse.csr_array(A)))
     for problem in problems:
         X, y, spare, test = problem.X[:], problem.y.copy(), problem.unlabeled[:], problem.test[:]
         model = subject.build()
@@ -102,12 +102,9 @@ def input_unchanged(subject: Subject) -> None:
         model.predict(test)
         if not np.array_equal(y, problem.y):
             raise Violation("it changed the labels.")
-        for name, used, original in (
-            ("training", X, problem.X),
-            ("unlabelled", spare, problem.unlabeled),
-            ("test", test, problem.test),
-        ):
-            if not np.array_equal(_dense(used), _dense(original)):
+        before = {"training": problem.X, "unlabelled": problem.unlabeled, "test": problem.test}
+        for name, used in zip(before, (X, spare, test), strict=True):
+            if not np.array_equal(_dense(used), _dense(before[name])):
                 raise Violation(f"it changed the {name} rows.")
 
 
@@ -121,10 +118,10 @@ def scores_agree(subject: Subject) -> None:
     Give a column for each of `classes_`, in that order, and predict the highest. For two classes,
     `decision_function` gives one number per row, positive for the second.
     """
-    for problem in subject.problems():
+    for class_count in (2, 3) if subject.spec.multiclass else (2,):
+        problem = subject.problem(classes=class_count)
         model = subject.fit(problem)
-        methods = [name for name in ("decision_function", "predict_proba") if hasattr(model, name)]
-        if not methods:
+        if not (methods := score_methods(model)):
             raise NotApplicable("it gives no class scores")
         classes = np.asarray(getattr(model, "classes_", np.unique(problem.y)))
         chosen = np.asarray(model.predict(problem.test[:]))[:, None] == classes
@@ -196,14 +193,14 @@ def default_grid(subject: Subject) -> None:
     Keep wide grids for suites to ask for. List in `prediction_params` only what `fit` never
     reads. `fit_grid` returns one fitted clone a point, in the order of the grid.
     """
-    free = subject.spec.prediction_params
+    late_params = subject.spec.prediction_params
     for views in (12, 2):
         problem = subject.problem(views=views)
         axes = _default_axes(subject, problem.X)
-        fits = list(ParameterGrid({name: axes[name] for name in axes if name not in free}))
+        fits = list(ParameterGrid({name: axes[name] for name in axes if name not in late_params}))
         if len(fits) > MAX_DEFAULT_FITS * len(axes.get("scale", [None])):
             raise Violation(f"with {problem.X.n_views} views it needs {len(fits)} fits.")
-    if setting := {name: axes[name][-1] for name in axes if name in free}:
+    if setting := {name: axes[name][-1] for name in axes if name in late_params}:
         late = subject.fit(problem).set_params(**setting).predict(problem.test[:])
         early = subject.predictions(problem, subject.build(**setting))
         expect_same(early, late, f"when {setting} was set after fit, not before")

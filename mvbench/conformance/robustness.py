@@ -17,6 +17,7 @@ from mvbench.conformance.subject import (
     Violation,
     expect_labels,
     expect_same,
+    score_methods,
 )
 from mvbench.data.views import Views
 
@@ -27,8 +28,8 @@ def _expect_answers(subject: Subject, problem: Problem, model: object = None) ->
         warnings.simplefilter("always", ConvergenceWarning)
         fitted = subject.fit(problem, model)
     expect_labels(fitted.predict(problem.test[:]), problem.y, len(problem.test))
-    for method in ("decision_function", "predict_proba"):
-        if hasattr(fitted, method) and np.isnan(getattr(fitted, method)(problem.test[:])).any():
+    for method in score_methods(fitted):
+        if np.isnan(getattr(fitted, method)(problem.test[:])).any():
             raise Violation(f"{method} gave NaN.")
     unconverged = [str(each.message) for each in caught if each.category is ConvergenceWarning]
     gap, tol = getattr(fitted, "duality_gap_", None), getattr(fitted, "tol", None)
@@ -66,11 +67,11 @@ def sparse_views(subject: Subject) -> None:
     """
     if not subject.spec.sparse:
         raise NotApplicable("it is never given sparse views")
-    problem = subject.problem().mapped(lambda A, _: np.where(A > 2, A, 0))
+    problem = subject.problem().with_views(lambda A, _: np.where(A > 2, A, 0))
     expected = subject.predictions(problem)
     for changed in (
-        problem.mapped(lambda A, _: sparse.csr_array(A)),
-        problem.mapped(lambda A, view: A if view else sparse.csr_array(A)),
+        problem.with_views(lambda A, _: sparse.csr_array(A)),
+        problem.with_views(lambda A, view: A if view else sparse.csr_array(A)),
     ):
         expect_same(expected, subject.predictions(changed), "with sparse views", allowed=0.05)
 
@@ -83,11 +84,9 @@ def no_unlabeled_rows(subject: Subject) -> None:
     if not subject.spec.unlabeled:
         raise NotApplicable("it is supervised")
     problem, model = subject.problem(), subject.build()
-    model.fit(
-        problem.X[:],
-        problem.y,
-        **{k: v for k, v in subject.extras(problem).items() if k != "unlabeled"},
-    )
+    extras = subject.extras(problem)
+    del extras["unlabeled"]
+    model.fit(problem.X[:], problem.y, **extras)
     expect_labels(model.predict(problem.test[:]), problem.y, len(problem.test))
 
 
@@ -96,7 +95,7 @@ def small_integers(subject: Subject) -> None:
 
     Products of such values wrap round. Begin with `X = mvbench.as_views(X)`, which converts them.
     """
-    problem = subject.problem().mapped(lambda A, _: np.minimum(20 * A, 255))
+    problem = subject.problem().with_views(lambda A, _: np.minimum(20 * A, 255))
     if subject.spec.edges:
         problem = replace(problem, X=Views(problem.X.arrays), test=Views(problem.test.arrays))
 
@@ -121,11 +120,11 @@ def degenerate_data(subject: Subject) -> None:
     Such data makes matrices singular and variances zero: add a ridge, and guard each division.
     """
 
-    def flatten(A: np.ndarray, view: int) -> np.ndarray:
+    def degenerate(A: np.ndarray, view: int) -> np.ndarray:
         A[:, 0] = 3
-        return A * (view != 1)
+        return np.zeros_like(A) if view == 1 else A
 
-    problem = subject.problem(views=3).mapped(flatten)
+    problem = subject.problem(views=3).with_views(degenerate)
     rows = np.r_[np.arange(len(problem.y)), 0, 1, 2]
     y = problem.y[rows]
     y[-1] = 1 - y[-1]
@@ -140,7 +139,7 @@ def huge_kernel(subject: Subject) -> None:
     """
     if not {"kernel", "degree", "gamma"} <= set(subject.build().get_params()):
         raise NotApplicable("it has no polynomial kernel")
-    problem = subject.problem().mapped(lambda A, _: 1e4 + 100 * A)
+    problem = subject.problem().with_views(lambda A, _: 1e4 + 100 * A)
     _expect_answers(subject, problem, subject.build(kernel="poly", degree=3, gamma=1.0))
 
 

@@ -1,7 +1,7 @@
 """The learner under test, and the small problems that it is tried on."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -28,13 +28,15 @@ class Problem:
     unlabeled: Views
     test: Views
 
-    def mapped(self, change: Callable[[Matrix, int], Matrix]) -> "Problem":
-        """The problem with `change(matrix, position)` applied to each view of all its rows."""
-        X, unlabeled, test = (
-            Views([change(a.copy(), v) for v, a in enumerate(rows.arrays)], edges=rows.edges)
-            for rows in (self.X, self.unlabeled, self.test)
+    def with_rows(self, change: Callable[[Views], Views]) -> "Problem":
+        """The problem with `change` applied to its training, unlabelled and test rows."""
+        return Problem(change(self.X), self.y, change(self.unlabeled), change(self.test))
+
+    def with_views(self, change: Callable[[Matrix, int], Matrix]) -> "Problem":
+        """The problem with `change(matrix, position)` applied to each view."""
+        return self.with_rows(
+            lambda X: Views([change(A.copy(), v) for v, A in enumerate(X.arrays)], edges=X.edges)
         )
-        return replace(self, X=X, unlabeled=unlabeled, test=test)
 
 
 @dataclass(frozen=True)
@@ -59,8 +61,8 @@ class Subject:
         given: dict[str, Any] = {
             "unlabeled": problem.unlabeled[:],
             "validation": (problem.X[:], problem.y.copy()),
+            "groups": np.arange(len(problem.y)),
         }
-        given["groups"] = np.arange(len(problem.y))
         return {name: each for name, each in (given | others).items() if getattr(self.spec, name)}
 
     def problem(self, *, classes: int = 2, views: int = 2, seed: int = 0) -> Problem:
@@ -75,11 +77,13 @@ class Subject:
             arrays = [rng.poisson(each[y]) for each in centres]
             return Views(arrays, edges=chains if self.spec.edges else None), y
 
-        return Problem(*draw(45), draw(30)[0], draw(60)[0])
+        X, y = draw(45)
+        return Problem(X, y, unlabeled=draw(30)[0], test=draw(60)[0])
 
-    def problems(self) -> list[Problem]:
-        """One with two classes and, if the learner takes them, one with three."""
-        return [self.problem(), *([self.problem(classes=3)] if self.spec.multiclass else [])]
+
+def score_methods(model: Any) -> list[str]:
+    """The names of the model's methods that give class scores."""
+    return [name for name in ("decision_function", "predict_proba") if hasattr(model, name)]
 
 
 def expect_same(first: Any, second: Any, cause: str, *, allowed: float = 0.0) -> None:
