@@ -1,6 +1,6 @@
 """The pieces that a report is made of. They hold plain text, which each format escapes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -108,22 +108,12 @@ class Fold:
 Block = Heading | Paragraph | Bullets | Verbatim | Table | Figure | Fold
 
 
-def unfolded(blocks: Iterable[Block]) -> Iterator[Block]:
-    """The blocks with each fold opened under a heading, for formats that cannot fold."""
-    for block in blocks:
-        if isinstance(block, Fold):
-            yield Heading(block.title, level=3)
-            yield from unfolded(block.blocks)
-        else:
-            yield block
-
-
-def panels(widths: Sequence[float], room: float) -> Iterator[list[int]]:
-    """Runs of columns that fit the room, each led by the first column."""
-    panel = [0]
+def column_groups(widths: Sequence[float], room: float) -> Iterator[list[int]]:
+    """The columns in groups that fit the room. Each group starts with the first column."""
+    group = [0]
     for column in range(1, len(widths)):
-        if len(panel) > 1 and sum(widths[c] for c in panel) + widths[column] > room:
-            yield panel
-            panel = [0]
-        panel.append(column)
-    yield panel
+        if len(group) > 1 and sum(widths[c] for c in group) + widths[column] > room:
+            yield group
+            group = [0]
+        group.append(column)
+    yield group

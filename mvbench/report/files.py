@@ -15,11 +15,9 @@ from mvbench.report.sections.references import citations
 from mvbench.wording import listed
 
 _MANIFEST = "manifest.json"
-OUTPUT_NAMES = (
-    *("results.csv", "summary.csv", "tests.csv", "ranks.csv", "across.csv"),
-    *("conditions.csv", "sweeps.csv"),
-    *("report.md", "report.html", "table.tex", "references.bib", FIGURES, _MANIFEST),
-)
+_TABLES = ("results", "summary", "tests", "ranks", "across", "conditions", "sweeps")
+_DOCUMENTS = ("report.md", "report.html", "table.tex", "references.bib")
+OUTPUT_NAMES = (*(f"{name}.csv" for name in _TABLES), *_DOCUMENTS, FIGURES, _MANIFEST)
 
 
 def report_folder(path: Path) -> OutputFolder:
@@ -40,9 +38,9 @@ def write_report(results: Results, *, figures: bool = True) -> None:
             plans.append(plan)
             files |= {_figure_file(plan, suffix): content for suffix, content in drawn.items()}
     pngs = {plan.name: files[_figure_file(plan, "png")] for plan in plans}
-    shown = [Figure(plan.name, plan.caption + _origin(results.findings)) for plan in plans]
+    shown = [Figure(plan.name, plan.caption + _stored_remark(results.findings)) for plan in plans]
     files |= {name: text.encode() for name, text in _texts(results, shown, pngs).items()}
-    folder.write(files, _about(results, plans))
+    folder.write(files, _manifest_facts(results, plans))
 
 
 def _drawn_before(folder: OutputFolder, plan: FigurePlan) -> dict[str, bytes] | None:
@@ -53,8 +51,8 @@ def _drawn_before(folder: OutputFolder, plan: FigurePlan) -> dict[str, bytes] | 
     return {"pdf": pdf, "png": png} if pdf and png else None
 
 
-def _origin(findings: Findings) -> str:
-    """For a caption, which learners' results are stored."""
+def _stored_remark(findings: Findings) -> str:
+    """A sentence for a caption, on which learners' results are stored."""
     if not findings.stored:
         return ""
     but = f" but those of {listed(own, 4)}" if (own := own_learners(findings)) else ""
@@ -79,7 +77,7 @@ def _texts(results: Results, figures: list[Figure], pngs: dict[str, bytes]) -> d
     }
 
 
-def _about(results: Results, plans: list[FigurePlan]) -> dict[str, Any]:
+def _manifest_facts(results: Results, plans: list[FigurePlan]) -> dict[str, Any]:
     study = results.findings.study
     return {
         "name": study.name,

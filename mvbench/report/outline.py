@@ -17,7 +17,7 @@ from mvbench.report.sections.significance import comparisons_in, evidence_blocks
 from mvbench.report.sections.sweeps import sweep_blocks
 from mvbench.wording import counted
 
-# The figures that answer a suite's question, by how their names begin. Else it is the first one.
+# A report opens with a figure whose name starts like one of these, or else with its first figure.
 _LEADS = ("learning-curves", "leaderboard")
 
 
@@ -34,7 +34,8 @@ def outline(findings: Findings, figures: Sequence[Figure] = ()) -> Iterator[Bloc
     if not findings.leaderboard:
         yield from _findings(findings)
     yield from sweep_blocks(findings)
-    yield from _notes(findings)
+    if findings.study.notes:
+        yield from _section("Notes", [Bullets(findings.study.notes)])
     yield from _across(findings)
     yield from evidence_blocks(findings)
     yield from data_blocks(findings)
@@ -48,7 +49,7 @@ def outline(findings: Findings, figures: Sequence[Figure] = ()) -> Iterator[Bloc
 
 
 def brief_outline(findings: Findings, fits: Callable[[list[Block]], bool]) -> list[Block]:
-    """The report for a terminal: the findings, and as many tables as fit, the weightiest last.
+    """The report for a terminal: the findings, and as many tables as fit, the most important last.
 
     Problems are left to the alerts.
     """
@@ -84,7 +85,7 @@ def _opening(findings: Findings) -> Iterator[Block]:
 
 
 def _findings(findings: Findings, *, brief: bool = False) -> Iterator[Block]:
-    """`brief` ones stand under the leaderboard, which says the rest."""
+    """`brief` leaves out what the leaderboard above them already says."""
     yield Heading("Findings")
     yield Bullets(sentences(findings, brief=brief))
     if brief or all(c.verdict == "untested" for c in comparisons_in(findings)):
@@ -106,12 +107,6 @@ def _findings(findings: Findings, *, brief: bool = False) -> Iterator[Block]:
 
 def _section(title: str, blocks: Iterable[Block]) -> list[Block]:
     return [Heading(title), *found] if (found := list(blocks)) else []
-
-
-def _notes(findings: Findings) -> Iterator[Block]:
-    if findings.study.notes:
-        yield Heading("Notes")
-        yield Bullets(findings.study.notes)
 
 
 def _across(findings: Findings) -> Iterator[Block]:

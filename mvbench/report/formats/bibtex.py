@@ -1,4 +1,4 @@
-"""References as a BibTeX file."""
+"""Citations as a BibTeX file."""
 
 import re
 import unicodedata

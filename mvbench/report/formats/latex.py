@@ -3,13 +3,13 @@
 import math
 import re
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
 from mvbench.analysis.findings import Findings
-from mvbench.report.blocks import TIED_MARK, Entry, Table, panels
+from mvbench.report.blocks import TIED_MARK, Entry, Table, column_groups
 from mvbench.report.formats.tex_text import escape
 from mvbench.report.sections.leaderboard import leaderboard_notes, leaderboard_table
 from mvbench.report.sections.overview import (
@@ -39,7 +39,7 @@ _FORMS = (
     _Form("footnotesize", 40.0, 0.4, tight=True),
     _Form("scriptsize", 42.7, 0.3, tight=True),
 )
-_MARK = 0.5
+_MARK_WIDTH = 0.5
 _BOLD = 1.15
 _WIDEST_COLUMN = 14.0
 _TIGHT_TITLE_LETTERS = 12
@@ -57,47 +57,37 @@ def render(findings: Findings) -> str:
 
     Warnings stand in every caption.
     """
-    study = findings.study
-    tables = [
-        (f"{study.name} {m.name}", overview_table(findings, m), overview_notes(findings, m, "Bold"))
-        for m in study.metrics
-    ]
-    if board := findings.leaderboard:
-        notes = leaderboard_notes(findings, board)
-        tables.append((f"{study.name} leaderboard", leaderboard_table(findings, board), notes))
-    calibration = calibration_table(findings), calibration_notes(findings, "Bold")
-    tables.append((f"{study.name} calibration", *calibration))
-    tables += [
-        (f"{study.name} {g.key}", sweep_table(findings, g), sweep_notes(findings, g, "Bold"))
-        for g in sweep_groups(findings)
-    ]
-    return render_tables(tables, findings.warnings)
-
-
-def render_tables(
-    tables: Iterable[tuple[str, Table, Sequence[str]]], warnings: Sequence[str] = ()
-) -> str:
-    """Each (label, table, notes) that has rows, in the first layout that takes fewest floats."""
     floats: list[str] = []
-    for name, table, notes in tables:
-        if not table.rows:
-            continue
-        label = "tab:" + re.sub(r"[^a-z0-9]+", "-", name.lower())
-        caption = " ".join([*warnings, f"{table.caption}.", *notes])
-        height = _PAGE_LINES - 1.2 * math.ceil(_width(caption) / 34)
-        layouts = (
-            list(_tabulars(each, form, height))
-            for form in _FORMS
-            for each in table.orientations or [table]
-        )
-        title = rf"\caption[{{{escape(table.caption)}}}]{{{escape(caption)}}}\label{{{label}}}"
-        for tabular in min(layouts, key=len):
-            if floats and len(floats) % _FLOATS_AT_ONCE == 0:
-                floats[-1] += "\\clearpage\n"
-            lines = [r"\begin{table}[htbp]", title, r"\smallskip", *tabular, r"\end{table}"]
-            floats.append("\n".join(lines) + "\n")
-            title = rf"\caption{{Table~\ref{{{label}}}, continued.}}"
+    for name, table, notes in _tables(findings):
+        if table.rows:
+            caption = " ".join([*findings.warnings, f"{table.caption}.", *notes])
+            floats += _floats(f"{findings.study.name} {name}", table, caption)
+    for at in range(_FLOATS_AT_ONCE, len(floats), _FLOATS_AT_ONCE):
+        floats[at - 1] += "\\clearpage\n"
     return "\n".join([_PREAMBLE, *floats])
+
+
+def _tables(findings: Findings) -> Iterator[tuple[str, Table, Sequence[str]]]:
+    """Each table, between its name and its notes."""
+    for each in findings.study.metrics:
+        yield each.name, overview_table(findings, each), overview_notes(findings, each, "Bold")
+    if board := findings.leaderboard:
+        yield "leaderboard", leaderboard_table(findings, board), leaderboard_notes(findings, board)
+    yield "calibration", calibration_table(findings), calibration_notes(findings, "Bold")
+    for sweep in sweep_groups(findings):
+        yield sweep.key, sweep_table(findings, sweep), sweep_notes(findings, sweep, "Bold")
+
+
+def _floats(name: str, table: Table, caption: str) -> Iterator[str]:
+    """The table in the first layout that takes the fewest floats."""
+    label = "tab:" + re.sub(r"[^a-z0-9]+", "-", name.lower())
+    height = _PAGE_LINES - 1.2 * math.ceil(_width(caption) / 34)
+    orientations = table.orientations or [table]
+    layouts = (list(_tabulars(each, form, height)) for form in _FORMS for each in orientations)
+    title = rf"\caption[{{{escape(table.caption)}}}]{{{escape(caption)}}}\label{{{label}}}"
+    for tabular in min(layouts, key=len):
+        yield "\n".join([r"\begin{table}[htbp]", title, r"\smallskip", *tabular, "\\end{table}\n"])
+        title = rf"\caption{{Table~\ref{{{label}}}, continued.}}"
 
 
 def _tabulars(table: Table, form: _Form, height: float) -> Iterator[list[str]]:
@@ -109,27 +99,31 @@ def _tabulars(table: Table, form: _Form, height: float) -> Iterator[list[str]]:
     widths = [
         max(_entry_width(entry, form) for entry in column)
         + form.gap
-        + (_MARK if at in marked else 0)
+        + (_MARK_WIDTH if at in marked else 0)
         for at, column in enumerate(zip(header, *rows, strict=True))
     ]
     measured = sum(row[0].style != "aside" for row in rows)
-    for panel in panels(widths, form.room):
-        align = "".join("l" if table.align[at] == "<" else "r" for at in panel)
+    for group in column_groups(widths, form.room):
+        align = "".join("l" if table.align[at] == "<" else "r" for at in group)
         head, *body = (
-            " & ".join(_entry(row[at], table.align[at], at in marked, form) for at in panel)
+            " & ".join(_entry(row[at], table.align[at], at in marked, form) for at in group)
             + r" \\"
             for row in [header, *rows]
         )
         if rows[measured:] and all(row[0].style == "aside" for row in rows[measured:]):
             body[measured - 1] += "\n\\midrule"
-        heights = [max(len(_lines(row[at])) for at in panel) for row in rows]
+        heights = [max(len(_lines(row[at])) for at in group) for row in rows]
         step = math.ceil(len(rows) / math.ceil(sum(heights) / height))
         for start in range(0, len(rows), step):
             yield [
                 rf"\centering\{form.font}\setlength{{\tabcolsep}}{{{form.gap / 2}em}}",
-                *(rf"\begin{{tabular}}{{{align}}}", r"\toprule", head, r"\midrule"),
+                rf"\begin{{tabular}}{{{align}}}",
+                r"\toprule",
+                head,
+                r"\midrule",
                 "\n".join(body[start : start + step]).removesuffix("\n\\midrule"),
-                *(r"\bottomrule", r"\end{tabular}"),
+                r"\bottomrule",
+                r"\end{tabular}",
             ]
 
 

@@ -18,7 +18,7 @@ from mvbench.report.blocks import (
     Paragraph,
     Table,
     Verbatim,
-    panels,
+    column_groups,
 )
 from mvbench.report.outline import outline
 from mvbench.wording import one_line
@@ -37,11 +37,7 @@ def render(findings: Findings, figures: Sequence[Figure] = ()) -> str:
 
 def render_blocks(blocks: Iterable[Block]) -> str:
     """Any blocks, as a document."""
-    return _joined(blocks) + "\n"
-
-
-def _joined(blocks: Iterable[Block]) -> str:
-    return "\n\n".join(map(_block, blocks))
+    return "\n\n".join(map(_block, blocks)) + "\n"
 
 
 def _block(block: Block) -> str:
@@ -61,9 +57,9 @@ def _block(block: Block) -> str:
             return "\n\n".join([*lead, *_tables(block)])
         case Fold(title, blocks, closed=True):
             summary = f"<summary>{html.escape(one_line(title))}</summary>"
-            return f"<details>\n{summary}\n\n{_joined(blocks)}\n\n</details>"
+            return f"<details>\n{summary}\n\n{render_blocks(blocks)}\n</details>"
         case Fold(title, blocks):
-            return _joined([Heading(title, level=3), *blocks])
+            return "\n\n".join(map(_block, [Heading(title, level=3), *blocks]))
     raise TypeError(f"{block!r} has no layout")
 
 
@@ -76,8 +72,8 @@ def _tables(table: Table) -> Iterator[str]:
     ]
     columns = len(table.header) - 1
     parts = max(1, math.ceil(columns / _MOST_COLUMNS))
-    for panel in panels([0, *[1] * columns], math.ceil(columns / parts)):
-        yield "\n".join(f"| {' | '.join(row[at] for at in panel)} |" for row in rows)
+    for group in column_groups([0, *[1] * columns], math.ceil(columns / parts)):
+        yield "\n".join(f"| {' | '.join(row[at] for at in group)} |" for row in rows)
 
 
 def _entry(entry: Entry) -> str:

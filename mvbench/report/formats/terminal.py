@@ -11,12 +11,12 @@ from mvbench.report.blocks import (
     TIED_MARK,
     Block,
     Bullets,
+    Fold,
     Heading,
     Paragraph,
     Table,
     Verbatim,
-    panels,
-    unfolded,
+    column_groups,
 )
 from mvbench.report.outline import brief_outline
 from mvbench.wording import one_line
@@ -39,7 +39,7 @@ def render(findings: Findings) -> str:
 
 def render_blocks(blocks: Iterable[Block]) -> str:
     """Any blocks but figures, at most 100 columns wide, with no final line break."""
-    texts = ("\n".join(line.rstrip() for line in _lines(block)) for block in unfolded(blocks))
+    texts = ("\n".join(line.rstrip() for line in _lines(block)) for block in blocks)
     return "\n\n".join(filter(None, texts))
 
 
@@ -57,6 +57,8 @@ def _lines(block: Block) -> Iterator[str]:
                     yield ("  " if number else "- ") + line
         case Table():
             yield from _table(block)
+        case Fold(title, blocks):
+            yield render_blocks([Heading(title, level=3), *blocks])
 
 
 def _wrap(text: str, width: int) -> list[str]:
@@ -79,15 +81,16 @@ def _table(table: Table) -> Iterator[str]:
         yield from _wrap(f"{table.caption}:", WIDTH)
     rows = _rows(table)
     widths = _widths(rows, table.align)
-    for number, panel in enumerate(panels([w + len(_GAP) for w in widths], WIDTH + len(_GAP))):
+    groups = column_groups([width + len(_GAP) for width in widths], WIDTH + len(_GAP))
+    for number, group in enumerate(groups):
         if number:
             yield ""
         for row in rows:
-            entries = [_wrap(row[column], widths[column]) for column in panel]
+            entries = [_wrap(row[column], widths[column]) for column in group]
             for parts in zip_longest(*entries, fillvalue=""):
                 yield _GAP.join(
                     _pad(part, widths[column], table.align[column])
-                    for part, column in zip(parts, panel, strict=True)
+                    for part, column in zip(parts, group, strict=True)
                 )
 
 

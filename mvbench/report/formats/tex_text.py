@@ -64,8 +64,10 @@ def _known(character: str) -> str | None:
         return None
     if rest and all(mark in _ACCENTS for mark in rest):
         accented = r"\i" if base == "i" else _known(base)
+        if accented is None:
+            return None
         for mark in rest:
-            accented = accented and f"{{\\{_ACCENTS[mark]}{{{accented}}}}}"
+            accented = f"{{\\{_ACCENTS[mark]}{{{accented}}}}}"
         return accented
     known = [_known(part) for part in parts]
     return "".join(filter(None, known)) if all(known) else None
