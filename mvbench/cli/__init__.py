@@ -25,7 +25,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="mvbench")  # A narrow encoding must not lose a whole table.
     gc.set_threshold(50_000)  # At the default, the collector takes a sixth of start-up.
-    # Batch systems and `timeout` stop a job with SIGTERM, which deserves Ctrl-C's orderly end.
+    # Batch systems and `timeout` stop a job with SIGTERM, which is handled as Ctrl-C is.
     on_terminate = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         from mvbench.cli.commands import app
@@ -38,7 +38,7 @@ def main() -> None:
         sys.exit(2)
     except (StoreError, OSError) as error:
         print(
-            f"Stopped: {error}\nFinished cells are kept. Mend the cause, and the same command "
+            f"Stopped: {error}\nFinished cells are kept. Fix the cause, and the same command "
             "goes on from there.",
             file=sys.stderr,
         )

@@ -6,28 +6,14 @@ from pathlib import Path
 from mvbench.cli.messages import tell
 from mvbench.errors import InputError, suggest
 from mvbench.registry import profiles
-from mvbench.registry.catalogue import Registry
-from mvbench.specs import (
-    ConditionSpec,
-    DatasetSpec,
-    LearnerSpec,
-    MetricSpec,
-    SearchSpec,
-    Spec,
-    SplitterSpec,
-    ViewGeneratorSpec,
-)
+from mvbench.registry.catalogue import HOOKS, Registry
+from mvbench.specs import Spec
 from mvbench.suite.lookup import shipped_suites, summary_of
 
 _WIDTH = 100
-_KINDS: dict[str, type[Spec]] = {
-    "datasets": DatasetSpec,
-    "views": ViewGeneratorSpec,
-    "learners": LearnerSpec,
-    "splitters": SplitterSpec,
-    "metrics": MetricSpec,
-    "conditions": ConditionSpec,
-    "searches": SearchSpec,
+_KINDS = {
+    hook.removeprefix("mvbench_").replace("view_generators", "views"): spec_type
+    for hook, spec_type in HOOKS.items()
 }
 
 
@@ -62,7 +48,7 @@ def show(registry: Registry, name: str) -> None:
 
 def _page(registry: Registry, spec: Spec) -> str:
     owner = registry.owner(spec)
-    parts = [f"{spec.name} ({spec.kind}, from {owner and owner.name})"]
+    parts = [f"{spec.name} ({spec.kind}, from {owner.name if owner else None})"]
     parts.append(profiles.description(spec))
     if rows := profiles.parameter_rows(spec):
         defaults = [(f"{name}: {default}", allowed) for name, default, allowed in rows]

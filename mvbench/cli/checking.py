@@ -17,7 +17,7 @@ def check(registry: Registry, name: str, timeout: float) -> bool:
         aside = f" ({result.found})" if result.status == "skipped" else ""
         print(f"{result.status:8} {result.name}{aside}", flush=True)
         if result.status == "failed":
-            # One fault in `fit` fails every check, and needs telling once.
+            # One fault in `fit` fails every check, and is explained only once.
             first = explained.setdefault(result.found.partition("\n")[0], result.name)
             text = _explanation(result) if first == result.name else f"As in {first}."
             print(textwrap.indent(text, " " * 9), flush=True)

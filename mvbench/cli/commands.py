@@ -1,7 +1,7 @@
 """The commands and their options. Each imports its work when called, which keeps --help quick."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -15,10 +15,17 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
+Texts = list[str] | None
+Suite = Annotated[str, Argument(help="A suite file, or the name of a shipped suite.")]
+RunFolder = Annotated[Path, Argument(metavar="DIR", help="The folder that a run wrote.")]
 Plugins = Annotated[
     list[Path] | None,
     Option("--plugin", metavar="FILE.py", exists=True, dir_okay=False, help="Also load this file."),
 ]
+
+
+def _repeatable(metavar: str, text: str) -> Any:
+    return Option(metavar=metavar, help=f"{text} Repeatable.")
 
 
 def _version(asked: bool) -> None:
@@ -40,7 +47,7 @@ def _options(
 
 @app.command()
 def run(
-    suite: Annotated[str, Argument(help="A suite file, or the name of a shipped suite.")],
+    suite: Suite,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The output folder. Default: reports/<suite>.")
     ] = None,
@@ -55,12 +62,8 @@ def run(
         str | None,
         Option(metavar="ADDRESS", help="Run the cells on this Dask scheduler's cluster."),
     ] = None,
-    dataset: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Run only this data set. Repeatable.")
-    ] = None,
-    learner: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Run only this learner. Repeatable.")
-    ] = None,
+    dataset: Annotated[Texts, _repeatable("NAME", "Run only this data set.")] = None,
+    learner: Annotated[Texts, _repeatable("NAME", "Run only this learner.")] = None,
     fresh: Annotated[bool, Option("--fresh", help="Compute stored cells again.")] = False,
     strict: Annotated[bool, Option("--strict", help="Exit with 1 if a cell is skipped.")] = False,
     offline: Annotated[bool, Option("--offline", help="Download nothing.")] = False,
@@ -76,19 +79,17 @@ def run(
     from mvbench.planning.plan import Selection
     from mvbench.suite.binding import load_suite
 
-    resources = Resources(jobs, timeout, scheduler, threads)
+    resources = Resources(jobs=jobs, timeout=timeout, scheduler=scheduler, threads=threads)
     bound = load_suite(suite)
     tell(*bound.warnings)
     selection = Selection(dataset or (), learner or ())
     planned = Run.planned(bound, out, selection, resources, fresh=fresh, offline=offline)
-    counts = running.preview(planned) if dry_run else running.carry_out(planned)
+    counts = running.preview(planned) if dry_run else running.run_and_show(planned)
     raise typer.Exit(running.exit_status(counts, strict=strict))
 
 
 @app.command()
-def report(
-    folder: Annotated[Path, Argument(metavar="DIR", help="The folder that a run wrote.")],
-) -> None:
+def report(folder: RunFolder) -> None:
     """Rebuild the report of a finished or partial run. Nothing is fitted."""
     from mvbench.api import rebuild_report
     from mvbench.cli.running import show_results
@@ -110,11 +111,9 @@ def merge(
 
 @app.command()
 def pack(
-    folder: Annotated[Path, Argument(metavar="DIR", help="The folder that a run wrote.")],
+    folder: RunFolder,
     out: Annotated[Path, Option(metavar="DIR", help="A new folder, or a reference to add to.")],
-    learner: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Pack only this learner. Repeatable.")
-    ] = None,
+    learner: Annotated[Texts, _repeatable("NAME", "Pack only this learner.")] = None,
     suite: Annotated[
         str | None,
         Option(metavar="FILE", help="The run's suite, if it has files or plugins beside it."),
@@ -135,12 +134,9 @@ def verify(
         str, Argument(help="The folder that 'mvbench pack' wrote, or a shipped reference.")
     ],
     dataset: Annotated[
-        list[str] | None,
-        Option(metavar="NAME", help="Fit again on this one. Default: three at random. Repeatable."),
+        Texts, _repeatable("NAME", "Fit again on this one. Default: three at random.")
     ] = None,
-    learner: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Verify only this learner. Repeatable.")
-    ] = None,
+    learner: Annotated[Texts, _repeatable("NAME", "Verify only this learner.")] = None,
 ) -> None:
     """Check that packed results are complete, and that the suite reproduces them."""
     from mvbench.planning.plan import Selection
@@ -158,7 +154,7 @@ def verify(
 
 @app.command()
 def export(
-    folder: Annotated[Path, Argument(metavar="DIR", help="The folder that a run wrote.")],
+    folder: RunFolder,
     what: Annotated[str, Argument(help="predictions, trials, diagnostics or times.")],
     dataset: Annotated[str | None, Option(metavar="NAME", help="Only this data set.")] = None,
     learner: Annotated[str | None, Option(metavar="NAME", help="Only this learner.")] = None,
@@ -169,12 +165,12 @@ def export(
     """Print what a run stored, as CSV."""
     from mvbench.cli import exporting
 
-    exporting.export(folder, what, dataset, learner, condition)
+    exporting.export(folder, what, dataset=dataset, learner=learner, condition=condition)
 
 
 @app.command()
 def fit(
-    suite: Annotated[str, Argument(help="A suite file, or the name of a shipped suite.")],
+    suite: Suite,
     out: Annotated[Path, Option(metavar="FILE", help="Where to save the model.")],
     dataset: Annotated[
         str | None, Option(metavar="NAME", help="Which data set, if the suite has several.")
@@ -204,8 +200,7 @@ def predict(
         Path | None, Argument(help="The new rows. For a file per view, use --param views=...")
     ] = None,
     param: Annotated[
-        list[str] | None,
-        Option(metavar="KEY=VALUE", help="Override a parameter of the data set. Repeatable."),
+        Texts, _repeatable("KEY=VALUE", "Override a parameter of the data set.")
     ] = None,
 ) -> None:
     """Print a saved model's predictions for new rows, as CSV."""
@@ -245,8 +240,7 @@ def show(
 def inspect(
     target: Annotated[str, Argument(metavar="FILE|DATASET", help="A file, or a data set's name.")],
     param: Annotated[
-        list[str] | None,
-        Option(metavar="KEY=VALUE", help="A parameter of the data set, as in a suite. Repeatable."),
+        Texts, _repeatable("KEY=VALUE", "A parameter of the data set, as in a suite.")
     ] = None,
     plugin: Plugins = None,
 ) -> None:
@@ -276,24 +270,19 @@ def compare(
         str | None, Option(metavar="NAME", help="Which scores, if the table has several.")
     ] = None,
     datasets: Annotated[
-        list[str] | None,
-        Option(metavar="COLUMN", help="The column that names the data sets. Repeatable."),
+        Texts, _repeatable("COLUMN", "The column that names the data sets.")
     ] = None,
-    learners: Annotated[
-        list[str] | None,
-        Option(metavar="COLUMN", help="The column that names the learners. Repeatable."),
-    ] = None,
+    learners: Annotated[Texts, _repeatable("COLUMN", "The column that names the learners.")] = None,
     keep: Annotated[
-        list[str] | None,
-        Option(
-            metavar="NAME[=VALUE]",
-            help="Count this learner or data set; or read only the rows with this value in the "
-            "column NAME. Repeatable.",
+        Texts,
+        _repeatable(
+            "NAME[=VALUE]",
+            "Count this learner or data set; or read only the rows with this value in the "
+            "column NAME.",
         ),
     ] = None,
     ignore: Annotated[
-        list[str] | None,
-        Option(metavar="NAME", help="Leave out this column, learner or data set. Repeatable."),
+        Texts, _repeatable("NAME", "Leave out this column, learner or data set.")
     ] = None,
     sheet: Annotated[
         str | None, Option(metavar="NAME", help="Which sheet, if a workbook has several tables.")
@@ -310,7 +299,14 @@ def compare(
     from mvbench.cli import comparing
     from mvbench.score_table.reading import Choices
 
-    choices = Choices(metric, datasets or (), learners or (), keep or (), ignore or (), sheet)
+    choices = Choices(
+        metric=metric,
+        datasets=datasets or (),
+        learners=learners or (),
+        keep=keep or (),
+        ignore=ignore or (),
+        sheet=sheet,
+    )
     comparing.compare(scores, choices, lower_is_better, baseline=baseline, alpha=alpha, out=out)
 
 

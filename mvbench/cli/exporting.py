@@ -13,7 +13,7 @@ _TABLES = ("predictions", "trials", "diagnostics", "times")
 
 
 def export(
-    folder: Path, what: str, dataset: str | None, learner: str | None, condition: str | None
+    folder: Path, what: str, *, dataset: str | None, learner: str | None, condition: str | None
 ) -> None:
     """Write one of the run's tables to standard output, in UTF-8."""
     if what not in _TABLES:
@@ -21,12 +21,14 @@ def export(
     if condition is not None and what != "predictions":
         raise InputError(f"only predictions have conditions, and {what} do not.")
     results = Results.read(folder)
-    tell(*filter(None, [results.findings.partial]))
+    if results.findings.partial:
+        tell(results.findings.partial)
     if what == "predictions":
         frame = results.predictions(dataset, learner, condition)
     else:
         check_names(results.findings, dataset, learner)
         frame = getattr(results, what)
         for column, name in (("dataset", dataset), ("learner", learner)):
-            frame = frame if name is None else frame[frame[column] == name]
+            if name is not None:
+                frame = frame[frame[column] == name]
     sys.stdout.buffer.write(csv_text.render(frame).encode())

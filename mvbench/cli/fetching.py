@@ -13,7 +13,7 @@ from mvbench.suite.lookup import shipped_suites
 
 
 def fetch(target: str) -> bool:
-    """Get the files of a suite or a data set, and say where they are. True if all were had."""
+    """Get the files of a suite or a data set, and say where they are. False if any is missing."""
     missing = []
     with downloads(offline=False):
         for spec in _datasets(target):

@@ -29,16 +29,17 @@ def progress(total: int) -> Iterator[Callable[[Outcome], None]]:
         disable=not live,
     )
     task = bar.add_task(f"0/{total} cells, starting workers", total=total)
-    done, failed, first, logged = 0, 0, 0.0, time.monotonic()
+    done, failed, first_end, logged = 0, 0, 0.0, time.monotonic()
 
     def advance(outcome: Outcome) -> None:
-        nonlocal done, failed, first, logged
+        nonlocal done, failed, first_end, logged
         now = time.monotonic()
-        done, first = done + 1, first or now
-        failed += outcome.status in ("failed", "timeout")
+        done, first_end = done + 1, first_end or now
+        if outcome.status in ("failed", "timeout"):
+            failed += 1
         text = f"{done}/{total} cells" + (f", {failed} failed" if failed else "")
         if done > 1:  # Timed from the first cell's end, to leave out start-up and compilation.
-            left = (now - first) / (done - 1) * (total - done)
+            left = (now - first_end) / (done - 1) * (total - done)
             text += f", {timedelta(seconds=round(left))} left"
         if live:
             bar.update(task, completed=done, description=text)
@@ -52,7 +53,7 @@ def progress(total: int) -> Iterator[Callable[[Outcome], None]]:
 
 @contextlib.contextmanager
 def _notices() -> Iterator[None]:
-    """Tell once each thing that the run logs."""
+    """Print each distinct message that the run logs."""
     tell_once = functools.cache(tell)
 
     class Handler(logging.Handler):

@@ -16,14 +16,14 @@ from mvbench.report.formats import terminal
 from mvbench.wording import counted
 
 
-def carry_out(run: Run) -> Counter[str]:
+def run_and_show(run: Run) -> Counter[str]:
     """Run with a progress bar and print the findings. Gives the selected cells' statuses."""
     pending = run.pending
     total, reused = len(pending.selected), pending.reused
-    tell(
-        f"{pending.plan.suite.name}: {total} cells, {reused} reused, {len(pending.to_run)} to run"
-        + _stored(run, ", against {}")
-    )
+    summary = f"{total} cells, {reused} reused, {len(pending.to_run)} to run"
+    if stored := _stored_learners(run):
+        summary += f", against {stored}"
+    tell(f"{pending.plan.suite.name}: {summary}")
     counts = _known_outcomes(run) + Counter(ok=reused)
     tracebacks = {each.traceback: each for each in pending.known_outcomes.values()}
 
@@ -92,27 +92,25 @@ def preview(run: Run) -> Counter[str]:
     for record in plan.records:
         for condition, reason in record.unaltered.items():
             print(f"\nWould be skipped: '{condition}' on {record.name}: {reason}", end="")
-    print(_stored(run, "\nThe report would also have {}.\n"), flush=True)
+    stored = _stored_learners(run)
+    print(f"\nThe report would also have {stored}.\n" if stored else "", flush=True)
     _tell_tracebacks(list(pending.known_outcomes.values()))
     tell_how_to_get(plan.records)
     return _known_outcomes(run) + Counter(ok=total["cached"] + total["to run"])
 
 
-def _stored(run: Run, phrase: str) -> str:
+def _stored_learners(run: Run) -> str:
     names = {cell.learner for cell in run.pending.cells if cell.key in run.pending.plan.copies}
-    return phrase.format(counted(len(names), "stored learner")) if names else ""
+    return counted(len(names), "stored learner") if names else ""
 
 
 def _known_outcomes(run: Run) -> Counter[str]:
     known_outcomes, plan = run.pending.known_outcomes, run.pending.plan
     if not run.pending.selected:  # The run only reports a reference.
-        lacked = sum(not record.rows for record in plan.records)
-        return Counter(ok=len(plan.copies), skipped=lacked)
-    return Counter(
-        known_outcomes[cell.key].status
-        for cell in run.pending.selected
-        if cell.key in known_outcomes
-    )
+        unavailable = sum(not record.rows for record in plan.records)
+        return Counter(ok=len(plan.copies), skipped=unavailable)
+    outcomes = (known_outcomes.get(cell.key) for cell in run.pending.selected)
+    return Counter(outcome.status for outcome in outcomes if outcome)
 
 
 def exit_status(counts: Counter[str], *, strict: bool) -> int:

@@ -57,16 +57,13 @@ def _words_of(name: str) -> list[str]:
 
 
 def _check_unclaimed(name: str, module: str) -> None:
-    for spec in Registry().all(LearnerSpec):
-        if spec.name.casefold() == name.casefold():
-            raise InputError(
-                f"mvbench already has a learner named '{spec.name}'. "
-                f"Choose another name, such as 'my-{name}'."
-            )
+    remedy = f"Choose another name, such as 'my-{name}'."
+    learners = {spec.name.casefold(): spec.name for spec in Registry().all(LearnerSpec)}
+    if taken := learners.get(name.casefold()):
+        raise InputError(f"mvbench already has a learner named '{taken}'. {remedy}")
     if find_spec(module):
         raise InputError(
-            f"the plugin's module would be {module}, and one of that name is installed. "
-            f"Choose another name, such as 'my-{name}'."
+            f"the plugin's module would be {module}, and one of that name is installed. {remedy}"
         )
 
 
