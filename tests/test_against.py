@@ -175,7 +175,7 @@ def test_a_report_of_the_reference_alone_names_the_data_that_it_lacks(run_here, 
     monkeypatch.delenv("MVBENCH_DATA", raising=False)
     suite = {"against": "benchmark", "datasets": ["mfeat", "bbc"]}
     results = run_here(suite, learners="majority", offline=True)
-    assert "could not be had: bbc" in terminal.render(results.findings)
+    assert "is not available: bbc" in terminal.render(results.findings)
 
 
 def test_the_protocols_time_limit_holds_for_cached_cells_and_cannot_be_replaced(run_here):

@@ -22,7 +22,7 @@ class Standing:
     """Means over the ranked data sets on which the learner has a value, and else NaN.
 
     One that timed out on any of them has no `score`. Tied learners share a `place`. `test` is
-    against the leaderboard's reference. `changes` are those of the score under each condition, at
+    against the leaderboard's baseline. `changes` are those of the score under each condition, at
     its last level. `filled` has the levels, `UNALTERED` among them, at which it was given training
     means in place of absent views on any of these data sets.
     """
@@ -41,7 +41,7 @@ class Standing:
 class Leaderboard:
     """The learners, best first: by their `ranking`, or without one by their mean on one data set.
 
-    `reference` is the learner that the others are tested against, or None if each has its own.
+    `baseline` is the learner that the others are tested against, or None if each has its own.
     `notes` say what is left out, incomplete or ranked last.
     """
 
@@ -50,7 +50,7 @@ class Leaderboard:
     train_size: str
     datasets: tuple[str, ...]
     ranking: Ranking | None
-    reference: str | None
+    baseline: str | None
     standings: tuple[Standing, ...]
     notes: tuple[str, ...]
 
@@ -94,7 +94,7 @@ def make_leaderboard(
     else:
         return None
     order = sorted(losses, key=losses.__getitem__)
-    reference = None if isinstance(baseline, dict) else baseline or order[0]
+    common = None if isinstance(baseline, dict) else baseline or order[0]
     probabilistic = [each for each in study.metrics[1:] if each.needs_probabilities]
     calibration = max(probabilistic, key=lambda each: each.use == "ece", default=None)
 
@@ -135,7 +135,7 @@ def make_leaderboard(
             learner=learner,
             place=1 + sum(loss < losses[learner] for loss in losses.values()),
             score=score(learner, metric),
-            test=_test_of(learner, reference, tests),
+            test=_test_of(learner, common, tests),
             changes={at: change(learner, at) for at in shared},
             calibration=score(learner, calibration),
             seconds=mean(
@@ -149,7 +149,7 @@ def make_leaderboard(
     elsewhere = [name for name in scored if name not in dict(at_size)]
     notes = tuple(_notes(counted, ranking, elsewhere))
     return Leaderboard(
-        metric, calibration, size, datasets, ranking, reference, (*standings,), notes
+        metric, calibration, size, datasets, ranking, common, tuple(standings), notes
     )
 
 
@@ -177,11 +177,11 @@ def _last(sweep: Sweep) -> Level:
 
 
 def _test_of(
-    learner: str, reference: str | None, tests: Sequence[PairwiseTest | Comparison]
+    learner: str, baseline: str | None, tests: Sequence[PairwiseTest | Comparison]
 ) -> PairwiseTest | Comparison | None:
     for test in tests:
-        if test.a == learner and reference in (test.b, None):
+        if test.a == learner and baseline in (test.b, None):
             return test
-        if (test.a, test.b) == (reference, learner):
+        if (test.a, test.b) == (baseline, learner):
             return test.swapped()
     return None

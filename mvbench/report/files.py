@@ -10,8 +10,8 @@ from mvbench.report.figures import FigurePlan, plan_figures, plan_prediction_fig
 from mvbench.report.folder import FIGURES, OutputFolder
 from mvbench.report.formats import bibtex, csv_text, html, latex, markdown
 from mvbench.report.local_paths import without_folders
+from mvbench.report.sections.bibliography import citations
 from mvbench.report.sections.leaderboard import own_learners
-from mvbench.report.sections.references import citations
 from mvbench.wording import listed
 
 _MANIFEST = "manifest.json"

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from mvbench import wording
 from mvbench.analysis.findings import Findings
 from mvbench.report.blocks import BEST_MARK, Block, Bullets, Figure, Fold, Heading, Paragraph
+from mvbench.report.sections.bibliography import bibliography_blocks
 from mvbench.report.sections.diagnostics import data_blocks, problem_blocks, tuning_blocks
 from mvbench.report.sections.differences import metric_title
 from mvbench.report.sections.findings import sentences
@@ -12,7 +13,6 @@ from mvbench.report.sections.leaderboard import leaderboard_blocks
 from mvbench.report.sections.overview import overview_blocks, overview_parts, timing_table
 from mvbench.report.sections.protocol import procedure_blocks
 from mvbench.report.sections.rankings import ranking_blocks
-from mvbench.report.sections.references import reference_blocks
 from mvbench.report.sections.significance import comparisons_in, evidence_blocks
 from mvbench.report.sections.sweeps import sweep_blocks
 from mvbench.wording import counted
@@ -45,7 +45,7 @@ def outline(findings: Findings, figures: Sequence[Figure] = ()) -> Iterator[Bloc
         yield from _section("Timings", [timings])
     yield from problem_blocks(findings)
     yield from procedure_blocks(findings.study)
-    yield from reference_blocks(findings)
+    yield from bibliography_blocks(findings)
 
 
 def brief_outline(findings: Findings, fits: Callable[[list[Block]], bool]) -> list[Block]:

@@ -5,7 +5,7 @@ import pytest
 
 from mvbench.records import Citation, DatasetRecord, LearnerRecord, Published, ReportOptions
 from mvbench.report.formats import bibtex, latex
-from mvbench.report.sections.references import citations
+from mvbench.report.sections.bibliography import citations
 
 PAPER = r"""\documentclass{article}\usepackage{booktabs}
 \begin{document}\input{table}\nocite{*}\bibliographystyle{plain}\bibliography{references}

@@ -12,7 +12,7 @@ from mvbench.records import DatasetRecord, LearnerRecord
 from mvbench.report.figures import plan_figures
 from mvbench.report.figures.drawing import drawn
 from mvbench.report.formats import bibtex, html, latex, markdown, terminal
-from mvbench.report.sections.references import citations
+from mvbench.report.sections.bibliography import citations
 
 SKILLS = {f"m{at}": 0.8 + at / 50 for at in range(8)} | {"last": 0.2, "majority": 0.1}
 RIVALS = len(SKILLS) - 2  # The baseline has no pair with itself, and the control stands apart.

@@ -68,7 +68,7 @@ def setting_scores(findings: Findings, setting: DatasetComparison, title: str) -
 
 def leaderboard_scores(findings: Findings, board: Leaderboard) -> PanelScores:
     """The means over all data sets. The baseline has a point at zero."""
-    rivals, baseline = _rivals(findings, board), board.reference
+    rivals, baseline = _rivals(findings, board), board.baseline
     means = {each.learner: each.score for each in rivals if not math.isnan(each.score)}
     differences = [
         difference_of(each.test, board.metric)
@@ -94,7 +94,7 @@ def difference_figures(
     """Each learner minus its baseline. Give the `board` if the scores are its own."""
     metric, interval = findings.study.metrics[0], interval_name(findings.study)
     scores = [each for each in scores if each.differences]
-    baseline = board.reference if board else findings.baseline or "the best of its panel"
+    baseline = board.baseline if board else findings.baseline or "the best of its panel"
     against = baseline if isinstance(baseline, str) else "its baseline"
     if board:
         stem = "leaderboard"
@@ -174,7 +174,7 @@ def time_figures(
 
 def _rivals(findings: Findings, board: Leaderboard) -> list[Standing]:
     """The standings without the controls, unless one is the baseline."""
-    controls = findings.study.controls - {board.reference}
+    controls = findings.study.controls - {board.baseline}
     return [each for each in board.standings if each.learner not in controls]
 
 

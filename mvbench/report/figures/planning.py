@@ -9,7 +9,7 @@ from mvbench import wording
 from mvbench.analysis.across import Ranking
 from mvbench.analysis.findings import Findings
 from mvbench.analysis.settings import DatasetComparison
-from mvbench.records import Baseline, MetricRecord
+from mvbench.records import MetricRecord
 from mvbench.report.figures import charts
 from mvbench.report.figures.comparisons import (
     difference_figures,

@@ -129,9 +129,9 @@ def _changes(
                 title = f"{name} on {_title(findings, group, sweep)}"
                 levels = tuple(step.level for step in sweep.steps[1:])
                 by_levels[levels].append(charts.DifferencePanel(title, changes))
-    label = with_difference_unit(f"{metric.name} minus that {group.reference}", metric)
+    label = with_difference_unit(f"{metric.name} minus that {group.origin}", metric)
     caption = (
-        f"{group.title}: each learner's {metric.name} minus its own {group.reference}, with the "
+        f"{group.title}: each learner's {metric.name} minus its own {group.origin}, with the "
         f"{interval_name(findings.study)}. A filled marker is significant after Holm's adjustment."
     )
     if group.sweeps[0].kind == "ablation":

@@ -89,7 +89,7 @@ def problem_blocks(findings: Findings) -> Iterator[Block]:
     yield from (Paragraph(without_folders(sentence)) for sentence in findings.unaltered)
     for record in missing:
         why = without_folders(record.unavailable)
-        yield Paragraph(f"{record.name} was skipped, since the data is not available: {why}")
+        yield Paragraph(f"{record.name} was skipped, because the data is not available: {why}")
         if record.files:
             yield Paragraph("Put these files in the folder that MVBENCH_DATA names, and run again:")
             yield Bullets([f"{name}: {source}" for name, source in record.files.items()])

@@ -63,7 +63,7 @@ def sentences(findings: Findings, *, brief: bool = False) -> list[str]:
     if void:
         found.append(f"No finding is drawn from {listed(void)}, because of the leak.")
     if missing := [d.record.name for d in findings.datasets if d.record.unavailable]:
-        found.append(f"Skipped, since the data is not available: {listed(missing, 6)}.")
+        found.append(f"Skipped, because the data is not available: {listed(missing, 6)}.")
     return found or ["No learner has a score."]
 
 

@@ -54,8 +54,8 @@ def own_learners(findings: Findings) -> list[str]:
 
 
 def featured(findings: Findings, board: Leaderboard, most: int | None) -> list[str]:
-    """Up to `most` learners: the suite's own, the reference, and then the best."""
-    wanted = {board.reference, *own_learners(findings)}
+    """Up to `most` learners: the suite's own, the baseline, and then the best."""
+    wanted = {board.baseline, *own_learners(findings)}
     names = [each.learner for each in board.standings]
     return sorted(names, key=lambda name: name not in wanted)[:most]
 
@@ -80,7 +80,7 @@ def _entries(board: Leaderboard, each: Standing, brief: bool) -> dict[str, str]:
         low, high = ranking.rank_intervals[each.learner]
         interval = "" if brief else f" ({low:.1f} to {high:.1f})"
         entries["mean rank"] = f"{ranking.mean_ranks[each.learner]:.1f}{interval}"
-    entries["difference"] = "" if each.learner == board.reference else MISSING
+    entries["difference"] = "" if each.learner == board.baseline else MISSING
     if test and not math.isnan(test.difference):
         interval = "" if math.isnan(test.low) else f" ({unit.interval(test.low, test.high)})"
         entries["difference"] = (
@@ -112,7 +112,7 @@ def leaderboard_notes(findings: Findings, board: Leaderboard, *, brief: bool = F
 def _notes(findings: Findings, board: Leaderboard, brief: bool) -> Iterator[str]:
     study = findings.study
     yield (
-        f"Differences are from {board.reference or 'each baseline'}, with "
+        f"Differences are from {board.baseline or 'each baseline'}, with "
         f"{100 * (1 - study.alpha):g}% intervals."
     )
     if board.why_untested:

@@ -85,11 +85,11 @@ def ranking_sentence(ranking: Ranking, scope: str = "") -> str:
 
 def open_gain(ranking: Ranking, metric: MetricRecord) -> str:
     """What the intervals rule out, where a pair with the baseline or the leader is undecided."""
-    undecided, reference = [], ranking.baseline or next(iter(ranking.mean_ranks))
+    undecided, baseline = [], ranking.baseline or next(iter(ranking.mean_ranks))
     for pair in ranking.pairs:
-        t = pair.swapped() if pair.a == reference else pair
+        t = pair.swapped() if pair.a == baseline else pair
         a, b, mean, low, high = t.a, t.b, t.difference, t.low, t.high
-        is_rival = a not in ranking.controls and (b == reference or isinstance(reference, dict))
+        is_rival = a not in ranking.controls and (b == baseline or isinstance(baseline, dict))
         if is_rival and t.verdict == "not significant" and not math.isnan(low):
             undecided.append((high if metric.higher_is_better else -low, a, b, mean, low, high))
     if not undecided:

@@ -35,7 +35,7 @@ _TITLES = {
     "learner": "Sensitivity to {}",
     "ablation": "Which {} matter",
 }
-_REFERENCES = {
+_ORIGINS = {
     "condition": "on unaltered rows",
     "generator": "at the first level",
     "learner": "at its first level",
@@ -60,9 +60,9 @@ class SweepGroup:
         return "ablation" if first.kind == "ablation" else f"{first.kind} {first.name}"
 
     @property
-    def reference(self) -> str:
+    def origin(self) -> str:
         """Where a learner stands when its change is zero."""
-        return _REFERENCES[self.sweeps[0].kind]
+        return _ORIGINS[self.sweeps[0].kind]
 
     def place(self, sweep: Sweep) -> str:
         """The data set, and the training size if there are several."""
@@ -98,7 +98,7 @@ def sweep_blocks(findings: Findings, *, plain: bool = False) -> Iterator[Block]:
 
 
 def sweep_table(findings: Findings, group: SweepGroup) -> Table:
-    """Mean ± std at each level, marked against the other learners and against the reference."""
+    """Mean ± std at each level, marked against the other learners and against the first level."""
     names = list(dict.fromkeys(name for sweep in group.sweeps for name in sweep.learners))
     lines = [[Entry(title), *(_entry(step, n) for n in names)] for title, step in group.steps()]
     first, metric = group.sweeps[0], findings.study.metrics[0]
@@ -133,7 +133,7 @@ def sweep_notes(findings: Findings, group: SweepGroup, best_mark: str) -> list[s
     tests = wording.listed(sorted({c.test for step in steps for c in step.changes.values()}))
     notes = [
         f"↑ and ↓ mark a score that is significantly better or worse than the learner's own "
-        f"{group.reference} ({tests or 'default'} test, Holm-adjusted, alpha "
+        f"{group.origin} ({tests or 'default'} test, Holm-adjusted, alpha "
         f"{findings.study.alpha:g})."
     ]
     if any(len(step.setting.summaries) > 1 for step in steps):
@@ -161,7 +161,7 @@ def _test_tables(findings: Findings, group: SweepGroup) -> Iterator[Table]:
                 rivals.append((title, f"{c.a} vs {c.b}", c.a, c))
     between = "Between learners" if findings.baseline else "Between learners, against the best"
     for caption, subject, tests in (
-        (f"Each learner minus itself {group.reference}", "learner", changes),
+        (f"Each learner minus itself {group.origin}", "learner", changes),
         (between, "comparison", rivals),
     ):
         rows = [

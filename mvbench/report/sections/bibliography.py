@@ -92,7 +92,7 @@ def citations(findings: Findings) -> list[Citation | str]:
     return [citation for citation, _ in _sources(findings)]
 
 
-def reference_blocks(findings: Findings) -> Iterator[Block]:
+def bibliography_blocks(findings: Findings) -> Iterator[Block]:
     """The section of references, each with what it is cited for."""
     if sources := _sources(findings):
         yield Heading("References")
