@@ -1,4 +1,4 @@
-"""Reading users' files: tables, text, downloads, paths, column selection and memory limits."""
+"""Reading users' files: tables, text, downloads, paths, columns by name, and memory limits."""
 
 from mvbench.io.columns import (
     CATEGORICAL,
@@ -8,6 +8,7 @@ from mvbench.io.columns import (
     select_columns,
 )
 from mvbench.io.limits import check_memory
+from mvbench.io.names import first_few, match_names
 from mvbench.io.paths import locate
 from mvbench.io.remote import RemoteFile, sha256_of
 from mvbench.io.tables.delimited import parse_delimited

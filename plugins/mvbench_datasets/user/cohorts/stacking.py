@@ -9,13 +9,11 @@ import numpy as np
 from scipy import sparse
 
 from mvbench import InputError, Matrix, Views
-from mvbench.io import CATEGORICAL, CategoricalColumn, folded
+from mvbench.io import CATEGORICAL, CategoricalColumn, first_few, folded, match_names
 from mvbench_datasets.user.arrays import drop_same_columns
 from mvbench_datasets.user.categories import canonical
 from mvbench_datasets.user.cohorts.inheritance import counterpart
 from mvbench_datasets.user.cohorts.reading import Cohort
-
-_SHOWN = 5
 
 
 def refuse_kernels(views: Views) -> None:
@@ -186,23 +184,16 @@ class Stack:
                 f"Only one cohort names the columns of '{view}': they go by position."
             )
             return None
-        spell = str if set(own) == set(other) else folded
-        places, wanted = {spell(name): at for at, name in enumerate(other)}, set(map(spell, own))
-        faults = [
-            f" It {verb} {_shown(names)}."
-            for verb, names in (
-                ("lacks", [name for name in own if spell(name) not in places]),
-                ("also has", [name for name in other if spell(name) not in wanted]),
-            )
-            if names
-        ]
-        if faults or not len(own) == len(other) == len(places):
-            raise InputError(
-                f"the columns of view '{view}' are not the training cohort's."
-                f"{''.join(faults) or ' Repeated names cannot be matched.'} Correct the headings, "
-                f"or choose columns with 'views' or 'ignore'.{self._left_out()}"
-            )
-        return [places[spell(name)] for name in own]
+        match = match_names(own, other, str if set(own) == set(other) else folded)
+        if match.is_one_to_one:
+            return match.positions
+        faults = f" It lacks {_shown(match.missing)}." if match.missing else ""
+        faults += f" It also has {_shown(match.unknown)}." if match.unknown else ""
+        raise InputError(
+            f"the columns of view '{view}' are not the training cohort's."
+            f"{faults or ' Repeated names cannot be matched.'} Correct the headings, "
+            f"or choose columns with 'views' or 'ignore'.{self._left_out()}"
+        )
 
     def _left_out(self) -> str:
         """What either reader left out by its own judgement, which may be why columns differ."""
@@ -359,5 +350,4 @@ def _are_equal(upper: Matrix, lower: Matrix) -> bool:
 
 
 def _shown(names: Sequence[Any]) -> str:
-    shown = ", ".join(f"'{name}'" for name in names[:_SHOWN])
-    return f"{shown}, ..." if len(names) > _SHOWN else shown
+    return first_few(f"'{name}'" for name in names)

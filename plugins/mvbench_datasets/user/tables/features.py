@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mvbench import InputError, Matrix, ParameterError
-from mvbench.io import CategoricalColumn
+from mvbench.io import CategoricalColumn, first_few
 from mvbench_datasets.user.categories import Categories, as_cased_code, as_code
 from mvbench_datasets.user.formats.source import Source
 from mvbench_datasets.user.gaps import ONE_HOT, Locator
@@ -85,9 +85,7 @@ class Features:
             if at in unused
         ]
         if len(others := np.setdiff1d(unused, list(doubts))):
-            shown = ", ".join(repr(source.key(at)) for at in others[:8])
-            if len(others) > 8:
-                shown += ", ..."
+            shown = first_few((repr(source.key(at)) for at in others), 8)
             source.notes.append(f"Columns in no view ({len(others):,}): {shown}.")
 
     def text_cells(self) -> dict[int, int]:
@@ -142,9 +140,7 @@ class Features:
         # In symbols such as AA, Aa and aa, case is all that tells them apart.
         if len(found.values) == 1 or all(len(str(each)) <= 2 for each in found.values):
             found = self.source.categories(column, rows, as_cased_code)
-        shown = ", ".join(f"{n} = {value}" for n, value in enumerate(found.values[:10]))
-        if len(found.values) > 10:
-            shown += ", ..."
+        shown = first_few((f"{code} = {value}" for code, value in enumerate(found.values)), 10)
         self.source.notes.append(
             f"The categories of {self.source.title(column)} are coded {shown}. Unless the data set "
             f"has views: [{ONE_HOT}], learners take the codes for amounts."

@@ -1,6 +1,5 @@
 """Joining tables of new rows, whose columns are those that a training file settled."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from mvbench import InputError
-from mvbench.io import folded
+from mvbench.io import first_few, folded, match_names
 from mvbench_datasets.user.categories import Categories, canonical
 from mvbench_datasets.user.formats.opening import Files
 from mvbench_datasets.user.formats.source import MatrixSource, Source
@@ -151,9 +150,7 @@ class Rejoin(Join):
     def _require(self, name: str, columns: np.ndarray, remedy: str) -> None:
         names = self.known[name].names
         if lacking := columns[self.places[name][columns] < 0].tolist():
-            shown = ", ".join(repr(names[at] if names else at) for at in lacking[:8])
-            if len(lacking) > 8:
-                shown += ", ..."
+            shown = first_few((repr(names[at] if names else at) for at in lacking), 8)
             raise InputError(
                 f"{self.sources[name].name} lacks these columns of the training file, or repeats "
                 f"their headings: {shown}. {remedy}"
@@ -207,10 +204,8 @@ def _by_name(known: tuple[str, ...], names: list[str], label: int | None) -> np.
     if label is not None and [*known[:label], *known[label + 1 :]] == names:
         return np.insert(places[:-1], label, -1)
     places[:] = -1
-    for spell in (folded, str):
-        old, new = (list(map(spell, each)) for each in (known, names))
-        counts, where = Counter(old + new), {name: at for at, name in enumerate(new)}
-        for at, name in enumerate(old):
-            if name and name in where and counts[name] == 2:
-                places[at] = where[name]
+    for spelling in (folded, str):  # An exact match replaces a loose one.
+        for at, position in enumerate(match_names(known, names, spelling).positions):
+            if position >= 0 and spelling(known[at]):
+                places[at] = position
     return places

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from mvbench import InputError
+from mvbench.io import first_few
 from mvbench_datasets.user.categories import Categories
 from mvbench_datasets.user.formats.source import Source
 from mvbench_datasets.user.formats.wide import WideSource
@@ -73,9 +74,7 @@ def find_label(source: Source) -> tuple[int, str]:
             "Fill in the labels, name their column with 'label', or give their file as 'labels'."
         )
     listed = fitting or list(range(min(source.width, 31)))
-    shown = ", ".join(repr(source.key(at)) for at in listed[:30])
-    if len(listed) > 30:
-        shown += ", ..."
+    shown = first_few((repr(source.key(at)) for at in listed), 30)
     problem = "several columns could be the label" if fitting else "no column looks like a label"
     raise InputError(
         f"{source.name}: {problem}{':' if fitting else ' among'} {shown}. Name it, as in "
