@@ -30,7 +30,7 @@ class Stored:
     matrix: np.ndarray
 
     def block(self, rows: np.ndarray) -> np.ndarray:
-        from mvbench_baselines.smo import gather  # numba is slow to import
+        from mvbench_baselines.blocks import gather  # numba is slow to import
 
         return self.matrix if len(rows) == len(self.matrix) else gather(self.matrix, rows)
 

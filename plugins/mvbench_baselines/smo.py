@@ -149,14 +149,3 @@ def _argmax(values: np.ndarray) -> int:
     for t in range(len(bits)):
         best = max(best, ((bits[t] ^ ((bits[t] >> 63) & _MAGNITUDE)) & ~_ROW_BITS) | t)
     return best & _ROW_BITS
-
-
-@compiled
-def gather(matrix: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """matrix[rows][:, rows] of a symmetric matrix."""
-    block = np.empty((len(rows), len(rows)))
-    for i in range(len(rows)):
-        source = matrix[rows[i]]
-        for t in range(i + 1):
-            block[i, t] = block[t, i] = source[np.uint64(rows[t])]
-    return block

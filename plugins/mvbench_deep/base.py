@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 from scipy import special
@@ -21,28 +21,12 @@ from mvbench.parameters import (
     number,
     one_of,
 )
+from mvbench_deep.batch import Batch
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
 Rate = Annotated[float, number(at_least=0, below=1)]
-
-
-class Batch(NamedTuple):
-    """Some rows, as tensors on the device.
-
-    Attributes
-    ----------
-    views : for each view, a dense matrix in single precision, with zeros in absent rows.
-    present : shape (rows, views), 1.0 where a row has the view and 0.0 where it has not.
-    labels : each row's class, from 0. None when predicting.
-    epoch : counted from 1. Outside training it is the last one.
-    """
-
-    views: "list[Tensor]"
-    present: "Tensor"
-    labels: Any = None
-    epoch: int = 1
 
 
 def _has_patience(model: "DeepClassifier") -> bool:

@@ -3,7 +3,7 @@
 import copy
 import math
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import torch
@@ -11,12 +11,28 @@ from scipy import sparse
 
 from mvbench import InputError, Matrix, Unsuitable, Views
 from mvbench.learning import Training
-from mvbench_deep.base import Batch, DeepClassifier
+from mvbench_deep.batch import Batch
 from mvbench_deep.devices import choose_device
 
 _MOST_ENTRIES = 50_000_000  # A larger sparse view is made dense only a batch at a time.
 _ROWS_TO_PREDICT = 1024
 _CPU = torch.device("cpu")
+
+
+class Trainable(Protocol):
+    """What the loop needs of a learner. `DeepClassifier` documents each."""
+
+    epochs: int
+    batch_size: int | None
+    learning_rate: float
+    weight_decay: float
+    patience: int | None
+    device: str
+    random_state: int | None
+
+    def _network(self, training: Training) -> torch.nn.Module: ...
+
+    def _loss(self, network: Any, batch: Batch) -> torch.Tensor: ...
 
 
 class Batches:
@@ -61,7 +77,7 @@ class Batches:
             yield Batch(views, self._present[at], labels, epoch), self._weights[at]
 
 
-def train(model: DeepClassifier, training: Training) -> tuple[torch.nn.Module, dict[str, Any]]:
+def train(model: Trainable, training: Training) -> tuple[torch.nn.Module, dict[str, Any]]:
     """The trained network, on the CPU, and its history. PyTorch's own seed is left as it was."""
     device, rng = choose_device(model.device), np.random.default_rng(model.random_state)
     seed, stopping = int(rng.integers(2**63)), None
@@ -82,7 +98,7 @@ def train(model: DeepClassifier, training: Training) -> tuple[torch.nn.Module, d
 
 
 def _run_epochs(
-    model: DeepClassifier, network: torch.nn.Module, batches: Batches, stopping: Batches | None
+    model: Trainable, network: torch.nn.Module, batches: Batches, stopping: Batches | None
 ) -> dict[str, Any]:
     rates = {"lr": float(model.learning_rate), "weight_decay": float(model.weight_decay)}
     adam: Any = torch.optim.Adam(network.parameters(), fused=True, **rates)

@@ -3,8 +3,9 @@
 `dispatch.solve_all` is the way in. It is not imported here, because it loads numba.
 """
 
-from mvbench_margin.solvers.grams import MANY_ROWS, Gram, Grams, LinearGram, weighted_sum
+from mvbench_margin.solvers.grams import MANY_ROWS, Gram, Grams, LinearGram
 from mvbench_margin.solvers.problem import Demand, Loss, Penalty, Solution
+from mvbench_margin.solvers.sums import weighted_sum
 
 __all__ = [
     "MANY_ROWS",

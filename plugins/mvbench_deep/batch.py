@@ -1,0 +1,23 @@
+"""`Batch`: what the training loop hands a network."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+
+class Batch(NamedTuple):
+    """Some rows, as tensors on the device.
+
+    Attributes
+    ----------
+    views : for each view, a dense matrix in single precision, with zeros in absent rows.
+    present : shape (rows, views), 1.0 where a row has the view and 0.0 where it has not.
+    labels : each row's class, from 0. None when predicting.
+    epoch : counted from 1. Outside training it is the last one.
+    """
+
+    views: "list[Tensor]"
+    present: "Tensor"
+    labels: Any = None
+    epoch: int = 1
