@@ -5,7 +5,7 @@ import itertools
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +20,7 @@ _NUMBER = re.compile(r"[-+]?(\d{1,40}([.,]\d{0,40})?|\.\d{1,40})(e[-+]?\d{1,2})?
 _INFINITE = re.compile(r"[-+]?inf(inity)?")
 _MANY_CLASSES = 20
 _FEWEST_LETTERS = 10
+FEWEST_ROWS = 8  # In fewer, a real feature too often counts up or follows the label.
 
 Spelling = Callable[[str], str]
 """Gives all cells that mean the same thing the same text."""
@@ -68,6 +69,16 @@ def is_missing_id(text: str) -> bool:
     return text in ("", "?", "nan", "NaN")
 
 
+def is_numbering(texts: list[str]) -> bool:
+    """Whether the texts merely count up, from 0 or from 1."""
+    return any(texts == list(map(str, range(first, first + len(texts)))) for first in (0, 1))
+
+
+def are_symbols(values: Iterable[object]) -> bool:
+    """Whether all are as short as AA, Aa and aa, which only case tells apart."""
+    return all(len(str(each)) <= 2 for each in values)
+
+
 @dataclass(frozen=True)
 class Categories:
     """A column's distinct things. `codes` has each row's position in `values`, or -1 for none.
@@ -111,8 +122,7 @@ class Categories:
         if infinite and others and all(map(_NUMBER.fullmatch, others)):
             return cls.of(np.where(np.isin(found.codes, infinite), "", cells))
         # Case tells AA from Aa, and the letters of an alphabet apart, but not Y from y beside N.
-        are_symbols = all(len(key) <= 2 for key in keys)
-        if are_symbols and (len(keys) == 1 or len(keys) >= _FEWEST_LETTERS):
+        if are_symbols(keys) and (len(keys) == 1 or len(keys) >= _FEWEST_LETTERS):
             return cls.of(cells, as_cased_code)
         return found
 

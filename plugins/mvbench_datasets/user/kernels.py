@@ -1,6 +1,5 @@
 """Telling whether a square view is a kernel matrix, from a sample of its rows."""
 
-import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from mvbench import Matrix, Views
+from mvbench_datasets.user.keys import as_yaml
 
 _ANCHORS, _NEIGHBOURS = 32, 8
 _ROUNDING = 1e-3  # Files often keep only a few digits.
@@ -45,7 +45,7 @@ def kernel_warnings(views: Views, kinds: Any) -> Iterator[str]:
         if kind == "features" and name not in said and looks_like_kernel(matrix)
     ]
     if found:
-        value = json.dumps({**said, **dict.fromkeys(found, "kernel")}, ensure_ascii=False)
+        value = as_yaml({**said, **dict.fromkeys(found, "kernel")})
         yield (
             f"Square, symmetric and positive semidefinite, as a kernel matrix is: "
             f"{', '.join(found)}. Read as features, such a view shows every learner the test "

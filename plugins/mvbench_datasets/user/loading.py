@@ -9,16 +9,17 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from mvbench import Dataset, DatasetSpec, InputError, ParameterError, Unsuitable
+from mvbench import Dataset, DatasetSpec, InputError, ParameterError, Unsuitable, Views
 from mvbench.io import COLUMNS, NAME_OR_POSITION
 from mvbench.parameters import BOOLEAN, TEXT, Allowed, check_parameters, list_of, one_of
 from mvbench_datasets.user import arrays
 from mvbench_datasets.user.cohorts.inheritance import inherited, keys_of_test, shares_variables
 from mvbench_datasets.user.cohorts.new_rows import NewRowReader
 from mvbench_datasets.user.cohorts.reading import Cohort, Reader
-from mvbench_datasets.user.cohorts.stacking import Stack, refuse_kernels
+from mvbench_datasets.user.cohorts.stacking import Stack
 from mvbench_datasets.user.formats.opening import Files, holds_arrays
 from mvbench_datasets.user.kernels import kernel_warnings
+from mvbench_datasets.user.keys import as_entry, without_nulls
 
 _UNSET = one_of(None)
 _PATH = Allowed("a path", lambda value: isinstance(value, str | os.PathLike))
@@ -99,11 +100,11 @@ def load_file(
     test : a test cohort's file, or its own keys. It inherits those that say how to read, and gives
         the folds `train` and `test`.
     """
-    given = {key: value for key, value in locals().items() if value is not None}
+    given = without_nulls(locals())
     reader, own = Reader(), given.pop("test", None)
     _check_layout(given)
-    alone = own is None and not given.keys() & {"views", "label", "folds"}
-    if alone and (variables := reader.variables(given)):
+    may_hold_two_cohorts = own is None and not given.keys() & {"views", "label", "folds"}
+    if may_hold_two_cohorts and (variables := reader.variables(given)):
         given |= arrays.paired_keys(variables, given)
         own = given.pop("test", None)
     if own is None:
@@ -111,7 +112,7 @@ def load_file(
         return _dataset(cohort, reader.files, kernel_warnings(cohort.bundle.views, kinds))
     if folds is not None:
         raise ParameterError("folds", "'test' gives the folds train and test. Remove 'folds'.")
-    return _with_test(reader, given, dict(own) if isinstance(own, Mapping) else {"path": own})
+    return _with_test(reader, given, as_entry(own))
 
 
 def _with_test(reader: Reader, given: dict[str, Any], own: dict[str, Any]) -> Dataset:
@@ -122,23 +123,33 @@ def _with_test(reader: Reader, given: dict[str, Any], own: dict[str, Any]) -> Da
         check_parameters(load_file, {str(key): value for key, value in own.items()})
     shared = shares_variables(given, own)
     training = reader.read_training(given, arrays.variables_in(own) if shared else ())
-    refuse_kernels(training.bundle.views)
+    _refuse_kernels(training.bundle.views)
     reading = training.bundle.reading
     with _blaming_test():
         keys = keys_of_test({"label": training.label} | given, own)
         _check_layout(keys)
         test = reader.read(keys, arrays.variables_in(reading) if shared else ())
+        _refuse_kernels(test.bundle.views)
         stack = Stack(training, test, bool(keys.get("missing_views")))
         both = stack.cohort()
     found, implied = test.bundle.reading, inherited(reading, own)
-    said = {
+    explicit = {
         key: found.get(key)
         for key in {**found, **implied}
         # Unless given, `groups` is a proposal, which holds for both cohorts.
         if key in own or (key != "groups" and found.get(key) != implied.get(key))
     }
-    both = replace(both, bundle=replace(both.bundle, reading={**reading, "test": said}))
+    both = replace(both, bundle=replace(both.bundle, reading={**reading, "test": explicit}))
     return _dataset(both, reader.files, stack.warnings)
+
+
+def _refuse_kernels(views: Views) -> None:
+    """Two files cannot give a kernel's entries between the cohorts."""
+    if kernels := views.of_kind("kernel"):
+        raise InputError(
+            f"view '{views.names[kernels[0]]}' is a kernel, which cannot come in two cohorts. Give "
+            "one square matrix over all rows, with 'folds' that are named train and test."
+        )
 
 
 @contextlib.contextmanager

@@ -6,11 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from mvbench import Matrix, Views
+from mvbench_datasets.user.categories import FEWEST_ROWS
 
 from .bundle import Bundle
 from .labels import labels_in, same_classes
-
-_FEWEST_ROWS = 8  # In fewer, a real feature too often counts up or follows the label.
 
 
 def drop_label_columns(bundle: Bundle) -> Bundle:
@@ -48,7 +47,7 @@ def drop_same_columns(training: Bundle, view: str, views: Views, name: str) -> V
 
 def _reason(column: Matrix, bundle: Bundle) -> str:
     found = labels_in(column)
-    if found is None or bundle.labeled.sum() < _FEWEST_ROWS:
+    if found is None or bundle.labeled.sum() < FEWEST_ROWS:
         return ""
     if found[0].dtype.kind != "f" and (np.diff(found[0]) == 1).all():
         return "a running number"

@@ -10,6 +10,7 @@ import numpy as np
 from mvbench import InputError, Matrix, ParameterError, Views, suggest
 from mvbench.io import check_memory
 from mvbench_datasets.user.kernels import looks_like_kernel
+from mvbench_datasets.user.keys import without_nulls
 
 from .annotated import IDS
 from .bundle import Bundle
@@ -51,8 +52,7 @@ def read_bundle(
     cohort's, and are not searched. Rows that are not `labeled` need `views`.
     """
     variables = source if isinstance(source, Variables) else read_variables(source)
-    keys = {key: value for key, value in keys.items() if value is not None}
-    return _Reading(variables, keys, besides).bundle(labeled)
+    return _Reading(variables, without_nulls(keys), besides).bundle(labeled)
 
 
 def variables_in(keys: Mapping[str, Any]) -> list[Any]:

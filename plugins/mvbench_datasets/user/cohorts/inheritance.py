@@ -7,8 +7,8 @@ from typing import Any
 from mvbench import ParameterError
 from mvbench.io import locate
 from mvbench_datasets.user import arrays
-from mvbench_datasets.user.cohorts.reading import files_by_name
 from mvbench_datasets.user.formats.opening import holds_arrays
+from mvbench_datasets.user.keys import as_entry, files_by_name, without_nulls
 
 _NEVER = ("labels", "edges", "folds", "test")
 _PER_ROW = ("views", "label", "id", "groups", "present")
@@ -51,7 +51,7 @@ def keys_of_test(training: Mapping[str, Any], own: Mapping[str, Any]) -> dict[st
     """All of the test cohort's keys. One that is null under `test` is not inherited."""
     if "labels" in training and own.get("labels") is None and own.get("label") is None:
         raise ParameterError("test", "name its own file of 'labels', or their column with 'label'.")
-    keys = {k: v for k, v in (inherited(training, own) | dict(own)).items() if v is not None}
+    keys = without_nulls(inherited(training, own) | dict(own))
     if shares_variables(training, own):
         is_apart = bool(keys.keys() & {"views", "label"})
     elif "path" in keys:
@@ -77,7 +77,7 @@ def counterpart(view: str, names: Collection[str]) -> str | None:
 def _entry(training: Any, own: Any) -> Any:
     """A view's file, with what the training cohort's entry says of how to read it."""
     how = {k: training[k] for k in _OF_AN_ENTRY if isinstance(training, Mapping) and k in training}
-    return how | dict(own if isinstance(own, Mapping) else {"path": own}) if how else own
+    return (how | as_entry(own)) if how else own
 
 
 def _same_file(*cohorts: Mapping[str, Any]) -> bool:

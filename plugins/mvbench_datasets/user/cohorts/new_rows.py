@@ -13,11 +13,12 @@ from mvbench.io import folded
 from mvbench.parameters import check_parameters
 from mvbench_datasets.user.arrays import Bundle
 from mvbench_datasets.user.cohorts.new_frames import JOINED_BY, Frames, is_frame
-from mvbench_datasets.user.cohorts.reading import Cohort, Reader, files_by_name
+from mvbench_datasets.user.cohorts.reading import Cohort, Reader
 from mvbench_datasets.user.cohorts.stacking import Stack
 from mvbench_datasets.user.cohorts.training_columns import TrainingColumns
 from mvbench_datasets.user.formats.opening import Files
 from mvbench_datasets.user.formats.source import Source
+from mvbench_datasets.user.keys import as_entry, files_by_name, without_nulls
 from mvbench_datasets.user.tables.inputs import HOW_TO_OPEN, ONLY_VIEW, open_view
 from mvbench_datasets.user.tables.joining import FileLayout
 from mvbench_datasets.user.tables.rejoining import Rejoin
@@ -103,7 +104,7 @@ class NewRowReader:
             keys.pop("id", None)
         known = self.training.views
         texts = {known.names[at]: "text" for at in known.of_kind("text")}
-        keys = _without_nulls({**keys, "path": path, "kinds": texts, **own})
+        keys = without_nulls({**keys, "path": path, "kinds": texts, **own})
         bundle = reader.read(keys, labeled=False).bundle
         numbers = np.arange(len(bundle.views)) + variables.first_row
         return bundle, {"row": numbers} if bundle.ids is None else {"id": bundle.ids}, []
@@ -112,7 +113,7 @@ class NewRowReader:
         how = {key: own[key] for key in HOW_TO_OPEN if key in own}
         keys = {key: self.keys.get(key) for key in ("id", "present", "missing_views")}
         if next(iter(self.layouts.values())).id is None:
-            keys["id"] = None  # The training rows' ids were in a file of their own.
+            keys["id"] = None  # It names a file of training ids, which older saved models keep.
         keys |= own
         notes: list[str] = []
         if self.has_path:
@@ -130,7 +131,7 @@ class NewRowReader:
             keys["views"] = {view: files[view] | {"path": sources[view]} for view in names}
             selections = {view: e["columns"] for view, e in files.items() if "columns" in e}
         bundle, join = self._join(keys, self.layouts, own, selections)
-        return bundle, join.index(), notes + join.told
+        return bundle, join.index(), notes + join.warnings
 
     def _read_frames(self, path: Any, own: Mapping[str, Any]) -> tuple[Any, Index, list[str]]:
         names, is_whole = self.training.views.names, path is not None
@@ -139,10 +140,9 @@ class NewRowReader:
             raise InputError("the DataFrame has no rows.")
         given = {ONLY_VIEW: path} if is_whole else self._view_frames(own, notes)
         columns = TrainingColumns(self.training, self.layouts)
-        id_headings = [own["id"]] if "id" in own else [self.keys.get("id"), *columns.id_headings]
-        frames = Frames(
-            given, [each for each in id_headings if isinstance(each, str)], "edges" in own
-        )
+        id_keys = [own["id"]] if "id" in own else [self.keys.get("id"), *columns.id_headings]
+        id_headings = [each for each in id_keys if isinstance(each, str)]
+        frames = Frames(given, id_headings, has_edges="edges" in own)
         layouts, sources = {}, {}
         for name, frame in frames.frames.items():
             title = "the DataFrame" if is_whole else f"the DataFrame '{name}'"
@@ -164,7 +164,7 @@ class NewRowReader:
         else:
             keys["views"] = {name: {"path": source} for name, source in sources.items()}
         bundle, join = self._join(keys, layouts, own, self._selections(own) if is_whole else {})
-        return bundle, {"id": frames.ids_of(bundle.ids)}, notes + join.told
+        return bundle, {"id": frames.ids_of(bundle.ids)}, notes + join.warnings
 
     def _join(
         self,
@@ -175,7 +175,7 @@ class NewRowReader:
     ) -> tuple[Bundle, Rejoin]:
         known = self.training.views.select(keys["views"])
         kinds = dict(zip(known.names, known.kinds, strict=True))
-        keys = _without_nulls({**keys, "kinds": kinds, "feature_names": None})
+        keys = without_nulls({**keys, "kinds": kinds, "feature_names": None})
         join = Rejoin(keys, layouts, self.training.labels, own, selections)
         bundle = join.bundle()
         # The columns are in the training file's order by now, whatever they are called.
@@ -218,9 +218,7 @@ class NewRowReader:
         names = [view for view, table in tables.items() if len(table)]
         if not names:
             raise InputError("there are no rows of data in any view.")
-        for view in tables:
-            if view in names:
-                continue
+        for view in [each for each in tables if each not in names]:
             if not self._allows_absent_views(own):
                 raise InputError(
                     f"view '{view}' has a header but no rows of data. If no row has the view, set "
@@ -235,10 +233,8 @@ class NewRowReader:
         if path is not None and views is None and len(names) == 1:
             return {names[0]: {"path": path}}
         views = files_by_name(views) if isinstance(views, list | tuple) else views
-        entries = {
-            view: dict(entry) if isinstance(entry, Mapping) else {"path": entry}
-            for view, entry in (views.items() if isinstance(views, Mapping) else ())
-        }
+        files = views if isinstance(views, Mapping) else {}
+        entries = {view: as_entry(file) for view, file in files.items()}
         are_files = all(isinstance(each["path"], str | Path) for each in entries.values())
         if path is not None or not entries or entries.keys() - names or not are_files:
             example = ", ".join(f"{name}: FILE" for name in names)
@@ -247,7 +243,3 @@ class NewRowReader:
                 f"--param 'views={{{example}}}'"
             )
         return {name: entries[name] for name in names if name in entries}
-
-
-def _without_nulls(keys: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in keys.items() if value is not None}

@@ -1,6 +1,6 @@
 """Reading one cohort: the rows that one set of the `file` data set's keys describes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -14,6 +14,7 @@ from mvbench_datasets.user import arrays
 from mvbench_datasets.user.formats.opening import Files, holds_arrays
 from mvbench_datasets.user.formats.source import Source, TableSource
 from mvbench_datasets.user.gaps import settle_gaps
+from mvbench_datasets.user.keys import files_by_name
 from mvbench_datasets.user.tables.joining import FileLayout, Join
 from mvbench_datasets.user.tables.subjects import repeated_subjects, subject_cells
 
@@ -91,13 +92,11 @@ class Reader:
         if "path" not in keys and not isinstance(keys["views"], Mapping):
             keys = {**keys, "views": files_by_name(keys["views"])}
         join = Join(keys, self.files)
-        bundle, from_zero = join.bundle(), {}
+        bundle, first, from_zero = join.bundle(), join.first, {}
         for view, width in zip(bundle.views.names, bundle.views.widths, strict=True):
-            name = next(iter(join.sources)) if "path" in keys else view
-            source = join.sources[name]
+            source = join.sources[join.inputs.file_of[view]]
             if source.from_zero is not None and width == source.width - 1:
                 from_zero[view] = source.from_zero
-        first = join.first
         is_fixed = first.label is not None and not first.names and "labels" not in keys
         return Cohort(
             bundle,
@@ -119,11 +118,3 @@ def _as_table(variables: arrays.Variables, names: Sequence[str]) -> Source:
 
 def _cell(file: str, view: str, row: int, column: int) -> str:
     return f"{file}, view '{view}', row {row}, column {column} (counting from 0)"
-
-
-def files_by_name(paths: Iterable[Any]) -> dict[str, Any]:
-    """A list of views' files, under the files' names."""
-    paths = list(paths)
-    if len(named := {Path(each).name.partition(".")[0]: each for each in paths}) < len(paths):
-        raise ParameterError("views", "two files share a name. Write views: {NAME: FILE, ...}.")
-    return named

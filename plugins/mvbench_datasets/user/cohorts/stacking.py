@@ -11,18 +11,9 @@ from scipy import sparse
 from mvbench import InputError, Matrix, Views
 from mvbench.io import CATEGORICAL, CategoricalColumn, first_few, folded, match_names
 from mvbench_datasets.user.arrays import drop_same_columns
-from mvbench_datasets.user.categories import canonical
+from mvbench_datasets.user.categories import are_symbols, canonical, is_numbering
 from mvbench_datasets.user.cohorts.inheritance import counterpart
 from mvbench_datasets.user.cohorts.reading import Cohort
-
-
-def refuse_kernels(views: Views) -> None:
-    """Raise if a view is a kernel, whose entries between the cohorts two files cannot give."""
-    if kernels := views.of_kind("kernel"):
-        raise InputError(
-            f"view '{views.names[kernels[0]]}' is a kernel, which cannot come in two cohorts. Give "
-            "one square matrix over all rows, with 'folds' that are named train and test."
-        )
 
 
 class Stack:
@@ -41,17 +32,16 @@ class Stack:
         self.notes: list[str] = []
         self.warnings: list[str] = []
         self.categories = {view: dict(coded) for view, coded in self.top.categories.items()}
+        self.test_names = self._match_views()
 
     def cohort(self) -> Cohort:
         """The training rows and then the test rows, in the folds `train` and `test`."""
         top, bottom = self.top, self.bottom
-        refuse_kernels(bottom.views)
-        names = self._match_views()
-        if lacking := [view for view in top.views.names if view not in names]:
+        if lacking := [view for view in top.views.names if view not in self.test_names]:
             self.notes.append(f"The test cohort lacks the view {_shown(lacking)}.")
         bundle = replace(
             top,
-            views=self._views(names),
+            views=self.views(),
             labels=self._labels(),
             labeled=np.concatenate([top.labeled, bottom.labeled]),
             ids=self._ids(),
@@ -67,20 +57,15 @@ class Stack:
             *(f"Test cohort: {note}" for note in bottom.notes),
             *self.notes,
         )
-        gaps = {
-            view: message
-            for view in top.views.names
-            if (message := top.gaps.get(view) or self._test_gap(names.get(view, "")))
+        test_gaps = {
+            view: f"test: {bottom.gaps[name]}"
+            for view, name in self.test_names.items()
+            if name in bottom.gaps
         }
+        gaps = test_gaps | dict(top.gaps)
+        gaps = {view: gaps[view] for view in top.views.names if view in gaps}
         bundle = replace(bundle, notes=notes, gaps=gaps, categories=self.categories)
         return Cohort(bundle, layouts=self.training.layouts)
-
-    def views(self) -> Views:
-        """The views alone."""
-        return self._views(self._match_views())
-
-    def _test_gap(self, view: str) -> str:
-        return f"test: {self.bottom.gaps[view]}" if view in self.bottom.gaps else ""
 
     def _match_views(self) -> dict[str, str]:
         """The test cohort's name for each view that it has."""
@@ -102,8 +87,9 @@ class Stack:
             )
         return names
 
-    def _views(self, names: dict[str, str]) -> Views:
-        top, bottom = self.top.views, self.bottom.views
+    def views(self) -> Views:
+        """The views alone."""
+        top, bottom, names = self.top.views, self.bottom.views, self.test_names
         present = np.zeros((len(bottom), top.n_views), bool)
         pairs = []
         for at, (view, upper) in enumerate(zip(top.names, top.arrays, strict=True)):
@@ -214,8 +200,7 @@ class Stack:
         for at, values in coded.items():
             known = values.tolist()
             own = self.bottom.categories[name][at if order is None else order[at]].tolist()
-            # In symbols such as AA, Aa and aa, case is all that tells them apart.
-            spelt = _spelt_as(own, known, loose=any(len(str(each)) > 2 for each in known))
+            spelt = _spelt_as(own, known, loose=not are_symbols(known))
             codes = {value: code for code, value in enumerate(known)}
             new = [codes.setdefault(spelt.get(value, value), len(codes)) for value in own]
             if self.one_new_code:
@@ -276,16 +261,14 @@ class Stack:
         )
         if self.top.ids is not None and self.bottom.ids is not None:
             self._check_apart("'id'", own, other)
-        own, other = (np.array(list(map(str, each.tolist()))) for each in (own, other))
-        if np.intersect1d(own, other).size:
-            return np.array(
-                [*(f"train:{each}" for each in own), *(f"test:{each}" for each in other)]
-            )
-        return np.concatenate([own, other])
+        own, other = (list(map(str, each.tolist())) for each in (own, other))
+        if set(own) & set(other):
+            own, other = [f"train:{each}" for each in own], [f"test:{each}" for each in other]
+        return np.array([*own, *other])
 
     def _check_apart(self, what: str, *ids: np.ndarray) -> None:
         own, other = ([canonical(str(each)) for each in cells.tolist()] for cells in ids)
-        if _are_row_numbers(own) and _are_row_numbers(other):
+        if is_numbering(own) and is_numbering(other):
             return
         seen = set(own) - {""}
         shared = [text for text, key in zip(ids[1].tolist(), other, strict=True) if key in seen]
@@ -302,9 +285,9 @@ class Stack:
         if own is None or other is None:
             raise InputError("only one cohort has 'groups'. Give them for both, or for neither.")
         # Groups are compared as text unless both are numbers. An unlabelled row may have none.
-        groups = np.concatenate(
-            [own, other] if _are_numbers(own, other) else [own.astype(str), other.astype(str)]
-        )
+        if own.dtype.kind not in "biuf" or other.dtype.kind not in "biuf":
+            own, other = own.astype(str), other.astype(str)
+        groups = np.concatenate([own, other])
         upper, lower = groups[: len(own)][self.top.labeled], groups[len(own) :][self.bottom.labeled]
         if shared := np.intersect1d(upper, lower).tolist():
             self.warnings.append(
@@ -331,14 +314,6 @@ def _spelt_as(own: list[Any], known: list[Any], loose: bool = True) -> dict[Any,
         elif key in alike and counts[key] == 2 and (loose or not any(map(str.isalpha, key))):
             found[value] = alike[key]
     return found
-
-
-def _are_numbers(*vectors: np.ndarray) -> bool:
-    return all(each.dtype.kind in "biuf" for each in vectors)
-
-
-def _are_row_numbers(ids: list[str]) -> bool:
-    return any(ids == list(map(str, range(first, len(ids) + first))) for first in (0, 1))
 
 
 def _are_equal(upper: Matrix, lower: Matrix) -> bool:

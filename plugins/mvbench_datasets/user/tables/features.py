@@ -1,6 +1,5 @@
 """Making views of a file's columns: which belong to them, and what to say of text."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,7 +8,7 @@ import numpy as np
 
 from mvbench import InputError, Matrix, ParameterError
 from mvbench.io import CategoricalColumn, first_few
-from mvbench_datasets.user.categories import Categories, as_cased_code, as_code
+from mvbench_datasets.user.categories import Categories, are_symbols, as_cased_code, as_code
 from mvbench_datasets.user.formats.source import Source
 from mvbench_datasets.user.gaps import ONE_HOT, Locator
 from mvbench_datasets.user.tables.kinds import joined_text, kernel_columns
@@ -73,12 +72,8 @@ class Features:
                     f"{source.name}: view '{name}' has no column besides labels, identifiers and "
                     "ignored ones. Name its columns one by one in 'views', or check the separator."
                 )
-        unused = np.flatnonzero(
-            ~np.isin(
-                np.arange(source.width),
-                np.concatenate([*self.views.values(), [*source.taken]]).astype(int),
-            )
-        )
+        used = np.concatenate([*self.views.values(), [*source.taken]]).astype(int)
+        unused = np.setdiff1d(np.arange(source.width), used)
         source.notes += [
             f"Left out {source.title(at)}: it is {doubts[at]}. To keep it, name it in 'views'."
             for at in sorted(doubts)
@@ -101,8 +96,9 @@ class Features:
                     found[at] = int(rows[is_text.argmax()])
         return dict(sorted(found.items()))
 
-    def text_problem(self, row: int, column: int) -> str:
-        """A message about a cell of text among the features."""
+    def text_problem(self, cells: Mapping[int, int]) -> str:
+        """A message about the first of the `text_cells`."""
+        column, row = next(iter(cells.items()))
         values, is_text = self.source.numbers(column)
         cell = self.source.text(column)[row][:60]
         problem = f"{self.source.place(row, column)}: {cell!r} is not a number."
@@ -137,8 +133,7 @@ class Features:
         rows = np.arange(len(self.source))
         rows[~np.isin(rows, order)] = -1
         found = self.source.categories(column, rows, as_code)
-        # In symbols such as AA, Aa and aa, case is all that tells them apart.
-        if len(found.values) == 1 or all(len(str(each)) <= 2 for each in found.values):
+        if len(found.values) == 1 or are_symbols(found.values):
             found = self.source.categories(column, rows, as_cased_code)
         shown = first_few((f"{code} = {value}" for code, value in enumerate(found.values)), 10)
         self.source.notes.append(
@@ -156,18 +151,16 @@ class Features:
         source, columns = self.source, self.views[view].tolist()
         if listed is not None:
             unclaimed = [at for at in range(source.width) if at not in source.taken]
-            named = [
-                each
-                for each in (columns, unclaimed, range(source.width))
-                if len(each) == len(listed)
-            ]
-            if not named or set(columns) - set(named[0]):
+            choices = (columns, unclaimed, range(source.width))
+            named = next((each for each in choices if len(each) == len(listed)), ())
+            if not set(columns) <= set(named):
                 raise ParameterError(
                     "feature_names",
                     f"feature_names lists {len(listed):,} names for view '{view}', which has "
                     f"{len(columns):,} columns. List one per column, with no heading.",
                 )
-            names = list(map(dict(zip(named[0], listed, strict=True)).__getitem__, columns))
+            name_of = dict(zip(named, listed, strict=True))
+            names = [name_of[at] for at in columns]
         elif source.names or coded:
             headings = source.names or [""] * source.width
             names = [headings[at] or f"column {at}" for at in columns]
@@ -176,18 +169,6 @@ class Features:
         for at, categories in coded.items():
             names[at] = CategoricalColumn(names[at], categories.tolist())
         return tuple(names)
-
-
-def text_remedy(ignore: Any, categorical: Any, view: str) -> str:
-    """The advice for text columns, given what the two parameters and a text view would be."""
-    ignore, categorical = (json.dumps(each, ensure_ascii=False) for each in (ignore, categorical))
-    return (
-        f"To leave text columns out, add to 'params': ignore: {ignore}\n"
-        f"To encode them, add to 'params': categorical: {categorical}\n"
-        f"and beside 'params': views: [{ONE_HOT}]\n"
-        "To read documents, give their columns a view of their own, and add to 'params': "
-        f"kinds: {{{view}: text}}"
-    )
 
 
 def as_ranges(columns: np.ndarray) -> int | str | list[int | str]:

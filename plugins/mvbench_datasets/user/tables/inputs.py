@@ -1,6 +1,6 @@
 """Opening the files that the `file` data set's parameters name."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from mvbench_datasets.user.formats.opening import (
     open_source,
 )
 from mvbench_datasets.user.formats.source import MatrixSource, Source
+from mvbench_datasets.user.keys import as_entry
 from mvbench_datasets.user.tables.kinds import content_columns
 
 ONLY_VIEW = "features"
@@ -42,30 +43,23 @@ class Inputs:
 
     def __init__(self, given: Mapping[str, Any], files: Files) -> None:
         self.given, self.files = given, files
-        self.entries = {
-            name: dict(entry) if isinstance(entry, Mapping) else {"path": entry}
-            for name, entry in (
-                {ONLY_VIEW: given["path"]} if "path" in given else given["views"]
-            ).items()
-        }
+        paths = {ONLY_VIEW: given["path"]} if "path" in given else given["views"]
+        self.entries = {name: as_entry(each) for name, each in paths.items()}
         # For each file, the selection of columns of each view that it holds.
-        self.selections = {
-            name: given["views"]
-            if {"path", "views"} <= given.keys()
-            else {name: entry.get("columns")}
-            for name, entry in self.entries.items()
-        }
+        self.selections = {name: {name: each.get("columns")} for name, each in self.entries.items()}
+        if "path" in given and "views" in given:
+            self.selections = {ONLY_VIEW: given["views"]}
         self.file_of = {view: name for name, views in self.selections.items() for view in views}
         self.kinds = dict.fromkeys(self.file_of, "features") | self.by_view("kinds")
         self.sources = {name: self._open_view(name) for name in self.entries}
-        self.side = side = {
-            key: self._open_vector(self.given[key])
+        self.side = {
+            key: self._open_vector(as_entry(given[key]))
             for key in ("labels", "id", "groups", "folds")
             if key in self.given and (key == "labels" or self._names_file(key))
         }
-        self._fill_blank_rows(side)
-        self._transpose_views(side.get("labels"))
-        for source, columns in self.listed("ignore", [*side.values()]).items():
+        self._fill_blank_rows()
+        self._transpose_views()
+        for source, columns in self.listed("ignore", self.side.values()).items():
             source.taken |= dict.fromkeys(columns, "ignore")
         self._mark_content()
 
@@ -98,9 +92,8 @@ class Inputs:
             self.entries[name]["orientation"] = "columns"
         return open_view(entry | self.entries[name], self.files)
 
-    def _open_vector(self, entry: Any) -> Source:
+    def _open_vector(self, entry: Mapping[str, Any]) -> Source:
         """A file with a value for each row."""
-        entry = entry if isinstance(entry, Mapping) else {"path": entry}
         path, rows = self.files.find(entry["path"]), len(self.first)
         if holds_arrays(path):
             values, there = arrays.as_label_vector(arrays.read_array(path, entry.get("variable")))
@@ -132,30 +125,28 @@ class Inputs:
             return False
         return isinstance(value, Path) or locate(value).is_file()
 
-    def _fill_blank_rows(self, side: Mapping[str, Source]) -> None:
+    def _fill_blank_rows(self) -> None:
         """In a view's file that is too short, an empty row is an absent view or an empty text."""
-        if "id" in self.given and "id" not in side:
+        if "id" in self.given and "id" not in self.side:
             return
-        rows = max(map(len, [*side.values(), *self.sources.values()]))
+        rows = max(map(len, [*self.side.values(), *self.sources.values()]))
         for name, source in self.sources.items():
             if self.given.get("missing_views") or self.kinds.get(name) == "text":
                 source.fill_blank_rows(rows)
 
-    def _transpose_views(self, labels: Source | None) -> None:
+    def _transpose_views(self) -> None:
         """Transpose the files whose columns, and not whose rows, are as many as the labels."""
+        labels = self.side.get("labels")
         if labels is None or "orientation" in self.given or "id" in self.given:
             return
         for name, source in self.sources.items():
             fits = len(source) != len(labels) == source.width and not source.names
-            if (
-                fits
-                and "orientation" not in self.entries[name]
-                and self.kinds.get(name, "features") == "features"
-            ):
+            has_features = self.kinds.get(name, "features") == "features"
+            if fits and has_features and "orientation" not in self.entries[name]:
                 self.sources[name] = self._open_view(name, transposed=True)
                 self.sources[name].notes.append("It has an example in each column.")
 
-    def listed(self, key: str, others: list[Source]) -> dict[Source, set[int]]:
+    def listed(self, key: str, others: Iterable[Source] = ()) -> dict[Source, set[int]]:
         """The columns that `ignore` or `categorical` lists, in each file."""
         sources = [*self.sources.values(), *others]
         found: dict[Source, set[int]] = {each: set() for each in sources}
@@ -163,11 +154,13 @@ class Inputs:
         for view, selection in value.items() if isinstance(value, Mapping) else [(None, value)]:
             if view is not None and view not in self.sources:
                 raise ParameterError(key, f"{key}: '{view}' is not among the views' files.")
-            for selector in _as_list(selection):
+            for selector in [selection] if isinstance(selection, str | int) else selection:
                 if key == "ignore" and any(selector in each.annotations for each in sources):
                     continue
-                among = [self.sources[view]] if view else sources
-                among = among if isinstance(selector, str) or view else [*self.sources.values()]
+                if view:
+                    among = [self.sources[view]]
+                else:  # A position counts in the views' files alone.
+                    among = sources if isinstance(selector, str) else [*self.sources.values()]
                 for source in [each for each in among if each.has(selector)] or among[:1]:
                     found[source].update(source.select(selector, key)[0].tolist())
         return found
@@ -179,7 +172,3 @@ class Inputs:
                 columns = np.arange(source.width)
                 columns = columns if selection is None else source.select(selection, "views")[0]
                 source.content.update(content_columns(source, self.kinds[view], columns))
-
-
-def _as_list(selection: Any) -> list[Any]:
-    return [selection] if isinstance(selection, str | int) else list(selection)

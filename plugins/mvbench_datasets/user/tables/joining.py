@@ -12,9 +12,10 @@ from mvbench_datasets.user import arrays
 from mvbench_datasets.user.categories import Categories, as_code, as_declared
 from mvbench_datasets.user.formats.opening import Files, read_names
 from mvbench_datasets.user.formats.source import Source
-from mvbench_datasets.user.gaps import settle_gaps
+from mvbench_datasets.user.gaps import ONE_HOT, settle_gaps
+from mvbench_datasets.user.keys import as_entry, as_yaml
 from mvbench_datasets.user.tables.edges import read_edges
-from mvbench_datasets.user.tables.features import Features, View, as_ranges, text_remedy
+from mvbench_datasets.user.tables.features import Features, View, as_ranges
 from mvbench_datasets.user.tables.inputs import HOW_TO_OPEN, ONLY_VIEW, Inputs
 from mvbench_datasets.user.tables.matching import (
     Identifiers,
@@ -55,15 +56,15 @@ class Join:
         self.parts: dict[str, Features] = {}
         self.indicators: dict[str, tuple[Source, int]] = {}
         self.inputs = Inputs(given, files)
-        self.sources, self.first = self.inputs.sources, self.inputs.first
+        self.sources, self.side = self.inputs.sources, self.inputs.side
+        self.first = self.inputs.first
 
     def bundle(self) -> arrays.Bundle:
         """All rows, labelled or not."""
-        side = self.inputs.side
-        self._match(side)
-        absent = self._marked_absent(side.get("labels"))
-        places = {key: self._columns(key, side) for key in ("groups", "folds") if key in self.given}
-        labels = self._labels(side.get("labels"))
+        self._match()
+        absent = self._marked_absent()
+        places = {key: self._columns(key) for key in ("groups", "folds") if key in self.given}
+        labels = self._labels()
         sharing = {key: self._shared(key, place, labels.present) for key, place in places.items()}
         edges = self._edges()
         ungrouped = "" if "groups" in self.given else self._ungrouped(labels)
@@ -80,7 +81,7 @@ class Join:
             folds=sharing.get("folds"),
             notes=tuple(self.notes),
             reading=self.reading,
-            part=self._part(side.get("labels")),
+            part=self._part(),
             ungrouped=ungrouped,
             categories={name: view.categories for name, view in views.items() if view.categories},
         )
@@ -103,8 +104,8 @@ class Join:
             id=roles.get("id") if self.ids else evident_identifier(source),
         )
 
-    def _match(self, side: Mapping[str, Source]) -> None:
-        views = list(self.sources.values())
+    def _match(self) -> None:
+        views, side = list(self.sources.values()), self.side
         by_position = [*views, *side.values()]
         if "id" in side:
             self.ids = Identifiers(side["id"], side["id"].width - 1)
@@ -119,20 +120,21 @@ class Join:
             check_positions(by_position)
         self.orders = {each: np.arange(len(each)) for each in by_position} | self.orders
 
-    def _marked_absent(self, labels: Source | None) -> dict[str, np.ndarray]:
+    def _marked_absent(self) -> dict[str, np.ndarray]:
         """For the views that `present` has a column for, a mask of the rows that lack them."""
         if "present" not in self.given:
             return {}
-        self.inputs.by_view("present")
+        self.inputs.by_view("present")  # Raises if it names an unknown view.
         views = {view: self.sources[name] for view, name in self.inputs.file_of.items()}
-        self.indicators = places = claim_indicators(self.given["present"], views, labels)
+        self.indicators = claim_indicators(self.given["present"], views, self.side.get("labels"))
         return {
-            view: marked_absent(each, at, self.orders[each]) for view, (each, at) in places.items()
+            view: marked_absent(source, at, self.orders[source])
+            for view, (source, at) in self.indicators.items()
         }
 
-    def _columns(self, key: str, side: Mapping[str, Source]) -> list[tuple[Source, int]]:
-        """Where `label`, `groups` or `folds` is, and then its namesakes, which are no features."""
-        if source := side.get(key):
+    def _columns(self, key: str) -> list[tuple[Source, int]]:
+        """The column of `label`, `groups` or `folds`, and then those of its name in other files."""
+        if source := self.side.get(key):
             free = source.free()
             free = [at for at in free if not identifier_kind(source, at)] or free[-1:]
             if len(free) != 1:
@@ -140,28 +142,28 @@ class Join:
             return [(source, free[0])]
         selector = self.given[key]
         among = [*self.sources.values()]
-        if "labels" in side:
-            among = [side["labels"]] if key == "label" else [side["labels"], *among]
+        if (labels := self.side.get("labels")) is not None:
+            among = [labels] if key == "label" else [labels, *among]
         holders = [each for each in among if isinstance(selector, str) and each.has(selector)]
         return [(each, each.claim(selector, key)) for each in holders or among[:1]]
 
     def _categories(
         self, places: list[tuple[Source, int]], read: Callable[[np.ndarray], Categories]
     ) -> Categories:
-        """A column's values. For a row that its file lacks, they come from a namesake."""
+        """A column's values. For a row that its file lacks, they come from the next place."""
         lacking = [self.orders[source] < 0 for source, _ in places]
         cells = [source.cells(column, self.orders[source]) for source, column in places]
         first = np.array(cells)[np.argmin(lacking, axis=0), np.arange(len(cells[0]))]
         source, column = places[0]
         return Categories.of(first, as_declared) if column in source.declared else read(first)
 
-    def _labels(self, own: Source | None) -> Categories:
-        source = own or self.first
+    def _labels(self) -> Categories:
+        source = self.side.get("labels") or self.first
         namesakes: list[tuple[Source, int]] = []
         if "label" in self.given:
-            (source, column), *namesakes = self._columns("label", {"labels": own} if own else {})
+            (source, column), *namesakes = self._columns("label")
             reason = ""
-        elif own is None and "path" not in self.given and source.label is None:
+        elif "labels" not in self.given and "path" not in self.given and source.label is None:
             raise ParameterError(
                 "labels", "name the labels' file with 'labels', or their column with 'label'."
             )
@@ -198,7 +200,7 @@ class Join:
 
     def _ungrouped(self, labels: Categories) -> str:
         """If a subject repeats, propose its column for `groups`, and say why."""
-        categorical = self.inputs.listed("categorical", [])
+        categorical = self.inputs.listed("categorical")
         for source, order in self.orders.items():
             unused = [at for at in source.free() if at not in categorical.get(source, ())]
             if repeated := repeated_subjects(source, unused, order, labels.codes):
@@ -206,11 +208,10 @@ class Join:
                 return repeated.warning
         return ""
 
-    def _part(self, labels: Source | None) -> str:
+    def _part(self) -> str:
         """The sheet that the labels are on, or their variable."""
-        entry = self.given.get("labels")
-        variable = entry.get("variable", "") if isinstance(entry, Mapping) else ""
-        return variable or (labels or self.first).name.partition(", sheet ")[2]
+        sheet = (self.side.get("labels") or self.first).name.partition(", sheet ")[2]
+        return as_entry(self.given.get("labels")).get("variable") or sheet
 
     def _edges(self) -> np.ndarray | None:
         if "edges" not in self.given:
@@ -235,7 +236,7 @@ class Join:
                 view: np.where(absent.get(view, False), -1, self.orders[source]) for view in chosen
             }
             parts[name] = self._features(name, orders, codes)
-        self._refuse_text(parts)
+        self._refuse_text()
         if "views" not in self.given:
             columns = np.sort(parts[ONLY_VIEW].views[ONLY_VIEW])
             self.reading["views"] = {ONLY_VIEW: as_ranges(columns)}
@@ -251,7 +252,7 @@ class Join:
 
     def _features(self, name: str, orders: Mapping[str, np.ndarray], codes: np.ndarray) -> Features:
         source = self.sources[name]
-        categorical = self.inputs.listed("categorical", [])[source]
+        categorical = self.inputs.listed("categorical")[source]
         part = Features(source, orders, self.inputs.kinds, categorical)
         part.choose(self.inputs.selections[name], codes)
         return part
@@ -260,11 +261,10 @@ class Join:
         present = np.column_stack([view.present for view in views.values()])
         if len(empty := np.flatnonzero(~present.any(axis=1))):
             row = empty[0]
-            place = (
-                f"id '{self.ids.texts[row]}'"
-                if self.ids
-                else f"{self.first.name}, row {self.first.lines[row]}"
-            )
+            if self.ids:
+                place = f"id '{self.ids.texts[row]}'"
+            else:
+                place = f"{self.first.name}, row {self.first.lines[row]}"
             raise InputError(
                 f"{place}: every view is absent ({len(empty):,} such in all). Remove such rows."
             )
@@ -276,21 +276,28 @@ class Join:
             present=None if present.all() else present,
         )
 
-    def _refuse_text(self, parts: Mapping[str, Features]) -> None:
-        text = {name: cells for name, part in parts.items() if (cells := part.text_cells())}
+    def _refuse_text(self) -> None:
+        text = {name: cells for name, part in self.parts.items() if (cells := part.text_cells())}
         if not text:
             return
-        remedies = []
-        for key in ("ignore", "categorical"):
+
+        def with_text_columns(key: str) -> str:
             listed = self.inputs.listed(key, [each for each in self.orders if each.taken])
             value = {
                 name: [source.key(at) for at in sorted(both)]
                 for name, source in self.sources.items()
                 if (both := listed[source] | set(text.get(name, ())))
             }
-            remedies.append(value[ONLY_VIEW] if "path" in self.given else value)
+            return as_yaml(value[ONLY_VIEW] if "path" in self.given else value)
+
         name, cells = next(iter(text.items()))
-        column, row = next(iter(cells.items()))
-        whole = [view for view, each in parts[name].views.items() if set(each) <= cells.keys()]
-        remedy = text_remedy(remedies[0], remedies[1], [*whole, "VIEW"][0])
-        raise InputError(f"{parts[name].text_problem(row, column)}\n{remedy}")
+        part = self.parts[name]
+        all_text = (view for view, columns in part.views.items() if set(columns) <= cells.keys())
+        raise InputError(
+            f"{part.text_problem(cells)}\n"
+            f"To leave text columns out, add to 'params': ignore: {with_text_columns('ignore')}\n"
+            f"To encode them, add to 'params': categorical: {with_text_columns('categorical')}\n"
+            f"and beside 'params': views: [{ONE_HOT}]\n"
+            "To read documents, give their columns a view of their own, and add to 'params': "
+            f"kinds: {{{next(all_text, 'VIEW')}: text}}"
+        )

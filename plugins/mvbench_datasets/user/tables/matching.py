@@ -1,6 +1,5 @@
 """Matching the rows of several files, by an identifier or by position."""
 
-import json
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from mvbench import InputError
 from mvbench_datasets.user.categories import Spelling, as_code, canonical, is_missing_id
 from mvbench_datasets.user.formats.source import TRANSPOSED, Source
+from mvbench_datasets.user.keys import as_yaml
 from mvbench_datasets.user.tables.roles import identifier_kind
 
 
@@ -128,7 +128,7 @@ def counts_rows(source: Source, column: int, first: int) -> bool:
 def check_positions(sources: Sequence[Source]) -> None:
     """Raise unless the files' rows can be matched by position."""
     found = [(each, at) for each in sources if (at := evident_identifier(each)) is not None]
-    key = json.dumps(found[0][0].key(found[0][1]), ensure_ascii=False) if found else "COLUMN"
+    key = as_yaml(found[0][0].key(found[0][1])) if found else "COLUMN"
     if len(set(map(len, sources))) > 1:
         sizes = ", ".join(f"{each.name} has {len(each):,}" for each in sources)
         raise InputError(

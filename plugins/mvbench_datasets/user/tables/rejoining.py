@@ -8,7 +8,7 @@ from scipy import sparse
 
 from mvbench import InputError
 from mvbench.io import first_few, folded, match_names
-from mvbench_datasets.user.categories import Categories, canonical
+from mvbench_datasets.user.categories import Categories, canonical, is_numbering
 from mvbench_datasets.user.formats.opening import Files
 from mvbench_datasets.user.formats.source import MatrixSource, Source
 from mvbench_datasets.user.tables.features import Features
@@ -32,9 +32,9 @@ class Rejoin(Join):
         selections: Mapping[str, Any],
     ) -> None:
         super().__init__(given, Files())
-        self.known, self.own = layouts, own
+        self.layouts, self.own = layouts, own
         self.classes = {canonical(str(each)) for each in classes}
-        self.told: list[str] = []
+        self.warnings: list[str] = []
         self.places: dict[str, np.ndarray] = {}
         for name, layout in layouts.items():
             if name in self.sources:
@@ -58,14 +58,14 @@ class Rejoin(Join):
             return {"row": self.first.lines}
         return {"id": np.array(self.first.cells(at, np.arange(len(self.first))).tolist())}
 
-    def _tell(self, source: Source, note: str) -> None:
-        self.told.append(f"{source.name}: {note}")
+    def _warn(self, source: Source, note: str) -> None:
+        self.warnings.append(f"{source.name}: {note}")
 
     def _place(self, name: str, chosen: Mapping[str, Any]) -> None:
-        source, layout = self.sources[name], self.known[name]
-        self.told += [f"{source.name}: {note}" for note in source.notes]
+        source, layout = self.sources[name], self.layouts[name]
+        self.warnings += [f"{source.name}: {note}" for note in source.notes]
         if blank := source.blank:
-            self._tell(source, f"Empty rows left out: {len(blank):,}, from row {blank[0]} on.")
+            self._warn(source, f"Empty rows left out: {len(blank):,}, from row {blank[0]} on.")
         if None not in (source.from_zero, layout.from_zero):
             source = self.sources[name] = self._widened(source, layout)
             self.places[name] = np.append(np.arange(source.width), -1)
@@ -80,10 +80,9 @@ class Rejoin(Join):
         if self.own.get("label") is not None:
             source.claim(self.own["label"], "label")
         kept = [at for at in range(source.width) if at not in source.taken]
-        names = [source.names[at] for at in kept] if source.names else []
-        if source.is_positional:
-            names = []
-        if names and layout.names and not (_count(names) and _count(layout.names)):
+        has_headings = bool(source.names) and not source.is_positional
+        names = [source.names[at] for at in kept] if has_headings else []
+        if names and layout.names and not (_are_numbered(names) and _are_numbered(layout.names)):
             places = np.array([*kept, -1])[_by_name(layout.names, names, layout.label)]
         elif len(chosen) < len(layout.views):
             places = self._by_position(source, layout, kept)
@@ -125,7 +124,7 @@ class Rejoin(Join):
                     "be the label, and a feature be absent or empty. If it is the label that is "
                     "absent, set label=null."
                 )
-        self._tell(source, f"Read by position, without the training file's label column, {label}.")
+        self._warn(source, f"Read by position, without the training file's label column, {label}.")
         return np.insert(kept, label, -1)
 
     def _are_labels(self, source: Source, column: int) -> bool:
@@ -143,12 +142,12 @@ class Rejoin(Join):
         first = sparse.csr_array((len(source), int(layout.from_zero != source.from_zero)))
         matrix = sparse.hstack([first, matrix], format="csr")
         if matrix.shape[1] >= layout.width:
-            self._tell(source, "Indices above the training file's highest were left out.")
+            self._warn(source, "Indices above the training file's highest were left out.")
         matrix.resize(len(source), layout.width - 1)
         return MatrixSource(source.name, matrix, source.lines)
 
     def _require(self, name: str, columns: np.ndarray, remedy: str) -> None:
-        names = self.known[name].names
+        names = self.layouts[name].names
         if lacking := columns[self.places[name][columns] < 0].tolist():
             shown = first_few((repr(names[at] if names else at) for at in lacking), 8)
             raise InputError(
@@ -156,14 +155,14 @@ class Rejoin(Join):
                 f"their headings: {shown}. {remedy}"
             )
 
-    def _marked_absent(self, labels: Source | None) -> dict[str, np.ndarray]:
+    def _marked_absent(self) -> dict[str, np.ndarray]:
         if "present" in self.own:
-            return super()._marked_absent(labels)
+            return super()._marked_absent()
         absent, remedy = {}, "Name indicators with 'present', or for none, set present=null."
-        if "present" in self.given and not any(each.present for each in self.known.values()):
+        if "present" in self.given and not any(each.present for each in self.layouts.values()):
             raise InputError(f"the training rows' 'present' was in their file of labels. {remedy}")
         for name, source in self.sources.items():
-            for view, at in self.known[name].present.items():
+            for view, at in self.layouts[name].present.items():
                 self._require(name, np.array([at]), remedy)
                 absent[view] = marked_absent(source, self.places[name][at], self.orders[source])
         return absent
@@ -171,29 +170,27 @@ class Rejoin(Join):
     def _ungrouped(self, labels: Categories) -> str:
         return ""
 
-    def _labels(self, own: Source | None) -> Categories:
+    def _labels(self) -> Categories:
         return Categories(np.zeros(1), np.full(len(self.orders[self.first]), -1), [])
 
     def _features(self, name: str, orders: Mapping[str, np.ndarray], codes: np.ndarray) -> Features:
-        layout, places = self.known[name], self.places[name]
+        layout, places = self.layouts[name], self.places[name]
         views = {view: places[columns] for view, columns in layout.views.items()}
         categorical = set(places[list(layout.categorical)].tolist()) - {-1}
         return Features(self.sources[name], orders, self.inputs.kinds, categorical, views)
 
-    def _refuse_text(self, parts: Mapping[str, Features]) -> None:
-        for part in parts.values():
+    def _refuse_text(self) -> None:
+        for part in self.parts.values():
             if cells := part.text_cells():
-                column, row = next(iter(cells.items()))
-                problem = part.text_problem(row, column)
-                if row == 0 and not part.source.names:
+                problem = part.text_problem(cells)
+                if cells[min(cells)] == 0 and not part.source.names:
                     problem += " If the row holds headings, set header=true."
                 raise InputError(problem)
 
 
-def _count(names: Iterable[str]) -> bool:
+def _are_numbered(names: Iterable[str]) -> bool:
     """Whether headings merely number the columns, and so shift when one is left out."""
-    digits = [name for name in names if name]
-    return any(digits == list(map(str, range(at, at + len(digits)))) for at in (0, 1))
+    return is_numbering([name for name in names if name])
 
 
 def _by_name(known: tuple[str, ...], names: list[str], label: int | None) -> np.ndarray:

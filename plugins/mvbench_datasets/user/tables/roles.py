@@ -1,7 +1,6 @@
 """Telling from its heading and values whether a column is the label, a copy or an identifier."""
 
 import itertools
-import json
 import re
 from collections.abc import Iterable
 
@@ -9,9 +8,10 @@ import numpy as np
 
 from mvbench import InputError
 from mvbench.io import first_few
-from mvbench_datasets.user.categories import Categories
+from mvbench_datasets.user.categories import FEWEST_ROWS, Categories
 from mvbench_datasets.user.formats.source import Source
 from mvbench_datasets.user.formats.wide import WideSource
+from mvbench_datasets.user.keys import as_yaml
 
 _LABEL = re.compile(r"(class|true|target)? ?(labels?|class(es)?|targets?)|gt|gnd|(ground ?)?truth")
 _LIKELY_LABEL = re.compile(r"y|category|species|outcome|diagnosis|class ?(name|id)")
@@ -29,7 +29,6 @@ _SUBJECT = re.compile(
 )
 _BY_HEADING = "an identifier, by its heading"
 _SAMPLE_ROWS = 500
-_FEWEST_ROWS = 8  # In fewer, a real feature too often counts up or follows the label.
 
 
 def find_label(source: Source) -> tuple[int, str]:
@@ -78,7 +77,7 @@ def find_label(source: Source) -> tuple[int, str]:
     problem = "several columns could be the label" if fitting else "no column looks like a label"
     raise InputError(
         f"{source.name}: {problem}{':' if fitting else ' among'} {shown}. Name it, as in "
-        f"label: {json.dumps(source.key(listed[-1]), ensure_ascii=False)}, or give its file as "
+        f"label: {as_yaml(source.key(listed[-1]))}, or give its file as "
         "'labels'."
     )
 
@@ -127,15 +126,15 @@ def identifier_kind(source: Source, column: int) -> str:
     cells = source.text(column)
     if any(len(set(part.tolist())) < len(part) for part in (cells[:_SAMPLE_ROWS], cells)):
         return ""
-    if rows >= _FEWEST_ROWS and np.ptp(values) == rows - 1:
+    if rows >= FEWEST_ROWS and np.ptp(values) == rows - 1:
         return "a running number"
     if source.names and _LIKELY_IDENTIFIER.fullmatch(heading):
         return _BY_HEADING
-    if column == 0 and rows >= _FEWEST_ROWS and is_text.all():
+    if column == 0 and rows >= FEWEST_ROWS and is_text.all():
         return "an identifier: each row has its own"
-    if column == 0 and rows >= 3 * _FEWEST_ROWS and (np.diff(values) > 0).all():
+    if column == 0 and rows >= 3 * FEWEST_ROWS and (np.diff(values) > 0).all():
         return "a running number"
-    if column == 0 and rows >= 10 * _FEWEST_ROWS and not source.names and values.min() >= 1000:
+    if column == 0 and rows >= 10 * FEWEST_ROWS and not source.names and values.min() >= 1000:
         return "an identifier: each row has its own"
     return ""
 
@@ -180,7 +179,7 @@ def copies_of_label(source: Source, codes: np.ndarray) -> list[int]:
     """The columns that recode the label, alone or as its one-hot encoding."""
     classes = int(codes.max()) + 1
     rows = np.flatnonzero(codes >= 0)
-    if classes < 2 or len(rows) < max(_FEWEST_ROWS, 2 * classes):
+    if classes < 2 or len(rows) < max(FEWEST_ROWS, 2 * classes):
         return []
     copies, indicators = [], {}
     for at in source.free():

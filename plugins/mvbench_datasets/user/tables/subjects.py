@@ -1,6 +1,5 @@
 """Subjects that have several rows, in a table or among the vectors of a file of arrays."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from mvbench_datasets.user.categories import as_code
 from mvbench_datasets.user.formats.source import Source
+from mvbench_datasets.user.keys import as_yaml
 from mvbench_datasets.user.tables.roles import recodes, subject_columns
 
 _REPEATED_SHARE = 0.05  # Fewer repeats than this are slips, and move no score much.
@@ -33,7 +33,7 @@ def repeated_subjects(
         rows, distinct = int((codes >= 0).sum()), len(np.unique(codes[codes >= 0]))
         repeats = distinct > 1 and rows - distinct >= _REPEATED_SHARE * len(codes)
         if repeats and not recodes(source.cells(column, order), classes):
-            written = json.dumps(source.key(column), ensure_ascii=False)
+            written = as_yaml(source.key(column))
             return RepeatedSubjects(
                 source.key(column),
                 f"{source.title(column)} has {distinct:,} values in {rows:,} rows, so one "
