@@ -28,7 +28,7 @@ def parse_delimited(
     Below a header it may have no rows.
     """
     csv.field_size_limit(_LONGEST_CELL)  # A cell may hold a whole document.
-    if stated := lines and re.fullmatch(r'"?sep=(.)"?[,;\s]*', lines[0]):
+    if lines and (stated := re.fullmatch(r'"?sep=(.)"?[,;\s]*', lines[0])):
         separator, lines = stated[1], ["\n", *lines[1:]]
     separator = separator or _separator(lines)
     table = assemble(source, _rows(source, lines, separator), header=header)
@@ -74,9 +74,8 @@ def _separator(lines: Sequence[str]) -> str:
         if width == 1:
             return 0
         cells = [cell for row in rows[:5] for cell in row[:50]]
-        quoted = all(
-            re.match(r'"[^"]*"(\s|$)', line) for line in head if line.strip()
-        )  # As R does.
+        # R quotes the first cell of each line.
+        quoted = all(re.match(r'"[^"]*"(\s|$)', line) for line in head if line.strip())
         if separator == " " and not quoted and 2 * sum(map(is_number, cells)) <= len(cells):
             return 0  # One column of text with spaces in it.
         return min(count / len(rows), 0.8)  # A few broken rows must not hand it to another.

@@ -44,10 +44,9 @@ def find_header(
         first = next((at for at in range(len(rows)) if is_full(at)), 0)
         start = min(start, first + 1)
     if start < len(rows) and header is not False:
-        lacking = header and not any(map(is_full, range(start)))
-        above = any(is_full(at) for at in range(start))
         ends = [row[:_SAMPLE_COLUMNS] + row[_SAMPLE_COLUMNS:][-_SAMPLE_COLUMNS:] for row in rows]
-        if lacking or (not above and _is_numeric_header(ends[start], ends[start + 1 :])):
+        none_above = not any(map(is_full, range(start)))
+        if none_above and (header or _is_numeric_header(ends[start], ends[start + 1 :])):
             return start, start + 1
     while start and is_mostly_empty_data(start - 1):
         start -= 1
@@ -71,19 +70,18 @@ def _is_score(cell: str) -> bool:
 
 
 def _recurs(row: list[str], below: list[list[str]]) -> bool:
-    """Whether a cell comes again in its column, or its like does, as s2 comes after s1."""
+    """Whether a cell recurs in its column, perhaps with another number, as s2 after s1."""
     for at, cell in enumerate(row[:_SAMPLE_COLUMNS]):
         stem = cell if is_number(cell) else cell.rstrip("0123456789")
         like = re.escape(cell) if stem == cell else re.escape(stem) + r"\d+"
-        if cell not in ("", UNSAVED) and any(
-            re.fullmatch(like, each[at]) for each in below if each[at:]
-        ):
+        column = (other[at] for other in below if at < len(other))
+        if cell not in ("", UNSAVED) and any(re.fullmatch(like, each) for each in column):
             return True
     return False
 
 
 def _is_list(rows: list[list[str]], at: int) -> bool:
-    """Whether this is one column of distinct things, and the row is no word above sentences."""
+    """Whether this is one column of distinct values, and row `at` is no heading of sentences."""
     cells = [cell for row in rows for cell in row]
     heads_prose = " " not in rows[at][0] and 2 * sum(c.count(" ") > 1 for c in cells) > len(cells)
     return len(set(cells)) == len(cells) == len(rows) and not heads_prose
@@ -108,7 +106,7 @@ def _is_numeric_header(row: list[str], below: list[list[str]]) -> bool:
             return True
     for at, cell in enumerate(row):
         is_text = parse_number(cell, ".") is None and not is_number(cell)
-        if is_text and below and all(other[at:] and is_number(other[at]) for other in below):
+        if is_text and below and all(at < len(other) and is_number(other[at]) for other in below):
             return True
     digits, *others = (list(filter(is_number, each[:_SAMPLE_COLUMNS])) for each in (row, *below))
     if not (runs := _runs(digits)) or any(_runs(other) == runs for other in others):

@@ -1,4 +1,4 @@
-"""Finding the table among a file's rows, without what above or below is no part of it."""
+"""Finding the table among a file's rows, without the titles above it and the totals below."""
 
 import itertools
 import re
@@ -39,7 +39,7 @@ def assemble(
     names = None if top is None else _names(source, head[top], cells, ragged)
     used = (cells != "").any(axis=0) | np.array(list(map(bool, names or [""] * width)))
     if not used.all():
-        cells, names = cells[:, used], names and tuple(itertools.compress(names, used))
+        cells, names = cells[:, used], tuple(itertools.compress(names, used)) if names else None
     above = head[start - 1][0] if start else 0
     empty = [line for line, each in blank if line > above and (ragged or len(each) >= width - 1)]
     return Table(source, names, cells, lines, tuple(notes), blank=tuple(empty))
@@ -99,7 +99,7 @@ def _lacks_corner(rows: list[Row], width: int) -> bool:
     """Whether the first row is headings, with none for the row names, as R writes them."""
     if len(rows) < 2 or len(first := rows[0][1]) != width - 1:
         return False
-    return not any(map(is_number, first)) or is_number(first[0]) > is_number(rows[1][1][0])
+    return not any(map(is_number, first)) or (is_number(first[0]) and not is_number(rows[1][1][0]))
 
 
 def _excerpt(cells: Sequence[str]) -> str:

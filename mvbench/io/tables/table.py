@@ -82,7 +82,7 @@ class Table:
 
     def title(self, column: int) -> str:
         """A column for a message: its heading, or its 0-based position."""
-        named = self.names and self.names[column]
+        named = self.names[column] if self.names else ""
         return f"column '{named}'" if named else f"column {column} (counting from 0)"
 
     def place(self, row: int, column: int) -> str:

@@ -81,9 +81,9 @@ def are_symbols(values: Iterable[object]) -> bool:
 
 @dataclass(frozen=True)
 class Categories:
-    """A column's distinct things. `codes` has each row's position in `values`, or -1 for none.
+    """A column's distinct values. `codes` has each row's position in `values`, or -1 for none.
 
-    `merged` lists the spellings of each thing that has several.
+    `merged` lists the spellings of each value that has several.
     """
 
     values: np.ndarray
@@ -92,7 +92,7 @@ class Categories:
 
     @classmethod
     def of(cls, cells: np.ndarray, spelling: Spelling = canonical) -> "Categories":
-        """Read the cells. Each thing keeps its commonest spelling; numbers become numbers."""
+        """Read the cells. Each value keeps its commonest spelling; numbers become numbers."""
         texts = list(map(str, cells.tolist()))
         spellings: dict[str, list[str]] = {}
         absent = {"", "?"} if spelling is as_declared else _ABSENT
@@ -110,7 +110,7 @@ class Categories:
             values = np.array([spellings[key][0] for key in keys], dtype=str)
         code = {text: at for at, key in enumerate(keys) for text in spellings[key]}
         codes = np.array([code.get(text, -1) for text in texts], dtype=int)
-        return cls(values, codes, [spellings[key] for key in keys if spellings[key][1:]])
+        return cls(values, codes, [spellings[key] for key in keys if len(spellings[key]) > 1])
 
     @classmethod
     def of_labels(cls, cells: np.ndarray) -> "Categories":
@@ -132,7 +132,7 @@ class Categories:
         return self.codes >= 0
 
     def misspelt(self) -> tuple[int, str] | None:
-        """The first row of a class that is another with damaged accents, and that other class."""
+        """If a class is another's name with damaged accents: its first row, and that name."""
         names, counts = list(map(str, self.values.tolist())), np.bincount(self.codes[self.present])
         stems: dict[bytes, list[int]] = {}
         for code in np.argsort(-counts, kind="stable").tolist():
@@ -150,11 +150,11 @@ class Categories:
     def is_continuous(self) -> bool:
         """Whether these are measurements or identifiers, as opposed to classes."""
         count, rows = len(self.values), int(self.present.sum())
-        many, sparse = count > _MANY_CLASSES, 2 * count > rows
+        many, mostly_distinct = count > _MANY_CLASSES, 2 * count > rows
         measured = self.values.dtype.kind == "f" or (
             many and 2 * sum(map(_is_fraction, self.values.tolist())) > count
         )
-        return (many or sparse) if measured else (many and sparse)
+        return (many or mostly_distinct) if measured else (many and mostly_distinct)
 
     def check_classes(self, where: str) -> None:
         """Raise unless these are classes."""

@@ -40,15 +40,18 @@ def settle_gaps(bundle: Bundle, locators: Sequence[Locator], keys: Mapping[str, 
         )
     gaps, steps = {}, f"{ONE_HOT}, {_IMPUTE}" if bundle.categories else _IMPUTE
     for at, view in enumerate(views.names):
+        if views.kinds[at] == "text":
+            continue
         rows, columns, values = _not_finite(views.arrays[at])
         there = views.present[:, at]
         counted = there[rows] & (there[columns] if views.kinds[at] == "kernel" else True)
         if not (count := int(counted.sum())):
             continue
         notes.append(f"Missing or infinite values in view '{view}': {count:,}.")
-        first = int((counted * (1 + np.isinf(values))).argmax())
+        infinite = counted & np.isinf(values)
+        first = int((infinite if infinite.any() else counted).argmax())
         place = locators[at](rows[first], columns[first])
-        if np.isinf(values[first]):
+        if infinite.any():
             gaps[view] = f"{place}: the value is infinite. Correct it, or empty it and impute it."
             continue
         gaps[view] = (
@@ -65,7 +68,6 @@ def settle_gaps(bundle: Bundle, locators: Sequence[Locator], keys: Mapping[str, 
 
 def _not_finite(matrix: Matrix) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The rows, columns and values of the entries that are missing or infinite."""
-    matrix = np.zeros((1, 1)) if matrix.ndim == 1 else matrix  # Text has none.
     if sparse.issparse(matrix):
         entries = matrix.tocoo()
         bad = ~np.isfinite(entries.data)

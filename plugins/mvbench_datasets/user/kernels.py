@@ -38,14 +38,14 @@ def kernel_warnings(views: Views, kinds: Any) -> Iterator[str]:
     """A warning if views look like kernels, and the key `kinds` does not say what they are."""
     if isinstance(kinds, str):
         return
-    said: Mapping[str, str] = kinds or {}
+    declared: Mapping[str, str] = kinds or {}
     found = [
         name
         for name, kind, matrix in zip(views.names, views.kinds, views.arrays, strict=True)
-        if kind == "features" and name not in said and looks_like_kernel(matrix)
+        if kind == "features" and name not in declared and looks_like_kernel(matrix)
     ]
     if found:
-        value = as_yaml({**said, **dict.fromkeys(found, "kernel")})
+        value = as_yaml({**declared, **dict.fromkeys(found, "kernel")})
         yield (
             f"Square, symmetric and positive semidefinite, as a kernel matrix is: "
             f"{', '.join(found)}. Read as features, such a view shows every learner the test "

@@ -85,7 +85,7 @@ def _decoded(values: Any) -> list[Any]:
 
 
 class _Contents:
-    """Gathers variables. A `rows` has the stored row of each observation, or -1."""
+    """Gathers variables. In its methods, `rows` has each observation's stored row, or -1."""
 
     def __init__(self, names: Any) -> None:
         self.names = names
@@ -118,10 +118,10 @@ class _Contents:
 
     def add_matrix(self, name: str, part: str, matrix: Any, columns: Any, rows: np.ndarray) -> str:
         if hasattr(matrix, "columns"):
-            worded = [key for key, dtype in matrix.dtypes.items() if dtype.kind not in "biuf"]
-            if worded:
-                self.values[self._free(name, part)] = Unreadable(
-                    f"a table whose column '{worded[0]}' is not numbers",
+            text_columns = [key for key, dtype in matrix.dtypes.items() if dtype.kind not in "biuf"]
+            if text_columns:
+                self.values[self._unused_name(name, part)] = Unreadable(
+                    f"a table whose column '{text_columns[0]}' is not numbers",
                     "Encode it with pandas.get_dummies, or drop the column.",
                 )
                 return name
@@ -133,7 +133,7 @@ class _Contents:
             stored = matrix.T if by_rows else matrix
             matrix = compressed_columns(stored.data, stored.indices, stored.indptr, stored.shape)
             matrix = matrix.T if by_rows else matrix.tocsr()
-        name = self._free(name, part)
+        name = self._unused_name(name, part)
         if (rows < 0).any():
             self.annotations.present[name] = rows >= 0
             zeros, stack = np.zeros((1, matrix.shape[1]), matrix.dtype), np.vstack
@@ -151,7 +151,7 @@ class _Contents:
         is_text = values.dtype.kind not in "biuf" or _are_too_long(values)
         cells = np.full(len(known) + 1, "" if is_text else np.nan, dtype=object)
         cells[np.flatnonzero(known)] = values
-        name = self._free(name, "obs")
+        name = self._unused_name(name, "obs")
         self.values[name] = cells[rows].astype(str if is_text else float)
         self.annotations.observed.append(name)
 
@@ -172,5 +172,5 @@ class _Contents:
                 self.values[name] = merged
                 self.annotations.observed.append(name)
 
-    def _free(self, name: str, part: str) -> str:
+    def _unused_name(self, name: str, part: str) -> str:
         return f"{part}/{name}" if name in self.values else name

@@ -36,9 +36,9 @@ def read_in_child(module: str, function: str, path: Path) -> Any:
     except subprocess.TimeoutExpired:
         raise Damaged(f"it was not read in {seconds:.0f} seconds") from None
     if child.returncode:
-        last_words = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        last_words = last_words.removeprefix(f"{Damaged.__module__}.Damaged: ")
-        raise Damaged(last_words or "the library that reads it crashed")
+        last_line = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        last_line = last_line.removeprefix(f"{Damaged.__module__}.Damaged: ")
+        raise Damaged(last_line or "the library that reads it crashed")
     if isinstance(result := pickle.loads(child.stdout), InputError):
         raise result
     return result

@@ -9,11 +9,11 @@ from mvbench import Matrix, Views
 from mvbench_datasets.user.categories import FEWEST_ROWS
 
 from .bundle import Bundle
-from .labels import labels_in, same_classes
+from .labels import Labels, labels_in, same_classes
 
 
 def drop_label_columns(bundle: Bundle) -> Bundle:
-    """The bundle without them. A view keeps its last remaining column, which was asked for."""
+    """The bundle without such columns, but for those that would leave a view empty."""
     views, notes, dropped = bundle.views, list(bundle.notes), []
     for at in views.of_kind("features"):
         name, width = views.names[at], views.widths[at]
@@ -49,11 +49,11 @@ def _reason(column: Matrix, bundle: Bundle) -> str:
     found = labels_in(column)
     if found is None or bundle.labeled.sum() < FEWEST_ROWS:
         return ""
-    if found[0].dtype.kind != "f" and (np.diff(found[0]) == 1).all():
+    if found.values.dtype.kind != "f" and (np.diff(found.values) == 1).all():
         return "a running number"
     classes = len(np.unique(bundle.labels[bundle.labeled]))
-    shared = (found[1] & bundle.labeled).sum()
-    if shared >= 2 * classes and same_classes(found, (bundle.labels, bundle.labeled)):
+    shared = (found.present & bundle.labeled).sum()
+    if shared >= 2 * classes and same_classes(found, Labels(bundle.labels, bundle.labeled)):
         return "a copy of the label"
     return ""
 

@@ -47,7 +47,7 @@ class _Walker:
         self.file = file
         self.is_plain = is_plain
         self.budget = Budget()
-        self.open: list[Any] = []
+        self.ancestors: list[Any] = []
 
     def fields(self, group: Any, depth: int) -> dict[str, Any]:
         import h5py
@@ -63,7 +63,7 @@ class _Walker:
     def value(self, node: Any, depth: int) -> Any:
         import h5py
 
-        if node in self.open:
+        if node in self.ancestors:
             raise Damaged("a cell array or struct contains itself")
         if depth > MAX_DEPTH:
             return TOO_DEEP
@@ -75,10 +75,10 @@ class _Walker:
             return _DATA_FRAME
         if isinstance(node, h5py.Datatype):
             return _OTHER_TYPE
-        self.open.append(node)
+        self.ancestors.append(node)
         is_group = isinstance(node, h5py.Group)
         value = self.group(node, depth) if is_group else self.dataset(node, kind, depth)
-        self.open.pop()
+        self.ancestors.pop()
         return value
 
     def group(self, node: Any, depth: int) -> Any:
@@ -100,11 +100,10 @@ class _Walker:
         if not all(isinstance(parts.get(key), np.ndarray) for key in keys):
             return fields
         forms = ("csr", "csc")
-        said = str([*node.attrs.values(), fields.get("format")])
-        fitting = [
-            f for f, n in zip(forms, parts["shape"], strict=True) if n + 1 == len(parts["indptr"])
-        ]
-        parts["format"] = max(fitting or forms, key=said.__contains__)
+        hints = str([*node.attrs.values(), fields.get("format")])
+        sides = zip(forms, parts["shape"], strict=True)
+        fitting = [form for form, side in sides if side + 1 == len(parts["indptr"])]
+        parts["format"] = max(fitting or forms, key=lambda form: form in hints)
         return sparse_matrix(parts, self.budget)
 
     def dataset(self, node: Any, kind: str, depth: int) -> Any:

@@ -1,7 +1,7 @@
 """Labels in the forms that people save, and finding them among a file's variables."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -24,10 +24,17 @@ _BOOKKEEPING = re.compile(
 )
 
 
-def as_label_vector(array: Any) -> tuple[np.ndarray, np.ndarray]:
-    """A label for each row, and the mask of the rows that have one.
+class Labels(NamedTuple):
+    """A value for each row, and the mask of the rows in which it is a label."""
 
-    `array` is a row, a column, copies of one side by side, or a one-hot matrix, whose classes are
+    values: np.ndarray
+    present: np.ndarray
+
+
+def as_label_vector(array: Any) -> Labels:
+    """The labels in an array.
+
+    It is a row, a column, copies of one side by side, or a one-hot matrix, whose classes are
     numbered from 0. NaN, empty text and a one-hot row without a 1 are no label.
     """
     array = array if sparse.issparse(array) else np.asarray(array)
@@ -48,12 +55,12 @@ def as_label_vector(array: Any) -> tuple[np.ndarray, np.ndarray]:
     values = as_vector(array)
     if values.dtype.kind in "US":
         text = np.char.strip(values.astype(str))
-        return text, text != ""
+        return Labels(text, text != "")
     labeled = values == values
     known = values[labeled]
     if values.dtype.kind == "f" and not ((known == known.round()) & (abs(known) < 2.0**53)).all():
-        return values.astype(np.float64), labeled
-    return np.where(labeled, values, 0).astype(np.int64), labeled
+        return Labels(values.astype(np.float64), labeled)
+    return Labels(np.where(labeled, values, 0).astype(np.int64), labeled)
 
 
 def is_repeated(value: Any) -> bool:
@@ -64,7 +71,7 @@ def is_repeated(value: Any) -> bool:
     return all(np.array_equal(first, each, equal_nan=True) for each in others)
 
 
-def labels_in(value: Any) -> tuple[np.ndarray, np.ndarray] | None:
+def labels_in(value: Any) -> Labels | None:
     """What `as_label_vector` gives, or None if `value` does not have the form of labels."""
     try:
         return None if isinstance(value, Unreadable) else as_label_vector(value)
@@ -72,12 +79,15 @@ def labels_in(value: Any) -> tuple[np.ndarray, np.ndarray] | None:
         return None
 
 
-def same_classes(first: tuple[np.ndarray, np.ndarray], second: tuple[Any, Any]) -> bool:
+def same_classes(first: Labels, second: Labels) -> bool:
     """Whether two labellings group the rows that both label alike, whatever the classes' names."""
-    if len(first[0]) != len(second[0]) or not (both := first[1] & second[1]).any():
+    if (
+        len(first.values) != len(second.values)
+        or not (both := first.present & second.present).any()
+    ):
         return False
-    codes = [number_by_appearance(labels[both])[1] for labels, _ in (first, second)]
-    return bool(codes[0].any()) and np.array_equal(codes[0], codes[1])
+    one, other = (number_by_appearance(each.values[both])[1] for each in (first, second))
+    return bool(one.any()) and np.array_equal(one, other)
 
 
 def is_bookkeeping(name: str) -> bool:
@@ -95,33 +105,33 @@ def find_label(variables: Variables, taken: set[str], views: list[str]) -> str:
         name: labels
         for name, value in leaves.items()
         if name not in taken and not is_bookkeeping(name) and (labels := labels_in(value))
-        if len(np.unique(labels[0])) < len(labels[0]) or _has_fractions(labels[0])
+        if len(np.unique(labels.values)) < len(labels.values) or _has_fractions(labels)
     }
     shapes = {name: value.shape for name, value in leaves.items() if is_numeric(value)}
     matrices = views or [
         name for name in shapes if len(shapes[name]) > 2 or is_matrix(leaves[name])
     ]
-    holders: dict[int, set[str]] = {}
+    by_length: dict[int, set[str]] = {}
     for name in matrices:
         for length in shapes.get(name, ()):
-            holders.setdefault(length, set()).add(name)
+            by_length.setdefault(length, set()).add(name)
     fitting = {
-        name: None
-        for name, (labels, _) in found.items()
-        if any(other != name for other in holders.get(len(labels), ()))
+        name: labels
+        for name, labels in found.items()
+        if any(other != name for other in by_length.get(len(labels.values), ()))
     }
     named = [name for name in found if is_label_name(name)]
     for name, value in leaves.items():
         if not named and isinstance(value, Unreadable) and is_label_name(name):
-            variables.readable(name)
+            variables.readable(name)  # Raises, and says why.
         if not named and is_matrix(value) and is_label_name(name) and name not in {*taken, *views}:
             raise variables.error(
                 f"'{name}' is not one class for each example. Name the labels with `label`."
             )
     unnamed = [
         name
-        for name in fitting
-        if not _has_fractions(found[name][0]) and len(np.unique(found[name][0])) > 1
+        for name, labels in fitting.items()
+        if not _has_fractions(labels) and len(np.unique(labels.values)) > 1
         if is_vector(leaves[name]) or not name.endswith("]")
     ]
     choices = [name for name in named if name in fitting] or named or unnamed
@@ -130,7 +140,7 @@ def find_label(variables: Variables, taken: set[str], views: list[str]) -> str:
             "no variable looks like labels, with one class for each example. Name it with `label`."
         )
     # A vector keeps the classes' names, which a one-hot copy has lost.
-    best = max(choices, key=lambda name: (is_vector(leaves[name]), found[name][1].sum()))
+    best = max(choices, key=lambda name: (is_vector(leaves[name]), found[name].present.sum()))
     if any(name != best and not same_classes(found[best], found[name]) for name in choices):
         raise variables.error(
             f"the labels could be any of {variables.listing(choices)}. Name them with `label`."
@@ -143,18 +153,18 @@ def find_observed_label(variables: Variables, observed: list[str]) -> str:
     found = {
         name: labels
         for name in observed
-        if (labels := labels_in(variables.leaves[name])) and not _is_measured(*labels)
+        if (labels := labels_in(variables.leaves[name])) and not _is_measured(labels)
     }
     counts = {name: len(np.unique(values[known])) for name, (values, known) in found.items()}
     named = [name for name in found if _PLAIN_LABEL_NAME.fullmatch(name) and counts[name]]
     named = named or [name for name in found if _PLAIN_LABEL_NAME.fullmatch(name)][:1]
-    best = max(named, key=lambda name: (found[name][1].sum(), -len(name)), default=None)
+    best = max(named, key=lambda name: (found[name].present.sum(), -len(name)), default=None)
     if best and all(name == best or same_classes(found[best], found[name]) for name in named):
         return best
     choices = [
         f"{name} ({count} classes)"
         for name, count in counts.items()
-        if 2 <= count <= found[name][1].sum() / 2
+        if 2 <= count <= found[name].present.sum() / 2
     ]
     raise InputError(
         f"{variables.path}: name the column of obs that holds the labels with 'label'. "
@@ -167,15 +177,16 @@ def is_label_name(name: str) -> bool:
     return bool(_LABEL_NAME.search(short_name(name).lower()))
 
 
-def _is_measured(values: np.ndarray, there: np.ndarray) -> bool:
-    return _has_fractions(values) and Categories.of_labels(values[there].astype(str)).is_continuous
+def _is_measured(labels: Labels) -> bool:
+    cells = labels.values[labels.present].astype(str)
+    return _has_fractions(labels) and Categories.of_labels(cells).is_continuous
 
 
-def _has_fractions(labels: np.ndarray) -> bool:
-    return labels.dtype.kind == "f"
+def _has_fractions(labels: Labels) -> bool:
+    return labels.values.dtype.kind == "f"
 
 
-def _from_one_hot(matrix: Any) -> tuple[np.ndarray, np.ndarray] | None:
+def _from_one_hot(matrix: Any) -> Labels | None:
     tall = matrix if matrix.shape[0] >= matrix.shape[1] else matrix.T
     values = tall.data if sparse.issparse(tall) else tall
     on = values == 1
@@ -189,4 +200,4 @@ def _from_one_hot(matrix: Any) -> tuple[np.ndarray, np.ndarray] | None:
         return None
     labels = np.zeros(len(counts), dtype=np.int64)
     labels[rows] = classes
-    return labels, counts == 1
+    return Labels(labels, counts == 1)

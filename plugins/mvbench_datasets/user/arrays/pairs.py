@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from mvbench import InputError
 
@@ -16,14 +16,21 @@ _TEST = ("testing", "test", "tst", "tes", "te", "ts", "tt")
 _PER_ROW = ("id", "groups", "edges", "present")
 
 
-def twin(name: str, names: Collection[str]) -> tuple[str, str] | None:
-    """Among `names`, the test cohort's counterpart of this one, and what the two have in common."""
+class Twin(NamedTuple):
+    """For `X_train`, the name `X_test` and the stem `X`."""
+
+    name: str
+    stem: str
+
+
+def twin(name: str, names: Collection[str]) -> Twin | None:
+    """Among `names`, the test cohort's counterpart of this one."""
     for found in reversed(list(_TRAINING.finditer(name))):
         before, after = name[: found.start()], name[found.end() :]
         for word in (case(each) for each in _TEST for case in (str.lower, str.title, str.upper)):
             if before + word + after in names:
                 shared = before.rstrip("_.-") + after if before else after.lstrip("_.-")
-                return before + word + after, shared
+                return Twin(before + word + after, shared)
     return None
 
 
@@ -32,7 +39,7 @@ def paired_keys(variables: Variables, given: Mapping[str, Any]) -> dict[str, Any
     leaves = variables.leaves
     twins = {name: pair for name in leaves if (pair := twin(name, leaves))}
     own = {key: name for key in _PER_ROW if isinstance(name := given.get(key), str)}
-    taken = {*own.values(), *(other for other, _ in twins.values())}
+    taken = {*own.values(), *(each.name for each in twins.values())}
     if not twins or variables.annotations:
         return {}
     try:
@@ -46,11 +53,13 @@ def paired_keys(variables: Variables, given: Mapping[str, Any]) -> dict[str, Any
     chosen = list(finder.resolve(finder.find()).values())
     if single := [name for name in chosen if name not in twins]:
         raise variables.error(
-            f"'{label}' and '{twins[label][0]}' look like the labels of a training and a test "
+            f"'{label}' and '{twins[label].name}' look like the labels of a training and a test "
             f"cohort, but '{single[0]}' has no counterpart for the test cohort. Name each cohort's "
             "`views` and `label`, the second's under `test`."
         )
-    views = {twins[name][1] or "features": name for name in chosen}
-    test = {key: twins[name][0] for key, name in (own | {"label": label}).items() if name in twins}
-    counterparts = {view: twins[name][0] for view, name in views.items()}
+    views = {twins[name].stem or "features": name for name in chosen}
+    test = {
+        key: twins[name].name for key, name in (own | {"label": label}).items() if name in twins
+    }
+    counterparts = {view: twins[name].name for view, name in views.items()}
     return {"views": views, "label": label, "test": {"views": counterparts, **test}}

@@ -22,7 +22,7 @@ def indicator_variables(present: Any) -> list[str]:
 
 
 def evident_indicator(finder: ViewFinder, named: Collection[str] = ()) -> str | None:
-    """The matrix whose every column marks only blank rows of some view, as `present` takes it.
+    """The value for `present`, if some matrix marks as absent only rows that are blank in a view.
 
     The variables `named` are known to be views.
     """
@@ -44,7 +44,7 @@ def evident_indicator(finder: ViewFinder, named: Collection[str] = ()) -> str | 
     for name, marks in candidates.items():
         others = [blank for other, blank in blanks if other != name]
         for spelling, mask in ((name, marks), (f"~{name}", ~marks)):
-            if mask.any(axis=1).all() and _is_borne_out(mask, others):
+            if mask.any(axis=1).all() and _marks_blank_rows(mask, others):
                 return spelling
     return None
 
@@ -98,12 +98,12 @@ def read_present(variables: Variables, present: Any, views: Mapping[str, Matrix]
         )
     blanks = list(map(_blank, views.values()))
     if not (mask | np.column_stack(blanks)).all():
-        if _is_borne_out(mask, blanks):
+        if _marks_blank_rows(mask, blanks):
             raise variables.error(
                 f"`present`: {present!r} marks the views' empty rows, but in another order than "
                 f"{', '.join(names)}. List them in its order in `views`."
             )
-        if _is_borne_out(~mask, blanks):
+        if _marks_blank_rows(~mask, blanks):
             raise variables.error(
                 f"`present`: {present!r} would keep only the views' empty rows. A name after ~, "
                 "as in '~missing', is 1 where a row lacks the view, and any other where it has it."
@@ -139,6 +139,6 @@ def _blank(matrix: Matrix) -> np.ndarray:
     return np.asarray(((matrix > 0) + (matrix < 0)).sum(axis=1)).ravel() == 0
 
 
-def _is_borne_out(mask: np.ndarray, blanks: list[np.ndarray]) -> bool:
+def _marks_blank_rows(mask: np.ndarray, blanks: list[np.ndarray]) -> bool:
     """Whether rows are marked as absent, and each column's are all blank in one matrix."""
     return not mask.all() and all(any((kept | blank).all() for blank in blanks) for kept in mask.T)

@@ -15,12 +15,7 @@ from mvbench_datasets.user.keys import without_nulls
 from .annotated import IDS
 from .bundle import Bundle
 from .files import read_variables
-from .labels import (
-    as_label_vector,
-    find_label,
-    find_observed_label,
-    is_repeated,
-)
+from .labels import Labels, as_label_vector, find_label, find_observed_label, is_repeated
 from .packed import unpack
 from .presence import (
     could_indicate,
@@ -92,12 +87,11 @@ class _Reading:
         variables, keys = self.variables, self.keys
         labels, labeled, form = self._labels() if has_labels else self._no_labels()
         rows = len(labels)
-        finder = ViewFinder(variables, (labels, labeled), self.taken | self.others)
+        finder = ViewFinder(variables, Labels(labels, labeled), self.taken | self.others)
         layers = self._unpack(finder)
-        searching = "present" not in keys and keys.get("missing_views") is not False
-        searching = searching and not variables.annotations
-        singled = named_variables(keys.get("views"))
-        if searching and (name := evident_indicator(finder, singled)):
+        may_lack_views = keys.get("missing_views") is not False
+        searching = may_lack_views and "present" not in keys and not variables.annotations
+        if searching and (name := evident_indicator(finder, named_variables(keys.get("views")))):
             keys["present"] = name
             finder.taken.update(indicator_variables(name))
         chosen = self._choose(finder)
@@ -106,11 +100,11 @@ class _Reading:
         used = finder.taken | set(chosen.values())
         free = [name for name in variables.leaves if name not in used]
         if searching and "present" not in keys:
-            free = self._find_vectors(matrices, free, rows)
+            free = self._find_indicators(matrices, free)
         pairs = read_edges(variables, keys["edges"], rows) if "edges" in keys else None
         columns, mask = self._columns(chosen, matrices), self._mask(chosen, matrices, rows)
         try:
-            built = Views(matrices, None, pairs, columns, kinds=kinds, present=mask)
+            built = Views(matrices, edges=pairs, columns=columns, kinds=kinds, present=mask)
         except InputError as error:
             raise InputError(f"{variables.path}: {error}") from None
         listed = variables.listing(list(chosen.values()))
@@ -146,10 +140,10 @@ class _Reading:
             keys["label"] = find_label(variables, barred, self.named)
         stored = variables.array(keys["label"], "label")
         try:
-            values, there = as_label_vector(stored)
+            vector = as_label_vector(stored)
         except InputError as error:
             raise variables.error(f"`label`: '{keys['label']}': {error}") from None
-        labels, classes = read_classes(values, there)
+        labels, classes = read_classes(vector)
         classes.check_classes(f"{variables.path}, variable '{keys['label']}'")
         labeled = classes.present
         self.notes += classes.notes_on_classes()
@@ -163,10 +157,9 @@ class _Reading:
     def _no_labels(self) -> tuple[np.ndarray, np.ndarray, str]:
         """As `_labels`, for as many rows as the first view has."""
         self.keys["label"] = "absent"
-        values = list(map(self.variables.readable, self.named))
-        first = max(values, key=is_matrix)
-        rows = (first.shape or (1,))[-(self.keys.get("orientation") == "columns")]
-        rows = first.size if first.dtype.kind == "U" else rows
+        first = max(map(self.variables.readable, self.named), key=is_matrix)
+        axis = -1 if self.keys.get("orientation") == "columns" else 0
+        rows = first.size if first.dtype.kind == "U" or not first.ndim else first.shape[axis]
         return np.zeros(rows), np.zeros(rows, dtype=bool), ""
 
     def _unpack(self, finder: ViewFinder) -> list[str]:
@@ -196,7 +189,7 @@ class _Reading:
             return dict.fromkeys(chosen, given)
         self._check_views_named("kinds", given, chosen)
         stacked = {v: "kernel" for v, name in chosen.items() if name in layers and v not in given}
-        for name in map(chosen.__getitem__, stacked):
+        for name in (chosen[view] for view in stacked):
             if not looks_like_kernel(self.variables.leaves[name]):
                 raise self.variables.error(
                     f"'{name}' is square, but not symmetric and positive semidefinite as a kernel "
@@ -242,10 +235,8 @@ class _Reading:
         found |= dict(zip(names, matrices, strict=True))
         return {view: found[name] for view, name in chosen.items()}
 
-    def _find_vectors(
-        self, matrices: Mapping[str, Matrix], free: list[str], rows: int
-    ) -> list[str]:
-        """Take evident vectors for `present`, or point to what could be. Gives the rest."""
+    def _find_indicators(self, matrices: Mapping[str, Matrix], free: list[str]) -> list[str]:
+        """Set `present` from vectors that match the blank rows. Returns the unused variables."""
         if vectors := evident_vectors(self.variables, matrices, free):
             self.keys["present"] = vectors
             return [name for name in free if name not in vectors.values()]
@@ -303,7 +294,7 @@ class _Reading:
                     f"`feature_names`: '{name}' must list a name for each of the {width:,} columns "
                     f"of view '{view}'."
                 )
-            names = as_vector(value) if width == 1 else as_label_vector(value)[0]
+            names = as_vector(value) if width == 1 else as_label_vector(value).values
             columns[view] = list(map(str, names.tolist()))
         return list(columns.values())
 
@@ -318,7 +309,7 @@ class _Reading:
 
 
 def _row_vectors(variables: Variables, names: list[str], rows: int) -> tuple[str, ...]:
-    """Those with a value for each row, but for a modality's copy of a column of `obs`."""
+    """The vectors with a value for each row, without modalities' copies of `obs` columns."""
     leaves = variables.leaves
     return tuple(
         name

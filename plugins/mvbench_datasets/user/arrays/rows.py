@@ -8,14 +8,14 @@ from scipy import sparse
 from mvbench import InputError
 from mvbench_datasets.user.categories import Categories, as_code, is_missing_id
 
-from .labels import as_label_vector
+from .labels import Labels, as_label_vector
 from .variables import Variables, as_vector, is_numeric, is_vector
 
 
-def read_classes(values: np.ndarray, there: np.ndarray) -> tuple[np.ndarray, Categories]:
-    """The labels that `as_label_vector` gave, under the rules for a table's column."""
-    found = Categories.of_labels(_cells(values, there))
-    return _in_stored_type(values, found), found
+def read_classes(labels: Labels) -> tuple[np.ndarray, Categories]:
+    """Each row's class, and the classes, under the rules for a table's column."""
+    found = Categories.of_labels(_cells(*labels))
+    return _in_stored_type(labels.values, found), found
 
 
 def read_ids(variables: Variables, name: str | None, rows: int) -> np.ndarray | None:
@@ -55,7 +55,7 @@ def read_shared(
     return _in_stored_type(values, found) if found.present.all() else found.per_row()
 
 
-def _vector(variables: Variables, key: str, name: str, rows: int) -> tuple[np.ndarray, np.ndarray]:
+def _vector(variables: Variables, key: str, name: str, rows: int) -> Labels:
     stored = variables.array(name, key)
     if not is_vector(stored) or rows not in stored.shape or stored.dtype.kind not in "biufU":
         raise variables.error(f"`{key}`: '{name}' must be a vector of {rows} values, one per row.")

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from mvbench_datasets.user.kernels import looks_like_kernel
 
-from .labels import is_bookkeeping, is_label_name, labels_in, same_classes
+from .labels import Labels, is_bookkeeping, is_label_name, labels_in, same_classes
 from .values import Unreadable
 from .variables import Variables, as_vector, is_matrix, is_numeric, is_vector, short_name
 
@@ -20,16 +20,18 @@ def named_variables(views: Any) -> list[Any]:
     """The variables that a key such as `views` names."""
     if isinstance(views, Mapping):
         return list(views.values())
-    return [] if views is None else list(views) if isinstance(views, list | tuple) else [views]
+    if isinstance(views, list | tuple):
+        return list(views)
+    return [] if views is None else [views]
 
 
 class ViewFinder:
-    """Chooses views for `labels` (and their mask) among the variables that are not `taken`."""
+    """Chooses views for `labels` among the variables that are not `taken`."""
 
-    def __init__(self, variables: Variables, labels: Any, taken: set[str]) -> None:
+    def __init__(self, variables: Variables, labels: Labels, taken: set[str]) -> None:
         self.variables = variables
         self.labels = labels
-        self.rows = len(labels[0])
+        self.rows = len(labels.values)
         self.taken = taken
 
     def objection(self, name: str) -> str | None:
@@ -64,7 +66,7 @@ class ViewFinder:
             return True
         tall = matrix if matrix.shape[0] == self.rows else matrix.T
         columns = (labels_in(tall[:, [position]]) for position in range(tall.shape[1]))
-        return all(column and same_classes(column, self.labels) for column in columns)
+        return all(column is not None and same_classes(column, self.labels) for column in columns)
 
     def candidates(self) -> list[str]:
         """The variables that could be views."""
@@ -72,11 +74,11 @@ class ViewFinder:
         return [name for name in free if not self.objection(name)]
 
     def find(self) -> str | list[str]:
-        """The value of `views` for the file's one reading."""
+        """The value of `views`, if the file leaves no doubt about it."""
         leaves = self.variables.leaves
         for name, value in leaves.items():
             if isinstance(value, Unreadable) and _VIEW_NAME.fullmatch(short_name(name)):
-                self.variables.readable(name)
+                self.variables.readable(name)  # Raises, and says why.
         found = self.candidates()
         families = list(dict.fromkeys(map(_family, found)))
         if not found:
@@ -114,8 +116,8 @@ class ViewFinder:
         if isinstance(views, str) and all(name.endswith("]") for name in names):
             return {f"view{position}": name for position, name in enumerate(names)}
         short = {name.rpartition(".")[2]: name for name in names}
-        short = {} if self.variables.annotations else short
-        return short if len(short) == len(names) else {name: name for name in names}
+        is_short = len(short) == len(names) and not self.variables.annotations
+        return short if is_short else {name: name for name in names}
 
     def _inside(self, variable: Any) -> list[str]:
         members = self.variables.under(variable, "views")
@@ -177,11 +179,8 @@ def orient(
             )
         ways[name] = orientation or "rows"
     transposed = [name for name in names if ways.get(name) == "columns"]
-    return (
-        [m.T if name in transposed else m for name, m in matrices.items()],
-        transposed,
-        orientation,
-    )
+    upright = [each.T if name in transposed else each for name, each in matrices.items()]
+    return upright, transposed, orientation
 
 
 def _family(name: str) -> str:

@@ -10,10 +10,10 @@ from mvbench_datasets.user import arrays
 from mvbench_datasets.user.formats.opening import holds_arrays
 from mvbench_datasets.user.keys import as_entry, files_by_name, without_nulls
 
-_NEVER = ("labels", "edges", "folds", "test")
+_NEVER_INHERITED = ("labels", "edges", "folds", "test")
 _PER_ROW = ("views", "label", "id", "groups", "present")
 _BY_VIEW = ("kinds", "feature_names", "present", "ignore", "categorical")
-_OF_AN_ENTRY = ("header", "columns", "encoding", "orientation")
+_HOW_TO_READ = ("header", "columns", "encoding", "orientation")
 
 
 def shares_variables(training: Mapping[str, Any], own: Mapping[str, Any]) -> bool:
@@ -26,11 +26,8 @@ def shares_variables(training: Mapping[str, Any], own: Mapping[str, Any]) -> boo
 
 
 def inherited(training: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
-    """The training cohort's keys that hold for a test cohort whose `own` keys these are.
-
-    Nothing that names the training rows' own data is among them.
-    """
-    keys = {key: value for key, value in training.items() if key not in _NEVER}
+    """The keys that a test cohort inherits, given its `own`. None names the training data."""
+    keys = {key: value for key, value in training.items() if key not in _NEVER_INHERITED}
     has_files = own.get("path") is None and ("path" not in keys or _lists_files(own.get("views")))
     barred = {key for key in ("id", "groups") if _lists_files([keys.get(key)])}
     if has_files or "path" not in keys:
@@ -71,12 +68,14 @@ def keys_of_test(training: Mapping[str, Any], own: Mapping[str, Any]) -> dict[st
 
 def counterpart(view: str, names: Collection[str]) -> str | None:
     """The test cohort's name for a view: the same, or as `x_test` is to `x_train`."""
-    return view if view in names else (arrays.twin(view, names) or (None,))[0]
+    if view in names:
+        return view
+    return twin.name if (twin := arrays.twin(view, names)) else None
 
 
 def _entry(training: Any, own: Any) -> Any:
     """A view's file, with what the training cohort's entry says of how to read it."""
-    how = {k: training[k] for k in _OF_AN_ENTRY if isinstance(training, Mapping) and k in training}
+    how = {k: training[k] for k in _HOW_TO_READ if isinstance(training, Mapping) and k in training}
     return (how | as_entry(own)) if how else own
 
 

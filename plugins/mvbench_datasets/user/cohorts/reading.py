@@ -25,7 +25,7 @@ class Cohort:
 
     Attributes
     ----------
-    label : the label's column, if it was found in a table and may be sought there in another.
+    label : the label's column in a table, for a test cohort to inherit.
     identifiers : the cells of the unused ID columns.
     from_zero : for each view that is a whole svmlight file, whether its indices start at 0.
     layouts : those of the views' files, if they are tables.
@@ -63,7 +63,7 @@ class Reader:
     def read(
         self, keys: Mapping[str, Any], besides: Sequence[str] = (), *, labeled: bool = True
     ) -> Cohort:
-        """The cohort that `keys` describe. The variables `besides` are another's."""
+        """The cohort that `keys` describe. The variables `besides` are another cohort's."""
         if (variables := self.variables(keys)) is None:
             return self._read_tables(keys)
         own = {key: value for key, value in keys.items() if key != "path"}
@@ -97,10 +97,10 @@ class Reader:
             source = join.sources[join.inputs.file_of[view]]
             if source.from_zero is not None and width == source.width - 1:
                 from_zero[view] = source.from_zero
-        is_fixed = first.label is not None and not first.names and "labels" not in keys
+        format_fixes_label = first.label is not None and not first.names and "labels" not in keys
         return Cohort(
             bundle,
-            label=None if is_fixed else bundle.reading.get("label"),
+            label=None if format_fixes_label else bundle.reading.get("label"),
             identifiers={} if "id" in keys else subject_cells(first),
             from_zero=from_zero,
             layouts={name: join.layout(name) for name in join.sources},

@@ -17,7 +17,7 @@ from mvbench_datasets.user.cohorts.reading import Cohort
 
 
 class Stack:
-    """The two cohorts as one. `warnings` gathers what puts its scores in doubt.
+    """The two cohorts as one. `warnings` gathers reasons to doubt the test scores.
 
     With `one_new_code`, all categories that the training cohort lacks share a code, so that no
     row's code depends on the other rows.
@@ -69,15 +69,15 @@ class Stack:
 
     def _match_views(self) -> dict[str, str]:
         """The test cohort's name for each view that it has."""
-        own, other = self.top.views.names, self.bottom.views.names
-        names = {view: name for view in own if (name := counterpart(view, other))}
-        lacking = [view for view in own if view not in names]
-        unknown = [name for name in other if name not in names.values()]
+        training, test = self.top.views.names, self.bottom.views.names
+        names = {view: name for view in training if (name := counterpart(view, test))}
+        lacking = [view for view in training if view not in names]
+        unknown = [name for name in test if name not in names.values()]
         # The members of a cell array are named by position, which shifts if one is left out.
-        numbered = isinstance(self.bottom.reading.get("views"), str) and "view0" in other
+        numbered = isinstance(self.bottom.reading.get("views"), str) and "view0" in test
         if unknown or (lacking and numbered):
             raise InputError(
-                f"its views are {_shown(other)}, but the training cohort's are {_shown(own)}. "
+                f"its views are {_shown(test)}, but the training cohort's are {_shown(training)}. "
                 "Give them the same names, with views: {NAME: ..., ...}."
             )
         if lacking and not self.missing_views:
@@ -158,19 +158,19 @@ class Stack:
         ]
 
     def _column_order(
-        self, view: str, own: Sequence[str] | None, other: Sequence[str] | None
+        self, view: str, training: Sequence[str] | None, test: Sequence[str] | None
     ) -> list[int] | None:
         """Where each training column stands in the test cohort, or None if in the same place."""
-        if own == other:
+        if training == test:
             return None
-        if own is None or other is None:
-            if any(name.endswith(CATEGORICAL) for name in own or other or ()):
+        if training is None or test is None:
+            if any(name.endswith(CATEGORICAL) for name in training or test or ()):
                 raise InputError(f"view '{view}' has categorical columns in only one cohort.")
             self.notes.append(
                 f"Only one cohort names the columns of '{view}': they go by position."
             )
             return None
-        match = match_names(own, other, str if set(own) == set(other) else folded)
+        match = match_names(training, test, str if set(training) == set(test) else folded)
         if match.is_one_to_one:
             return match.positions
         faults = f" It lacks {_shown(match.missing)}." if match.missing else ""
@@ -182,12 +182,13 @@ class Stack:
         )
 
     def _left_out(self) -> str:
-        """What either reader left out by its own judgement, which may be why columns differ."""
-        own, other = ({n for n in b.notes if "To keep it" in n} for b in (self.top, self.bottom))
+        """The notes on columns that only one cohort left out, which may be why they differ."""
+        training, test = set(self.top.notes), set(self.bottom.notes)
         return "".join(
             f"\n{cohort} cohort: {note}"
-            for cohort, notes in (("Training", own - other), ("Test", other - own))
+            for cohort, notes in (("Training", training - test), ("Test", test - training))
             for note in sorted(notes)
+            if "To keep it" in note
         )
 
     def _recoded(self, view: str, name: str, order: list[int] | None, matrix: Matrix) -> Matrix:
@@ -253,25 +254,25 @@ class Stack:
         for title, cells in self.training.identifiers.items():
             if title in self.test.identifiers:
                 self._check_apart(title, cells, self.test.identifiers[title])
-        if self.top.ids is None and self.bottom.ids is None:
+        top, bottom = self.top, self.bottom
+        if top.ids is None and bottom.ids is None:
             return None
-        own, other = (
-            np.arange(len(each.views)) if each.ids is None else each.ids
-            for each in (self.top, self.bottom)
+        if top.ids is not None and bottom.ids is not None:
+            self._check_apart("'id'", top.ids, bottom.ids)
+        training, test = (
+            list(map(str, range(len(each.views)) if each.ids is None else each.ids.tolist()))
+            for each in (top, bottom)
         )
-        if self.top.ids is not None and self.bottom.ids is not None:
-            self._check_apart("'id'", own, other)
-        own, other = (list(map(str, each.tolist())) for each in (own, other))
-        if set(own) & set(other):
-            own, other = [f"train:{each}" for each in own], [f"test:{each}" for each in other]
-        return np.array([*own, *other])
+        if set(training).isdisjoint(test):
+            return np.array([*training, *test])
+        return np.array([f"train:{each}" for each in training] + [f"test:{each}" for each in test])
 
     def _check_apart(self, what: str, *ids: np.ndarray) -> None:
-        own, other = ([canonical(str(each)) for each in cells.tolist()] for cells in ids)
-        if is_numbering(own) and is_numbering(other):
+        training, test = ([canonical(str(each)) for each in cells.tolist()] for cells in ids)
+        if is_numbering(training) and is_numbering(test):
             return
-        seen = set(own) - {""}
-        shared = [text for text, key in zip(ids[1].tolist(), other, strict=True) if key in seen]
+        seen = set(training) - {""}
+        shared = [text for text, key in zip(ids[1].tolist(), test, strict=True) if key in seen]
         if shared := list(dict.fromkeys(shared)):
             self.warnings.append(
                 f"Both cohorts have {len(shared):,} of the values of {what}: {_shown(shared)}. If "
@@ -279,29 +280,27 @@ class Stack:
             )
 
     def _groups(self) -> np.ndarray | None:
-        own, other = self.top.groups, self.bottom.groups
-        if own is None and other is None:
+        training, test = self.top.groups, self.bottom.groups
+        if training is None and test is None:
             return None
-        if own is None or other is None:
+        if training is None or test is None:
             raise InputError("only one cohort has 'groups'. Give them for both, or for neither.")
         # Groups are compared as text unless both are numbers. An unlabelled row may have none.
-        if own.dtype.kind not in "biuf" or other.dtype.kind not in "biuf":
-            own, other = own.astype(str), other.astype(str)
-        groups = np.concatenate([own, other])
-        upper, lower = groups[: len(own)][self.top.labeled], groups[len(own) :][self.bottom.labeled]
-        if shared := np.intersect1d(upper, lower).tolist():
+        if training.dtype.kind not in "biuf" or test.dtype.kind not in "biuf":
+            training, test = training.astype(str), test.astype(str)
+        if shared := np.intersect1d(training[self.top.labeled], test[self.bottom.labeled]).tolist():
             self.warnings.append(
                 f"Both cohorts have {len(shared):,} of the groups: {_shown(shared)}. Under "
                 "'split: given' it is skipped. Remove them from one cohort or, if they only share "
                 "their names, rename them."
             )
-        return groups
+        return np.concatenate([training, test])
 
 
 def _spelt_as(own: list[Any], known: list[Any], loose: bool = True) -> dict[Any, Any]:
-    """For each of the test cohort's values that the training cohort has, its spelling there.
+    """The `known` spelling of each of the `own` values that has one.
 
-    Another spelling serves if it fits one value alone in each, and unless `loose` only for numbers.
+    An inexact match must be the only one on both sides. Unless `loose`, it must be a number.
     """
     exact = {str(each): each for each in known}
     alike = {canonical(str(each)): each for each in known}

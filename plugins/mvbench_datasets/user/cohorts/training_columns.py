@@ -36,7 +36,7 @@ class TrainingColumns:
         ]
 
     def layout(self, views: Sequence[str], offered: Sequence[str]) -> FileLayout:
-        """That of a table with these views' features alone, and the indicators `offered`."""
+        """The layout of a table with only these views' features, and the indicators `offered`."""
         columns = {view: self._columns(view) for view in views}
         merged = {place: column for own in columns.values() for place, column in own.items()}
         order = sorted(merged) if self.is_one_table else list(merged)

@@ -69,7 +69,7 @@ def suffix_of(path: Path) -> str:
 
 
 def holds_arrays(path: Path) -> bool:
-    """Whether the file is MAT, NPZ or NPY."""
+    """Whether the file is MAT, NPZ, NPY, HDF5, AnnData or MuData."""
     return path.suffix.lower() in arrays.SUFFIXES
 
 
@@ -96,8 +96,9 @@ def open_source(
         matrix = arrays.read_array(path, variable)
         if matrix.dtype.kind not in "biuf" or matrix.ndim > 2:
             raise InputError(f"{path.name} does not hold a matrix of real numbers.")
-        matrix = matrix.reshape(-1, 1) if matrix.ndim < 2 else matrix.T if transposed else matrix
-        return MatrixSource(path.name, matrix)
+        if matrix.ndim < 2:
+            return MatrixSource(path.name, matrix.reshape(-1, 1))
+        return MatrixSource(path.name, matrix.T if transposed else matrix)
     if _is_binary_table(path):
         upright_header = False if transposed else header
         table = read_table(path, sheet=sheet, header=upright_header, allow_empty=True)
@@ -126,7 +127,7 @@ def _parse_text(
 
 
 def is_plain(path: Path) -> bool:
-    """Whether the file's name leaves open that it is lines of text, and no table."""
+    """Whether the file could be plain lines of text, to judge by its suffix."""
     return not (holds_arrays(path) or _is_binary_table(path) or suffix_of(path) in _TEXT_TABLES)
 
 
@@ -135,7 +136,7 @@ def open_lines(path: Path, encoding: str | None, header: bool | None = None) -> 
     with open_text(path, encoding) as file:
         texts = np.array([line.strip() for line in file], dtype=np.dtypes.StringDType())
     names = tuple(texts[:1].tolist()) if header else None
-    lines = np.arange(bool(header), len(texts)) + 1
+    lines = np.arange(2 if header else 1, len(texts) + 1)
     if not (filled := texts[lines - 1] != "").any():
         raise InputError(f"{path.name} is empty.")
     cells, blank = texts[lines[filled] - 1, None], tuple(lines[~filled].tolist())
@@ -144,14 +145,14 @@ def open_lines(path: Path, encoding: str | None, header: bool | None = None) -> 
 
 def read_names(path: Path, encoding: str | None, notes: list[str]) -> list[str]:
     """The names that a file lists, one per line or all in one row. Adds to `notes`."""
-    if not holds_arrays(path) and not _is_binary_table(path):
-        source = open_lines(path, encoding)
-        notes += [f"{path.name}: {note}" for note in source.notes]
-        names = source.text(0).tolist()
-        if len(names) > 1:  # A name may then hold a comma without quotes.
-            return [re.sub(r'^"(.*)"$', r"\1", name).replace('""', '"') for name in names]
-        separator = next((each for each in "\t;|, " if each in names[0]), None)
-        return list(parse_delimited(path.name, names, False, separator).cells[0].tolist())
     if holds_arrays(path):
-        return list(map(str, np.ravel(arrays.read_array(path, None))))
-    return list(read_table(path, header=False).cells.ravel().tolist())
+        return list(map(str, np.ravel(arrays.read_array(path))))
+    if _is_binary_table(path):
+        return list(read_table(path, header=False).cells.ravel().tolist())
+    source = open_lines(path, encoding)
+    notes += [f"{path.name}: {note}" for note in source.notes]
+    names = source.text(0).tolist()
+    if len(names) > 1:  # A name may then hold a comma without quotes.
+        return [re.sub(r'^"(.*)"$', r"\1", name).replace('""', '"') for name in names]
+    separator = next((each for each in "\t;|, " if each in names[0]), None)
+    return list(parse_delimited(path.name, names, False, separator).cells[0].tolist())

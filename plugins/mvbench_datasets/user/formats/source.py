@@ -21,31 +21,21 @@ Numbers = tuple[np.ndarray, np.ndarray]
 
 
 class Source(ABC):
-    """A file's columns. `names` is empty without a header, and `lines` numbers rows as it does.
-
-    `label` is the column in which the format keeps the label, if it has such a rule. `taken`
-    gathers the columns that are no features, each with the parameter that claimed it. `content`
-    has those of text and kernel views, which are no label or identifier whatever they look like.
-    `examined` has the columns of numbers that may be one, besides the `written`. `declared` has
-    those whose categories the file lists, and `binary` those of bytes that are no text. `blank`
-    numbers the empty rows that were left out, and `from_zero` says of an svmlight file whether its
-    indices start at 0. `annotations` heads the columns that a transposed table left out.
-    Where `is_positional`, the names are a program's numbering, and mean nothing.
-    """
+    """A file's columns. `names` is empty without a header, and `lines` has the rows' numbers."""
 
     def __init__(self, name: str, names: Sequence[str], width: int, lines: np.ndarray) -> None:
         self.name, self.names, self.width, self.lines = name, tuple(names), width, lines
         self.notes: list[str] = []
-        self.label: int | None = None
-        self.taken: dict[int, str] = {}
-        self.content: set[int] = set()
-        self.examined = {0, width - 1}
-        self.declared: set[int] = set()
-        self.binary: frozenset[int] = frozenset()
-        self.annotations: Sequence[str] = ()
-        self.is_positional = False
-        self.blank: tuple[int, ...] = ()
-        self.from_zero: bool | None = None
+        self.label: int | None = None  # The column in which the format keeps the label, if any.
+        self.taken: dict[int, str] = {}  # Columns that are no features, and the key that says so.
+        self.content: set[int] = set()  # Columns of text and kernel views: never a label or an id.
+        self.examined = {0, width - 1}  # Columns of numbers that may be a label or an id.
+        self.declared: set[int] = set()  # Columns whose categories the file lists.
+        self.binary: frozenset[int] = frozenset()  # Columns of bytes that are no text.
+        self.annotations: Sequence[str] = ()  # Headings of columns left out in transposing.
+        self.is_positional = False  # Whether `names` are only a program's numbering.
+        self.blank: tuple[int, ...] = ()  # The numbers of the empty rows that were left out.
+        self.from_zero: bool | None = None  # Whether an svmlight file's indices start at 0.
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -114,7 +104,7 @@ class Source(ABC):
 
     def key(self, column: int) -> str | int:
         """What a suite would write to choose this column alone."""
-        unique = self.heading(column) and self.names.count(self.names[column]) == 1
+        unique = self.heading(column) != "" and self.names.count(self.names[column]) == 1
         return self.names[column] if unique else int(column)
 
     def select(self, selection: Any, parameter: str) -> tuple[np.ndarray, set[int]]:
@@ -125,7 +115,7 @@ class Source(ABC):
             raise ParameterError(parameter, f"{parameter}: in {self.name}, {error}") from None
 
     def has(self, selector: Any) -> bool:
-        """Whether a column answers to this."""
+        """Whether the selector matches any column."""
         try:
             self.select(selector, "")
         except ParameterError:

@@ -29,14 +29,15 @@ def transpose(table: Table, header: bool | None) -> Source:
         names_features = bool(words.all()) or _is_annotation(cells[0, 0])
         header = names_features and cells[0, 0] not in cells[1:, 0].tolist()
     if not header:
-        return TableSource(Table(name, None, cells, lines, notes, table.decimal))
+        return TableSource(Table(name, None, cells, lines, notes, decimal=table.decimal))
     annotations = list(itertools.takewhile(_is_annotation, cells[1:, 0].tolist()))
     if annotations:
         shown = ", ".join(map(repr, annotations))
         notes += (f"Left out, since they describe the features and are no examples: {shown}.",)
     start = 1 + len(annotations)
     names = tuple(cells[0].tolist())
-    source = TableSource(Table(name, names, cells[start:], lines[start:], notes, table.decimal))
+    cells, lines = cells[start:], lines[start:]
+    source = TableSource(Table(name, names, cells, lines, notes, decimal=table.decimal))
     source.annotations = annotations
     return source
 

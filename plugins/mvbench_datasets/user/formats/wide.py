@@ -38,7 +38,7 @@ class WideSource(Source):
         self._whole = functools.cache(parse)
         self._ends = {column: at for at, column in enumerate(ends)}
         cells = np.strings.strip(np.array(list(ends.values()), dtype=layout.cells.dtype).T)
-        names = layout.names and tuple(layout.names[column] for column in ends)
+        names = tuple(self.names[column] for column in ends) if self.names else None
         self._table = TableSource(Table(self.name, names, cells, lines))
 
     def text(self, column: int) -> np.ndarray:
@@ -85,8 +85,9 @@ def read_wide(name: str, lines: Sequence[str], header: bool | None) -> WideSourc
             check_memory(len(numbers) * layout.width * _BYTES_PER_CELL, name)
             values, ends = _parse([lines[line - 1] for line in numbers], layout)
             # Whether a last row named "mean" is a class or a total takes all rows to tell.
-            odd = ends[0].count(ends[0][-1]) == 1 and 2 * len(set(ends[0])) <= len(numbers)
-            if values.shape == (len(numbers), layout.width) and not odd:
+            cells = ends[0]
+            may_be_total = cells.count(cells[-1]) == 1 and 2 * len(set(cells)) <= len(numbers)
+            if values.shape == (len(numbers), layout.width) and not may_be_total:
                 parse = functools.partial(parse_delimited, name, lines, header)
                 return WideSource(layout, np.array(numbers), values, ends, parse)
     return None

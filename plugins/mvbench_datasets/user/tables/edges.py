@@ -34,9 +34,10 @@ def read_edges(
         digits = map(canonical, cells)
         ends = np.array([int(t) if t.isdecimal() and len(t) < 19 else -1 for t in digits])
     ends = ends.reshape(-1, 2)
-    top = int(bool(first) or ((ends[0] < 0).all() and not any(map(str.isdigit, cells[:2]))))
+    has_header = first == 1 or ((ends[0] < 0).all() and not any(map(str.isdigit, cells[:2])))
+    top = 1 if has_header else 0
     ends = ends[top:]
-    if top:
+    if has_header:
         notes.append(f"{source.name}: the first row was taken for a header.")
     if not ids and ends.size and ends.min() >= 1 and ends.max() == rows:
         notes.append(f"{source.name} counts the rows from 1.")

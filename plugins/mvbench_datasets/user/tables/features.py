@@ -12,7 +12,7 @@ from mvbench_datasets.user.categories import Categories, are_symbols, as_cased_c
 from mvbench_datasets.user.formats.source import Source
 from mvbench_datasets.user.gaps import ONE_HOT, Locator
 from mvbench_datasets.user.tables.kinds import joined_text, kernel_columns
-from mvbench_datasets.user.tables.roles import copies_of_label, examine_middle, identifier_kind
+from mvbench_datasets.user.tables.roles import copies_of_label, examine_wide_table, identifier_kind
 
 
 @dataclass(frozen=True)
@@ -40,15 +40,15 @@ class Features:
     views: dict[str, np.ndarray] = field(default_factory=dict)
 
     def choose(self, views: Mapping[str, Any], labels: np.ndarray) -> None:
-        """Settle each view's columns, which are all unclaimed ones where its selection is None."""
+        """Settle each view's columns. A selection of None takes all that are unclaimed."""
         source = self.source
         codes = np.full(len(source), -1)
         for order in self.orders.values():
             codes[order[order >= 0]] = labels[order >= 0]
-        examine_middle(source, codes)
-        doubts = {at: kind for at in source.free() if (kind := identifier_kind(source, at))}
-        doubts |= dict.fromkeys(copies_of_label(source, codes), "a copy of the label")
-        doubts |= dict.fromkeys(source.binary, "binary data")
+        examine_wide_table(source, codes)
+        suspects = {at: kind for at in source.free() if (kind := identifier_kind(source, at))}
+        suspects |= dict.fromkeys(copies_of_label(source, codes), "a copy of the label")
+        suspects |= dict.fromkeys(source.binary, "binary data")
         for name, selection in views.items():
             if selection is None:
                 columns, singled = np.arange(source.width), set[int]()
@@ -61,7 +61,7 @@ class Features:
             barred = {at for at, role in source.taken.items() if role in ("ignore", "present")}
             barred |= source.taken.keys() - singled
             if self.kinds[name] != "kernel":
-                barred |= doubts.keys() - self.categorical - singled
+                barred |= suspects.keys() - self.categorical - singled
             if self.kinds[name] == "text" and selection is None:
                 barred |= {at for at in source.free() if not source.numbers(at)[1].any()}
             self.views[name] = columns[~np.isin(columns, list(barred))]
@@ -75,11 +75,11 @@ class Features:
         used = np.concatenate([*self.views.values(), [*source.taken]]).astype(int)
         unused = np.setdiff1d(np.arange(source.width), used)
         source.notes += [
-            f"Left out {source.title(at)}: it is {doubts[at]}. To keep it, name it in 'views'."
-            for at in sorted(doubts)
+            f"Left out {source.title(at)}: it is {suspects[at]}. To keep it, name it in 'views'."
+            for at in sorted(suspects)
             if at in unused
         ]
-        if len(others := np.setdiff1d(unused, list(doubts))):
+        if len(others := np.setdiff1d(unused, list(suspects))):
             shown = first_few((repr(source.key(at)) for at in others), 8)
             source.notes.append(f"Columns in no view ({len(others):,}): {shown}.")
 

@@ -9,9 +9,10 @@ from mvbench_datasets.user.tables.roles import identifier_kind
 
 
 def content_columns(source: Source, kind: str, columns: np.ndarray) -> list[int]:
-    """Those of a view's columns that are surely its text or kernel, and no label or identifier."""
+    """The columns of a text or kernel view that cannot be a label or an identifier."""
     if kind == "kernel":  # Ids may come first, and labels last.
-        return list(columns[int(len(columns) > len(source)) : len(source)].tolist())
+        start = 1 if len(columns) > len(source) else 0
+        return list(columns[start : len(source)].tolist())
     return [at for at in columns.tolist() if len(columns) == 1 or _is_prose(source.text(at))]
 
 
@@ -26,7 +27,7 @@ def joined_text(source: Source, columns: np.ndarray, order: np.ndarray) -> np.nd
     return np.array([" ".join(filter(None, cells)) for cells in rows], dtype=object)
 
 
-def _names_rows(source: Source) -> bool:
+def _starts_with_row_names(source: Source) -> bool:
     named = source.numbers(0)[1].all() or source.text(0)[0] in source.names[1:]
     return bool(named or identifier_kind(source, 0))
 
@@ -34,9 +35,9 @@ def _names_rows(source: Source) -> bool:
 def kernel_columns(source: Source, columns: np.ndarray, view: str) -> np.ndarray:
     """A kernel's column for each of the file's rows: by the header's ids, or else by position."""
     id_column = next((at for at, role in source.taken.items() if role == "id"), None)
-    if len(columns) == len(source) + 1 and columns[0] == 0 and _names_rows(source):
+    if len(columns) == len(source) + 1 and columns[0] == 0 and _starts_with_row_names(source):
         columns = columns[1:]
-    if id_column is None and 0 not in {*columns, *source.taken} and _names_rows(source):
+    if id_column is None and 0 not in {*columns, *source.taken} and _starts_with_row_names(source):
         id_column = 0
     if len(columns) != len(source):
         raise InputError(

@@ -83,8 +83,9 @@ def match_by_id(
     spelling = as_code if union else canonical
     own = {each: Identifiers(each, _id_column(each, key), spelling) for each in (*views, *others)}
     ids = Identifiers(views[0], own[views[0]].column, spelling)
-    for source in views[1:] if union else ():
-        ids.add(own[source])
+    if union:
+        for source in views[1:]:
+            ids.add(own[source])
     orders = {source: ids.order_in(each) for source, each in own.items()}
     for source, order in orders.items():
         problems = ids.differences(own[source], order)
@@ -95,9 +96,9 @@ def match_by_id(
                 f"{' '.join(problems)} Correct the ids, or remove those rows. If some rows lack a "
                 "view, set missing_views: true."
             )
-    for source in (*others, *views) if len(orders) > 1 else ():
+    for source in (*others, *views):
         rest = [order for each, order in orders.items() if each is not source]
-        if not any(((orders[source] >= 0) & (order >= 0)).any() for order in rest):
+        if rest and not any(((orders[source] >= 0) & (order >= 0)).any() for order in rest):
             raise InputError(
                 f"none of the ids in {source.name} (first '{own[source].texts[0]}') is in another "
                 "file. Spell them alike in all files."
@@ -106,7 +107,7 @@ def match_by_id(
 
 
 def _id_column(source: Source, key: str | int) -> int:
-    """The column that `key` names or, in a file that has none, row names without a heading."""
+    """The column that `key` names. A file that lacks it may start with unheaded row names."""
     unheaded = not source.heading(0) or source.name.endswith(TRANSPOSED)
     # Only words are taken: numbers there may be a program's own index.
     if not source.has(key) and unheaded and source.numbers(0)[1].all():

@@ -18,7 +18,7 @@ from mvbench_datasets.user.tables.presence import marked_absent
 
 
 class Rejoin(Join):
-    """Guesses nothing from the values, which may be a single row's, and reads no labels.
+    """A join of new rows. There may be only one, so it guesses nothing and reads no labels.
 
     `own` has the keys that the user set, and `selections` the columns that they gave a view.
     """
@@ -38,7 +38,9 @@ class Rejoin(Join):
         self.places: dict[str, np.ndarray] = {}
         for name, layout in layouts.items():
             if name in self.sources:
-                self._place(name, {v: selections[v] for v in layout.views if v in selections})
+                self._match_columns(
+                    name, {v: selections[v] for v in layout.views if v in selections}
+                )
         name, self.first = next(iter(self.sources.items()))
         key, at = given.get("id"), layouts[name].id
         self.id_column = -1 if at is None else int(self.places[name][at])
@@ -61,7 +63,7 @@ class Rejoin(Join):
     def _warn(self, source: Source, note: str) -> None:
         self.warnings.append(f"{source.name}: {note}")
 
-    def _place(self, name: str, chosen: Mapping[str, Any]) -> None:
+    def _match_columns(self, name: str, chosen: Mapping[str, Any]) -> None:
         source, layout = self.sources[name], self.layouts[name]
         self.warnings += [f"{source.name}: {note}" for note in source.notes]
         if blank := source.blank:
@@ -70,12 +72,14 @@ class Rejoin(Join):
             source = self.sources[name] = self._widened(source, layout)
             self.places[name] = np.append(np.arange(source.width), -1)
         else:
-            self.places[name] = self._places(source, layout, chosen)
+            self.places[name] = self._positions(source, layout, chosen)
         features = np.concatenate([*layout.views.values()])
         self._require(name, features, "Add them, or if it has no headings, set header=false.")
         source.content.update(self.places[name][features].tolist())
 
-    def _places(self, source: Source, layout: FileLayout, chosen: Mapping[str, Any]) -> np.ndarray:
+    def _positions(
+        self, source: Source, layout: FileLayout, chosen: Mapping[str, Any]
+    ) -> np.ndarray:
         """For each of the training file's columns, its position in `source`, or -1."""
         if self.own.get("label") is not None:
             source.claim(self.own["label"], "label")
@@ -100,10 +104,10 @@ class Rejoin(Join):
         return places
 
     def _by_position(self, source: Source, layout: FileLayout, kept: list[int]) -> np.ndarray:
-        """The width tells whether the label's column is there, and its cells must agree."""
-        label, said = layout.label, "label" in self.own
+        """As `_positions`. The file's width tells whether it has the label's column."""
+        label, has_label_key = layout.label, "label" in self.own
         opening = f"{source.name} is matched to the training file by position"
-        if len(kept) == layout.width and not (said and label is not None):
+        if len(kept) == layout.width and not (has_label_key and label is not None):
             if label is not None and not self._are_labels(source, kept[label]):
                 raise InputError(
                     f"{opening}, but {source.title(kept[label])} does not hold its classes. If "
@@ -117,8 +121,8 @@ class Rejoin(Join):
                 f"{opening}, but has {len(kept):,} columns for its {layout.width:,}{optional}. "
                 "List extra ones under 'ignore', and write NA in those that are empty."
             )
-        for at in () if said else kept[max(label - 1, 0) : label + 1]:
-            if self._are_labels(source, at):
+        for at in kept[max(label - 1, 0) : label + 1]:
+            if not has_label_key and self._are_labels(source, at):
                 raise InputError(
                     f"{opening}, and has one column fewer. {source.title(at).capitalize()} could "
                     "be the label, and a feature be absent or empty. If it is the label that is "

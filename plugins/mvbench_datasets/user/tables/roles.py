@@ -39,7 +39,7 @@ def find_label(source: Source) -> tuple[int, str]:
     if not fitting and source.label is not None and source.label not in source.taken:
         return source.label, "it is the last attribute"
     likely = _headed(source, _LIKELY_LABEL)
-    fitting = fitting or [at for at in likely if _repeats(source, at, 0.5)]
+    fitting = fitting or [at for at in likely if _could_be_classes(source, at, 0.5)]
     # An empty one is then refused, where otherwise some feature might be taken for the label.
     fitting = fitting or [at for at in likely if _is_empty(source, at)][:1]
     reason = "its heading says so"
@@ -48,10 +48,10 @@ def find_label(source: Source) -> tuple[int, str]:
         if len(free) == 1 and source.width <= 3:
             return free[0], "no other column can be"
         share = max(10, len(source) ** 0.5) / len(source)
-        fitting = [at for at in free if _repeats(source, at, min(0.5, share))]
+        fitting = [at for at in free if _could_be_classes(source, at, min(0.5, share))]
         reason = "no other column can be"
         last = source.width - 1
-        if not source.names and last in free and _repeats(source, last, 0.5):
+        if not source.names and last in free and _could_be_classes(source, last, 0.5):
             few = len(set(source.text(last).tolist())) <= 0.25 * len(source)
             if _is_like_the_rest(source, last, free):
                 raise InputError(
@@ -72,11 +72,13 @@ def find_label(source: Source) -> tuple[int, str]:
             f"{source.name}: no column looks like a label, and {source.title(empty[-1])} is empty. "
             "Fill in the labels, name their column with 'label', or give their file as 'labels'."
         )
-    listed = fitting or list(range(min(source.width, 31)))
+    listed = fitting or list(range(min(source.width, 31)))  # One more than is shown.
     shown = first_few((repr(source.key(at)) for at in listed), 30)
-    problem = "several columns could be the label" if fitting else "no column looks like a label"
+    problem = (
+        "several columns could be the label:" if fitting else "no column looks like a label among"
+    )
     raise InputError(
-        f"{source.name}: {problem}{':' if fitting else ' among'} {shown}. Name it, as in "
+        f"{source.name}: {problem} {shown}. Name it, as in "
         f"label: {as_yaml(source.key(listed[-1]))}, or give its file as "
         "'labels'."
     )
@@ -87,7 +89,7 @@ def _is_empty(source: Source, column: int) -> bool:
 
 
 def _is_like_the_rest(source: Source, column: int, free: list[int]) -> bool:
-    """Whether most columns have much the same values as this one, by which no rows are sorted."""
+    """Whether most columns have much the same values as this one, and it is not sorted."""
     cells = source.text(column)
     own = set(cells.tolist())
     if (cells[1:] != cells[:-1]).sum() < len(own):
@@ -96,8 +98,8 @@ def _is_like_the_rest(source: Source, column: int, free: list[int]) -> bool:
     return 2 * sum(len(own & other) > 0.7 * len(own | other) for other in others) > len(others)
 
 
-def _repeats(source: Source, column: int, share: float) -> bool:
-    """Whether the column has words, or whole numbers of at most this share of distinct values."""
+def _could_be_classes(source: Source, column: int, share: float) -> bool:
+    """Whether the column could hold classes. Whole numbers may be distinct in `share` of rows."""
     values, is_text = source.numbers(column)
     if not _is_whole(values):
         return False
@@ -140,10 +142,7 @@ def identifier_kind(source: Source, column: int) -> str:
 
 
 def subject_columns(source: Source, among: Iterable[int]) -> list[int]:
-    """The columns whose headings say that they tell who or what a row was taken from.
-
-    Those that plainly name a person come before other identifiers.
-    """
+    """The ID columns, by their headings: first those of persons, such as `patient`."""
     persons, others = [], []
     for at in among:
         if _SUBJECT.fullmatch(source.heading(at)):
@@ -154,7 +153,7 @@ def subject_columns(source: Source, among: Iterable[int]) -> list[int]:
     return persons + others
 
 
-def examine_middle(source: Source, codes: np.ndarray) -> None:
+def examine_wide_table(source: Source, codes: np.ndarray) -> None:
     """Pick out the columns of a wide table that may be identifiers or copies of the label."""
     if not isinstance(source, WideSource):
         return
@@ -193,7 +192,7 @@ def copies_of_label(source: Source, codes: np.ndarray) -> list[int]:
         marked = codes[rows[values.argmax()]]
         if (values == (codes[rows] == marked)).all():
             indicators[at] = marked
-    # One class may be left out as the reference. A lone indicator may well be a real feature.
+    # One class may be left out of the encoding. A lone indicator may well be a real feature.
     return copies + (list(indicators) if len(set(indicators.values())) >= classes - 1 else [])
 
 

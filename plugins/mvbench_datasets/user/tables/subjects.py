@@ -24,9 +24,9 @@ class RepeatedSubjects:
 def repeated_subjects(
     source: Source, among: Iterable[int], order: np.ndarray, classes: np.ndarray
 ) -> RepeatedSubjects | None:
-    """The first of these columns that names subjects, and gives some several labelled rows.
+    """The first subject ID column `among` these in which labelled rows share a subject.
 
-    For each of the data set's rows, `order` has the file's, and `classes` its class's code or -1.
+    For each of the data set's rows, `order` has its row in the file, and `classes` its code or -1.
     """
     for column in subject_columns(source, among):
         codes = source.categories(column, order, as_code).codes[classes >= 0]
@@ -45,5 +45,5 @@ def repeated_subjects(
 
 
 def subject_cells(source: Source) -> dict[str, np.ndarray]:
-    """The cells of each unused column that names subjects, by the column's title."""
+    """The unused subject ID columns, by their titles."""
     return {source.title(at): source.text(at) for at in subject_columns(source, source.free())}
