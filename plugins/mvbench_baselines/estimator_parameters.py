@@ -53,5 +53,5 @@ def weight_parameter(estimator: Any) -> str | None:
     if steps := getattr(estimator, "steps", None):
         name, last = steps[-1]
         inner = weight_parameter(last)
-        return inner and f"{name}__{inner}"
+        return f"{name}__{inner}" if inner else None
     return "sample_weight" if has_fit_parameter(estimator, "sample_weight") else None

@@ -75,7 +75,7 @@ def added(grams: Sequence[Gram], factors: np.ndarray | None = None) -> Gram:
     """sum_v factor_v K_v, with the stored matrices added up once."""
     pairs = list(zip(np.ones(len(grams)) if factors is None else factors, grams, strict=True))
     stored = [(factor, gram.matrix) for factor, gram in pairs if isinstance(gram, Stored)]
-    if stored[1:]:
+    if len(stored) > 1:
         total = np.zeros(stored[0][1].shape)
         for factor, matrix in stored:
             blas.daxpy(matrix.ravel(), total.ravel(), a=factor)

@@ -94,8 +94,9 @@ class DeepCCA(DeepClassifier):
 
     def _fit(self, training: Training) -> None:
         views, codes = _complete(training.views, training.codes, "training")
-        stopping = training.validation if self.patience else None
-        stopping = stopping and _complete(*stopping, "validation")
+        stopping = None
+        if self.patience and training.validation:
+            stopping = _complete(*training.validation, "validation")
         super()._fit(replace(training, views=views, codes=codes, weights=None, validation=stopping))
         import torch
         from sklearn.svm import LinearSVC

@@ -74,7 +74,8 @@ class TMC(DeepClassifier):
     def _network(self, training: Training) -> "nn.Module":
         from torch import nn
 
-        widths = [*training.views.widths, *[training.views.shape[1]] * int(self.pseudo_view)]
+        widths = training.views.widths
+        widths = [*widths, sum(widths)] if self.pseudo_view else widths
         return nn.ModuleList(perceptron(each, self.hidden, training.n_classes) for each in widths)
 
     def _evidence(self, network: Any, batch: Batch) -> "tuple[Tensor, Tensor]":

@@ -64,36 +64,27 @@ def macro_f1_rows(labels: np.ndarray, predictions: np.ndarray) -> np.ndarray:
 
 def mcc(labels: np.ndarray, predictions: np.ndarray) -> float:
     """The Matthews correlation, from -1 to 1; 0 if the labels or predictions are all one class."""
-    return float(_correlation(*_correlation_sums(_Counts(labels, predictions))))
+    return float(_correlation(_Counts(labels, predictions)))
 
 
 def mcc_rows(labels: np.ndarray, predictions: np.ndarray) -> np.ndarray:
     """Each row's jackknife pseudo-value of the Matthews correlation."""
     counts = _Counts(labels, predictions)
-    rows, hits, cross, actual, predicted = sums = _correlation_sums(counts)
-    left_out = _correlation(
-        rows - 1,
-        hits - counts.right,
-        cross - counts.predicted[counts.label] - counts.actual[counts.guess] + counts.right,
-        actual - 2 * counts.actual[counts.label] + 1,
-        predicted - 2 * counts.predicted[counts.guess] + 1,
-    )
-    return pseudo_values(float(_correlation(*sums)), left_out)
+    return pseudo_values(float(_correlation(counts)), _correlation(counts, leave_one_out=True))
 
 
-def _correlation_sums(counts: _Counts) -> tuple[Any, ...]:
+def _correlation(counts: _Counts, leave_one_out: bool = False) -> np.ndarray:
+    """The Matthews correlation of all rows or, for each row, of the others."""
     actual, predicted = counts.actual, counts.predicted
-    return (
-        actual.sum(),
-        counts.hits.sum(),
-        actual @ predicted,
-        actual @ actual,
-        predicted @ predicted,
-    )
-
-
-def _correlation(rows: Any, hits: Any, cross: Any, actual: Any, predicted: Any) -> np.ndarray:
-    return _ratio(rows * hits - cross, np.sqrt((rows**2 - actual) * (rows**2 - predicted)))
+    rows, hits, cross = actual.sum(), counts.hits.sum(), actual @ predicted
+    actual_squares, predicted_squares = actual @ actual, predicted @ predicted
+    if leave_one_out:
+        rows, hits = rows - 1, hits - counts.right
+        cross = cross - predicted[counts.label] - actual[counts.guess] + counts.right
+        actual_squares = actual_squares - 2 * actual[counts.label] + 1
+        predicted_squares = predicted_squares - 2 * predicted[counts.guess] + 1
+    spread = np.sqrt((rows**2 - actual_squares) * (rows**2 - predicted_squares))
+    return _ratio(rows * hits - cross, spread)
 
 
 def _ratio(above: Any, below: Any) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Conditions: what may befall test rows after a model has been fitted."""
+"""Conditions: changes that are applied to test rows after a model has been fitted."""
 
 from collections.abc import Sequence
 from typing import Annotated
@@ -90,9 +90,9 @@ def conflict(
     if (donors < 0).all():
         raise Unsuitable("conflict needs test rows of two classes.")
     taken = ((donors >= 0) * (1 + places)).argmax(axis=1)
-    befallen, arrays = _some_rows(len(test), share, rng), list(test.arrays)
+    affected, arrays = _some_rows(len(test), share, rng), list(test.arrays)
     for at in chosen:
-        hit = befallen[(taken[befallen] == at) & (donors[befallen, at] >= 0)]
+        hit = affected[(taken[affected] == at) & (donors[affected, at] >= 0)]
         arrays[at] = _with_rows(arrays[at], hit, arrays[at][donors[hit, at]])
     return test.replace(arrays=arrays)
 

@@ -39,11 +39,11 @@ class Tfidf(Transform):
 
     def _chosen(self, X: Views) -> list[int]:
         chosen = super()._chosen(X)
-        for at in set(chosen or range(X.n_views)) - set(X.of_kind("text")):
+        if not_text := set(chosen or range(X.n_views)) - set(X.of_kind("text")):
             raise ParameterError(
                 "views",
-                f"tfidf needs text, and view '{X.names[at]}' is not. For a file's column of text, "
-                "set 'kinds'. For word counts, use transform with "
+                f"tfidf needs text, and view '{X.names[min(not_text)]}' is not. For a file's "
+                "column of text, set 'kinds'. For word counts, use transform with "
                 "sklearn.feature_extraction.text.TfidfTransformer.",
             )
         return chosen

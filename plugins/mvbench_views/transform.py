@@ -118,8 +118,8 @@ class Transform(ViewGenerator):
                 at for at in features if sparse.issparse(X.arrays[at]) == (self.views == "sparse")
             ]
         chosen = [position_of(X, view, "views") for view in self.views]
-        for at in set(chosen) - {*features, *texts}:
-            raise ParameterError("views", f"view '{X.names[at]}' is a kernel, and has no features.")
+        if kernels := [X.names[at] for at in X.of_kind("kernel") if at in chosen]:
+            raise ParameterError("views", f"view '{kernels[0]}' is a kernel, and has no features.")
         return chosen
 
     def _new_transformer(self, at: int) -> Any:

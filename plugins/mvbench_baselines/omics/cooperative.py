@@ -85,7 +85,8 @@ class Cooperative(MultiViewClassifier):
         self.diagnostics_ = feature_diagnostics(training.views, self.coef_, self.classes_)
 
     def _scores(self, X: Views) -> np.ndarray:
-        return X.concatenated() @ self.coef_.T + self.intercept_ - (self.loss == "squared") / 2
+        threshold = 0.5 if self.loss == "squared" else 0.0
+        return X.concatenated() @ self.coef_.T + self.intercept_ - threshold
 
     @available_if(lambda self: self.loss == "logistic")
     def _class_probabilities(self, X: Views) -> np.ndarray:

@@ -29,6 +29,17 @@ _BY_CLASS = Allowed(
 )
 
 
+@dataclass
+class _Progress:
+    """The rows labelled after some `rounds`. The pool is the head of the `queue` of the others."""
+
+    rounds: int
+    rows: np.ndarray
+    codes: np.ndarray
+    queue: np.ndarray
+    estimators: list[Any]
+
+
 @dataclass(kw_only=True, repr=False, eq=False)
 class CoTraining(ViewEstimators):
     """Co-training: the views take turns to label the unlabelled rows of which they are surest.
@@ -86,33 +97,34 @@ class CoTraining(ViewEstimators):
             size = max(_POOL, round(_POOL / _CLAIMED * rows.n_views * math.fsum(rates)))
 
         def refit(known: np.ndarray, codes: np.ndarray) -> list[Any]:
+            views = zip(learners, rows.arrays, rows.present[known].T, strict=True)
             return [
                 fitted(learner, A[known[there]], codes[there], training.n_classes)
-                for learner, A, there in zip(
-                    learners, rows.arrays, rows.present[known].T, strict=True
-                )
+                for learner, A, there in views
             ]
 
-        def start() -> list[Any]:
-            # The pool is the head of this queue, so that taking rows out tops it up.
+        def start() -> _Progress:
             queue = n + np.random.default_rng(self.random_state).permutation(len(rows) - n)
-            return [0, np.arange(n), training.codes, queue, refit(np.arange(n), training.codes)]
+            known, codes = np.arange(n), training.codes
+            return _Progress(
+                0, rows=known, codes=codes, queue=queue, estimators=refit(known, codes)
+            )
 
         key = cloudpickle.dumps((self.estimator, self.claims, self.pool, self.random_state))
-        progress = training.cache.get("progress", key, start)
-        done, known, codes, queue, estimators = progress if progress[0] <= self.rounds else start()
-        while done < self.rounds and len(queue):
-            pool = queue[:size]
-            logs = map(log_probabilities, estimators, rows[pool].arrays)
-            taken, given = _claim(
-                list(logs), rows.present[pool], rates, first_turn=done * rows.n_views
-            )
-            known, codes = np.append(known, pool[taken]), np.append(codes, given)
-            queue = np.delete(queue, taken)
-            estimators, done = refit(known, codes), done + 1
-        progress[:] = done, known, codes, queue, estimators
-        self.estimators_, self.claimed_ = estimators, known[n:] - n
-        self.claimed_labels_ = self.classes_[self.order_[codes[n:]]]
+        state = training.cache.get("progress", key, start)
+        if state.rounds > self.rounds:
+            state = start()
+        while state.rounds < self.rounds and len(state.queue):
+            pool = state.queue[:size]
+            logs = list(map(log_probabilities, state.estimators, rows[pool].arrays))
+            taken, given = _claim(logs, rows.present[pool], rates, state.rounds * rows.n_views)
+            state.rows = np.append(state.rows, pool[taken])
+            state.codes = np.append(state.codes, given)
+            state.queue = np.delete(state.queue, taken)
+            state.estimators = refit(state.rows, state.codes)
+            state.rounds += 1
+        self.estimators_, self.claimed_ = state.estimators, state.rows[n:] - n
+        self.claimed_labels_ = self.classes_[self.order_[state.codes[n:]]]
 
     def _rates(self, codes: np.ndarray) -> np.ndarray:
         """For each class, the rows that a view claims in an average turn."""

@@ -61,7 +61,7 @@ class EasyMKL(KernelMachine):
 
     def memory_needed(self, X: Views, n_unlabeled: int) -> float:
         stored = self._stored_grams(X)
-        return (stored + (stored > 1)) * 8.0 * len(X) ** 2
+        return (stored + 1 if stored > 1 else stored) * 8.0 * len(X) ** 2
 
     def _solve(
         self, training: Training, kernels: list[Kernel], arrays: list[Matrix]

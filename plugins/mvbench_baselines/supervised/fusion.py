@@ -131,10 +131,8 @@ class LateFusion(Composite):
         if self.fusion == "mean":
             return mean
         # A view that cannot choose, such as an empty one, splits its vote.
-        firsts, there = (
-            opinions >= opinions.max(axis=2, keepdims=True) - 1e-9,
-            X.present.T[:, :, None],
-        )
+        firsts = opinions >= opinions.max(axis=2, keepdims=True) - 1e-9
+        there = X.present.T[:, :, None]
         votes = (there * firsts / firsts.sum(axis=2, keepdims=True)).sum(axis=0)
         return (votes + _CASTING_VOTE * mean) / (there.sum(axis=0) + _CASTING_VOTE)
 
@@ -142,8 +140,6 @@ class LateFusion(Composite):
 def _opinions(members: list[Member], X: Views) -> np.ndarray:
     """Probabilities of shape (views, rows, classes)."""
     pairs = zip(members, X.arrays, strict=True)
-    found, there = (
-        np.array([member.probabilities(A) for member, A in pairs]),
-        X.present.T[:, :, None],
-    )
+    found = np.array([member.probabilities(A) for member, A in pairs])
+    there = X.present.T[:, :, None]
     return np.where(there, found, found.mean(axis=0, where=there))

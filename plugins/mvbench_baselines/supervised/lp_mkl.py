@@ -65,7 +65,7 @@ class LpMKL(KernelMachine):
 
     def memory_needed(self, X: Views, n_unlabeled: int) -> float:
         stored = self._stored_grams(X)
-        return (stored + (stored > 0)) * 8.0 * len(X) ** 2
+        return (stored + 1 if stored else 0) * 8.0 * len(X) ** 2
 
     def _grid_order(self, training: Training) -> tuple[Any, ...]:
         return *super()._grid_order(training), -self.p, self.c

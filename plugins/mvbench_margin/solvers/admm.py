@@ -60,7 +60,10 @@ def solve_by_admm(
             going = gap + inverses.norms(g[active] - model[active]) > aim * np.maximum(1, primal)
             active, steps = active[going], steps + _LOOK
             anderson.keep(going)
-        found = [Candidate(a[k].copy(), 0 * q, "", _grounded(model[k]), scores[k]) for k in waiting]
+        found = [
+            Candidate(a[k].copy(), bias=0 * q, coefficients=_grounded(model[k]), scores=scores[k])
+            for k in waiting
+        ]
         certified = certify_all(grams, signs[waiting], loss, found, tol)
         solutions.update(zip(waiting.tolist(), certified, strict=True))
         model[waiting], scores[waiting] = _models(certified)
@@ -135,12 +138,8 @@ def _reflect(
 @compiled
 def _clip(loss: Loss, p: int, q: np.ndarray, a: np.ndarray, margins: np.ndarray) -> None:
     """A clipped penalty's best multipliers are the unbounded ones, cut to their bounds."""
-    slack, last, weight, mass = (
-        loss.start[p],
-        loss.start[p + 1] - 1,
-        loss.weight[p],
-        loss.row_weight,
-    )
+    slack, last = loss.start[p], loss.start[p + 1] - 1
+    weight, mass = loss.weight[p], loss.row_weight
     j = slack + 1
     q_own, q_rival = q[loss.own[j]], q[loss.rival[j]]
     own, rival, d = margins[loss.own[j]], margins[loss.rival[j]], 1 / (q_own + q_rival)

@@ -68,8 +68,16 @@ def _judged(
     # 1/2 |w - w*|^2 is at most primal - dual. On large features a small w is still of use.
     maybe_zero = regulariser <= max(gap, _ROUND_OFF) * max(1.0, dual)
     constant = bool(gap <= tol and maybe_zero and np.ptp(scores, axis=1).max() < _FLAT)
-    f = (scores + middle[:, None])[:-1]
-    return Solution(g[:-1], middle[:-1], a, dual, gap, f, candidate.complaint, constant)
+    return Solution(
+        coefficients=g[:-1],
+        bias=middle[:-1],
+        multipliers=a,
+        dual_objective=dual,
+        duality_gap=gap,
+        scores=(scores + middle[:, None])[:-1],
+        complaint=candidate.complaint,
+        is_constant=constant,
+    )
 
 
 def _balance(loss: Loss, y: np.ndarray, a: np.ndarray) -> np.ndarray:

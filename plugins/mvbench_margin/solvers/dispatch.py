@@ -7,11 +7,11 @@ import numpy as np
 from mvbench_margin.solvers.admm import solve_by_admm
 from mvbench_margin.solvers.certificate import certify
 from mvbench_margin.solvers.decomposition import solve_by_decomposition
+from mvbench_margin.solvers.general_purpose import solve_by_cvxopt, solve_by_cvxpy
 from mvbench_margin.solvers.grams import MANY_ROWS, MAX_RANK, Grams, LinearGram
 from mvbench_margin.solvers.interior_point import factorising_cost, solve_by_interior_point
 from mvbench_margin.solvers.linear import solve_large_linear
 from mvbench_margin.solvers.problem import Loss, Solution, closest
-from mvbench_margin.solvers.reference import solve_by_cvxopt, solve_by_cvxpy
 from mvbench_margin.solvers.row_cache import KernelGram
 from mvbench_margin.solvers.smo import solve_by_smo
 
@@ -113,7 +113,10 @@ def _empty_model(y: np.ndarray, loss: Loss) -> Solution:
     excess = np.maximum(loss.weight[0] * (1 - y * bias) - 1, 0)
     primal = float(loss.row_weight @ (excess - np.log1p(excess)))
     g = np.zeros((loss.n_views, len(y)))
-    return Solution(g, np.full(loss.n_views, bias), loss.origin(), 0.0, primal, g + bias)
+    biases = np.full(loss.n_views, bias)
+    return Solution(
+        g, biases, loss.origin(), dual_objective=0.0, duality_gap=primal, scores=g + bias
+    )
 
 
 def _smo_then_interior_point(

@@ -71,9 +71,8 @@ class MaxMarginClassifier(MultiViewClassifier):
         rest = repr(self.get_params() | {"c": None})
         start = states.setdefault((rest, self.c), states.get(rest))  # Equal points start alike.
         self._forget()
-        states[rest] = (self._fit_linear if self.kernel == "linear" else self._fit_kernel)(
-            training, start
-        )
+        fit = self._fit_linear if self.kernel == "linear" else self._fit_kernel
+        states[rest] = fit(training, start)
 
     def _fit_kernel(self, training: Training, start: Any) -> Any:
         from mvbench_structured.margin.kernelized import solve_kernel

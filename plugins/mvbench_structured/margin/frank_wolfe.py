@@ -83,13 +83,13 @@ def _problem(views: Sequence[Matrix], codes: np.ndarray, graph: Graph, n_classes
     indices = [X.indices + offset for X, offset in zip(blocks, [0, *ends[:-1]], strict=True)]
     # Unsigned indices spare the compiled loops a test for negative ones.
     return Problem(
-        np.cumsum(sizes).astype(np.uint64),
-        np.concatenate(indices).astype(np.uint32),
-        np.concatenate([X.data for X in blocks]).astype(np.float64),
-        (ends - n_classes).astype(np.int64),
-        codes.astype(np.uint32),
-        graph.starts.astype(np.int64),
-        int(n_classes),
+        indptr=np.cumsum(sizes).astype(np.uint64),
+        indices=np.concatenate(indices).astype(np.uint32),
+        data=np.concatenate([X.data for X in blocks]).astype(np.float64),
+        transition_rows=(ends - n_classes).astype(np.int64),
+        codes=codes.astype(np.uint32),
+        starts=graph.starts.astype(np.int64),
+        n_classes=int(n_classes),
     )
 
 

@@ -1,6 +1,6 @@
 """The dual of the kernel M3N on chains, solved to a duality gap."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -74,7 +74,7 @@ def solve_kernel(
         sweep(start.gram, graph.starts, visits, _STEPS_A_VISIT, labellings, masses, scores, T)
         n_iter += 1
 
-    state = State(kernel, start.gram, c, labellings, masses, scores, T)
+    state = replace(start, c=c, labellings=labellings, masses=masses, scores=scores, transitions=T)
     coefficients = _coefficients(state, graph)
     used = np.flatnonzero(coefficients.any(axis=1))
     expansion = Expansion(kernel, unit[used], coefficients[used])
@@ -99,7 +99,9 @@ def _origin(
     """The solution at c = 0."""
     labellings, masses = codes.astype(np.int32)[:, None], np.zeros((len(graph.starts) - 1, 1))
     scores, T = np.zeros((n_classes, len(codes))), np.zeros((n_classes, n_classes))
-    return State(kernel, gram, 0.0, labellings, masses, scores, T)
+    return State(
+        kernel, gram, c=0.0, labellings=labellings, masses=masses, scores=scores, transitions=T
+    )
 
 
 def _coefficients(state: State, graph: Graph) -> np.ndarray:

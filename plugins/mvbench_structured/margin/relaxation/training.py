@@ -52,11 +52,10 @@ def solve_relaxed(
     truth = Marginals.at(codes, edges, n_classes)
     state = _first_state(truth, len(graph.starts) - 1, len(views), c, start)
     graph = graph._replace(edges=edges)
+    priors = [variances[v] if variances else None for v in range(len(views))]
     problems = [
-        _ViewProblem(
-            X, variances[v] if variances else None, codes, graph, truth, state.marginals[v]
-        )
-        for v, X in enumerate(views)
+        _ViewProblem(X, prior, codes, graph, truth=truth, marginals=marginals)
+        for X, prior, marginals in zip(views, priors, state.marginals, strict=True)
     ]
     for problem, shares in zip(problems, state.shares.T, strict=True):
         problem.set_weights(c * shares)
@@ -122,14 +121,14 @@ class _ViewProblem:
         )
         self.view = View(
             # Unsigned indices spare the compiled loops their check for negative ones.
-            X.indptr.astype(np.uint64),
-            X.indices.astype(np.uint32),
-            X.data.copy(),
-            np.ascontiguousarray(X.multiply(X) @ of_weights),
-            of_weights,
-            of_transitions,
-            np.zeros_like(of_weights),
-            np.zeros_like(of_transitions),
+            indptr=X.indptr.astype(np.uint64),
+            indices=X.indices.astype(np.uint32),
+            values=X.data.copy(),
+            curvatures=np.ascontiguousarray(X.multiply(X) @ of_weights),
+            weight_variances=of_weights,
+            transition_variances=of_transitions,
+            weights=np.zeros_like(of_weights),
+            transitions=np.zeros_like(of_transitions),
         )
         self.node_example = np.repeat(np.arange(len(graph.starts) - 1), np.diff(graph.starts))
         self.edge_example = self.node_example[graph.edges[:, 0]]
