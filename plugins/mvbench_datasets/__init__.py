@@ -14,6 +14,5 @@ from mvbench_datasets.user.loading import FILE
 
 @hookimpl
 def mvbench_datasets() -> list[DatasetSpec]:
-    """Offer every named data set, and `file`."""
     flat = [IONOSPHERE, MFEAT, ADS, *(dataset.spec() for dataset in MAT_DATASETS), SYNTHETIC]
     return [*flat, ROSMAP, OCR, UNIVERSITIES, SYNTHETIC_CHAINS, FILE]

@@ -106,7 +106,6 @@ MAT_DATASETS = (
         file=ZHANG.file(
             "100Leaves.mat", "4af6d9f6588a720df763580d273dc08014476ac5f64570b0bada8b63b9952f45"
         ),
-        views=("view0", "view1", "view2"),
     ),
     MatDataset(
         name="movies",
@@ -144,7 +143,6 @@ MAT_DATASETS = (
         file=ZHANG.file(
             "ProteinFold.mat", "07522212f7fab626684ab07b030b47902a5ae75d1b4215ec947e919dcfe05dcf"
         ),
-        views=[f"view{at}" for at in range(12)],
     ),
     MatDataset(
         name="reuters",
@@ -194,7 +192,6 @@ MAT_DATASETS = (
         file=UEHARA.file(
             "NGs.mat", "ff9d26b2b19038e4a5742ccb44a7eaff55ce1226f41c90d95d6ac88b47a22ec2"
         ),
-        views=("view0", "view1", "view2"),
         sparse=True,
         labels="Y",
     ),
@@ -205,7 +202,6 @@ MAT_DATASETS = (
         file=UEHARA.file(
             "Scene_15.mat", "ec33b5e1f53eea04ccacc8b7bdfc6091ed490b04214eb41fd83c05a0a173221f"
         ),
-        views=("view0", "view1", "view2"),
         labels="Y",
     ),
     MatDataset(
@@ -215,7 +211,6 @@ MAT_DATASETS = (
         file=UEHARA.file(
             "LandUse_21.mat", "6441fc42e84a83729e5a6436f4c1544dcc3fe115558458495b165677a732b67f"
         ),
-        views=("view0", "view1", "view2"),
         labels="Y",
     ),
     MatDataset(
@@ -236,7 +231,6 @@ MAT_DATASETS = (
         file=UEHARA.file(
             "PIE_face_10.mat", "7b7f5b73b140c9e00d6d9a4ed78e0292b298bd12fbcfb2c96125795c7f8150f8"
         ),
-        views=("view0", "view1", "view2"),
         labels="gt",
         transposed=True,
     ),
@@ -247,7 +241,6 @@ MAT_DATASETS = (
         file=UEHARA.file(
             "CCV.mat", "1a18848a34c5d6d6f054c24cfbda7a9936ff1ca5060e2b9cc7022a9a8c6a415a"
         ),
-        views=("view0", "view1", "view2"),
         labels="Y",
     ),
     MatDataset(
@@ -273,7 +266,6 @@ MAT_DATASETS = (
         file=HDTGON.file(
             "ORL.mat", "415af805f0bde6c64bfc7e0db4a4689226cfebb957a246a0a053fc7074e1520f"
         ),
-        views=("view0", "view1", "view2", "view3"),
         features=("fea",),
         labels="gt",
     ),

@@ -18,7 +18,8 @@ class MatDataset:
 
     Attributes
     ----------
-    views : a name for each view, in the file's order. None leaves that matrix out.
+    views : a name for each view, in the file's order. None leaves that matrix out. By default
+        they are `view0`, `view1`, ...
     features : the variables that hold the views; each is one matrix or a cell array of them.
     labels : the variable that holds the labels, which are whole numbers; or a copy for each view.
     classes : a name for each of those numbers. Without it, the numbers are the labels.
@@ -31,7 +32,7 @@ class MatDataset:
     summary: str
     citation: Citation | str
     file: RemoteFile
-    views: Sequence[str | None]
+    views: Sequence[str | None] = ()
     features: Sequence[str] = ("X",)
     labels: str = "y"
     classes: Mapping[int, str] | None = None
@@ -59,9 +60,10 @@ class MatDataset:
         variables = loadmat(self.file.fetch(), variable_names=[*self.features, self.labels])
         stored = [matrix for name in self.features for matrix in _matrices(variables[name])]
         matrices = [matrix.T for matrix in stored] if self.transposed else stored
+        names = self.views or [f"view{at}" for at in range(len(matrices))]
         arrays = {
             name: sparse.csr_array(matrix) if self.sparse else matrix
-            for name, matrix in zip(self.views, matrices, strict=True)
+            for name, matrix in zip(names, matrices, strict=True)
             if name
         }
         labels = _matrices(variables[self.labels])[0].ravel().astype(np.int64)

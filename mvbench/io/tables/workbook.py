@@ -4,8 +4,8 @@ import contextlib
 import functools
 import itertools
 import warnings
-from collections.abc import Container, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -27,7 +27,8 @@ def read_workbook(path: Path, sheet: str | None, header: bool | None) -> Table:
                 sheets = {each.title: each for each in book.worksheets}
                 title = _choose(path, sheets, sheet)
                 source = f"{path.name}, sheet '{title}'" if len(sheets) > 1 else path.name
-                rows = _rows(sheets[title], _Formulas(file, title))
+                # Finding the formulas takes a second reading, so it waits for an empty cell.
+                rows = _rows(sheets[title], functools.cache(lambda: _formula_cells(file, title)))
                 table = assemble(source, rows, header=header, ragged=True)
     except (InputError, MemoryError):
         raise
@@ -59,30 +60,19 @@ def _holds_data(sheet: Any) -> bool:
     )
 
 
-@dataclass
-class _Formulas:
-    """The cells that hold formulas. It takes a second reading, so is put off until one is empty."""
+def _formula_cells(file: BinaryIO, title: str) -> set[str]:
+    import openpyxl
 
-    file: BinaryIO
-    title: str
-
-    def __contains__(self, coordinate: object) -> bool:
-        return coordinate in self._coordinates
-
-    @functools.cached_property
-    def _coordinates(self) -> set[str]:
-        import openpyxl
-
-        with contextlib.closing(openpyxl.load_workbook(self.file, read_only=True)) as book:
-            (sheet := book[self.title]).reset_dimensions()
-            return {cell.coordinate for row in sheet for cell in row if cell.data_type == "f"}
+    with contextlib.closing(openpyxl.load_workbook(file, read_only=True)) as book:
+        (sheet := book[title]).reset_dimensions()
+        return {cell.coordinate for row in sheet for cell in row if cell.data_type == "f"}
 
 
-def _rows(sheet: Any, formulas: Container[str] = ()) -> Iterator[Row]:
+def _rows(sheet: Any, formulas: Callable[[], set[str]] = set) -> Iterator[Row]:
     def text(cell: Any) -> str:
         # A formula that gave "" has the type of text, and a cell never written has no coordinate.
         empty = cell.value is None and cell.data_type == "n" and hasattr(cell, "coordinate")
-        return UNSAVED if empty and cell.coordinate in formulas else _text(cell.value)
+        return UNSAVED if empty and cell.coordinate in formulas() else _text(cell.value)
 
     sheet.reset_dimensions()  # Some programs write a wrong size, which would hide rows.
     for number, row in enumerate(sheet.iter_rows(), start=1):

@@ -27,11 +27,11 @@ class Bundle:
     views: Views
     labels: np.ndarray
     labeled: np.ndarray
-    ids: np.ndarray | None
-    groups: np.ndarray | None
-    folds: np.ndarray | None
-    notes: tuple[str, ...]
-    reading: Mapping[str, Any]
+    ids: np.ndarray | None = None
+    groups: np.ndarray | None = None
+    folds: np.ndarray | None = None
+    notes: tuple[str, ...] = ()
+    reading: Mapping[str, Any] = field(default_factory=dict)
     part: str = ""
     ungrouped: str = ""
     gaps: Mapping[str, str] = field(default_factory=dict)

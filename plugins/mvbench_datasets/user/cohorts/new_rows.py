@@ -44,18 +44,12 @@ class NewRowReader:
             self.keys.pop("feature_names", None)
             if next(iter(self.layouts.values())).id is None:
                 self.keys.pop("id", None)
-        self.training = replace(
-            bundle,
+        self.training = Bundle(
             views=bundle.views[:0].replace(edges=None),
             labels=np.unique(bundle.labels[bundle.labeled]),
             labeled=np.zeros(0, dtype=bool),
-            ids=None,
-            groups=None,
-            folds=None,
-            notes=(),
-            reading={},
-            gaps={},
-            ungrouped="",
+            categories=bundle.categories,
+            dropped=bundle.dropped,
         )
 
     def __call__(self, path: Any, /, **own: Any) -> tuple[Views, Index, Any]:

@@ -1,21 +1,12 @@
 """The columns that a DataFrame of new rows must have, whatever the training files were."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from mvbench.io import CATEGORICAL
 from mvbench_datasets.user.arrays import Bundle
 from mvbench_datasets.user.tables.joining import FileLayout
-
-
-@dataclass(frozen=True)
-class _Column:
-    """A feature of the training data. `heading` is empty if it had none."""
-
-    heading: str
-    is_categorical: bool
 
 
 class TrainingColumns:
@@ -37,11 +28,13 @@ class TrainingColumns:
 
     def layout(self, views: Sequence[str], offered: Sequence[str]) -> FileLayout:
         """The layout of a table with only these views' features, and the indicators `offered`."""
-        columns = {view: self._columns(view) for view in views}
-        merged = {place: column for own in columns.values() for place, column in own.items()}
-        order = sorted(merged) if self.is_one_table else list(merged)
+        columns = {view: self._headings(view) for view in views}
+        headings = {place: name for own in columns.values() for place, name in own.items()}
+        order = sorted(headings) if self.is_one_table else list(headings)
         position = {place: at for at, place in enumerate(order)}
-        names = [merged[place].heading for place in order]
+        positions = {view: [position[place] for place in own] for view, own in columns.items()}
+        coded = self.training.categories
+        names = [headings[place] for place in order]
         is_named, present = all(names), {}
         for view, heading in self.indicators.items():
             if is_named and heading in offered:
@@ -49,28 +42,20 @@ class TrainingColumns:
                     names.append(heading)
                 present[view] = names.index(heading)
         return FileLayout(
-            how={},
             names=tuple(names) if is_named else (),
             width=len(names),
-            from_zero=None,
-            views={view: np.array([position[p] for p in own]) for view, own in columns.items()},
-            categorical={position[place] for place in order if merged[place].is_categorical},
+            views={view: np.array(own) for view, own in positions.items()},
+            categorical={positions[view][at] for view in views for at in coded.get(view, ())},
             present=present,
-            label=None,
-            id=None,
         )
 
-    def _columns(self, view: str) -> dict[tuple[str, int], _Column]:
-        """A view's columns by their place. Views of one table may share some."""
+    def _headings(self, view: str) -> dict[tuple[str, int], str]:
+        """A view's headings, or "", by their place. Views of one table may share places."""
         views, file = self.training.views, self.files.get(view)
         at = views.position(view)
         places = file.views[view].tolist() if file else list(range(views.widths[at]))
         headings = [name.removesuffix(CATEGORICAL) for name in views.columns[at] or ()]
         if not headings or headings == [f"column {place}" for place in places]:
             headings = [file.names[place] if file and file.names else "" for place in places]
-        coded = self.training.categories.get(view, {})
         owner = "" if self.is_one_table else view
-        return {
-            (owner, place): _Column(heading, position in coded)
-            for position, (place, heading) in enumerate(zip(places, headings, strict=True))
-        }
+        return {(owner, place): name for place, name in zip(places, headings, strict=True)}

@@ -63,11 +63,6 @@ class Inputs:
             source.taken |= dict.fromkeys(columns, "ignore")
         self._mark_content()
 
-    @property
-    def first(self) -> Source:
-        """The first view's file."""
-        return next(iter(self.sources.values()))
-
     def by_view(self, key: str) -> dict[str, Any]:
         """A parameter that has one value for all views, or one for each of some by name."""
         value = self.given.get(key, {})
@@ -94,7 +89,7 @@ class Inputs:
 
     def _open_vector(self, entry: Mapping[str, Any]) -> Source:
         """A file with a value for each row."""
-        path, rows = self.files.find(entry["path"]), len(self.first)
+        path, rows = self.files.find(entry["path"]), len(next(iter(self.sources.values())))
         if holds_arrays(path):
             values, there = arrays.as_label_vector(arrays.read_array(path, entry.get("variable")))
             levels, codes = np.unique(values.astype(str), return_inverse=True)

@@ -1,7 +1,7 @@
 """Joining one table, or a file for each view, with its labels and what else is known of rows."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -33,15 +33,15 @@ from mvbench_datasets.user.tables.subjects import repeated_subjects
 class FileLayout:
     """How a file of views was opened, and the positions of its columns by their use."""
 
-    how: dict[str, Any]
     names: tuple[str, ...]
     width: int
-    from_zero: bool | None
     views: Mapping[str, np.ndarray]
     categorical: set[int]
     present: Mapping[str, int]
-    label: int | None
-    id: int | None
+    how: dict[str, Any] = field(default_factory=dict)
+    from_zero: bool | None = None
+    label: int | None = None
+    id: int | None = None
 
 
 class Join:
@@ -57,7 +57,7 @@ class Join:
         self.indicators: dict[str, tuple[Source, int]] = {}
         self.inputs = Inputs(given, files)
         self.sources, self.side = self.inputs.sources, self.inputs.side
-        self.first = self.inputs.first
+        self.first = next(iter(self.sources.values()))
 
     def bundle(self) -> arrays.Bundle:
         """All rows, labelled or not."""
@@ -229,16 +229,15 @@ class Join:
         return read_edges(path, self.given.get("encoding"), rows, self.ids, self.notes)
 
     def _views(self, codes: np.ndarray, absent: Mapping[str, np.ndarray]) -> dict[str, View]:
-        parts = self.parts
         for name, source in self.sources.items():
-            chosen = self.inputs.selections[name]
             orders = {
-                view: np.where(absent.get(view, False), -1, self.orders[source]) for view in chosen
+                view: np.where(absent.get(view, False), -1, self.orders[source])
+                for view in self.inputs.selections[name]
             }
-            parts[name] = self._features(name, orders, codes)
+            self.parts[name] = self._features(name, orders, codes)
         self._refuse_text()
         if "views" not in self.given:
-            columns = np.sort(parts[ONLY_VIEW].views[ONLY_VIEW])
+            columns = np.sort(self.parts[ONLY_VIEW].views[ONLY_VIEW])
             self.reading["views"] = {ONLY_VIEW: as_ranges(columns)}
             self.first.notes.append(f"The view '{ONLY_VIEW}' has {len(columns):,} columns.")
         listed = {
@@ -246,7 +245,7 @@ class Join:
             for view, path in self.inputs.by_view("feature_names").items()
         }
         return {
-            view: parts[name].build(view, listed.get(view))
+            view: self.parts[name].build(view, listed.get(view))
             for view, name in self.inputs.file_of.items()
         }
 
