@@ -13,8 +13,8 @@ from mvbench.learning import (
 from mvbench.parameters import Positive, ViewWeights, view_shares
 from mvbench_margin.base import MarginClassifier
 from mvbench_margin.med import entropic_margin
-from mvbench_margin.solvers import Grams, Penalty, Solution, weighted_sum
-from mvbench_margin.spaces import Space
+from mvbench_margin.solvers import Grams, Penalty, Solution
+from mvbench_margin.spaces import Space, weighted_sum
 
 
 @dataclass(kw_only=True, repr=False, eq=False)

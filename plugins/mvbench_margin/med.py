@@ -26,13 +26,8 @@ class MED(MarginClassifier):
     ----------
     c : the rate of the margin prior, which weighs the loss. For c <= 1 the model is empty, and
         predicts the training majority.
-    scale : how each view is rescaled first, as by `columns`, `rows` or `views`.
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC.
-    tol : the largest relative duality gap that counts as converged.
-    solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.
-    cache_size : the megabytes that a solver may keep of kernel rows or inverses, over all views.
-    bias : false to fix every bias at zero, which often suits text with few training rows.
-    class_weight : `balanced`, or {class: weight}. It multiplies the loss of a class's rows.
+    scale, tol, solver, cache_size, bias, class_weight : as in `mvmed`.
 
     References
     ----------

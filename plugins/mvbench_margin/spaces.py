@@ -1,7 +1,8 @@
 """The space of one view's functions: its Gram matrix, and the way back from a dual solution."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 from scipy import sparse
@@ -9,6 +10,7 @@ from scipy import sparse
 from mvbench import InputError, Matrix
 from mvbench.learning import Kernel, ViewFunction
 from mvbench_margin.solvers import MANY_ROWS, Gram, LinearGram
+from mvbench_margin.solvers.grams import dense
 
 
 class Space(Protocol):
@@ -64,10 +66,7 @@ class SmoothSpace:
         self._primal = kernel.name == "linear" and width < n_rows
         self.gram: Gram
         if self._primal:
-            roughness: Any = rows.T @ (laplacian @ rows)
-            values, vectors = np.linalg.eigh(
-                roughness.toarray() if sparse.issparse(rows) else roughness
-            )
+            values, vectors = np.linalg.eigh(dense(rows.T @ (laplacian @ rows)))
             self._map = vectors / np.sqrt(1 + np.maximum(values, 0))  # its square is M^-1
             self._features = rows[:n_labeled] @ self._map
             self.gram = LinearGram(self._features)
@@ -101,3 +100,21 @@ def _gram(kernel: Kernel, rows: Matrix, cache_bytes: float, ridge: float = 1.0) 
     from mvbench_margin.solvers.row_cache import KernelGram  # numba is slow to import
 
     return KernelGram(kernel, rows, cache_bytes, 1 / ridge)
+
+
+def weighted_sum(grams: Sequence[Gram], weights: Sequence[float], capacity: float) -> Gram:
+    """sum_v weights_v K_v, kept as features if every K_v is, unless K is small and no larger."""
+    terms = [(weight, gram) for weight, gram in zip(weights, grams, strict=True) if weight > 0]
+    parts = [w**0.5 * gram.features for w, gram in terms if isinstance(gram, LinearGram)]
+    if len(parts) == len(terms):
+        rows, columns = parts[0].shape[0], sum(part.shape[1] for part in parts)
+        if rows >= MANY_ROWS and any(map(sparse.issparse, parts)):
+            return LinearGram(sparse.hstack(list(map(sparse.csr_array, parts)), format="csr"))
+        if rows >= MANY_ROWS or columns < rows:
+            return LinearGram(np.hstack([dense(part) for part in parts]))
+    n_rows = parts[0].shape[0] if parts else terms[0][1].rank_bound
+    if n_rows >= MANY_ROWS:
+        from mvbench_margin.solvers.lru import SumGram  # numba is slow to import
+
+        return SumGram(terms, n_rows, capacity)
+    return Gram(np.sum([weight * gram.matrix for weight, gram in terms], axis=0))

@@ -14,7 +14,6 @@ _loss = partial(MetricSpec, higher_is_better=False, needs_probabilities=True, pe
 
 @hookimpl
 def mvbench_splitters() -> list[SplitterSpec]:
-    """Offer the built-in splitters."""
     return [
         SplitterSpec(
             "random", random_splits, n_splits=lambda train, repeats: len(as_list(train)) * repeats
@@ -26,13 +25,11 @@ def mvbench_splitters() -> list[SplitterSpec]:
 
 @hookimpl
 def mvbench_searches() -> list[SearchSpec]:
-    """Offer the built-in searches."""
     return [SearchSpec("grid", grid_search), SearchSpec("random", random_search, ranges=True)]
 
 
 @hookimpl
 def mvbench_metrics() -> list[MetricSpec]:
-    """Offer the built-in metrics."""
     return [
         MetricSpec("accuracy", accuracy, row_values=right_rows),
         MetricSpec("error", error, higher_is_better=False, row_values=wrong_rows),

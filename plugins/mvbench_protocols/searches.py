@@ -29,11 +29,9 @@ def random_search(space: dict[str, Any], score: Score, seed: int, /, trials: Tri
         return
     shape = [len(axis) for axis in space.values()]
     chosen = np.sort(rng.permutation(math.prod(shape))[:trials])
+    places = zip(*np.unravel_index(chosen, shape), strict=True)
     score(
-        [
-            {name: space[name][at] for name, at in zip(space, place, strict=True)}
-            for place in zip(*np.unravel_index(chosen, shape), strict=True)
-        ]
+        [{name: space[name][at] for name, at in zip(space, each, strict=True)} for each in places]
     )
 
 

@@ -17,7 +17,6 @@ from mvbench_views.transform import Transform
 
 @hookimpl
 def mvbench_view_generators() -> list[ViewGeneratorSpec]:
-    """Offer the built-in view generators."""
     return [
         ViewGeneratorSpec("natural", Natural),
         ViewGeneratorSpec("pca-split", PCASplit),
@@ -36,7 +35,6 @@ def mvbench_view_generators() -> list[ViewGeneratorSpec]:
 
 @hookimpl
 def mvbench_conditions() -> list[ConditionSpec]:
-    """Offer the built-in conditions."""
     return [
         ConditionSpec("missing-views", conditions.missing_views, sweep={"rate": [0.1, 0.3, 0.5]}),
         ConditionSpec("noise", conditions.noise, sweep={"sigma": [0.5, 1, 2]}),

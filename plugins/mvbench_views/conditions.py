@@ -1,6 +1,5 @@
 """Conditions: changes that are applied to test rows after a model has been fitted."""
 
-from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
@@ -9,13 +8,13 @@ from scipy import sparse
 from mvbench import Matrix, Unsuitable, Views
 from mvbench.io import NAME_OR_POSITION
 from mvbench.learning import derive_seed
-from mvbench.parameters import NonNegative, list_of, number, one_of
+from mvbench.parameters import NonNegative, number, one_of
 from mvbench_views.missing_views import MissingViews
-from mvbench_views.naming import position_of
+from mvbench_views.naming import ViewList, position_of
 from mvbench_views.noise import Noise
+from mvbench_views.seeding import rounded_count
 
 Share = Annotated[float, number(at_least=0, at_most=1)]
-Chosen = Annotated[Sequence[int | str] | None, list_of(NAME_OR_POSITION) | one_of(None)]
 
 
 def missing_views(
@@ -25,7 +24,7 @@ def missing_views(
     /,
     rate: Share = 0.3,
     per: Annotated[str, one_of("cell", "row")] = "cell",
-    views: Chosen = None,
+    views: ViewList = None,
 ) -> Views:
     """Views of test rows are absent at random. Every row keeps one.
 
@@ -41,7 +40,7 @@ def noise(
     /,
     sigma: NonNegative = 1.0,
     share: Share = 1.0,
-    views: Chosen = None,
+    views: ViewList = None,
 ) -> Views:
     """Gaussian noise on test rows, of `sigma` times each column's spread in the training rows.
 
@@ -70,7 +69,7 @@ def conflict(
     labels: np.ndarray,
     /,
     share: Share = 0.4,
-    views: Chosen = None,
+    views: ViewList = None,
 ) -> Views:
     """In a `share` of the test rows, one view is that of a random test row of another class.
 
@@ -113,8 +112,7 @@ def _check_several(test: Views, name: str) -> None:
 
 
 def _some_rows(rows: int, share: float, rng: np.random.Generator) -> np.ndarray:
-    # Rounding would treat every lone test row of leave-one-out alike.
-    count = int(share + rng.random()) if rows == 1 else round(share * rows)
+    count = rounded_count(share * rows, rows, rng)
     return rng.permutation(rows)[:count]
 
 

@@ -1,17 +1,15 @@
 """The `missing-views` view generator."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
 
 from mvbench import ParameterError, Unsuitable, Views
-from mvbench.io import NAME_OR_POSITION
 from mvbench.learning import ViewGenerator
-from mvbench.parameters import Seed, list_of, number, one_of
-from mvbench_views.naming import position_of
-from mvbench_views.seeding import generator_for
+from mvbench.parameters import Seed, number, one_of
+from mvbench_views.naming import ViewList, position_of
+from mvbench_views.seeding import generator_for, rounded_count
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -44,7 +42,7 @@ class MissingViews(ViewGenerator):
 
     rate: Annotated[float, number(at_least=0, at_most=1)] = 0.3
     per: Annotated[str, one_of("cell", "row")] = "cell"
-    views: Annotated[Sequence[int | str] | None, list_of(NAME_OR_POSITION) | one_of(None)] = None
+    views: ViewList = None
     random_state: Seed = None
 
     def _fit(self, X: Views, y: Any) -> None:
@@ -81,6 +79,5 @@ class MissingViews(ViewGenerator):
         return X
 
     def _some(self, among: np.ndarray, total: int, rows: int, rng: np.random.Generator) -> Any:
-        # Rounding would give every lone test row of leave-one-out the same number of views.
-        count = int(self.rate * total + rng.random()) if rows == 1 else round(self.rate * total)
+        count = rounded_count(self.rate * total, rows, rng)
         return rng.permutation(among)[:count]

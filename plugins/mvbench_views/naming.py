@@ -1,6 +1,13 @@
 """Views and columns by name."""
 
+from collections.abc import Sequence
+from typing import Annotated
+
 from mvbench import InputError, ParameterError, Views
+from mvbench.io import NAME_OR_POSITION
+from mvbench.parameters import list_of, one_of
+
+ViewList = Annotated[Sequence[int | str] | None, list_of(NAME_OR_POSITION) | one_of(None)]
 
 
 def position_of(X: Views, view: int | str, parameter: str) -> int:

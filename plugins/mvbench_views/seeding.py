@@ -22,3 +22,8 @@ def generator_for(seed: int, X: Views) -> np.random.Generator:
             values = array.data if sparse.issparse(array) else array
             digest.update(values.astype(np.float32).tobytes())
     return np.random.default_rng([seed, int.from_bytes(digest.digest()[:16])])
+
+
+def rounded_count(count: float, rows: int, rng: np.random.Generator) -> int:
+    """Rounded to the nearest or, for a lone row as in leave-one-out, up or down at random."""
+    return int(count + rng.random()) if rows == 1 else round(count)

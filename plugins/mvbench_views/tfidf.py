@@ -1,11 +1,9 @@
 """The `tfidf` view generator."""
 
-from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Any
 
 from mvbench import ParameterError, Views
-from mvbench.io import NAME_OR_POSITION
-from mvbench.parameters import list_of, one_of
+from mvbench_views.naming import ViewList
 from mvbench_views.transform import Transform
 
 
@@ -27,14 +25,7 @@ class Tfidf(Transform):
     Views(2 rows; page: 4 sparse, links: 2 sparse)
     """
 
-    def __init__(
-        self,
-        *,
-        views: Annotated[
-            Sequence[int | str] | None, list_of(NAME_OR_POSITION) | one_of(None)
-        ] = None,
-        **params: Any,
-    ) -> None:
+    def __init__(self, *, views: ViewList = None, **params: Any) -> None:
         super().__init__("sklearn.feature_extraction.text.TfidfVectorizer", views=views, **params)
 
     def _chosen(self, X: Views) -> list[int]:

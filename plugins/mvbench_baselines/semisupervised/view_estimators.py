@@ -1,9 +1,9 @@
 """A base learner for each view, and the product rule that combines them."""
 
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import numpy as np
 from scipy import sparse
@@ -56,9 +56,6 @@ class ViewEstimators(MultiViewClassifier):
     estimator: Annotated[Any, per_view(ESTIMATOR)] = "auto"
     random_state: Seed = None
 
-    if TYPE_CHECKING:
-        estimators_: list[Any] = field(init=False)
-
     def _class_probabilities(self, X: Views) -> np.ndarray:
         """The normalised product of the views' probabilities, or those of the view in `rule`."""
         self.check_views(X)
@@ -105,14 +102,13 @@ class ViewEstimators(MultiViewClassifier):
         if not self._by_appearance:
             self.order_ = np.arange(len(self.classes_))
         given = for_each_view("estimator", self.estimator, rows.n_views)
-        return [
-            _default_for(A)
-            if each == "auto"
-            else with_class_numbers(
-                _bounded(make_estimator(each, random_state=self.random_state)), self.classes_
-            )
-            for each, A in zip(given, map(rows.present_rows, range(rows.n_views)), strict=True)
-        ]
+        return [self._base_learner(each, rows.present_rows(v)) for v, each in enumerate(given)]
+
+    def _base_learner(self, given: Any, A: Matrix) -> Any:
+        if given == "auto":
+            return Multinomial(A) if is_like_words(A) else GaussianDiscriminant()
+        estimator = make_estimator(given, random_state=self.random_state)
+        return with_class_numbers(_bounded(estimator), self.classes_)
 
     def _log_probabilities(self, X: Views) -> np.ndarray:
         logs = np.stack(list(map(log_probabilities, self.estimators_, X.arrays)), axis=1)
@@ -174,10 +170,6 @@ def log_probabilities(estimator: Any, A: Matrix) -> np.ndarray:
         scores = np.column_stack([np.zeros_like(scores), scores])
     # Sums along short rows are several times faster in column-major order.
     return log_softmax(np.asfortranarray(scores), axis=1)
-
-
-def _default_for(A: Matrix) -> Any:
-    return Multinomial(A) if is_like_words(A) else GaussianDiscriminant()
 
 
 def _bounded(estimator: Any) -> Any:

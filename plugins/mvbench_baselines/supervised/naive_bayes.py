@@ -3,16 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse, special
+from scipy import special
 
-from mvbench import Matrix, Views
+from mvbench import Views
 from mvbench.learning import Abilities, MultiViewClassifier, Scale, Training
 from mvbench.parameters import Positive
 from mvbench_baselines.multinomial import Multinomial, is_like_words
-
-
-def _squared(A: Matrix) -> Matrix:
-    return A.power(2) if sparse.issparse(A) else A**2
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -54,7 +50,7 @@ class NaiveBayes(MultiViewClassifier):
                 quadratic = np.zeros_like(linear)
             else:
                 shares = np.c_[Y / Y.sum(axis=0), np.full(len(Y), 1 / len(Y))]
-                means, squares = A.T @ shares, _squared(A).T @ shares
+                means, squares = A.T @ shares, (A**2).T @ shares
                 variances = np.maximum(squares - means**2, 0)
                 varies = variances[:, -1:] > 1e-12 * squares[:, -1:]
                 floor = self.smoothing * variances[:, -1].mean()
@@ -66,9 +62,8 @@ class NaiveBayes(MultiViewClassifier):
 
     def _scores(self, X: Views) -> np.ndarray:
         parts = zip(X.arrays, self.linear_, self.quadratic_, strict=True)
-        return special.log_softmax(
-            sum(A @ W + _squared(A) @ Q for A, W, Q in parts) + self.bias_, 1
-        )
+        scores = sum(A @ W + A**2 @ Q for A, W, Q in parts) + self.bias_
+        return special.log_softmax(scores, axis=1)
 
     def _class_probabilities(self, X: Views) -> np.ndarray:
         return np.exp(self._scores(X))

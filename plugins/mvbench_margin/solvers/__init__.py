@@ -5,16 +5,5 @@
 
 from mvbench_margin.solvers.grams import MANY_ROWS, Gram, Grams, LinearGram
 from mvbench_margin.solvers.problem import Demand, Loss, Penalty, Solution
-from mvbench_margin.solvers.sums import weighted_sum
 
-__all__ = [
-    "MANY_ROWS",
-    "Demand",
-    "Gram",
-    "Grams",
-    "LinearGram",
-    "Loss",
-    "Penalty",
-    "Solution",
-    "weighted_sum",
-]
+__all__ = ["MANY_ROWS", "Demand", "Gram", "Grams", "LinearGram", "Loss", "Penalty", "Solution"]

@@ -74,7 +74,7 @@ class Gram:
 
 
 class LinearGram(Gram):
-    """K = X X', given by dense or sparse features X and formed only on demand."""
+    """K = X X', given by dense or sparse features X. Products and blocks do not form K."""
 
     def __init__(self, features: Any) -> None:
         self.features = features
@@ -82,7 +82,6 @@ class LinearGram(Gram):
 
     @cached_property
     def matrix(self) -> np.ndarray:
-        """K itself."""
         return dense(self.features @ self._transposed)
 
     @property
@@ -97,15 +96,12 @@ class LinearGram(Gram):
         return 0.0 if sparse.issparse(X) or X.shape[1] >= len(X) else float(X.var(axis=0).sum())
 
     def times(self, vector: np.ndarray) -> np.ndarray:
-        """K @ vector, without K."""
         return self.features @ (self._transposed @ vector)
 
     def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """K[rows][:, columns], without K."""
         return self.entries(rows, columns)
 
     def entries(self, rows: Index, columns: Index) -> np.ndarray:
-        """K[rows][:, columns], without K."""
         return dense(self.features[rows] @ self.features[columns].T)
 
     def factor(self) -> np.ndarray:

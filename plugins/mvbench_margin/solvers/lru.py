@@ -41,7 +41,6 @@ class RowCache(Gram):
         return len(self._slot_of) - 1
 
     def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """K[rows][:, columns]."""
         if not self._looks_up:
             return self.entries(rows, columns)
         for _ in self._compute(rows[self._slot_of[rows] < 0]):
@@ -97,7 +96,6 @@ class SumGram(RowCache):
         self._terms = terms
 
     def entries(self, rows: Index, columns: Index) -> np.ndarray:
-        """K[rows][:, columns]."""
         (weight, gram), *others = self._terms
         total = np.multiply(weight, gram.entries(rows, columns), order="C")
         for weight, gram in others:

@@ -1,7 +1,6 @@
 """The Gram matrix of an RBF or polynomial kernel, computed from the features as it is needed."""
 
-from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from math import factorial, log
 from typing import Any
 
@@ -29,7 +28,6 @@ class KernelGram(RowCache):
         self._norms = Kernel().diagonal(features)
 
     def entries(self, rows: Index, columns: Index) -> np.ndarray:
-        """K[rows][:, columns]."""
         kernel, norms = self._kernel, (self._norms[rows], self._norms[columns])
         right = self._transposed if columns is ALL else self._features[columns].T
         values = np.ascontiguousarray(dense(self._features[rows] @ right), dtype=float)
@@ -83,12 +81,8 @@ def _polynomial(values: np.ndarray, gamma: float, coef0: float, degree: int, sca
             values[i, t] = scale * (gamma * values[i, t] + coef0) ** degree
 
 
-def _compiled_in_order(function: Callable[..., None]) -> Callable[..., None]:
-    """`compiled`, but with sums kept in their order, and no care for NaNs or the sign of zero."""
-    return compiled(function, fastmath=("contract", "nnan", "nsz"))
-
-
-@_compiled_in_order  # reordered sums would cancel the _ROUNDER
+# Sums keep their order, since reordering would cancel the _ROUNDER.
+@partial(compiled, fastmath=("contract", "nnan", "nsz"))
 def _gaussian(
     values: np.ndarray, left: np.ndarray, right: np.ndarray, gamma: float, scale: float
 ) -> None:
