@@ -7,8 +7,7 @@ from typing import Self
 
 from mvbench.data.views import Views
 from mvbench.errors import InputError
-
-_NAMES_SHOWN = 5
+from mvbench.io import first_few, match_names
 
 
 @dataclass(frozen=True)
@@ -60,26 +59,21 @@ def _order(
     """Where each known name stands among those given, or [] to leave them as they are."""
     if known is None or given is None or known is given or known == given:
         return []
-    wanted, offered = set(known), set(given)
-    if wanted == offered and len(wanted) == len(known) == len(given):
-        places = {name: at for at, name in enumerate(given)}
-        return [places[name] for name in known]
+    match = match_names(known, given)
+    if match.is_one_to_one:
+        return match.positions
     if any(
         list(names) == [f"{prefix}{at}" for at in range(len(names))] for names in (known, given)
     ):
         return []
     problem = f"{opening} {_shown(known)}, but these are {_shown(given)}"
-    if wanted.isdisjoint(offered) and not strict:
+    if set(known).isdisjoint(given) and not strict:
         warnings.warn(f"{problem}. No name is shared, so they go by position.", stacklevel=4)
         return []
-    lacking = [name for name in known if name not in offered]
-    unknown = [name for name in given if name not in wanted]
-    faults = [
-        f"{word}: {_shown(n)}." for word, n in (("Missing", lacking), ("Unknown", unknown)) if n
-    ]
+    unmatched = {"Missing": match.missing, "Unknown": match.unknown}
+    faults = [f"{word}: {_shown(names)}." for word, names in unmatched.items() if names]
     raise InputError(f"{problem}. {' '.join(faults) or 'Repeated names cannot be matched.'}")
 
 
 def _shown(names: Sequence[str]) -> str:
-    shown = ", ".join(map(repr, names[:_NAMES_SHOWN]))
-    return f"{shown}, ..." if len(names) > _NAMES_SHOWN else shown
+    return first_few(map(repr, names))

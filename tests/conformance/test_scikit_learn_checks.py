@@ -74,13 +74,14 @@ def test_check_estimator(spec):
 
 
 @each_spec
-def test_tags_and_spec_agree_and_a_learner_has_at_most_two_ancestors_of_ours(spec):
+def test_tags_and_spec_agree_and_a_learner_has_at_most_one_class_between_it_and_the_base(spec):
     tags = get_tags(model := spec.make())
     assert (tags.input_tags.sparse, tags.input_tags.allow_nan) == (
         bool(spec.sparse),
         spec.takes_nan(model),
     )
-    assert sum(cls.__module__.startswith("mvbench") for cls in spec.make.__mro__[1:]) <= 2
+    between = set(spec.make.__mro__[1:]) - set(MultiViewClassifier.__mro__)
+    assert sum(cls.__module__.startswith("mvbench") for cls in between) <= 1
 
 
 class Counts(MultiViewClassifier):

@@ -7,6 +7,7 @@ from scipy import linalg, sparse, special
 
 from mvbench.data.duplicates import distinct_rows
 from mvbench.data.views import Matrix, Views
+from mvbench.io import first_few
 
 _ROUND_OFF = 1e-4  # The root mean square residual of a fit that counts as exact.
 _MAX_COLUMNS = 2000  # Beyond it a linear fit would take longer than many a study.
@@ -25,8 +26,7 @@ def find_leaks(views: Views, labels: np.ndarray) -> Iterator[str]:
         there = views.present[:, view]
         own = np.unique(codes[there], return_inverse=True)[1]
         if own.any() and (copies := _copies(views.present_rows(view), own)):
-            shown = [repr(names[at]) if names else str(at) for at in copies[:5]]
-            which = ", ".join(shown) + (", ..." if copies[5:] else "")
+            which = first_few(repr(names[at]) if names else str(at) for at in copies)
             plural = (
                 "columns {} of view '{}' spell" if copies[1:] else "column {} of view '{}' spells"
             )
