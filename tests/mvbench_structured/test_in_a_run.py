@@ -26,8 +26,8 @@ def test_edges_across_a_split_carry_no_test_label(compute, learner):
     data = replace(CHAINS, groups=None, folds=folds)
     flipped = replace(data, labels=np.where(folds == 0, 1 - data.labels, data.labels))
     before, after = (first_cell(compute, each, learner) for each in (data, flipped))
-    assert (before.labels != after.labels).all()
-    assert (before.predicted == after.predicted).all()
+    assert (before.arrays["labels"] != after.arrays["labels"]).all()
+    assert (before.arrays["predicted"] == after.arrays["predicted"]).all()
 
 
 def test_a_flat_learner_takes_the_same_data_and_tests_see_its_groups(compute):
