@@ -61,6 +61,8 @@ def _predict(
         warnings.warn(defect, stacklevel=1)
     gap = getattr(tuned.model, "duality_gap_", None)
     diagnostics = diagnostics_of(tuned.model, tuned.features.train.names)
+    if tuned.cutoff:
+        diagnostics["threshold"] = tuned.cutoff.value
     altered, under = _under_conditions(predictor)
     outcome = Outcome(
         "ok",

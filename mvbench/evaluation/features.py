@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from mvbench.data.parts import DerivedMask
 from mvbench.data.views import Views
 from mvbench.evaluation.building import build_seeded
 from mvbench.evaluation.grid import Axes, Point, expand_axis, probes
@@ -14,6 +15,7 @@ from mvbench.evaluation.pipeline import FittedPipeline, Generated
 from mvbench.evaluation.recipe import Bound, BoundLearner
 from mvbench.learning.adapting import Adapter
 from mvbench.learning.estimators import derive_seed
+from mvbench.learning.neighbors import NeighborFill
 
 
 def grid_for(learner: BoundLearner, views: Callable[[], Views]) -> Axes:
@@ -70,6 +72,8 @@ class Features:
     All of it is learnt from the rows that the `generators` were fitted on, which become `train`.
     """
 
+    _neighbors: NeighborFill | None = None
+
     def __init__(
         self,
         learner: BoundLearner,
@@ -83,9 +87,13 @@ class Features:
         if learner.pipeline:
             self._own = fit_own_pipeline(learner, point, made.views, labels, seed)
             made = self._own.train.following(made)
-        spec = learner.spec
-        self._adapter = Adapter(missing_views=spec.missing_views, kernels=spec.kernels)
-        self.train = self._dense(self._adapter.fit_transform(self._checked(made)))
+        self._adapter = Adapter(
+            missing_views=learner.reads_absent_views, kernels=learner.spec.kernels
+        )
+        views = self._adapter.fit_transform(self._checked(made))
+        if learner.fill == "neighbors":
+            self._neighbors = NeighborFill(views.replace(present=DerivedMask(made.views.present)))
+        self.train = self._finished(views, made.views)
 
     def __getstate__(self) -> dict[str, Any]:
         """A saved model does not need the training rows."""
@@ -100,14 +108,14 @@ class Features:
         return self.for_learner(self._generators.transform(rows))[0]
 
     def for_learner(self, generated: Generated, *, new: bool = False) -> tuple[Views, bool]:
-        """What the learner gets of generated rows, and whether means stand in for absent views."""
+        """What the learner gets of generated rows, and whether absent views were filled."""
         made = self._picked(generated)
         if self._own:
             made = self._own.transform(made.views, new=new).following(made)
         present = made.views.present
-        usable = present.any(axis=1) if self._learner.spec.missing_views else present
+        usable = present.any(axis=1) if self._learner.reads_absent_views else present
         filled = generated.filled or made.filled or not usable.all()
-        return self._dense(self._adapter.transform(self._checked(made))), filled
+        return self._finished(self._adapter.transform(self._checked(made)), made.views), filled
 
     def _picked(self, made: Generated) -> Generated:
         return replace(made, views=pick_views(self._learner, made.views))
@@ -121,5 +129,8 @@ class Features:
                 made.blame(made.views)
         return made.views
 
-    def _dense(self, views: Views) -> Views:
+    def _finished(self, views: Views, source: Views) -> Views:
+        """`views` are what the adapter made of `source`, which still has every absence."""
+        if self._neighbors:
+            views = self._neighbors(views.replace(present=DerivedMask(source.present)))
         return views if self._learner.spec.sparse else views.densified()

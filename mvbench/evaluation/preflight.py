@@ -30,6 +30,7 @@ from mvbench.evaluation.pipeline import FittedPipeline, Generated
 from mvbench.evaluation.recipe import Bound, BoundCondition, BoundLearner, Pipeline, Tuning
 from mvbench.evaluation.search import check_ranges, run_search
 from mvbench.evaluation.shuffling import Shuffled
+from mvbench.evaluation.tuning import adjusting_folds
 from mvbench.io.limits import check_memory
 from mvbench.learning.adapting import check_trainable
 from mvbench.learning.estimators import derive_seed
@@ -114,6 +115,8 @@ class Preflight:
                     device = device or model.automatic_device()
             calibrated = learner.calibrate is not None
             self.task.check_outputs(model, calibrated, self.metric.spec, self.metric.name)
+            if learner.threshold is not None:
+                self.task.check_threshold(model, calibrated, learner.threshold, self.dataset)
             return Cost(self._fits(learner, axes), memory, device)
 
     def try_condition(self, condition: BoundCondition) -> None:
@@ -143,10 +146,7 @@ class Preflight:
         )
         if stops_early(learner):
             early_stopping_fold(rows, seed)
-        if learner.calibrate:
-            fits += len(
-                self.task.calibration_folds(learner.calibrate, rows, self.tuning.folds, seed)
-            )
+        fits += len(adjusting_folds(self.task, learner, rows, self.tuning, seed))
 
         def count(points: list[Point]) -> list[float]:
             nonlocal searched
@@ -228,11 +228,11 @@ class Preflight:
         return {name: count for name, count in zip(views.names, counts, strict=True) if count}
 
     def fills(self, learner: BoundLearner) -> bool:
-        """Whether the learner is given training means in place of absent views."""
+        """Whether the learner is given a fill in place of absent views."""
         if not self.absent() or not self._generated:
             return False
         present = pick_views(learner, self._generated.views).present
-        return not (present.any(axis=1) if learner.spec.missing_views else present).all()
+        return not (present.any(axis=1) if learner.reads_absent_views else present).all()
 
     def _check_gaps(self, learner: BoundLearner, model: object, train: Views) -> None:
         if learner.pipeline and train.is_finite:

@@ -45,6 +45,9 @@ class Bound(Generic[S]):
 
 Pipeline = tuple[Bound[ViewGeneratorSpec], ...]
 
+Threshold = Bound[MetricSpec] | Mapping[str, float] | float
+"""A metric to make the most of, a least value for one, or a probability."""
+
 
 @dataclass(frozen=True)
 class BoundLearner(Bound[LearnerSpec]):
@@ -61,6 +64,18 @@ class BoundLearner(Bound[LearnerSpec]):
     calibrate: str | None = None
     variant: Variant | None = None
     ablate: tuple[str, ...] = ()
+    fill: str = "mean"
+    threshold: Threshold | None = None
+
+    @property
+    def written_threshold(self) -> Any:
+        """As in a suite."""
+        return self.threshold.name if isinstance(self.threshold, Bound) else self.threshold
+
+    @property
+    def reads_absent_views(self) -> bool:
+        """Whether it is told which views are absent, and not given a fill in their place."""
+        return self.spec.missing_views and self.fill == "mean"
 
 
 @dataclass(frozen=True)
@@ -91,3 +106,4 @@ class Recipe:
     tuning: Tuning
     metrics: tuple[Bound[MetricSpec], ...]
     conditions: tuple[BoundCondition, ...] = ()
+    positive: Any = None

@@ -15,6 +15,13 @@ from mvbench.specs import MetricSpec
 from mvbench.tasks.base import Outputs, Task
 
 
+def with_positive(metric: Bound[MetricSpec], positive: Any) -> Bound[MetricSpec]:
+    """A metric that leaves its parameter `positive` unset gets the data set's."""
+    if positive is None or metric.all_params.get("positive", "") is not None:
+        return metric
+    return replace(metric, params={**metric.params, "positive": positive})
+
+
 def score(metric: Bound[MetricSpec], outputs: Outputs, targets: np.ndarray) -> float | None:
     """The metric's value, or None where it is undefined."""
     if outputs.lacks(metric.spec):

@@ -1,5 +1,6 @@
 """Choosing a grid point, and fitting the model there. The test rows are not an input here."""
 
+import functools
 import math
 import warnings
 from collections.abc import Iterator, Sequence
@@ -10,19 +11,21 @@ import numpy as np
 
 from mvbench.clock import work_clock
 from mvbench.data.dataset import Dataset
+from mvbench.data.rows import Rows
 from mvbench.data.undefined import naming_rows
 from mvbench.data.views import Views
 from mvbench.evaluation.features import Features, grid_for
 from mvbench.evaluation.fitting import FoldData, Stopwatch, shared_fits
 from mvbench.evaluation.grid import Point, probes, size_of
 from mvbench.evaluation.partition import Partition, tuning_folds
-from mvbench.evaluation.recipe import Recipe
-from mvbench.evaluation.scoring import score
+from mvbench.evaluation.recipe import Bound, BoundLearner, Recipe, Tuning
+from mvbench.evaluation.scoring import score, with_positive
 from mvbench.evaluation.search import run_search
 from mvbench.evaluation.shuffling import Shuffled
 from mvbench.evaluation.view_cache import FitGenerators, fit_generators
 from mvbench.learning.folds import Fold
-from mvbench.tasks.base import Calibration, ModelOutputs, Task
+from mvbench.specs import MetricSpec
+from mvbench.tasks.base import Calibration, ModelOutputs, Outputs, Task
 
 
 @dataclass(frozen=True)
@@ -43,10 +46,22 @@ class Tuned:
     fit_seconds: float
     tuning_seconds: float
     final_fit_seconds: float
+    cutoff: Any = None
 
     def outputs(self, views: Views) -> ModelOutputs:
         """What the model says of rows that `features` has prepared."""
-        return self.task.outputs(self.model, views, self.classes, self.calibration)
+        outputs = self.task.outputs(self.model, views, self.classes, self.calibration)
+        outputs.cutoff = self.cutoff
+        return outputs
+
+
+def adjusting_folds(
+    task: Task, learner: BoundLearner, rows: Rows, tuning: Tuning, seed: int
+) -> list[Fold]:
+    """The folds on whose held-out scores a learner's calibration and threshold are learnt."""
+    learns_threshold = not isinstance(learner.threshold, float | None)
+    method = "threshold" if learns_threshold else learner.calibrate
+    return task.calibration_folds(method, rows, tuning.folds, seed) if method else []
 
 
 @dataclass(frozen=True)
@@ -97,14 +112,16 @@ class Tuner:
         began, point = work_clock(), probes(axes)[0]
         if size_of(axes) > 1:
             run_search(self.recipe.tuning.search, learner, axes, self.seed, self._score)
-            point, best = max(self._trials, key=lambda trial: self._merit(trial[1]))
+            point, best = max(
+                self._trials, key=lambda trial: _merit(self.recipe.metrics[0], trial[1])
+            )
             if best is None:
                 warnings.warn(
                     f"tuning had no rows on which {self.recipe.metrics[0].name} is defined, so it "
                     "took the first point",
                     stacklevel=1,
                 )
-        calibration = self._calibration(learner.calibrate, point) if learner.calibrate else None
+        calibration, cutoff = self._adjustments(list(self._held_out_outputs(point)))
         tuning_seconds = work_clock() - began if clock.fits else 0.0
         before = clock.seconds if clock.fits else 0.0
         if self._best:
@@ -118,6 +135,7 @@ class Tuner:
             features=features,
             classes=data.classes,
             calibration=calibration,
+            cutoff=cutoff,
             point=point,
             trials=self._trials,
             fits=clock.fits,
@@ -127,22 +145,26 @@ class Tuner:
         )
 
     def _score(self, points: list[Point]) -> list[float]:
-        metric, calibrate = self.recipe.metrics[0], self.recipe.learner.calibrate
-        task = self.recipe.task
+        metric, learner = self.recipe.metrics[0], self.recipe.learner
+        if metric.spec.needs_probabilities:
+            adjusted = learner.calibrate is not None
+        else:
+            adjusted = learner.threshold is not None and not metric.spec.needs_scores
         by_point: list[list[float | None]] = [[] for _ in points]
         for fold, held in self._folds():
             for at, model, outputs in self._outputs(fold, points, held):
                 with naming_rows(held.views, held.ids):
-                    if calibrate and metric.spec.needs_probabilities:
-                        outputs.calibration = task.calibration(calibrate, [(outputs, held.labels)])
+                    if adjusted:  # On the rows that score it: one or two numbers overfit little.
+                        with warnings.catch_warnings(action="ignore"):
+                            outputs.cutoff = self._adjustments([(outputs, held.labels)])[1]
                     value = score(metric, outputs, held.labels)
                 by_point[at].append(value)
-                rank = self._merit(value), -len(self._trials) - at
+                rank = _merit(metric, value), -len(self._trials) - at
                 if fold is self._data and (not self._best or rank > self._best[0]):
                     self._best = rank, model, fold.features(points[at])
         means = list(map(_mean, by_point))
         self._trials += zip(points, means, strict=True)
-        return list(map(self._merit, means))
+        return [_merit(metric, mean) for mean in means]
 
     def _outputs(
         self, fold: FoldData, points: Sequence[Point], held: HeldOut
@@ -183,25 +205,45 @@ class Tuner:
             seen = seen[apart[seen]]
         return FoldData(self.recipe, dataset, fitting, seen, self.seed, self._clock, self.generate)
 
-    def _calibration(self, method: str, point: Point) -> Calibration:
-        task, held_out = self.recipe.task, []
-        folds = task.calibration_folds(method, self._rows, self.recipe.tuning.folds, self.seed)
+    def _held_out_outputs(self, point: Point) -> Iterator[tuple[ModelOutputs, np.ndarray]]:
+        recipe = self.recipe
+        folds = adjusting_folds(recipe.task, recipe.learner, self._rows, recipe.tuning, self.seed)
         for fold, held in self._made(folds):
             [(_, _, outputs)] = self._outputs(fold, [point], held)
             with naming_rows(held.views, held.ids):
                 outputs.numbers()
-            held_out.append((outputs, held.labels))
-        return task.calibration(method, held_out)
+            yield outputs, held.labels
+
+    def _adjustments(
+        self, held_out: Sequence[tuple[ModelOutputs, np.ndarray]]
+    ) -> tuple[Calibration | None, Any]:
+        """The learner's calibration, which these outputs are given too, and then its cutoff."""
+        task, learner, positive = self.recipe.task, self.recipe.learner, self.recipe.positive
+        calibration = task.calibration(learner.calibrate, held_out) if learner.calibrate else None
+        for outputs, _ in held_out:
+            outputs.calibration = calibration
+        rule: Any = learner.threshold
+        if isinstance(rule, Bound):
+            rule = functools.partial(_merit_of_predictions, with_positive(rule, positive))
+        return calibration, None if rule is None else task.cutoff(rule, positive, held_out)
 
     def _set_free(self, model: Any, point: Point) -> None:
         free = self.recipe.learner.spec.prediction_params
         if setting := {name: value for name, value in point.items() if name in free}:
             model.set_params(**setting)
 
-    def _merit(self, value: float | None) -> float:
-        if value is None:
-            return -math.inf
-        return round(value if self.recipe.metrics[0].spec.higher_is_better else -value, 12)
+
+def _merit(metric: Bound[MetricSpec], value: float | None) -> float:
+    """Higher is better, and values that are equal but for round-off are equal."""
+    if value is None:
+        return -math.inf
+    return round(value if metric.spec.higher_is_better else -value, 12)
+
+
+def _merit_of_predictions(
+    metric: Bound[MetricSpec], targets: np.ndarray, predicted: np.ndarray
+) -> float:
+    return _merit(metric, score(metric, Outputs(predicted), targets))
 
 
 def _mean(scores: list[float | None]) -> float | None:

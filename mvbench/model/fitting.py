@@ -24,7 +24,7 @@ from mvbench.model.fitted import Model
 from mvbench.model.saving import versions_behind
 from mvbench.planning.datasets import load, splits_to_run
 from mvbench.planning.pending import too_large
-from mvbench.planning.scorers import scorer_for
+from mvbench.planning.scorers import positive_class, scorer_for
 from mvbench.suite.binding import BoundSuite
 from mvbench.suite.sweeps import ablations_of
 from mvbench.wording import listed
@@ -55,7 +55,9 @@ def fit_model(
                     each, pick_views(each, preflight.pipeline.train.views).names
                 )
     chosen = _named(suite, "learner", learners, learner)
-    recipe = Recipe(suite.task, chosen, entry.pipeline, tuning, metrics)
+    recipe = Recipe(
+        suite.task, chosen, entry.pipeline, tuning, metrics, (), positive_class(suite, entry, data)
+    )
     with _blaming(suite, chosen), running(chosen), _seeded(rows.seed):
         memory = preflight.cost(chosen).memory
         if memory > total_memory():

@@ -215,6 +215,8 @@ def _resolved_learner(entry: BoundLearner) -> dict[str, Any]:
         "grid": grid,
         "pipeline": [_written(step) for step in entry.pipeline],
         "calibrate": entry.calibrate,
+        "threshold": entry.written_threshold,
+        "fill": entry.fill,
         "sweep": {"views": entry.ablate} if entry.ablate else None,
         "latex": entry.latex,
     }

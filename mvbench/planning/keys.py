@@ -86,13 +86,16 @@ class RecipeKeys:
         choosers: list[Bound[Any]] = [tuning.search, recipe.metrics[0]] if tunes else []
         parts: list[Bound[Any]] = [learner, *learner.pipeline, *recipe.pipeline]
         parts += [*recipe.conditions, *choosers]
+        if isinstance(learner.threshold, Bound):
+            parts.append(learner.threshold)
         return digest(
             recipe.task.name,
             sorted(self._code_of(parts).values()),
             list(map(_given, parts)),
             [step.name for step in learner.pipeline],
             [len(recipe.pipeline), *((c.variant.at, c.generated) for c in recipe.conditions)],
-            [learner.views, learner.calibrate, tuning.method, tuning.folds, tuning.share],
+            [learner.views, learner.calibrate, learner.fill, learner.written_threshold],
+            [tuning.method, tuning.folds, tuning.share, recipe.positive],
         )
 
     def scoring(self, metrics: Sequence[Bound[MetricSpec]]) -> str:

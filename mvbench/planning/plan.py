@@ -178,9 +178,11 @@ class _Planner:
                     self.plan.cells += self._without_running(entry, learner, same_size, outcome)
                     continue
                 own = () if learner.name in ablations else conditions
-                recipe = Recipe(suite.task, learner, entry.pipeline, suite.tuning, metrics, own)
+                recipe = Recipe(
+                    suite.task, learner, entry.pipeline, suite.tuning, metrics, own, positive
+                )
                 device = "cluster" if cost.device and self.on_cluster else cost.device
-                recipe_key = digest(self.recipe_key(recipe), device, positive, categories)
+                recipe_key = digest(self.recipe_key(recipe), device, categories)
                 for split, rows in zip(same_size, partitions, strict=True):
                     key = digest(data + recipe_key + keys[rows, learner.spec.unlabeled])
                     self.plan.jobs[key] = Job(key, data, recipe, rows, cost.fits, cost.memory)

@@ -6,8 +6,9 @@ from typing import Any
 
 from mvbench.records import RowSums, Study
 
-# What a suite says by not having these keys, as those in stores of format 1 do not.
+# What a suite says by not having these keys, as those that earlier releases stored do not.
 _UNSAID = {"search": {"name": "grid", "use": "grid", "params": {}}}
+_UNSAID_OF_LEARNERS = {"fill": "mean"}
 _ROUND_OFF = 1e-3  # of a view's norm
 
 
@@ -42,9 +43,8 @@ def difference(ours: Study, theirs: Study) -> str:
                 return f"'{record.name}' is made in different ways: {problem}"
             if problem := sums_difference(own.sums, record.sums):
                 return f"on '{record.name}', {problem}"
-    entries = entries_of(ours, "learners")
     for name in {each.name for each in ours.learners} & {each.name for each in theirs.learners}:
-        a, b = entries[name], entries_of(theirs, "learners")[name]
+        a, b = (_UNSAID_OF_LEARNERS | entries_of(s, "learners")[name] for s in (ours, theirs))
         if problem := _differing(a, b, (key for key in a | b if key not in ("latex", "sweep"))):
             return f"'{name}' is a different learner in each: {problem}. Run one under another name"
     return ""

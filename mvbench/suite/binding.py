@@ -234,7 +234,8 @@ def _with_one_whole_learner(learners: Iterable[BoundLearner]) -> list[BoundLearn
 
     def setup(each: BoundLearner) -> Any:
         steps = [(step.spec, step.name, step.params) for step in each.pipeline]
-        return as_plain([each.spec, each.params, each.grid, each.views, steps, each.calibrate])
+        keys = [each.grid, each.views, each.calibrate, each.fill, each.written_threshold]
+        return as_plain([each.spec, each.params, steps, keys])
 
     kept: list[BoundLearner] = []
     named: dict[str, int] = {}

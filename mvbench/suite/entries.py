@@ -7,12 +7,19 @@ from typing import Any, TypeVar
 from mvbench.errors import InputError, ParameterError
 from mvbench.evaluation.features import split_point, step_params
 from mvbench.evaluation.grid import Axes, Point, expand_axis, probes, size_of
-from mvbench.evaluation.recipe import Bound, BoundLearner, Pipeline, Tuning
+from mvbench.evaluation.recipe import Bound, BoundLearner, Pipeline, Threshold, Tuning
 from mvbench.evaluation.search import check_ranges
 from mvbench.parameters import check_parameters
 from mvbench.records import Variant
 from mvbench.registry.catalogue import Registry
-from mvbench.specs import ConditionSpec, DatasetSpec, LearnerSpec, Spec, ViewGeneratorSpec
+from mvbench.specs import (
+    ConditionSpec,
+    DatasetSpec,
+    LearnerSpec,
+    MetricSpec,
+    Spec,
+    ViewGeneratorSpec,
+)
 from mvbench.suite import schema
 from mvbench.suite.objects import spec_of
 from mvbench.suite.source import Source, Where
@@ -124,6 +131,8 @@ class EntryBinder:
             pipeline=tuple(steps),
             calibrate=entry.calibrate,
             ablate=ablate,
+            fill=entry.fill,
+            threshold=self._threshold(entry.threshold, (*where, "threshold")),
         )
         varied = grid | {name: levels for name, levels in sweep.items() if name != "views"}
         for point in probes(varied):
@@ -143,6 +152,15 @@ class EntryBinder:
                 views=views,
                 variant=variant,
             )
+
+    def _threshold(self, written: Any, where: Where) -> Threshold | None:
+        if not isinstance(written, str):
+            return written
+        metric = self.bind(MetricSpec, schema.Entry(use=written), where)
+        if metric.spec.needs_scores or metric.spec.needs_probabilities:
+            problem = f"no threshold changes {written}. Name a metric of the predicted classes."
+            raise self.source.error(where, problem)
+        return metric
 
     def _grid(self, entry: schema.LearnerEntry, where: Where, sweep: Sweep, tuning: Tuning) -> Axes:
         grid: Axes = {}

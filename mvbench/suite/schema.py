@@ -127,6 +127,22 @@ class DatasetEntry(Entry):
     )
 
 
+Threshold = Annotated[
+    Share
+    | StrictStr
+    | Annotated[
+        dict[
+            Literal["sensitivity", "specificity", "precision"], Annotated[float, Field(gt=0, le=1)]
+        ],
+        Field(min_length=1, max_length=1),
+    ],
+    _expecting(
+        "a metric's name, a probability, or one of {sensitivity: P}, {specificity: P} and "
+        "{precision: P}"
+    ),
+]
+
+
 class LearnerEntry(Swept):
     """A learner, and how it is tuned."""
 
@@ -148,6 +164,16 @@ class LearnerEntry(Swept):
         None,
         description="`sigmoid` or `temperature`: learn probabilities from its cross-validated "
         "scores on the training rows.",
+    )
+    threshold: Threshold | None = Field(
+        None,
+        description="For two classes, from which score on it predicts the positive one: a metric "
+        "to make the most of, a least value such as `{sensitivity: 0.9}`, or a probability.",
+    )
+    fill: Literal["mean", "neighbors"] = Field(
+        "mean",
+        description="What stands in for an absent view: the training `mean`, unless the learner "
+        "takes absent views, or that of its five nearest `neighbors` in the other views.",
     )
     latex: StrictStr = Field("", description="Its label in `table.tex`, as LaTeX.")
 

@@ -20,11 +20,13 @@ Arrays = dict[str, np.ndarray]
 Calibration = Callable[[np.ndarray], np.ndarray]
 
 
-class Outputs(ABC):
+class Outputs:
     """What a model says of some rows. A saved model sets their `ids`, if they have any."""
 
-    predicted: np.ndarray
     ids: np.ndarray | None = None
+
+    def __init__(self, predicted: np.ndarray) -> None:
+        self.predicted = predicted
 
     def lacks(self, metric: MetricSpec) -> str:
         """What the metric reads and the model does not give, if anything."""
@@ -35,10 +37,11 @@ class Outputs(ABC):
         return (self.predicted,)
 
 
-class ModelOutputs(Outputs):
+class ModelOutputs(Outputs, ABC):
     """Outputs that are asked of a fitted model as they are needed."""
 
     calibration: Calibration | None = None
+    cutoff: Any = None
 
     @abstractmethod
     def numbers(self) -> list[np.ndarray]:
@@ -84,8 +87,9 @@ class Task(ABC):
         return {}
 
     def positive(self, dataset: Dataset, name: Any) -> Any:
-        """The label that a suite's `positive` names."""
-        raise InputError(f"{self.name} has no positive class.")
+        """The label that a suite's `positive` names or, for None, the default one if any."""
+        if name is not None:
+            raise InputError(f"{self.name} has no positive class.")
 
     def audit(self, dataset: Dataset, splits: Splits = ()) -> Audit:
         """What is wrong with a data set, or with the training and test rows of its splits."""
@@ -115,6 +119,17 @@ class Task(ABC):
         """Learnt from each fold's outputs and targets."""
         raise NotImplementedError
 
+    def check_threshold(self, model: Any, calibrated: bool, rule: Any, dataset: Dataset) -> None:
+        """Raise Unsuitable unless the model can take a suite's `threshold` on this data."""
+        raise Unsuitable(f"{self.name} has no threshold.")
+
+    def cutoff(self, rule: Any, positive: Any, held_out: Sequence[tuple[Any, np.ndarray]]) -> Any:
+        """What `rule` chooses on each fold's outputs and targets, for `ModelOutputs.cutoff`.
+
+        It is a suite's `threshold`, but for a metric a function of targets and predictions.
+        """
+        raise NotImplementedError
+
     # Stored predictions. Their arrays include `labels` and `predicted`.
 
     def with_targets(self, rows: Predictions, targets: np.ndarray) -> Predictions:
@@ -125,9 +140,9 @@ class Task(ABC):
         """What `with_targets` was given."""
         return rows.arrays["labels"]
 
-    @abstractmethod
     def stored_outputs(self, rows: Predictions) -> Outputs:
         """The outputs that `arrays` came from, for metrics."""
+        return Outputs(rows.arrays["predicted"])
 
     def aligned(self, parts: Sequence[Predictions]) -> list[Predictions]:
         """The same predictions, coded alike, so that they can be compared or joined."""

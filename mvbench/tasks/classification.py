@@ -4,7 +4,7 @@ Stored `labels` and `predicted` are positions in `classes`. `scores` and `probab
 learner gives them, have a column for each class.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -22,7 +22,7 @@ from mvbench.learning.weights import with_class_weights
 from mvbench.records import Audit, Predictions
 from mvbench.specs import LearnerSpec, MetricSpec
 from mvbench.tasks.base import Arrays, Calibration, Task
-from mvbench.tasks.classes import calibration, rounding
+from mvbench.tasks.classes import calibration, rounding, thresholds
 from mvbench.tasks.classes.leaks import find_leaks
 from mvbench.tasks.classes.outputs import (
     ClassifierOutputs,
@@ -31,6 +31,7 @@ from mvbench.tasks.classes.outputs import (
     has_scores,
     named_columns,
 )
+from mvbench.tasks.classes.thresholds import Cutoff
 
 # What stands in the column of a class that a model never trained on.
 _UNTRAINED = {"scores": -np.inf, "probabilities": 0}
@@ -57,6 +58,8 @@ class Classification(Task):
 
     def positive(self, dataset: Dataset, name: Any) -> Any:
         classes = self.classes(dataset.labels).tolist()
+        if name is None:
+            return classes[1] if len(classes) == 2 else None
         for label in classes:
             if label == name or str(label) == str(name):
                 return label
@@ -99,6 +102,32 @@ class Classification(Task):
         margins = np.vstack([outputs.margins for outputs, _ in held_out])
         targets = np.vstack([labels[:, None] == outputs.classes for outputs, labels in held_out])
         return calibration.fit_calibration(method, margins, targets)
+
+    def check_threshold(self, model: Any, calibrated: bool, rule: Any, dataset: Dataset) -> None:
+        if (count := len(self.classes(dataset.labels))) > 2:
+            raise Unsuitable(f"'threshold' is for two classes, and the data has {count}.")
+        if not has_scores(model):
+            raise Unsuitable("'threshold' needs class scores, and the learner gives none.")
+        if isinstance(rule, float) and not (calibrated or has_probabilities(model)):
+            raise Unsuitable(
+                f"'threshold: {rule:g}' is a probability, and the learner gives none. Add "
+                "'calibrate: sigmoid' to it."
+            )
+
+    def cutoff(
+        self, rule: Any, positive: Any, held_out: Sequence[tuple[ClassifierOutputs, np.ndarray]]
+    ) -> Cutoff:
+        if isinstance(rule, float):
+            return Cutoff(positive, rule)
+        scores = np.concatenate([outputs.risk(positive) for outputs, _ in held_out])
+        labels = np.concatenate([labels for _, labels in held_out])
+        if isinstance(rule, Mapping):
+            return Cutoff(positive, thresholds.meeting(rule, scores, labels == positive))
+        [negative] = np.setdiff1d(held_out[0][0].classes, [positive])
+        value = thresholds.best(
+            lambda said: rule(labels, np.where(said, positive, negative)), scores
+        )
+        return Cutoff(positive, value)
 
     def with_targets(self, rows: Predictions, targets: np.ndarray) -> Predictions:
         rows = _among(rows, np.asarray(np.union1d(classes_of(rows), targets)))

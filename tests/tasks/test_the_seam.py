@@ -22,9 +22,6 @@ pytestmark = pytest.mark.slow
 
 
 class Values(ModelOutputs):
-    def __init__(self, predicted):
-        self.predicted = predicted
-
     def numbers(self):
         return [self.predicted[:, None]]
 
@@ -43,9 +40,6 @@ class Numbers(Task):
 
     def outputs(self, model, views, classes, calibration):
         return Values(model.predict(views))
-
-    def stored_outputs(self, rows):
-        return Values(rows.arrays["predicted"])
 
     def differences(self, first, second):
         return {"predictions": ~np.isclose(first.arrays["predicted"], second.arrays["predicted"])}

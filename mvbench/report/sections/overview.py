@@ -28,7 +28,8 @@ _LEARNERS_ABREAST = 5
 _QUOTED = " (published)"
 FILLED_NOTE = (
     f"{FILLED_MARK} marks a learner that was given the training mean (zeros, if sparse) in place "
-    "of absent views. The others used only the views that a row has."
+    "of absent views, or under 'fill: neighbors' that of five similar rows. The others used only "
+    "the views that a row has."
 )
 
 

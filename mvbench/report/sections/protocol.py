@@ -149,6 +149,10 @@ def _setup(record: LearnerRecord | DatasetRecord, entry: Mapping[str, Any]) -> s
             facts.append(f"Its own pipeline: {' then '.join(map(_named, entry['pipeline']))}.")
         if entry.get("calibrate"):
             facts.append(f"Probabilities: {entry['calibrate']} calibration on the training rows.")
+        if entry.get("threshold"):
+            facts.append(f"Threshold, from the training rows: {_value(entry['threshold'])}.")
+        if entry.get("fill") == "neighbors":
+            facts.append("Absent views are filled from the five nearest training rows.")
         if entry.get("grid"):
             facts.append(f"Grid: {_settings(entry['grid'])}.")
     if entry.get("params"):

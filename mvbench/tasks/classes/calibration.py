@@ -12,12 +12,17 @@ from mvbench.tasks.base import Calibration
 
 
 def calibration_folds(method: str, rows: Rows, count: int, seed: int) -> list[Fold]:
-    """A sigmoid needs held-out rows of every class."""
+    """A sigmoid and a threshold need held-out rows of every class."""
     folds = cross_validation(rows, count, seed, all_classes=True)
     if not folds:
-        raise Unsuitable(f"calibration needs rows to hold out, and {len(rows)} can spare none.")
+        raise Unsuitable(f"'{method}' needs rows to hold out, and {len(rows)} can spare none.")
     held = np.any([held for _, held in folds], axis=0)
     unseen = np.setdiff1d(rows.labels, rows.labels[held])
+    if method == "threshold" and unseen.size:
+        raise Unsuitable(
+            f"'threshold' needs held-out rows of both classes, and class '{unseen[0]}' has too few "
+            "training rows, or groups, to spare one."
+        )
     if method == "sigmoid" and unseen.size:
         raise Unsuitable(
             f"'calibrate: sigmoid' needs held-out rows of every class, and class '{unseen[0]}' "

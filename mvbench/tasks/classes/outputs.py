@@ -92,8 +92,12 @@ class ClassifierOutputs(ClassOutputs, ModelOutputs):
 
     @functools.cached_property
     def predicted(self) -> np.ndarray:  # type: ignore[override]
-        """A calibrated model predicts its most probable class."""
-        if self.calibration:
+        """By the cutoff if there is one. Otherwise a calibrated model gives its likeliest class."""
+        if self.cutoff:
+            is_positive = self.risk(self.cutoff.positive) >= self.cutoff.value
+            is_second = is_positive == (self.classes[1] == self.cutoff.positive)
+            predicted = self.classes[is_second.astype(int)]
+        elif self.calibration:
             predicted = self.classes[self.calibration(self.margins).argmax(axis=1)]
         elif getattr(self._model.predict, "__func__", None) is MultiViewClassifier.predict:
             predicted = top_classes(self._model.classes_, self._answer("decision_function"))
@@ -119,6 +123,11 @@ class ClassifierOutputs(ClassOutputs, ModelOutputs):
                 return scores
         return None
 
+    def risk(self, positive: Any) -> np.ndarray:
+        """One class's probability or, without probabilities, its score."""
+        columns = self.margins if self.probabilities is None else self.probabilities
+        return columns[:, self.classes == positive].ravel()
+
     @property
     def margins(self) -> np.ndarray:
         """What calibration starts from: the decision function, or else log probabilities."""
@@ -131,7 +140,7 @@ class ClassifierOutputs(ClassOutputs, ModelOutputs):
             raise ValueError("calibration needs finite scores, with one column per class")
         return found
 
-    @functools.cached_property
+    @property
     def probabilities(self) -> np.ndarray | None:  # type: ignore[override]
         if self.calibration:
             return self.calibration(self.margins)
