@@ -11,11 +11,14 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import is_classifier
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import dump_svmlight_file
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import SelectKBest
+from sklearn.inspection import partial_dependence, permutation_importance
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
@@ -324,7 +327,7 @@ def test_frames_are_matched_by_index_and_the_outputs_keep_the_ids():
 
 def test_a_view_that_a_dict_lacks_is_absent():
     model = fitted(views=VIEWS)
-    with pytest.warns(UserWarning, match="means stand in"):
+    with pytest.warns(UserWarning, match="stand in for it"):
         found = model.predict_proba({"right": NEW[["c", "d"]]})
     expected = by_hand(NEW.assign(a=TRAIN.a.mean(), b=TRAIN.b.mean()))
     np.testing.assert_allclose(found, expected, atol=1e-5)
@@ -431,3 +434,27 @@ def test_other_versions_of_libraries_are_told_on_loading(monkeypatch):
     monkeypatch.setattr("importlib.metadata.version", lambda n: "0.1" if n == "scipy" else real(n))
     with pytest.warns(UserWarning, match=r"saved with scipy [\w.]+ \(here 0.1\)\."):
         pickle.loads(content)
+
+
+@pytest.mark.parametrize("scoring", [None, "roc_auc", "neg_log_loss"])
+def test_permutation_importance_gives_what_it_gives_for_a_pipeline(scoring):
+    test, features = table(50, 3).set_index("id"), [*NUMBERS, "colour"]
+    model = fitted(generators=["one-hot"], views={"all": features}, categorical=["colour"])
+    columns = make_column_transformer(("passthrough", NUMBERS), (OneHotEncoder(), ["colour"]))
+    peer = make_pipeline(columns, logistic()).fit(TRAIN[features], TRAIN.label)
+    found, expected = (
+        permutation_importance(each, test[features], test.label, scoring=scoring, random_state=0)
+        for each in (model, peer)
+    )
+    np.testing.assert_allclose(found.importances, expected.importances, atol=1e-5)
+    assert model.score(test, test.label[::-1]) == peer.score(test[features], test.label)
+
+
+def test_it_shows_its_learner_draws_partial_dependence_and_is_not_fitted_again():
+    model = fitted(views=VIEWS, learner="easymkl")
+    assert is_classifier(model) and model.learner_.classes_.tolist() == ["sick", "well"]
+    assert [list(each) for each in model.diagnostics_.values()] == [["left", "right"]]
+    curve = partial_dependence(model, NEW[NUMBERS], ["a"], grid_resolution=3)["average"][0]
+    assert (np.diff(curve) < 0).all()
+    with pytest.raises(InputError, match="fitted already"):
+        cross_val_score(model, TRAIN[NUMBERS], TRAIN.label, error_score="raise")

@@ -4,25 +4,32 @@ import pickle
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn, Self
 
 import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import accuracy_score
 from sklearn.utils.metaestimators import available_if
 
 from mvbench.data.dataset import Dataset
+from mvbench.data.indexes import in_order, index_of
 from mvbench.data.layout import Layout
 from mvbench.data.undefined import naming_rows
 from mvbench.errors import InputError
+from mvbench.evaluation.diagnostics import diagnostics_of
 from mvbench.evaluation.recipe import BoundLearner
 from mvbench.evaluation.tuning import Tuned
 from mvbench.io.paths import write_atomically
 from mvbench.model import migration, saving
 from mvbench.model.new_rows import NewRows, new_rows
+from mvbench.records import Diagnostic
 from mvbench.tasks.classes.outputs import has_probabilities
 
 
-class Model:
+class Model(ClassifierMixin, BaseEstimator):
     """A tuned and fitted learner with its view generators, as `fit` gives it.
+
+    It is a fitted scikit-learn estimator, which `permutation_importance` and the like take.
 
     `X` is what `read` gives, Views, a list or dict of matrices, or a DataFrame with the columns of
     all views. Views and columns are matched by name, and by position where they have none. A view
@@ -55,6 +62,46 @@ class Model:
         point = "".join(f", {name}={value}" for name, value in self.best_params_.items())
         return f"Model('{self.learner}' on {self.n_rows_:,} rows of '{self.dataset}'{point})"
 
+    @property
+    def learner_(self) -> Any:
+        """The fitted learner. It takes the views that the generators made."""
+        return self._tuned.model
+
+    @property
+    def diagnostics_(self) -> dict[str, Diagnostic]:
+        """The learner's, as a run stores them: a value for each view goes by the view's name."""
+        layout = getattr(self.learner_, "layout_", self._layout)
+        return diagnostics_of(self.learner_, layout.names)
+
+    @property
+    def threshold_(self) -> float | None:
+        """The positive class's least probability, or else score, if the suite asks for one."""
+        return self._tuned.cutoff.value if self._tuned.cutoff else None
+
+    def fit(self, X: Any, y: Any = None) -> NoReturn:
+        """Refused: a model is fitted once, by `mvbench.fit`."""
+        raise InputError(
+            "a Model is fitted already, and its scores on those rows would be too good. To "
+            "cross-validate, run its suite. To use it as it is, wrap it in "
+            "sklearn.frozen.FrozenEstimator."
+        )
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy. A Series is matched to DataFrames by its index."""
+        outputs, index = self.outputs(X), index_of(X)
+        index = outputs.ids if index is None and not isinstance(X, NewRows) else index
+        weights = in_order(index, sample_weight, "sample_weight")
+        return accuracy_score(
+            in_order(index, y, "the labels"), outputs.predicted, sample_weight=weights
+        )
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """None: `best_params_` has those that were chosen."""
+        return {}
+
+    def __sklearn_clone__(self) -> Self:
+        return self
+
     def __getstate__(self) -> tuple[Mapping[str, str], bytes]:
         return self._versions, saving.pickled(vars(self))
 
@@ -62,7 +109,7 @@ class Model:
         # Release 0.1 saved no versions.
         self._versions, content = ({}, state) if isinstance(state, bytes) else state
         saving.check_versions(self._versions)
-        vars(self).update(migration.unpickled(content))
+        self.__dict__.update(migration.unpickled(content))
 
     def save(self, path: str | Path) -> None:
         """Write a pickle for `joblib.load`. It replaces an earlier model, but no other file."""
@@ -114,7 +161,7 @@ class Model:
             views.check_finite()
             raise
         if filled:
-            _warn("Some rows lack a view. The training rows' means stand in for it.")
+            _warn("Some rows lack a view. Means of the training rows stand in for it.")
         outputs = self._tuned.outputs(made)
         outputs.ids = rows.ids
         with naming_rows(views, rows.ids):
