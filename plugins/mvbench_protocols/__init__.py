@@ -3,7 +3,7 @@
 from functools import partial
 
 from mvbench import MetricSpec, SearchSpec, SplitterSpec, hookimpl
-from mvbench_protocols import confusion, precision, probabilities, roc
+from mvbench_protocols import confusion, precision, probabilities, roc, two_class
 from mvbench_protocols.metrics import accuracy, error, right_rows, wrong_rows
 from mvbench_protocols.searches import grid_search, random_search
 from mvbench_protocols.sizes import as_list
@@ -41,6 +41,9 @@ def mvbench_metrics() -> list[MetricSpec]:
         MetricSpec("macro-f1", confusion.macro_f1, row_values=confusion.macro_f1_rows),
         MetricSpec("roc-auc", roc.roc_auc, needs_scores=True, row_values=roc.roc_auc_rows),
         MetricSpec("mcc", confusion.mcc, row_values=confusion.mcc_rows),
+        MetricSpec("sensitivity", two_class.sensitivity, row_values=two_class.sensitivity_rows),
+        MetricSpec("specificity", two_class.specificity, row_values=two_class.specificity_rows),
+        MetricSpec("precision", two_class.precision, row_values=two_class.precision_rows),
         MetricSpec(
             "average-precision",
             precision.average_precision,
