@@ -1,14 +1,17 @@
 """The `transform` view generator."""
 
 import contextlib
+import pkgutil
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
-from sklearn.utils import get_tags
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils import gen_batches, get_tags
 
 from mvbench import InputError, Matrix, ParameterError, Unsuitable, Views
 from mvbench.io import NAME_OR_POSITION
@@ -16,9 +19,11 @@ from mvbench.learning import ESTIMATOR, ViewGenerator, derive_seed, make_estimat
 from mvbench.parameters import Flag, Seed, list_of, one_of
 from mvbench_views.naming import position_of
 
+_DENSE_ROWS = 256  # How many rows of a sparse view a function is given at a time.
+
 
 class Transform(ViewGenerator):
-    """Any scikit-learn transformer, fitted to each chosen view on its own.
+    """Any scikit-learn transformer, or a function such as `numpy.log1p`, for each view on its own.
 
     Use it for scaling, imputation, feature selection or vectorising text: the transformer is given
     the training rows that have the view, and their labels.
@@ -26,21 +31,28 @@ class Transform(ViewGenerator):
     A sparse view stays sparse unless the transformer makes it dense, and a dense one stays dense
     unless the transformer makes it both wider and sparse.
 
+    A function takes a dense matrix and gives one with the same rows. It is not fitted, so it must
+    treat each row on its own. Columns keep their names if it keeps the width, and a sparse view
+    stays sparse if it maps 0 to 0.
+
     Parameters
     ----------
-    transformer : an import path, `{use: PATH, params: {...}}`, or a transformer.
+    transformer : the import path of a class or a function, `{use: PATH, params: {...}}`, or a
+        transformer.
     views : a list of views by name or position, or the word `dense`, `sparse` or `text` for all
         views of that kind, if there are any. Default: the text views for a vectoriser, and else
         the views of features. The others, and kernels, pass through unchanged.
     densify : hand the transformer dense copies of sparse views.
     random_state : the seed from which the transformer's unset seeds are derived.
-    **params : parameters of the transformer.
+    **params : parameters of the transformer, or keywords of the function.
 
     Examples
     --------
     >>> X = Views({"words": sparse.eye_array(4), "sizes": [[1], [2], [3], [4]]})
     >>> Transform("sklearn.preprocessing.StandardScaler", views="dense").fit_transform(X)
     Views(4 rows; words: 4 sparse, sizes: 1)
+    >>> Transform("numpy.clip", a_min=0, a_max=2).fit_transform(X).arrays[1].ravel().tolist()
+    [1.0, 2.0, 2.0, 2.0]
     """
 
     takes_any_views = True
@@ -129,6 +141,8 @@ class Transform(ViewGenerator):
             name: tuple(value) if name.endswith("_range") and isinstance(value, list) else value
             for name, value in self._params.items()
         }
+        if function := _function_transformer(self.transformer, params):
+            return function
         made = make_estimator(self.transformer, params, random_state=seed, parameter="transformer")
         if not hasattr(made, "transform"):
             raise ParameterError(
@@ -148,7 +162,7 @@ class Transform(ViewGenerator):
             transformer, width = self.transformers_[at], array.shape[-1]
             if width == 0:
                 raise Unsuitable(
-                    f"{type(transformer).__name__} leaves no column of view '{X.names[at]}'. "
+                    f"{_name_of(transformer)} leaves no column of view '{X.names[at]}'. "
                     "Let it keep more, or leave this view out of 'views'."
                 )
             if not X.is_complete:  # An absent row takes a neighbour's values, to be blanked below.
@@ -159,6 +173,65 @@ class Transform(ViewGenerator):
             names = [X.names[at]] if kinds[at] == "text" else X.columns[at]
             columns[at], kinds[at] = _names_out(transformer, names, width), "features"
         return X.replace(arrays=arrays, columns=columns, kinds=kinds).blanked()
+
+
+@dataclass(frozen=True)
+class _RowFunction:
+    """A function of dense rows, made to take sparse ones too."""
+
+    path: str
+    function: Callable[..., Any]
+
+    def __call__(self, array: Matrix, /, **keywords: Any) -> Matrix:
+        if not sparse.issparse(array):
+            return self._of_dense(array, keywords)
+        if self._of_dense(np.zeros((1, array.shape[1])), keywords).any():
+            return self._of_dense(array.toarray(), keywords)
+        # Only a ufunc is known to treat each value on its own, so that the zeros can be skipped.
+        if isinstance(self.function, np.ufunc):
+            values = self._of_dense(array.data[:, None], keywords).ravel()
+            return sparse.csr_array((values, array.indices, array.indptr), shape=array.shape)
+        blocks = [
+            sparse.csr_array(self._of_dense(array[rows].toarray(), keywords))
+            for rows in gen_batches(array.shape[0], _DENSE_ROWS)
+        ]
+        return sparse.vstack(blocks, format="csr")
+
+    def _of_dense(self, array: np.ndarray, keywords: Mapping[str, Any]) -> np.ndarray:
+        # A run says where NaN or infinity was made, which numpy's warning does not.
+        with np.errstate(all="ignore"):
+            made = np.asarray(self.function(array, **keywords))
+        if made.ndim != 2 or len(made) != len(array):
+            raise ValueError(
+                f"it gave shape {made.shape} for shape {array.shape}. "
+                "Name a function that gives a matrix with the same rows."
+            )
+        return made
+
+
+def _function_transformer(given: Any, params: Mapping[str, Any]) -> FunctionTransformer | None:
+    """The transformer that calls the function which `given` names, if it names one."""
+    if isinstance(given, Mapping):
+        given, params = given["use"], {**(given.get("params") or {}), **params}
+    if not isinstance(given, str):
+        return None
+    try:
+        found = pkgutil.resolve_name(given)
+    except (ImportError, AttributeError, ValueError):
+        return None  # `make_estimator` says what is wrong with the path.
+    if isinstance(found, type) or not callable(found):
+        return None
+    return FunctionTransformer(
+        _RowFunction(given, found), kw_args=dict(params), feature_names_out="one-to-one"
+    )
+
+
+def _is_function(transformer: Any) -> bool:
+    return isinstance(getattr(transformer, "func", None), _RowFunction)
+
+
+def _name_of(transformer: Any) -> str:
+    return transformer.func.path if _is_function(transformer) else type(transformer).__name__
 
 
 def _reads_text(transformer: Any) -> bool:
@@ -187,10 +260,13 @@ def _explained(transformer: Any, view: Views, densified: bool) -> Iterator[None]
     except InputError:
         raise
     except (TypeError, ValueError) as error:
-        name, reason = type(transformer).__name__, str(error).partition("\n")[0]
+        name, reason = _name_of(transformer), str(error).partition("\n")[0]
         # scikit-learn's class for a bad parameter is private, but its wording is uniform.
         if parameter := re.match(r"The '(\w+)' parameter of", reason):
             raise ParameterError(parameter[1], reason) from None
+        keyword = re.search(r"unexpected keyword argument '(\w+)'", reason)
+        if keyword and _is_function(transformer):
+            raise ParameterError(keyword[1], f"{name} has no keyword '{keyword[1]}'.") from None
         if view.is_sparse and not densified and "sparse" in reason.lower():
             centring = [
                 key for key in ("with_mean", "with_centering") if getattr(transformer, key, 0)
@@ -202,6 +278,6 @@ def _explained(transformer: Any, view: Views, densified: bool) -> Iterator[None]
             ) from None
         if re.search("NaN|infinity", reason):
             view.check_finite()
-        if isinstance(error, TypeError):
+        if isinstance(error, TypeError) and not _is_function(transformer):
             raise
         raise Unsuitable(f"{name} cannot take view '{view.names[0]}': {reason}") from error
