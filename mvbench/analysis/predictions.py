@@ -150,5 +150,24 @@ def reliability(splits: Splits, bins: int, least: int) -> Points | None:
     return Points(means["x"].to_numpy(), means["y"].to_numpy()) if len(means) else None
 
 
+def risk(splits: Splits, positive: Any, bins: int, least: int) -> Points | None:
+    """The share of the positive class against its mean probability, in bins of equal count.
+
+    There are fewer `bins` if they would not have `least` rows each. Equal probabilities share one.
+    """
+    positive, names = _positive(splits, positive), class_names(splits)
+    arrays = [rows.arrays for rows in splits.values() if "probabilities" in rows.arrays]
+    if not arrays or positive not in names:
+        return None
+    at = names.index(positive)
+    x = np.concatenate([each["probabilities"][:, at] for each in arrays], dtype=float)
+    y = np.concatenate([each["labels"] == at for each in arrays])
+    if len(x) < least or np.isnan(x).any():
+        return None
+    edges = np.quantile(x, np.linspace(0, 1, min(bins, len(x) // least) + 1))
+    means = pd.DataFrame({"x": x, "y": y}).groupby(np.searchsorted(edges[1:-1], x)).mean()
+    return Points(means["x"].to_numpy(), means["y"].to_numpy(), positive)
+
+
 def _spelling(label: Any) -> str:
     return str(int(label) if isinstance(label, float) and label.is_integer() else label)

@@ -53,7 +53,7 @@ Thing = Annotated[
 ]
 Share = Annotated[float, Field(gt=0, lt=1, strict=True)]
 TestName = Literal["two-way", "paired-t", "nadeau-bengio", "wilcoxon", "mcnemar"]
-FigureName = Literal["confusion", "roc", "precision-recall", "reliability"]
+FigureName = Literal["confusion", "roc", "precision-recall", "reliability", "risk"]
 ViewName = Annotated[
     Annotated[StrictInt, Field(ge=0)] | StrictStr, _expecting("a view's name or its position")
 ]
@@ -266,7 +266,7 @@ class Report(Section):
     figures: Annotated[list[FigureName], OneOrMore] = Field(
         [],
         description="Figures beside those that the metrics call for: `confusion`, `roc`, "
-        "`precision-recall`, `reliability`.",
+        "`precision-recall`, `reliability`, `risk`.",
     )
 
 

@@ -41,7 +41,7 @@ _FEWEST_MISTAKES = 5
 
 class Classification(Task):
     name, splitter, metric = "classification", "random", "accuracy"
-    figures = ("confusion", "roc", "precision-recall", "reliability")
+    figures = ("confusion", "roc", "precision-recall", "reliability", "risk")
 
     def check_targets(self, dataset: Dataset) -> None:
         as_labels(dataset.labels, len(dataset))

@@ -129,7 +129,7 @@ class RatePanel:
 
 @dataclass(frozen=True)
 class RateChart:
-    """One rate against another: ROC curves, precision-recall curves or reliability diagrams."""
+    """One rate against another: ROC curves, precision-recall curves or calibration plots."""
 
     x_label: str
     y_label: str

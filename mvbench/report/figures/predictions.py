@@ -23,15 +23,19 @@ from mvbench.report.figures.styles import styles_of
 from mvbench.tasks import task_named
 
 _Datasets = list[numbers.LargestSize]
+_TWO_CLASS_METRICS = ("sensitivity", "specificity", "precision")
+_PROBABILITY_METRICS = ("ece", "brier", "log-loss")
 _CALLED_FOR_BY = {
-    "confusion": ("balanced-accuracy", "macro-f1", "mcc"),
+    "confusion": ("balanced-accuracy", "macro-f1", "mcc", *_TWO_CLASS_METRICS),
     "roc": ("roc-auc",),
     "precision-recall": ("average-precision",),
-    "reliability": ("ece", "brier", "log-loss"),
+    "reliability": _PROBABILITY_METRICS,
+    "risk": (*_TWO_CLASS_METRICS, *_PROBABILITY_METRICS),
 }
 _CURVES = 7  # The most that a panel shows unasked.
 _CLASSES = 30  # The most that a panel has room for.
 _BIN_ROWS = 5
+_RISK_BINS = 10
 
 
 def plan_prediction_figures(results: Results) -> list[FigurePlan]:
@@ -40,14 +44,24 @@ def plan_prediction_figures(results: Results) -> list[FigurePlan]:
     metrics = {metric.use or metric.name for metric in study.metrics}
     for kind in task_named(study.task).figures:
         if (asked := kind in study.report.figures) or metrics.intersection(_CALLED_FOR_BY[kind]):
-            shown = datasets if asked else datasets[:MOST_DATASETS]
+            suited = _suited(kind, datasets, asked)
+            shown = suited if asked else suited[:MOST_DATASETS]
             planner = _confusions if kind == "confusion" else partial(_rates, kind)
-            remark = only_the_first(len(shown), len(datasets), "data sets")
+            remark = only_the_first(len(shown), len(suited), "data sets")
             plans += [(plan, remark) for plan in planner(study, shown, asked)]
     plans += [(plan, "") for plan in diagnostic_figures(study, datasets)]
     sized = any(len(each.by(study.metrics[0])) > 1 for each in results.findings.datasets)
     size = " The training size is the largest." if sized else ""
     return [replace(plan, caption=plan.caption + remark + size) for plan, remark in plans]
+
+
+def _suited(kind: str, datasets: _Datasets, asked: bool) -> _Datasets:
+    """For two classes `risk` takes the place of `reliability`, unless the suite asks for that."""
+    if kind == "risk":
+        return [each for each in datasets if len(each.record.classes) == 2]
+    if kind == "reliability" and not asked:
+        return [each for each in datasets if len(each.record.classes) != 2]
+    return datasets
 
 
 def _confusions(study: Study, datasets: _Datasets, asked: bool) -> Iterator[FigurePlan]:
@@ -100,7 +114,7 @@ def _rates(kind: str, study: Study, datasets: _Datasets, asked: bool) -> Iterato
         caption += f" A panel has at most the {_CURVES} best by {study.metrics[0].name}"
         caption += ", stored ones last." if stored else "."
     if lacking:
-        needs = "probabilities or of rows" if kind == "reliability" else "scores"
+        needs = "probabilities or of rows" if kind in ("reliability", "risk") else "scores"
         caption += f" Left out for lack of {needs}: {wording.listed(list(lacking), 6)}."
     for name, page in pages(kind, panels, panels_per_page(styles) if asked else MOST_DATASETS):
         drawn = {trace.style for panel in page for trace in panel.traces}
@@ -128,6 +142,19 @@ def _rate_kind(
             return numbers.precision_recall(splits, positive if own is None else own)
 
         return curve, "Recall", "Precision", f"Precision-recall {averaged}"
+    if kind == "risk":
+        named = [params.get(metric, {}).get("positive") for metric in _TWO_CLASS_METRICS]
+        own = next((each for each in named if each is not None), None)
+
+        def risk(splits: numbers.Splits, positive: str | None) -> numbers.Points | None:
+            return numbers.risk(splits, positive if own is None else own, _RISK_BINS, _BIN_ROWS)
+
+        caption = (
+            "Calibration plot: the observed share of the class in the title against its predicted "
+            f"probability, in up to {_RISK_BINS} bins of equal count over the test rows of all "
+            "splits. A learner below the diagonal overestimates the risk."
+        )
+        return risk, "Predicted probability", "Observed share", caption
     bins = params.get("ece", {}).get("bins", 15)
     caption = (
         f"Reliability diagram: the accuracy of the most probable class against its probability, in "

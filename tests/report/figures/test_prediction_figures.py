@@ -9,6 +9,7 @@ import pytest
 from matplotlib.text import Text
 from scipy.special import softmax
 from sklearn import metrics as sk
+from sklearn.calibration import calibration_curve
 
 from mvbench import records
 from mvbench.analysis import predictions as numbers
@@ -47,11 +48,12 @@ def plans_of(tmp_path):
     """The figures of a store whose learners are skilled only at the size `large`."""
 
     def build(metric="accuracy", *, skills=SKILLS, classes=(0, 1), asked=(), sets=1, **given):
+        known = {"classes": dict.fromkeys(map(str, classes), 1), **given.get("record", {})}
         study = records.Study(
             "study",
             {"protocol": {"metrics": [{"use": metric, "params": given.get("params", {})}]}},
             {},
-            tuple(records.DatasetRecord(f"<i>${n}$", "toy") for n in range(sets)),
+            tuple(records.DatasetRecord(f"<i>${n}$", "toy", **known) for n in range(sets)),
             tuple(records.LearnerRecord(name, name) for name in skills),
             (records.MetricRecord("score", use=metric),),
             report=records.ReportOptions(figures=asked),
@@ -73,7 +75,8 @@ def plans_of(tmp_path):
                     scores={"score": np.mean(rows.arrays["labels"] == rows.arrays["predicted"])},
                     diagnostics=given.get("diagnostics", [{}, {}])[cell.split] if large else {},
                 )
-                store.put(cell.key, outcome, replace(rows, **given.get("rows", {})))
+                kept = {name: rows.arrays[name] for name in given.get("arrays", rows.arrays)}
+                store.put(cell.key, outcome, replace(rows, arrays=kept))
         return {plan.name: plan for plan in plan_prediction_figures(Results.read(tmp_path))}
 
     return build
@@ -84,7 +87,9 @@ def test_roc_is_the_vertical_average_of_scikit_learns(classes, positives):
     splits = {seed: sample(seed, classes) for seed in range(2)}
     x, y, _ = numbers.roc(splits)
     curves = [
-        sk.roc_curve(r.labels == c, r.scores[:, c]) for r in splits.values() for c in positives
+        sk.roc_curve(r.arrays["labels"] == c, r.arrays["scores"][:, c])
+        for r in splits.values()
+        for c in positives
     ]
     expected = np.mean([np.interp(x[1:], *curve[:2]) for curve in curves], axis=0)
     assert (x[0], y[0]) == (0, 0)
@@ -131,11 +136,59 @@ def test_reliability_by_hand():
         ("mcc", ["confusion"]),
         ("roc-auc", ["roc"]),
         ("average-precision", ["precision-recall"]),
-        ("brier", ["reliability"]),
+        ("brier", ["risk"]),
+        ("log-loss", ["risk"]),
+        ("ece", ["risk"]),
+        ("sensitivity", ["confusion", "risk"]),
+        ("specificity", ["confusion", "risk"]),
+        ("precision", ["confusion", "risk"]),
     ],
 )
 def test_a_metric_calls_for_its_figure(plans_of, metric, figures):
     assert list(plans_of(metric)) == figures
+
+
+@pytest.mark.parametrize(
+    ("classes", "asked", "figures"),
+    [
+        ((0, 1), ("reliability",), ["reliability", "risk"]),
+        ((0, 1, 2), (), ["reliability"]),
+        ((0, 1, 2), ("risk",), ["reliability"]),
+    ],
+)
+def test_risk_takes_the_place_of_reliability_for_two_classes(plans_of, classes, asked, figures):
+    assert list(plans_of("brier", classes=classes, asked=asked)) == figures
+
+
+@pytest.mark.parametrize(
+    ("metric", "given", "at"),
+    [
+        ("accuracy", {"asked": ("risk",)}, 1),
+        ("brier", {"record": {"positive": "ill"}}, 0),
+        ("precision", {"record": {"positive": "well"}, "params": {"positive": "ill"}}, 0),
+    ],
+)
+def test_risk_is_scikit_learns_calibration_curve_of_the_positive_class(plans_of, metric, given, at):
+    classes = ("ill", "well")
+    chart = plans_of(metric, classes=classes, **given)["risk"].chart
+    (panel,) = chart.panels
+    assert chart.diagonal
+    assert panel.title.endswith(f"class {classes[at]}")
+    assert [trace.style.name for trace in panel.traces] == ["strong", "weak"]
+    for trace in panel.traces:
+        splits = [sample(seed, classes, SKILLS[trace.style.name]).arrays for seed in (0, 1)]
+        actual = np.concatenate([each["labels"] == at for each in splits])
+        risks = np.concatenate([each["probabilities"][:, at] for each in splits])
+        observed, predicted = calibration_curve(actual, risks, n_bins=10, strategy="quantile")
+        assert (trace.x, trace.y) == (pytest.approx(predicted), pytest.approx(observed))
+
+
+def test_few_rows_get_fewer_bins_of_risk():
+    risks = np.array([0.1, 0.2, 0.3, 0.6, 0.7, 0.8])
+    splits = {0: rows_of([0, 1, 0, 1, 1, 1], np.c_[1 - risks, risks])}
+    x, y, _ = numbers.risk(splits, None, bins=10, least=3)
+    assert (list(x), list(y)) == (pytest.approx([0.2, 0.7]), pytest.approx([1 / 3, 1]))
+    assert numbers.risk(splits, None, bins=10, least=7) is None
 
 
 def test_confusion_is_the_best_learners_at_the_largest_size(plans_of):
@@ -178,8 +231,8 @@ def test_curves_follow_their_metrics_parameters(plans_of):
 
 
 def test_no_probabilities_or_scores_give_no_figure(plans_of):
-    nothing = {"scores": None, "probabilities": None}
-    assert plans_of("ece", asked=("roc", "precision-recall"), rows=nothing) == {}
+    arrays = ("labels", "predicted")
+    assert plans_of("ece", asked=("roc", "precision-recall", "reliability"), arrays=arrays) == {}
 
 
 def test_a_version_1_store_has_no_probabilities_or_diagnostics(tmp_path):
