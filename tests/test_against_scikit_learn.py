@@ -123,8 +123,11 @@ def expected_means(estimator, X, y, parts, pools):
     return means
 
 
+TWO_CLASS = ("sensitivity", "specificity", "precision")  # Their peers are beside their tests.
+
+
 def test_every_built_in_metric_has_a_peer():
-    assert {spec.name for spec in mvbench_metrics()} == set(PEERS)
+    assert {spec.name for spec in mvbench_metrics()} == {*PEERS, *TWO_CLASS}
 
 
 @pytest.mark.parametrize("split", SPLITS)

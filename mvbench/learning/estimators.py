@@ -81,7 +81,7 @@ def _imported(path: str, parameter: str) -> type:
         found = _resolved(path)
     except (ImportError, AttributeError, ValueError) as error:
         module, _, name = path.rpartition(".")
-        hint = "Give a class's full path, such as sklearn.svm.SVC."
+        hint = "Give the full path, such as sklearn.svm.SVC."
         if isinstance(error, AttributeError) and (siblings := _estimators_in(module)):
             hint = suggest(name, siblings)
         elif isinstance(error, ImportError) and not f"{path}.".startswith(f"{error.name}."):

@@ -17,4 +17,9 @@ def positive_class(suite: BoundSuite, entry: BoundDataset, dataset: Dataset) -> 
 def scorer_for(suite: BoundSuite, entry: BoundDataset, dataset: Dataset) -> Scorer:
     """The suite's metrics on this data set."""
     positive = positive_class(suite, entry, dataset)
+    for metric in suite.metrics:
+        # To a metric, a misspelt class looks like one that a split's test rows lack.
+        if (own := metric.params.get("positive")) is not None:
+            with suite.source.blame(*metric.where, "params", "positive"):
+                suite.task.positive(dataset, own)
     return Scorer(suite.task, tuple(with_positive(metric, positive) for metric in suite.metrics))

@@ -43,3 +43,10 @@ def test_each_data_set_is_scored_for_its_own_positive_class(run_here, first):
 def test_a_positive_class_that_the_data_lacks_is_refused(run_here):
     with pytest.raises(InputError, match=r"positive: there is no class 'ibd'. Did you mean 'IBD'"):
         run_here(suite(named="ibd"))
+
+
+def test_so_is_a_metrics_own(run_here):
+    written = suite(named=None)
+    written["protocol"]["metrics"] = [{"use": "specificity", "params": {"positive": "ibd"}}]
+    with pytest.raises(InputError, match=r"metrics\[0\].params.positive: there is no class 'ibd'"):
+        run_here(written)

@@ -44,7 +44,7 @@ def only_the_first(most: int, total: int, what: str) -> str:
 def filled_remark(learners: Iterable[str]) -> str:
     """A sentence for a caption, on the learners whose absent views were filled in."""
     names = wording.listed(list(learners), 8)
-    return f" Given the training mean in place of absent views: {names}." if names else ""
+    return f" Given a mean of training rows in place of absent views: {names}." if names else ""
 
 
 def difference_of(test: Comparison | PairwiseTest, metric: MetricRecord) -> Difference:
