@@ -9,6 +9,7 @@ from scipy import sparse
 
 from mvbench import InputError, Matrix
 from mvbench_datasets.user.arrays import Bundle, all_missing
+from mvbench_datasets.user.keys import YAML, Syntax
 
 ONE_HOT = "{use: one-hot}"
 _IMPUTE = "{use: transform, params: {transformer: sklearn.impute.SimpleImputer}}"
@@ -17,7 +18,9 @@ Locator = Callable[[int, int], str]
 """Where a view's row and column stand in its file, for a message."""
 
 
-def settle_gaps(bundle: Bundle, locators: Sequence[Locator], keys: Mapping[str, Any]) -> Bundle:
+def settle_gaps(
+    bundle: Bundle, locators: Sequence[Locator], keys: Mapping[str, Any], syntax: Syntax = YAML
+) -> Bundle:
     """The bundle with the absent views that the key `missing_views` asks for, and its `gaps`."""
     views, notes, wanted = bundle.views, list(bundle.notes), keys.get("missing_views")
     empty = np.column_stack(list(map(all_missing, views.arrays))) & views.present
@@ -36,7 +39,7 @@ def settle_gaps(bundle: Bundle, locators: Sequence[Locator], keys: Mapping[str, 
     if may_be_absent and empty.any():
         notes.append(
             f"Rows with no value at all in some view: {empty.any(axis=1).sum():,}. If they lack "
-            "the view, add to 'params': missing_views: true"
+            f"the view, {syntax.advice('missing_views', True)}"
         )
     gaps, steps = {}, f"{ONE_HOT}, {_IMPUTE}" if bundle.categories else _IMPUTE
     for at, view in enumerate(views.names):
@@ -61,7 +64,8 @@ def settle_gaps(bundle: Bundle, locators: Sequence[Locator], keys: Mapping[str, 
         if may_be_absent and empty[:, at].any():
             gaps[view] += (
                 f"\nView '{view}' has no value at all in {empty[:, at].sum():,} of its rows. If "
-                "they lack the view, add to 'params' instead: missing_views: true"
+                f"they lack the view, add to {syntax.place} instead: "
+                f"{syntax.setting('missing_views', True)}"
             )
     return replace(bundle, views=views, notes=tuple(notes), gaps=gaps)
 

@@ -1,7 +1,8 @@
 """The forms that the values of the `file` data set's keys take."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -29,3 +30,27 @@ def files_by_name(paths: Iterable[Any]) -> dict[str, Any]:
 def as_yaml(value: Any) -> str:
     """A value as a message proposes it for the suite."""
     return json.dumps(value, ensure_ascii=False)
+
+
+@dataclass(frozen=True)
+class Syntax:
+    """How a message proposes a key: as a suite has it, or as a keyword in Python.
+
+    `place` is where the user writes the keys.
+    """
+
+    place: str
+    separator: str
+    write: Callable[[Any], str]
+
+    def setting(self, key: str, value: Any) -> str:
+        """The key with its value."""
+        return f"{key}{self.separator}{self.write(value)}"
+
+    def advice(self, key: str, value: Any) -> str:
+        """The clause that tells the user to set the key."""
+        return f"add to {self.place}: {self.setting(key, value)}"
+
+
+YAML = Syntax(place="'params'", separator=": ", write=as_yaml)
+PYTHON = Syntax(place="the call", separator="=", write=repr)

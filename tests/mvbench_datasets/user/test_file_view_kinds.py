@@ -104,7 +104,7 @@ def test_a_table_of_documents_and_labels(csv, header, separator):
 def test_text_beside_features_is_proposed_and_may_be_absent(csv):
     path = csv("t", TABLE.assign(title=TABLE.title.where(ROWS != 3)))
     given = {"path": path, "views": {"a": "a*", "words": "title"}}
-    with pytest.raises(InputError, match=r"kinds: \{words: text\}"):
+    with pytest.raises(InputError, match=r'kinds: \{"words": "text"\}'):
         load_file(**given)
     assert load_file(**given, kinds={"words": "text"}).views.is_complete
     data = load_file(**given, kinds={"words": "text"}, missing_views=True)

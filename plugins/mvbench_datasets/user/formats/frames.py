@@ -8,6 +8,7 @@ import numpy as np
 from mvbench import Matrix
 from mvbench.io import Table
 from mvbench_datasets.user.formats.source import Numbers, Source
+from mvbench_datasets.user.keys import PYTHON
 
 
 class FrameSource(Source):
@@ -16,6 +17,8 @@ class FrameSource(Source):
     `values` has the columns of numbers, and NaN in the others. Messages name a row by its entry in
     the index.
     """
+
+    syntax = PYTHON
 
     def __init__(self, name: str, frame: Any) -> None:
         names: list[str] = []

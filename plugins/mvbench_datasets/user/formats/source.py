@@ -11,6 +11,7 @@ from scipy import sparse
 from mvbench import InputError, Matrix, ParameterError
 from mvbench.io import Table, folded, select_columns
 from mvbench_datasets.user.categories import Categories, Spelling, as_declared, canonical
+from mvbench_datasets.user.keys import YAML
 
 TRANSPOSED = " (transposed)"
 """Ends the name of a table that was read on its side."""
@@ -22,6 +23,8 @@ Numbers = tuple[np.ndarray, np.ndarray]
 
 class Source(ABC):
     """A file's columns. `names` is empty without a header, and `lines` has the rows' numbers."""
+
+    syntax = YAML  # That of the remedies in messages.
 
     def __init__(self, name: str, names: Sequence[str], width: int, lines: np.ndarray) -> None:
         self.name, self.names, self.width, self.lines = name, tuple(names), width, lines

@@ -13,7 +13,7 @@ from mvbench_datasets.user.categories import Categories, as_code, as_declared
 from mvbench_datasets.user.formats.opening import Files, read_names
 from mvbench_datasets.user.formats.source import Source
 from mvbench_datasets.user.gaps import ONE_HOT, settle_gaps
-from mvbench_datasets.user.keys import as_entry, as_yaml
+from mvbench_datasets.user.keys import as_entry
 from mvbench_datasets.user.tables.edges import read_edges
 from mvbench_datasets.user.tables.features import Features, View, as_ranges
 from mvbench_datasets.user.tables.inputs import HOW_TO_OPEN, ONLY_VIEW, Inputs
@@ -85,7 +85,8 @@ class Join:
             ungrouped=ungrouped,
             categories={name: view.categories for name, view in views.items() if view.categories},
         )
-        return settle_gaps(bundle, [view.locate for view in views.values()], self.given)
+        locators = [view.locate for view in views.values()]
+        return settle_gaps(bundle, locators, self.given, self.first.syntax)
 
     def layout(self, name: str) -> FileLayout:
         """What `bundle` has settled about one of the views' files."""
@@ -280,6 +281,8 @@ class Join:
         if not text:
             return
 
+        syntax = self.first.syntax
+
         def with_text_columns(key: str) -> str:
             listed = self.inputs.listed(key, [each for each in self.orders if each.taken])
             value = {
@@ -287,16 +290,16 @@ class Join:
                 for name, source in self.sources.items()
                 if (both := listed[source] | set(text.get(name, ())))
             }
-            return as_yaml(value[ONLY_VIEW] if "path" in self.given else value)
+            return syntax.advice(key, value[ONLY_VIEW] if "path" in self.given else value)
 
         name, cells = next(iter(text.items()))
         part = self.parts[name]
         all_text = (view for view, columns in part.views.items() if set(columns) <= cells.keys())
         raise InputError(
             f"{part.text_problem(cells)}\n"
-            f"To leave text columns out, add to 'params': ignore: {with_text_columns('ignore')}\n"
-            f"To encode them, add to 'params': categorical: {with_text_columns('categorical')}\n"
+            f"To leave text columns out, {with_text_columns('ignore')}\n"
+            f"To encode them, {with_text_columns('categorical')}\n"
             f"and beside 'params': views: [{ONE_HOT}]\n"
-            "To read documents, give their columns a view of their own, and add to 'params': "
-            f"kinds: {{{next(all_text, 'VIEW')}: text}}"
+            "To read documents, give their columns a view of their own, and "
+            f"{syntax.advice('kinds', {next(all_text, 'VIEW'): 'text'})}"
         )

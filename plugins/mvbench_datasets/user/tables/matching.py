@@ -7,7 +7,6 @@ import numpy as np
 from mvbench import InputError
 from mvbench_datasets.user.categories import Spelling, as_code, canonical, is_missing_id
 from mvbench_datasets.user.formats.source import TRANSPOSED, Source
-from mvbench_datasets.user.keys import as_yaml
 from mvbench_datasets.user.tables.roles import identifier_kind
 
 
@@ -94,7 +93,7 @@ def match_by_id(
         elif problems and not union:
             raise InputError(
                 f"{' '.join(problems)} Correct the ids, or remove those rows. If some rows lack a "
-                "view, set missing_views: true."
+                f"view, set {source.syntax.setting('missing_views', True)}."
             )
     for source in (*others, *views):
         rest = [order for each, order in orders.items() if each is not source]
@@ -129,12 +128,15 @@ def counts_rows(source: Source, column: int, first: int) -> bool:
 def check_positions(sources: Sequence[Source]) -> None:
     """Raise unless the files' rows can be matched by position."""
     found = [(each, at) for each in sources if (at := evident_identifier(each)) is not None]
-    key = as_yaml(found[0][0].key(found[0][1])) if found else "COLUMN"
+    by_id = "id: COLUMN"
+    if found:
+        source, column = found[0]
+        by_id = source.syntax.setting("id", source.key(column))
     if len(set(map(len, sources))) > 1:
         sizes = ", ".join(f"{each.name} has {len(each):,}" for each in sources)
         raise InputError(
             f"the files differ in their number of rows: {sizes}. Give each a row for every "
-            f"example, match rows with id: {key}, or set 'header' or 'orientation'."
+            f"example, match rows with {by_id}, or set 'header' or 'orientation'."
         )
     ids = [list(map(canonical, each.text(at).tolist())) for each, at in found]
     for one, (source, column) in enumerate(found):
@@ -152,6 +154,6 @@ def check_positions(sources: Sequence[Source]) -> None:
             raise InputError(
                 f"the files' identifiers disagree: {other.place(row, at)} is "
                 f"'{other.text(at)[row]}', but {source.place(row, column)} is "
-                f"'{source.text(column)[row]}'. Match the rows with id: {key}, or if they are in "
+                f"'{source.text(column)[row]}'. Match the rows with {by_id}, or if they are in "
                 "the same order, list these columns under 'ignore'."
             )

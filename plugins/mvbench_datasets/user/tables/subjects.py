@@ -7,7 +7,6 @@ import numpy as np
 
 from mvbench_datasets.user.categories import as_code
 from mvbench_datasets.user.formats.source import Source
-from mvbench_datasets.user.keys import as_yaml
 from mvbench_datasets.user.tables.roles import recodes, subject_columns
 
 _REPEATED_SHARE = 0.05  # Fewer repeats than this are slips, and move no score much.
@@ -33,13 +32,13 @@ def repeated_subjects(
         rows, distinct = int((codes >= 0).sum()), len(np.unique(codes[codes >= 0]))
         repeats = distinct > 1 and rows - distinct >= _REPEATED_SHARE * len(codes)
         if repeats and not recodes(source.cells(column, order), classes):
-            written = as_yaml(source.key(column))
+            key, syntax = source.key(column), source.syntax
             return RepeatedSubjects(
-                source.key(column),
+                key,
                 f"{source.title(column)} has {distinct:,} values in {rows:,} rows, so one "
                 "subject's rows can stand in both training and test, and a learner can score by "
-                f"recognising it. Add to 'params': groups: {written}. If the rows are independent, "
-                f"add instead: ignore: [{written}].",
+                f"recognising it. Add to {syntax.place}: {syntax.setting('groups', key)}. If "
+                f"the rows are independent, add instead: {syntax.setting('ignore', [key])}.",
             )
     return None
 
