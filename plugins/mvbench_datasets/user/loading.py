@@ -17,7 +17,8 @@ from mvbench_datasets.user.cohorts.inheritance import inherited, keys_of_test, s
 from mvbench_datasets.user.cohorts.new_rows import NewRowReader
 from mvbench_datasets.user.cohorts.reading import Cohort, Reader
 from mvbench_datasets.user.cohorts.stacking import Stack
-from mvbench_datasets.user.formats.opening import Files, holds_arrays
+from mvbench_datasets.user.cohorts.training_frames import ROW_KEYS, has_frames, read_frames
+from mvbench_datasets.user.formats.opening import holds_arrays
 from mvbench_datasets.user.kernels import kernel_warnings
 from mvbench_datasets.user.keys import as_entry, without_nulls
 
@@ -76,6 +77,8 @@ def load_file(
 ) -> Dataset:
     """Your own data: a table, a file of arrays (MAT, NPZ, HDF5, AnnData), or a file per view.
 
+    `Dataset.from_frames` passes DataFrames and Series in place of the files.
+
     Parameters
     ----------
     path : the one file that holds the views. What the other parameters leave unsaid is found.
@@ -101,6 +104,8 @@ def load_file(
         the folds `train` and `test`.
     """
     given = without_nulls(locals())
+    if has_frames(views):
+        return _from_frames(given)
     reader, own = Reader(), given.pop("test", None)
     _check_layout(given)
     may_hold_two_cohorts = own is None and not given.keys() & {"views", "label", "folds"}
@@ -109,10 +114,18 @@ def load_file(
         own = given.pop("test", None)
     if own is None:
         cohort = reader.read_training(given)
-        return _dataset(cohort, reader.files, kernel_warnings(cohort.bundle.views, kinds))
+        return _dataset(cohort, reader.files.checksums, kernel_warnings(cohort.bundle.views, kinds))
     if folds is not None:
         raise ParameterError("folds", "'test' gives the folds train and test. Remove 'folds'.")
     return _with_test(reader, given, as_entry(own))
+
+
+def _from_frames(given: dict[str, Any]) -> Dataset:
+    """The data set of DataFrames. It has no checksums, and so a run takes one of its content."""
+    others = {key: value for key, value in given.items() if key not in ("views", "id", *ROW_KEYS)}
+    check_parameters(load_file, others)
+    cohort = read_frames(given)
+    return _dataset(cohort, {}, kernel_warnings(cohort.bundle.views, given.get("kinds")))
 
 
 def _with_test(reader: Reader, given: dict[str, Any], own: dict[str, Any]) -> Dataset:
@@ -140,7 +153,7 @@ def _with_test(reader: Reader, given: dict[str, Any], own: dict[str, Any]) -> Da
         if key in own or (key != "groups" and found.get(key) != implied.get(key))
     }
     both = replace(both, bundle=replace(both.bundle, reading={**reading, "test": explicit}))
-    return _dataset(both, reader.files, stack.warnings)
+    return _dataset(both, reader.files.checksums, stack.warnings)
 
 
 def _refuse_kernels(views: Views) -> None:
@@ -178,7 +191,7 @@ def _check_layout(keys: Mapping[str, Any]) -> None:
         )
 
 
-def _dataset(cohort: Cohort, files: Files, warnings: Iterable[str]) -> Dataset:
+def _dataset(cohort: Cohort, checksums: Mapping[str, str], warnings: Iterable[str]) -> Dataset:
     bundle = cohort.bundle
     kept, notes = bundle.labeled, list(bundle.notes)
     views, unlabeled, ids = bundle.views, None, bundle.ids
@@ -203,7 +216,7 @@ def _dataset(cohort: Cohort, files: Files, warnings: Iterable[str]) -> Dataset:
         ungrouped=bundle.ungrouped,
         part=bundle.part,
         notes=tuple(notes),
-        checksums=files.checksums,
+        checksums=checksums,
         gaps=bundle.gaps,
         warnings=tuple(warnings),
         reading=_plain(bundle.reading),

@@ -1,4 +1,4 @@
-"""Presenting DataFrames of new rows to the code that joins files."""
+"""Presenting DataFrames to the code that joins files."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -19,11 +19,12 @@ def is_frame(value: Any) -> bool:
 class Frames:
     """Frames by name, and their ids: the first of `id_headings` that each has, or its index.
 
-    If they are `matched` by these ids, each source has them in the column `JOINED_BY`.
+    They are `matched` by these ids if those differ or if they `must_match`. Each source then has
+    them in the column `JOINED_BY`.
     """
 
     def __init__(
-        self, frames: Mapping[str, Any], id_headings: Sequence[Any], has_edges: bool
+        self, frames: Mapping[str, Any], id_headings: Sequence[Any], must_match: bool = False
     ) -> None:
         import pandas as pd
 
@@ -38,7 +39,7 @@ class Frames:
                 name: self.frames[name].index if column is None else column
                 for name, column in columns.items()
             }
-        self.matched = has_edges or not _are_equal(list(self.ids.values()))
+        self.matched = must_match or not _are_equal(list(self.ids.values()))
 
     def source(self, name: str, title: str, wanted: Sequence[str]) -> FrameSource:
         """A frame as a source. Columns that pandas numbered have no headings, unless `wanted`."""
@@ -47,7 +48,8 @@ class Frames:
         frame = self.frames[name]
         is_numbered = frame.columns.equals(pd.RangeIndex(frame.shape[1]))
         if self.matched:
-            frame = frame.assign(**{JOINED_BY: _texts(self.ids[name])})
+            ids = pd.DataFrame({JOINED_BY: _texts(self.ids[name])}, index=frame.index)
+            frame = pd.concat([frame, ids], axis=1)
         source = FrameSource(title, frame)
         if is_numbered and not (wanted and set(wanted) <= set(source.names)):
             source.is_positional = True

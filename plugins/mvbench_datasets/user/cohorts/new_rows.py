@@ -136,7 +136,7 @@ class NewRowReader:
         columns = TrainingColumns(self.training, self.layouts)
         id_keys = [own["id"]] if "id" in own else [self.keys.get("id"), *columns.id_headings]
         id_headings = [each for each in id_keys if isinstance(each, str)]
-        frames = Frames(given, id_headings, has_edges="edges" in own)
+        frames = Frames(given, id_headings, must_match="edges" in own)
         layouts, sources = {}, {}
         for name, frame in frames.frames.items():
             title = "the DataFrame" if is_whole else f"the DataFrame '{name}'"

@@ -22,6 +22,7 @@ class FrameSource(Source):
 
     def __init__(self, name: str, frame: Any) -> None:
         names: list[str] = []
+        categorical = set()
         self._frame = frame
         self._numeric: dict[int, int] = {}  # Positions in the frame, where a list is one column.
         self._written: dict[int, tuple[Table, int]] = {}
@@ -30,11 +31,14 @@ class FrameSource(Source):
                 self._numeric[len(names)] = position
                 names.append(str(heading))
                 continue
+            if dtype.name == "category":
+                categorical.add(len(names))
             table = Table.from_frame(name, frame.iloc[:, [position]])
             for at, each in enumerate(table.names or ()):
                 self._written[len(names)] = (table, at)
                 names.append(each)
         super().__init__(name, names, len(names), frame.index.to_numpy())
+        self.categorical = categorical
         numbers = frame.iloc[:, list(self._numeric.values())]
         self.values = np.full((len(self), self.width), np.nan)
         self.values[:, list(self._numeric)] = numbers.to_numpy(float, na_value=np.nan)

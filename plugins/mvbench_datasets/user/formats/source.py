@@ -34,6 +34,8 @@ class Source(ABC):
         self.content: set[int] = set()  # Columns of text and kernel views: never a label or an id.
         self.examined = {0, width - 1}  # Columns of numbers that may be a label or an id.
         self.declared: set[int] = set()  # Columns whose categories the file lists.
+        self.categorical: set[int] = set()  # Columns whose type says that they hold categories.
+        self.may_start_with_ids = True  # False if the ids stand apart, as in a frame's index.
         self.binary: frozenset[int] = frozenset()  # Columns of bytes that are no text.
         self.annotations: Sequence[str] = ()  # Headings of columns left out in transposing.
         self.is_positional = False  # Whether `names` are only a program's numbering.

@@ -76,7 +76,8 @@ class Inputs:
 
     def _open_view(self, name: str, transposed: bool = False) -> Source:
         entry = {**self.given, **self.entries[name]}
-        if isinstance(entry["path"], Source):  # New rows, which are open already.
+        if isinstance(entry["path"], Source):  # A DataFrame or new rows, which are open already.
+            self.entries[name]["lines"] = False
             return entry["path"]
         has_columns = "id" in entry and not locate(str(entry["id"])).is_file()
         has_columns |= "columns" in entry or ("path" in self.given and "labels" not in entry)
@@ -89,6 +90,8 @@ class Inputs:
 
     def _open_vector(self, entry: Mapping[str, Any]) -> Source:
         """A file with a value for each row."""
+        if isinstance(entry["path"], Source):
+            return entry["path"]
         path, rows = self.files.find(entry["path"]), len(next(iter(self.sources.values())))
         if holds_arrays(path):
             values, there = arrays.as_label_vector(arrays.read_array(path, entry.get("variable")))
@@ -116,6 +119,8 @@ class Inputs:
 
     def _names_file(self, key: str) -> bool:
         value = self.given[key]
+        if isinstance(value, Source):
+            return True
         if isinstance(value, int) or any(each.has(str(value)) for each in self.sources.values()):
             return False
         return isinstance(value, Path) or locate(value).is_file()

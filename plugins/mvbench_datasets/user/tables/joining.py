@@ -255,6 +255,8 @@ class Join:
         categorical = self.inputs.listed("categorical")[source]
         part = Features(source, orders, self.inputs.kinds, categorical)
         part.choose(self.inputs.selections[name], codes)
+        # Added only now: unlike the key, a column's type does not keep a copy of the label.
+        part.categorical |= source.categorical
         return part
 
     def _joined(self, views: Mapping[str, View], edges: np.ndarray | None) -> Views:

@@ -9,6 +9,7 @@ import numpy as np
 from mvbench import InputError
 from mvbench.io import first_few
 from mvbench_datasets.user.categories import FEWEST_ROWS, Categories
+from mvbench_datasets.user.formats.frames import FrameSource
 from mvbench_datasets.user.formats.source import Source
 from mvbench_datasets.user.formats.wide import WideSource
 from mvbench_datasets.user.keys import as_yaml
@@ -27,6 +28,7 @@ _LIKELY_IDENTIFIER = re.compile(
 _SUBJECT = re.compile(
     r"(.*[.:])?(subject|patient|participant|donor|speaker)( ?(id|name|code|number|n[or]\.?))?"
 )
+_CAMEL_CASE_ID = re.compile("[a-z]I[Dd]$")
 _BY_HEADING = "an identifier, by its heading"
 _SAMPLE_ROWS = 500
 
@@ -122,7 +124,7 @@ def identifier_kind(source: Source, column: int) -> str:
     if not _is_whole(values):
         return ""
     if source.names and (
-        _IDENTIFIER.fullmatch(heading) or re.search("[a-z]I[Dd]$", source.names[column])
+        _IDENTIFIER.fullmatch(heading) or _CAMEL_CASE_ID.search(source.names[column])
     ):
         return "an index" if heading.startswith("unnamed") else _BY_HEADING
     cells = source.text(column)
@@ -132,11 +134,13 @@ def identifier_kind(source: Source, column: int) -> str:
         return "a running number"
     if source.names and _LIKELY_IDENTIFIER.fullmatch(heading):
         return _BY_HEADING
-    if column == 0 and rows >= FEWEST_ROWS and is_text.all():
+    if column != 0 or not source.may_start_with_ids:
+        return ""
+    if rows >= FEWEST_ROWS and is_text.all():
         return "an identifier: each row has its own"
-    if column == 0 and rows >= 3 * FEWEST_ROWS and (np.diff(values) > 0).all():
+    if rows >= 3 * FEWEST_ROWS and (np.diff(values) > 0).all():
         return "a running number"
-    if column == 0 and rows >= 10 * FEWEST_ROWS and not source.names and values.min() >= 1000:
+    if rows >= 10 * FEWEST_ROWS and not source.names and values.min() >= 1000:
         return "an identifier: each row has its own"
     return ""
 
@@ -154,8 +158,8 @@ def subject_columns(source: Source, among: Iterable[int]) -> list[int]:
 
 
 def examine_wide_table(source: Source, codes: np.ndarray) -> None:
-    """Pick out the columns of a wide table that may be identifiers or copies of the label."""
-    if not isinstance(source, WideSource):
+    """Pick out the columns of a wide table or a frame that may be ids or copies of the label."""
+    if not isinstance(source, WideSource | FrameSource):
         return
     values = source.values
     spread = np.fmax.reduce(values) - np.fmin.reduce(values)
@@ -163,9 +167,17 @@ def examine_wide_table(source: Source, codes: np.ndarray) -> None:
     for code in np.unique(codes[codes >= 0]):
         first, *others = np.flatnonzero(codes == code)
         for row in others:
-            follows_label &= ~(np.abs(values[row] - values[first]) > 0)
+            follows_label &= ~((values[row] < values[first]) | (values[row] > values[first]))
     source.examined.update(np.flatnonzero(follows_label | (spread == len(source) - 1)).tolist())
     source.examined.update(_headed(source, _IDENTIFIER), _headed(source, _SUBJECT))
+
+
+def headed_as_identifiers(source: Source) -> list[int]:
+    """The columns whose headings could be those of an identifier or an index."""
+    found = [at for at, name in enumerate(source.names) if _CAMEL_CASE_ID.search(name)]
+    for pattern in (_IDENTIFIER, _INDEX, _LIKELY_IDENTIFIER, _SUBJECT):
+        found += _headed(source, pattern)
+    return found
 
 
 def _headed(source: Source, pattern: re.Pattern[str]) -> list[int]:
