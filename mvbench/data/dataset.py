@@ -2,7 +2,9 @@
 
 import copy
 import functools
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -59,6 +61,19 @@ class Dataset(Provenance):
                     rows, index = len(self.unlabeled or ()), unlabeled_index
                 values = as_row_values(in_order(index, values, name), rows, name)
                 object.__setattr__(self, name, values)
+
+    @staticmethod
+    def from_frames(frames: Mapping[str, Any], labels: Any, **keys: Any) -> "Dataset":
+        """From a DataFrame for each view, joined by index as the data set `file` joins by id.
+
+        `labels`, and the keys `groups` and `folds`, are each a Series or the name of a column.
+        Other keys are those of `file`, such as `categorical`, `kinds` and `missing_views`.
+        """
+        from mvbench.registry.catalogue import Registry
+
+        if not (isinstance(frames, Mapping) and frames):
+            raise InputError("from_frames takes a dict with a DataFrame for each view.")
+        return Registry().file_reader().make(views=dict(frames), label=labels, **keys)
 
     def __len__(self) -> int:
         return len(self.views)

@@ -94,6 +94,13 @@ class Registry:
         hint = suggest(name, [each.name for each in self.all(kind)])
         raise InputError("\n".join([f"no {kind.kind} named '{name}'. {hint}", *self.warnings]))
 
+    def file_reader(self) -> DatasetSpec:
+        """The data set that reads any file."""
+        readers = [spec for spec in self.all(DatasetSpec) if spec.any_file]
+        if not readers:
+            raise InputError("\n".join(["no plugin reads files.", *self.warnings]))
+        return readers[0]
+
     def owner(self, spec: Spec) -> Plugin | None:
         """The plugin that offered a spec, if one did."""
         return self._owners.get(spec)

@@ -59,7 +59,20 @@ def read_frames(given: Mapping[str, Any]) -> Cohort:
         reading["id"] = given.get("id", index.name if isinstance(index.name, str) else JOINED_BY)
     cohort = Reader().read(keys)
     bundle = replace(cohort.bundle, ids=frames.ids_of(cohort.bundle.ids), reading=reading)
-    return replace(cohort, bundle=bundle)
+    label = given["label"]
+    if isinstance(label, str):
+        label = next((each[label] for each in views.frames.values() if label in each), ())
+    return replace(cohort, bundle=replace(bundle, labels=_as_given(bundle.labels, label)))
+
+
+def _as_given(labels: np.ndarray, given: Any) -> np.ndarray:
+    """The labels in the user's own type, such as True for 'True', as predictions must be."""
+    originals = {str(value): value for value in given}
+    classes, codes = np.unique(labels, return_inverse=True)
+    if not all(str(each) in originals for each in classes if str(each)):
+        return labels
+    any_class = originals[str(classes[-1])]  # It fills the rows without a label.
+    return np.array([originals.get(str(each), any_class) for each in classes])[codes]
 
 
 def _check_keys(given: Mapping[str, Any]) -> None:
