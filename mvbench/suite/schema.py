@@ -191,8 +191,9 @@ class Protocol(Section):
         Entry(use="grid"),
         description="Which points are tried: `grid`, or `random` (with the parameter `trials`).",
     )
-    metrics: Annotated[list[Entry], Field(min_length=1), OneOrMore] = Field(
-        [], description="What to score. Tuning goes by the first. Default: the task's, `accuracy`."
+    metrics: Annotated[list[Entry], Field(min_length=1), OneOrMore] | None = Field(
+        None,
+        description="What to score. Tuning goes by the first. Default: the task's, `accuracy`.",
     )
     conditions: Annotated[list[Swept], OneOrMore] = Field(
         [], description="Ways to alter the test rows. Each fitted model is scored again under each."

@@ -48,8 +48,8 @@ class Twice:
         self.n_features_in_ //= 2
         return training
 
-    def _checked(self, X):
-        return super()._checked(mvbench.as_views(X).arrays * 2)
+    def validated(self, X):
+        return super().validated(mvbench.as_views(X).arrays * 2)
 
 
 ONE_MATRIX = {

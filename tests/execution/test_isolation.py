@@ -64,8 +64,8 @@ def test_the_other_cells_finish_and_the_run_exits_with_1(rogues):
 def test_the_learner_after_one_that_scribbles_sees_the_original_data(rogues):
     with Store(rogues.out) as store:
         rows = {c.learner: store.predictions(c.key) for c, o in store.cells() if o.status == "ok"}
-    assert rows["next"].predicted.tolist() == rows["behave"].predicted.tolist()
-    assert rows["scribble"].labels.tolist() == rows["behave"].labels.tolist()
+    assert rows["next"].arrays["predicted"].tolist() == rows["behave"].arrays["predicted"].tolist()
+    assert rows["scribble"].arrays["labels"].tolist() == rows["behave"].arrays["labels"].tolist()
 
 
 def test_what_plugins_print_goes_to_the_log(rogues):
