@@ -167,7 +167,7 @@ class Classification(Task):
         packed, arrays = {}, rows.arrays
         if "probabilities" in arrays and any(metric.needs_probabilities for metric in metrics):
             if exact:
-                packed["exact-probabilities"] = arrays["probabilities"]
+                packed["exact-probabilities"] = arrays["probabilities"].astype(np.float32)
             else:
                 packed["probabilities"] = rounding.rounded(arrays["probabilities"])
         if "scores" in arrays and any(metric.needs_scores for metric in metrics):
@@ -182,7 +182,7 @@ class Classification(Task):
             if rounding.still_rank(codes, tested.arrays["labels"]):
                 arrays["scores"] = arrays["probabilities"]
         elif "exact-probabilities" in packed:
-            arrays["probabilities"] = arrays["scores"] = packed["exact-probabilities"]
+            arrays["probabilities"] = arrays["scores"] = packed["exact-probabilities"].astype(float)
         if "scores" in packed:
             arrays["scores"] = packed["scores"]
         return arrays
