@@ -85,6 +85,8 @@ learners:
   - {use: alignment-mkl, params: *rbf, grid: *apart}
   - {use: lp-mkl, params: *rbf, grid: {p: [4, 1.333], c: [0.5, 1, 3, 10]}}
   - {use: easymkl, params: *rbf, grid: {gamma: [scale, 0.3], ridge: [0.8, 0.5, 0.2, 0.05]}}
+  # Kernels and linear models of each view and of all, stacked. It has nothing to tune.
+  - {use: kernel-stack, params: {scale: none}}
   # Coupled margins.
   - {use: amvmed, params: *rbf, grid: {gamma: [scale, 0.3], c: [1.5, 3, 8, 32]}}
   - {use: mvmed, params: *rbf, grid: {gamma: [scale, 0.3], c: [3, 8, 32, 128]}}
