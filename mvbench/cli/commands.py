@@ -47,7 +47,9 @@ def _options(
 
 @app.command()
 def run(
-    suite: Suite,
+    suite: Annotated[
+        str, Argument(help="A suite file, the name of a shipped suite, or a file of data.")
+    ],
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The output folder. Default: reports/<suite>.")
     ] = None,
@@ -70,21 +72,30 @@ def run(
     dry_run: Annotated[
         bool, Option("--dry-run", help="Show what would run, and fit and write nothing.")
     ] = False,
+    task: Annotated[
+        str | None, Option(metavar="NAME", help="For a file of data. Default: classification.")
+    ] = None,
+    param: Annotated[
+        Texts, _repeatable("KEY=VALUE", "For a file of data: how to read it, as in a suite.")
+    ] = None,
 ) -> None:
-    """Run a suite, and write its tables and tests."""
-    from mvbench.api import Run
-    from mvbench.cli import running
+    """Run a suite, or the default learners on a file of data, and write the tables and tests."""
+    from mvbench.api import Run, load_results
+    from mvbench.cli import running, starter
     from mvbench.cli.messages import tell
     from mvbench.execution.execute import Resources
     from mvbench.planning.plan import Selection
     from mvbench.suite.binding import load_suite
 
     resources = Resources(jobs=jobs, timeout=timeout, scheduler=scheduler, threads=threads)
-    bound = load_suite(suite)
+    source, written = starter.suite_to_run(suite, task, param or [], dry_run=dry_run)
+    bound = load_suite(source)
     tell(*bound.warnings)
     selection = Selection(dataset or (), learner or ())
     planned = Run.planned(bound, out, selection, resources, fresh=fresh, offline=offline)
     counts = running.preview(planned) if dry_run else running.run_and_show(planned)
+    if written:
+        starter.tell_next_steps(written, load_results(planned.folder))
     raise typer.Exit(running.exit_status(counts, strict=strict))
 
 

@@ -20,29 +20,38 @@ from mvbench.registry.catalogue import Registry
 from mvbench.report.sections.audit import audit_remarks
 from mvbench.specs import DatasetSpec
 from mvbench.suite.source import as_yaml, parse_yaml
-from mvbench.tasks import CLASSIFICATION
+from mvbench.tasks import CLASSIFICATION, Task
 
 _MOST_CLASSES = 30
 
 
 def inspect(registry: Registry, target: str, settings: list[str]) -> None:
     """Load a file or a named data set, and print what it holds and how a suite names it."""
-    params = dict(map(parse_setting, settings))
+    data, entry = load(registry, target, settings, CLASSIFICATION)
+    _describe(target, data)
+    relative = " Paths in it are relative to the suite's file." if "name" in entry else ""
+    print(f"\nThe entry for a suite.{relative}\n\ndatasets:")
+    print(textwrap.indent(as_yaml([entry if entry["params"] else entry["use"]]), "  "), end="")
+
+
+def load(
+    registry: Registry, target: str, settings: list[str], task: Task
+) -> tuple[Dataset, dict[str, Any]]:
+    """A file or a named data set, and the entry of a suite that reads it in the same way."""
+    params, path = dict(map(parse_setting, settings)), Path(target).expanduser()
     specs = {spec.name: spec for spec in registry.all(DatasetSpec)}
-    readers = [spec for spec in specs.values() if spec.any_file]
-    path = Path(target).expanduser()
-    entry: dict[str, Any]
-    if readers and (path.is_file() or (path.exists() and target not in specs)):
-        spec, params = readers[0], {"path": path.as_posix()} | params
-        entry = {"name": path.name.partition(".")[0] or path.name}
+    entry: dict[str, Any] = {}
+    if path.is_file() or (path.exists() and target not in specs):
+        spec, params = registry.file_reader(), {"path": path.as_posix()} | params
+        entry["name"] = path.name.partition(".")[0] or path.name
     elif target in specs:
-        spec, entry = specs[target], {}
+        spec = specs[target]
     else:
         raise InputError(f"{target}: no such file or data set. {suggest(target, specs)}")
     check_parameters(spec.make, params)
     try:
         data = spec.make(**params)
-        CLASSIFICATION.check_targets(data)
+        task.check_targets(data)
     except InputError as error:
         if spec.any_file and "'" in str(error):  # The message quotes a key.
             raise InputError(f"{error}\nTo give a key here, add --param KEY=VALUE.") from None
@@ -51,13 +60,7 @@ def inspect(registry: Registry, target: str, settings: list[str]) -> None:
         owner = registry.owner(spec)
         tell(str(Fault.of(error, owner.name if owner else "")))
         raise SystemExit(1) from None
-    _describe(target, data)
-    entry |= {"use": spec.name, "params": as_plain({**params, **data.reading})}
-    relative = " Paths in it are relative to the suite's file." if spec.any_file else ""
-    print(f"\nThe entry for a suite.{relative}\n\ndatasets:")
-    written = [entry if entry["params"] else spec.name]
-    text = as_yaml(written)
-    print(textwrap.indent(text, "  "), end="")
+    return data, entry | {"use": spec.name, "params": as_plain({**params, **data.reading})}
 
 
 def parse_setting(text: str) -> tuple[str, Any]:

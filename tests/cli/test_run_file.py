@@ -1,0 +1,76 @@
+"""`mvbench run FILE`, with no suite."""
+
+import shlex
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+import mvbench
+
+
+@pytest.fixture
+def table(tmp_path):
+    def table(name="my data.csv", **columns):
+        rng, sick = np.random.default_rng(0), np.arange(60) % 2
+        frame = pd.DataFrame(rng.normal(size=(60, 3)) + sick[:, None], columns=[*"abc"])
+        frame = frame.assign(label=np.where(sick, "sick", "well"), **columns)
+        frame.to_csv(tmp_path / name, index=False)
+        return frame
+
+    return table
+
+
+def proposed(cli, *arguments):
+    result = cli("run", *arguments, "--dry-run")
+    assert result.status == 0, result.err
+    return yaml.safe_load(result.out.partition("\n\n")[0])
+
+
+def test_it_writes_its_suite_and_names_the_command_that_keeps_the_best(cli, table, tmp_path):
+    frame = table(gappy=[np.nan, *range(59)] * np.sin(np.arange(60)))
+    (tmp_path / "my-data.yaml").write_text("# mine")
+    result = cli("run", "my data.csv", "--jobs", "1", "--strict")
+    assert result.status == 0, result.err
+    assert (tmp_path / "my-data.yaml").read_text() == "# mine"
+    summary = mvbench.load_results(tmp_path / "reports/my-data").summary.query(
+        "metric == 'roc-auc'"
+    )
+    assert "kernel-stack" in set(summary.learner)
+    _, *command = shlex.split(result.err.splitlines()[-1])
+    assert command[:4] == [
+        "fit",
+        "my-data-2.yaml",
+        "--learner",
+        summary.learner[summary["mean"].idxmax()],
+    ]
+    assert cli(*command).status == 0
+    assert joblib.load(tmp_path / command[-1]).score(frame, frame.label) > 0.7
+    assert "0 to run" in cli("run", "my-data-2.yaml").err
+
+
+def test_it_asks_where_the_file_is_ambiguous_and_a_dry_run_writes_nothing(cli, table, tmp_path):
+    table(colour=["red", "green", "blue"] * 20)
+    asked = cli("run", "my data.csv")
+    assert asked.status == 2 and asked.err == cli("inspect", "my data.csv").err
+    suite = proposed(cli, "my data.csv", "--param", "categorical=[colour]")
+    assert suite["datasets"][0]["views"] == ["one-hot"]
+    assert [path.name for path in tmp_path.iterdir()] == ["my data.csv"]
+
+
+def test_repeated_subjects_stay_together_and_a_test_cohort_apart(cli, table):
+    table(subject_id=[f"s{at % 4}" for at in range(60)])
+    suite = proposed(cli, "my data.csv")
+    assert suite["datasets"][0]["params"]["groups"] == "subject_id"
+    assert suite["protocol"]["split"]["params"]["folds"] == 4
+    table("train.csv")
+    table("test.csv", a=np.sin(np.arange(60)))
+    assert proposed(cli, "train.csv", "--param", "test=test.csv")["protocol"]["split"] == "given"
+
+
+def test_a_suite_under_any_name_is_still_a_suite(cli, write):
+    write("mine.txt", '{"datasets": ["synthetic"], "learners": ["majority"]}')
+    assert "synthetic" in cli("run", "mine.txt", "--dry-run").out
+    assert "are for a file of data" in cli("run", "mine.txt", "--param", "label=y").err
