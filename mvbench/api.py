@@ -27,33 +27,37 @@ from mvbench.store.merging import Merge
 from mvbench.store.recovery import rebuild
 from mvbench.suite.binding import BoundSuite, load_suite
 from mvbench.suite.objects import spec_of
-from mvbench.tasks import CLASSIFICATION
+from mvbench.tasks import task_named
 
 
-def load_dataset(name: str, /, **params: Any) -> Dataset:
+def load_dataset(name: str, /, *, task: str = "classification", **params: Any) -> Dataset:
     """Load a data set by the name that `mvbench list datasets` shows, downloading it if need be."""
     spec = Registry().get(DatasetSpec, name)
     check_parameters(spec.make, params)
-    dataset = spec.make(**params)
-    CLASSIFICATION.check_targets(dataset)
+    dataset = spec.load(task, params)
+    task_named(task).check_targets(dataset)
     return dataset
 
 
-def make_learner(name: str, /, **params: Any) -> Any:
-    """An unfitted scikit-learn classifier, by the name that `mvbench list learners` shows."""
-    spec = Registry().get(LearnerSpec, name)
+def make_learner(name: str, /, *, task: str = "classification", **params: Any) -> Any:
+    """An unfitted scikit-learn estimator, by the name that `mvbench list learners` shows."""
+    spec = Registry(task=task).get(LearnerSpec, name)
     check_parameters(spec.make, params)
     return spec.build(**params)
 
 
 def check_learner(
-    learner: Any, plugins: Iterable[str | Path] = (), *, timeout: float = 60
+    learner: Any,
+    plugins: Iterable[str | Path] = (),
+    *,
+    task: str = "classification",
+    timeout: float = 60,
 ) -> list[CheckResult]:
     """Run the conformance checks on a learner: a name, a LearnerSpec, a class or an estimator.
 
     `plugins` are single-file plugins to load first, and `timeout` limits each check, in seconds.
     """
-    registry = Registry(map(Path, plugins))
+    registry = Registry(map(Path, plugins), task)
     return list(run_battery(spec_of(LearnerSpec, learner, registry), registry.files, timeout))
 
 

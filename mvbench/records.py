@@ -175,6 +175,16 @@ class Audit:
 
 
 @dataclass(frozen=True)
+class Spread:
+    """How a continuous target is distributed over a data set's rows."""
+
+    mean: float
+    std: float
+    lowest: float
+    highest: float
+
+
+@dataclass(frozen=True)
 class Variant:
     """A learner's, data set's or condition's place in the sweep of the entry named `of`.
 
@@ -205,7 +215,7 @@ class DatasetRecord:
     training means in their place. `key` is a digest of its content. `conditions` has each level
     at which its test rows were altered, and `unaltered` says why any other does not suit it.
     `positive` is the class that the suite names as such. `sums` stand for what the generators and
-    each condition made of one split.
+    each condition made of one split. A continuous target has its `spread` in place of `classes`.
     """
 
     name: str
@@ -234,6 +244,7 @@ class DatasetRecord:
     unaltered: dict[str, str] = field(default_factory=dict)
     positive: str = ""
     sums: dict[str, RowSums] = field(default_factory=dict)
+    spread: Spread | None = None
 
     @property
     def leaks(self) -> bool:
@@ -275,6 +286,7 @@ class MetricRecord:
     percent: bool = True
     use: str = ""
     needs_probabilities: bool = False
+    in_target_units: bool = False
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from mvbench.data.views import Views
 from mvbench.io.remote import RemoteFile
 from mvbench.learning import Abilities, MultiViewEstimator
 from mvbench.learning.base_parameters import base_parameters
+from mvbench.parameters import signature_of
 from mvbench.records import Citation
 
 Grid = Mapping[str, Any]
@@ -55,6 +56,10 @@ class Spec:
             first_line = inspect.cleandoc(self.make.__doc__ or "").partition("\n")[0]
             object.__setattr__(self, "summary", first_line)
 
+    def serves(self, task: str) -> bool:
+        """Whether a run of this task can use it."""
+        return getattr(self, "task", task) == task
+
     def build(self, /, **params: Any) -> Any:
         """The thing with these parameters."""
         return self.make(**params)
@@ -66,6 +71,7 @@ class DatasetSpec(Spec):
 
     `files` are the downloads that it reads, so that `mvbench fetch` can get them ahead of time.
     A parameter that is a path goes through `mvbench.locate`, to be relative to the suite.
+    A parameter named `task` that the suite leaves unset gets the name of the run's task.
     `mvbench inspect FILE` hands the file, as `path`, to the spec that has `any_file`.
     """
 
@@ -75,6 +81,12 @@ class DatasetSpec(Spec):
     _: KW_ONLY
     files: Sequence[RemoteFile] = ()
     any_file: bool = False
+
+    def load(self, task: str, params: Mapping[str, Any]) -> Dataset:
+        """The data set, read for this task."""
+        if "task" in signature_of(self.make).parameters:
+            params = {"task": task, **params}
+        return self.make(**params)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,10 +98,11 @@ class ViewGeneratorSpec(Spec):
 
 @dataclass(frozen=True, eq=False)
 class LearnerSpec(Abilities, Spec):
-    """A scikit-learn classifier of Views. It also takes the keywords of `Abilities`.
+    """A scikit-learn estimator of Views. It also takes the keywords of `Abilities`.
 
     Attributes
     ----------
+    task : what it predicts: `classification` or `regression`. Names are unique within a task.
     grid : the default grid, or a function from the training Views to one.
     prediction_params : parameters that affect only prediction, and so cost no refit.
     control : whether it only marks a floor, and is no rival. Across data sets, its comparisons
@@ -101,6 +114,7 @@ class LearnerSpec(Abilities, Spec):
     kind = "learner"
 
     _: KW_ONLY
+    task: str = "classification"
     grid: Grid | Callable[[Views], Grid] = field(default_factory=dict)
     prediction_params: Sequence[str] = ()
     control: bool = False
@@ -111,12 +125,13 @@ class LearnerSpec(Abilities, Spec):
         """The spec of a class with `abilities`. If it declares `scale`, a `grid` also tunes that.
 
         So no learner loses to another for want of scaled features. A grid may name scales of its
-        own. A `rule` costs no refit.
+        own. A `rule` costs no refit. The task is that of the class's base.
         """
         if (grid := more.get("grid")) and "scale" in base_parameters(learner):
             more["grid"] = (lambda X: _scaled(grid(X))) if callable(grid) else _scaled(grid)
         if "rule" in base_parameters(learner):
             more["prediction_params"] = ["rule", *more.get("prediction_params", ())]
+        more.setdefault("task", learner._task)
         return cls(name, learner, **vars(learner.abilities) | more)
 
     def build(self, /, **params: Any) -> Any:
@@ -154,11 +169,13 @@ class MetricSpec(Spec):
 
     Attributes
     ----------
+    task : whose predictions it scores. Names are unique within a task.
     needs_scores : call it as `(labels, scores, classes)` instead, with one column per class.
         Scores rank the rows, and need not be probabilities.
     needs_probabilities : call it as `(labels, probabilities, classes)`. A learner without
         probabilities then gets no value.
     percent : whether reports multiply it by 100.
+    in_target_units : whether it is measured in the target's units, as an error of regression is.
     row_values : a function of the same arguments that gives one value per row, whose mean is the
         metric and whose spread is the metric's sampling noise (for accuracy, 1 where right and 0
         where wrong). The two-way test needs it.
@@ -169,9 +186,11 @@ class MetricSpec(Spec):
     make: Callable[..., float]
     higher_is_better: bool = True
     _: KW_ONLY
+    task: str = "classification"
     needs_scores: bool = False
     needs_probabilities: bool = False
     percent: bool = True
+    in_target_units: bool = False
     row_values: Callable[..., np.ndarray] | None = None
 
     @property

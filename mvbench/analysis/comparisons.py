@@ -95,9 +95,9 @@ class Comparison:
 _Test = Callable[[str, str, float], tuple[Inference, float]]
 
 
-def _t_test(estimate: Callable[[str, str], Estimate]) -> _Test:
+def _t_test(sample: Sample, estimate: Callable[[str, str], Estimate]) -> _Test:
     def test(a: str, b: str, alpha: float) -> tuple[Inference, float]:
-        result = infer(estimate(a, b), alpha)
+        result = infer(estimate(a, b), alpha, sample.unit)
         return result, result.difference
 
     return test
@@ -116,17 +116,17 @@ def _two_way(sample: Sample, learners: _Names, splits: _Splits) -> _Test:
     # A percentage can move from 0 to 1 on one row, whether or not it was seen to.
     least_range = 1.0 if sample.metric.percent else 0.0
     values = _values(sample, learners, splits)
-    return _t_test(TwoWay(groups, values, least_range, pooled=bool(sample.pooled)).estimate)
+    return _t_test(sample, TwoWay(groups, values, least_range, pooled=bool(sample.pooled)).estimate)
 
 
 def _nadeau_bengio(sample: Sample, learners: _Names, splits: _Splits) -> _Test:
     cells = [sample.cells[split] for split in splits]
     ratio = sum(cell.test_rows for cell in cells) / sum(cell.train_rows for cell in cells)
-    return _t_test(NadeauBengio(_scores(sample, learners, splits), ratio).estimate)
+    return _t_test(sample, NadeauBengio(_scores(sample, learners, splits), ratio).estimate)
 
 
 def _paired_t(sample: Sample, learners: _Names, splits: _Splits) -> _Test:
-    return _t_test(NadeauBengio(_scores(sample, learners, splits), ratio=0).estimate)
+    return _t_test(sample, NadeauBengio(_scores(sample, learners, splits), ratio=0).estimate)
 
 
 def _wilcoxon(sample: Sample, learners: _Names, splits: _Splits) -> _Test:
@@ -152,7 +152,7 @@ def _mcnemar(sample: Sample, learners: _Names, splits: _Splits) -> _Test:
 
 def _no_test(sample: Sample, learners: _Names, splits: _Splits) -> _Test:
     scores = _scores(sample, learners, splits)
-    return _t_test(lambda a, b: Estimate(fmean(scores[a]) - fmean(scores[b]), 0.0, 0, 0))
+    return _t_test(sample, lambda a, b: Estimate(fmean(scores[a]) - fmean(scores[b]), 0.0, 0, 0))
 
 
 _TESTS: dict[str, Callable[[Sample, _Names, _Splits], _Test]] = {

@@ -56,6 +56,13 @@ class Sample:
         )
 
     @property
+    def unit(self) -> float:
+        """The size of the scores, beside which round-off is judged."""
+        if not self.metric.in_target_units:
+            return 1.0
+        return min(abs(fmean(each.values())) for each in self.scores.values()) or 1.0
+
+    @property
     def is_right_or_wrong(self) -> bool:
         """Whether the metric counts each row as 0 or 1, as accuracy and error do."""
         return self.has_row_values and all(

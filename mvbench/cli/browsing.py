@@ -9,6 +9,7 @@ from mvbench.registry import profiles
 from mvbench.registry.catalogue import HOOKS, Registry
 from mvbench.specs import Spec
 from mvbench.suite.lookup import shipped_suites, summary_of
+from mvbench.tasks import CLASSIFICATION
 
 _WIDTH = 100
 _KINDS = {
@@ -17,8 +18,8 @@ _KINDS = {
 }
 
 
-def registry_with(files: list[Path] | None) -> Registry:
-    registry = Registry(files or ())
+def registry_with(files: list[Path] | None, task: str) -> Registry:
+    registry = Registry(files or (), task)
     tell(*registry.warnings)
     return registry
 
@@ -37,6 +38,7 @@ def list_all(registry: Registry, kind: str | None) -> None:
 
 def show(registry: Registry, name: str) -> None:
     specs = [spec for spec in registry.all(Spec) if spec.name == name]
+    specs = specs or [spec for spec in registry.of_any_task(Spec) if spec.name == name]
     pages = [_page(registry, spec) for spec in specs]
     if suite := shipped_suites().get(name):
         pages.append(suite.read_text(encoding="utf-8").rstrip())
@@ -48,7 +50,8 @@ def show(registry: Registry, name: str) -> None:
 
 def _page(registry: Registry, spec: Spec) -> str:
     owner = registry.owner(spec)
-    parts = [f"{spec.name} ({spec.kind}, from {owner.name if owner else None})"]
+    task = "" if spec.serves(CLASSIFICATION.name) else f" for {getattr(spec, 'task', '')}"
+    parts = [f"{spec.name} ({spec.kind}{task}, from {owner.name if owner else None})"]
     parts.append(profiles.description(spec))
     if rows := profiles.parameter_rows(spec):
         defaults = [(f"{name}: {default}", allowed) for name, default, allowed in rows]

@@ -22,6 +22,7 @@ Plugins = Annotated[
     list[Path] | None,
     Option("--plugin", metavar="FILE.py", exists=True, dir_okay=False, help="Also load this file."),
 ]
+TaskName = Annotated[str, Option(metavar="NAME", help="classification or regression.")]
 
 
 def _repeatable(metavar: str, text: str) -> Any:
@@ -229,22 +230,24 @@ def list_(
         ),
     ] = None,
     plugin: Plugins = None,
+    task: TaskName = "classification",
 ) -> None:
     """List what a suite can use."""
     from mvbench.cli import browsing
 
-    browsing.list_all(browsing.registry_with(plugin), kind)
+    browsing.list_all(browsing.registry_with(plugin, task), kind)
 
 
 @app.command()
 def show(
     name: Annotated[str, Argument(help="A name that 'mvbench list' shows.")],
     plugin: Plugins = None,
+    task: TaskName = "classification",
 ) -> None:
     """Show parameters, defaults, default grid, abilities and citation."""
     from mvbench.cli import browsing
 
-    browsing.show(browsing.registry_with(plugin), name)
+    browsing.show(browsing.registry_with(plugin, task), name)
 
 
 @app.command()
@@ -254,11 +257,12 @@ def inspect(
         Texts, _repeatable("KEY=VALUE", "A parameter of the data set, as in a suite.")
     ] = None,
     plugin: Plugins = None,
+    task: TaskName = "classification",
 ) -> None:
     """Show how data is read, audit it, and print its suite entry."""
     from mvbench.cli import browsing, inspecting
 
-    inspecting.inspect(browsing.registry_with(plugin), target, param or [])
+    inspecting.inspect(browsing.registry_with(plugin, task), target, param or [])
 
 
 @app.command()
@@ -349,6 +353,7 @@ def new_plugin(
 def check(
     learner: Annotated[str, Argument(help="A learner's name.")],
     plugin: Plugins = None,
+    task: TaskName = "classification",
     timeout: Annotated[
         float, Option(metavar="SECONDS", min=0.001, help="The time limit of each check.")
     ] = 60,
@@ -356,7 +361,8 @@ def check(
     """Run the conformance checks on a learner, and explain each failure."""
     from mvbench.cli import browsing, checking
 
-    raise typer.Exit(0 if checking.check(browsing.registry_with(plugin), learner, timeout) else 1)
+    registry = browsing.registry_with(plugin, task)
+    raise typer.Exit(0 if checking.check(registry, learner, timeout) else 1)
 
 
 @app.command()

@@ -20,23 +20,21 @@ from mvbench.registry.catalogue import Registry
 from mvbench.report.sections.audit import audit_remarks
 from mvbench.specs import DatasetSpec
 from mvbench.suite.source import as_yaml, parse_yaml
-from mvbench.tasks import CLASSIFICATION, Task
+from mvbench.tasks import Task
 
 _MOST_CLASSES = 30
 
 
 def inspect(registry: Registry, target: str, settings: list[str]) -> None:
     """Load a file or a named data set, and print what it holds and how a suite names it."""
-    data, entry = load(registry, target, settings, CLASSIFICATION)
-    _describe(target, data)
+    data, entry = load(registry, target, settings)
+    _describe(target, data, registry.task)
     relative = " Paths in it are relative to the suite's file." if "name" in entry else ""
     print(f"\nThe entry for a suite.{relative}\n\ndatasets:")
     print(textwrap.indent(as_yaml([entry if entry["params"] else entry["use"]]), "  "), end="")
 
 
-def load(
-    registry: Registry, target: str, settings: list[str], task: Task
-) -> tuple[Dataset, dict[str, Any]]:
+def load(registry: Registry, target: str, settings: list[str]) -> tuple[Dataset, dict[str, Any]]:
     """A file or a named data set, and the entry of a suite that reads it in the same way."""
     params, path = dict(map(parse_setting, settings)), Path(target).expanduser()
     specs = {spec.name: spec for spec in registry.all(DatasetSpec)}
@@ -50,9 +48,11 @@ def load(
         raise InputError(f"{target}: no such file or data set. {suggest(target, specs)}")
     check_parameters(spec.make, params)
     try:
-        data = spec.make(**params)
-        task.check_targets(data)
+        data = spec.load(registry.task.name, params)
+        registry.task.check_targets(data)
     except InputError as error:
+        if "'task'" in str(error):
+            raise InputError(f"{error}\nTo give the task here, add --task NAME.") from None
         if spec.any_file and "'" in str(error):  # The message quotes a key.
             raise InputError(f"{error}\nTo give a key here, add --param KEY=VALUE.") from None
         raise
@@ -71,10 +71,10 @@ def parse_setting(text: str) -> tuple[str, Any]:
     return key.strip(), parse_yaml(value, Path(f"--param {key}"))[0]
 
 
-def _describe(name: str, data: Dataset) -> None:
-    """Print a data set's views, classes and audit. A leak goes to standard error too."""
-    classes = CLASSIFICATION.class_sizes(data)
-    facts = [f"{len(data):,} rows", f"{len(classes)} classes"]
+def _describe(name: str, data: Dataset, task: Task) -> None:
+    """Print a data set's views, targets and audit. A leak goes to standard error too."""
+    classes, spread = task.class_sizes(data), task.spread(data)
+    facts = [f"{len(data):,} rows", *([f"{len(classes)} classes"] if classes else [])]
     if data.unlabeled:
         facts.append(f"{len(data.unlabeled):,} more rows without a label")
     for what, values in {"groups": data.groups, "folds": data.folds}.items():
@@ -86,10 +86,16 @@ def _describe(name: str, data: Dataset) -> None:
     headers = ["view", "columns", "stored", "lowest", "highest", "missing"]
     rows = [_view_row(data.views, at) for at in range(data.views.n_views)]
     print(tabulate(rows, headers, disable_numparse=[0], floatfmt=".4g"), end="\n\n")
-    sizes = [f"{label} ({count:,})" for label, count in classes.items()]
-    rest = f", ... (the smallest has {min(classes.values())})" if sizes[_MOST_CLASSES:] else ""
-    print(textwrap.fill(f"Classes: {', '.join(sizes[:_MOST_CLASSES])}{rest}", 100), end="\n\n")
-    found = CLASSIFICATION.audit(data)
+    if classes:
+        sizes = [f"{label} ({count:,})" for label, count in classes.items()]
+        rest = f", ... (the smallest has {min(classes.values())})" if sizes[_MOST_CLASSES:] else ""
+        print(textwrap.fill(f"Classes: {', '.join(sizes[:_MOST_CLASSES])}{rest}", 100), end="\n\n")
+    if spread:
+        print(
+            f"Target: from {spread.lowest:.4g} to {spread.highest:.4g}, with a mean of "
+            f"{spread.mean:.4g} and a standard deviation of {spread.std:.4g}\n"
+        )
+    found = task.audit(data)
     for sentence in filter(
         None, [leak_warning(name, found), *data.notes, *data.gaps.values(), *audit_remarks(found)]
     ):

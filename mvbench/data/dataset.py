@@ -24,7 +24,7 @@ class Dataset(Provenance):
     Attributes
     ----------
     views : the features. Absent rows are blanked, and kernels keep the labelled rows' columns.
-    labels : a class for each row, any strings or numbers.
+    labels : each row's target: a class, which is any string or number, or a value to predict.
     groups : rows that share a value stay together in every split, and tests count them as one.
     folds : the data set's own fold for each row.
     ids : a name for each row. Default: the DataFrames' index, or else its position.
@@ -67,7 +67,7 @@ class Dataset(Provenance):
         """From a DataFrame for each view, joined by index as the data set `file` joins by id.
 
         `labels`, and the keys `groups` and `folds`, are each a Series or the name of a column.
-        Other keys are those of `file`, such as `categorical`, `kinds` and `missing_views`.
+        Other keys are those of `file`, such as `task`, `categorical`, `kinds` and `missing_views`.
         """
         from mvbench.registry.catalogue import Registry
 

@@ -1,4 +1,4 @@
-"""Class labels, which may be any strings or numbers, and the other values that rows have."""
+"""Class labels, continuous targets, and the other values that rows have."""
 
 from typing import Any
 
@@ -53,8 +53,22 @@ def _check_discrete(labels: np.ndarray) -> None:
         raise InputError(
             f"Unknown label type: continuous. The labels are {len(values):,} distinct numbers in "
             f"{len(labels):,} rows, such as {fractions[0]:g}, and classification needs classes. "
-            "If they are classes, give them as text."
+            "To predict the number, set 'task' to regression. If they are classes, give them as "
+            "text."
         )
+
+
+def as_numbers(y: Any, n_rows: int) -> np.ndarray:
+    """`y` as targets that are finite numbers."""
+    targets = as_targets(y, n_rows)
+    if targets.dtype.kind not in "iuf":
+        raise InputError(
+            f"regression needs numbers, and the labels are such as {targets[0].item()!r}. If they "
+            "are classes, set 'task' to classification."
+        )
+    if (infinite := np.flatnonzero(np.isinf(targets))).size:
+        raise InputError(f"row {infinite[0]} (counting from 0) has an infinite target.")
+    return targets.astype(float)
 
 
 def _is_missing(given: Any, labels: np.ndarray) -> np.ndarray:

@@ -7,6 +7,8 @@ import numpy as np
 from mvbench.data.dataset import Dataset
 from mvbench.data.labels import number_by_appearance
 
+_MOST_STRATA, _SMALLEST_STRATUM = 10, 10
+
 
 @dataclass(frozen=True, eq=False)
 class Split:
@@ -26,11 +28,13 @@ class Rows:
     """The labels, groups and folds of a data set, and stratified ways to divide them.
 
     Every method keeps the rows of a group together, and none depends on how labels are spelt.
+    Unless `has_classes`, the labels are strata of a continuous target, which a split may lack.
     """
 
     labels: np.ndarray
     groups: np.ndarray | None = None
     folds: np.ndarray | None = None
+    has_classes: bool = True
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Rows":
@@ -40,8 +44,19 @@ class Rows:
         return len(self.labels)
 
     def __getitem__(self, rows: np.ndarray) -> "Rows":
-        parts = (self.groups, self.folds)
-        return Rows(self.labels[rows], *(None if part is None else part[rows] for part in parts))
+        groups, folds = (None if part is None else part[rows] for part in (self.groups, self.folds))
+        return Rows(self.labels[rows], groups, folds, self.has_classes)
+
+    def by_quantiles(self) -> "Rows":
+        """These rows, whose labels are numbers, in strata of equal size. A group is in one."""
+        units = self.units
+        # Unlike a mean of the numbers, a mean of their ranks is the same in any units.
+        _, codes, counts = np.unique(self.labels, return_inverse=True, return_counts=True)
+        ranks = (np.cumsum(counts) - counts / 2)[codes]
+        means = np.bincount(units, ranks) / np.bincount(units)
+        count = np.clip(len(means) // _SMALLEST_STRATUM, 1, _MOST_STRATA)
+        strata = np.argsort(np.argsort(means, kind="stable")) * count // len(means)
+        return Rows(strata[units], self.groups, self.folds, has_classes=False)
 
     @property
     def units(self) -> np.ndarray:

@@ -72,7 +72,7 @@ class FoldData:
         spec = self._learner.spec
         self._unlabeled, self._stopping = unlabeled if spec.unlabeled else train[:0], train[:0]
         if stops_early(self._learner):
-            fitting, stopping = early_stopping_fold(recipe.task.rows(dataset)[train], seed)
+            fitting, stopping = early_stopping_fold(recipe.task.rows(dataset, train), seed)
             train, self._stopping = train[fitting], train[stopping]
         self._groups = dataset.groups[train] if spec.groups and dataset.groups is not None else None
         self._labels = np.asarray(dataset.labels[train])

@@ -139,7 +139,7 @@ class Preflight:
 
     def _fits(self, learner: BoundLearner, axes: Axes) -> int:
         rows, seed, searched, fits = (
-            self.task.rows(self.dataset)[self.rows.train],
+            self.task.rows(self.dataset, self.rows.train),
             self.rows.seed,
             0,
             1,
@@ -165,7 +165,7 @@ class Preflight:
     def _folds(self) -> int:
         """The number of tuning folds, once the generators have been tried on the smallest."""
         train = self.rows.train
-        folds = tuning_folds(self.task.rows(self.dataset)[train], self.tuning, self.rows.seed)
+        folds = tuning_folds(self.task.rows(self.dataset, train), self.tuning, self.rows.seed)
         if folds:
             smallest = train[min((fitting for fitting, _ in folds), key=np.sum)]
             try:

@@ -99,7 +99,7 @@ class Tuner:
         )
 
     def __post_init__(self) -> None:
-        self._clock, self._rows = Stopwatch(), self.recipe.task.rows(self.dataset)[self.train]
+        self._clock, self._rows = Stopwatch(), self.recipe.task.rows(self.dataset, self.train)
         self._data = self._fold(self.train, self.train[:0])
         self._trials: list[tuple[Point, float | None]] = []
         self._kept_folds: list[tuple[FoldData, HeldOut]] | None = None
@@ -237,7 +237,8 @@ def _merit(metric: Bound[MetricSpec], value: float | None) -> float:
     """Higher is better, and values that are equal but for round-off are equal."""
     if value is None:
         return -math.inf
-    return round(value if metric.spec.higher_is_better else -value, 12)
+    value = value if metric.spec.higher_is_better else -value
+    return float(f"{value:.12g}") if metric.spec.in_target_units else round(value, 12)
 
 
 def _merit_of_predictions(

@@ -20,6 +20,7 @@ from mvbench.learning.kernels import (
     kernels_for,
     squared_norms,
 )
+from mvbench.learning.regressor import MultiViewRegressor
 from mvbench.learning.row_sums import sum_rows
 from mvbench.learning.scaling import Scale, scaler_for
 from mvbench.learning.training import Abilities, FitCache, Training, class_columns

@@ -41,6 +41,8 @@ class MultiViewEstimator(BaseEstimator):
     """
 
     abilities = Abilities()
+    # The name of the task, which the base of that task sets.
+    _task = "classification"
     # Whether `_fit` and `_scores` get the views side by side, as one.
     _concatenates = False
     # Whether rescaling may make negative values of positive ones.

@@ -75,8 +75,9 @@ class FitCache:
 class Training:
     """Checked and scaled training data. `codes` gives each row's class as a number from 0.
 
+    A regressor has its standardised `targets`, and all its rows in one class.
     `weights` has each row's weight, above zero, or is None if there are no weights.
-    `validation` has the views and codes of rows for early stopping, if any were given.
+    `validation` has the views of rows for early stopping with their codes or targets, if given.
     `groups` has each row's group, or is None if there are no groups.
     """
 
@@ -88,6 +89,7 @@ class Training:
     weights: np.ndarray | None = None
     validation: tuple[Views, np.ndarray] | None = None
     groups: np.ndarray | None = None
+    targets: np.ndarray | None = None
 
     def folds(self, count: int) -> np.ndarray:
         """Each row's stratified inner fold, or -1 if its class cannot spare it.
@@ -96,22 +98,32 @@ class Training:
         """
         groups = self.groups
         if groups is None:
-            groups = duplicate_groups(self.views) * self.n_classes + self.codes
-        return stacking_folds(Rows(self.codes, groups), count)
+            groups = duplicate_groups(self.views)
+            groups = groups * len(groups) + np.unique(self._outcomes, return_inverse=True)[1]
+        return stacking_folds(self._stratified(groups), count)
 
     def with_validation(self, seed: int) -> "Training":
         """This data, with a fifth of its rows set aside for early stopping unless it has some."""
         if self.validation:
             return self
-        fitting, held = early_stopping_fold(Rows(self.codes, self.groups), seed)
+        fitting, held = early_stopping_fold(self._stratified(self.groups), seed)
         return replace(
             self,
             views=self.views[fitting],
             codes=self.codes[fitting],
             weights=None if self.weights is None else self.weights[fitting],
             groups=None if self.groups is None else self.groups[fitting],
-            validation=(self.views[held], self.codes[held]),
+            targets=None if self.targets is None else self.targets[fitting],
+            validation=(self.views[held], self._outcomes[held]),
         )
+
+    @property
+    def _outcomes(self) -> np.ndarray:
+        return self.codes if self.targets is None else self.targets
+
+    def _stratified(self, groups: np.ndarray | None) -> Rows:
+        rows = Rows(self._outcomes, groups)
+        return rows if self.targets is None else rows.by_quantiles()
 
     @property
     def signs(self) -> np.ndarray:

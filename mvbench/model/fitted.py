@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NoReturn, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.metrics import accuracy_score
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
 from mvbench.data.dataset import Dataset
@@ -26,7 +26,7 @@ from mvbench.records import Diagnostic
 from mvbench.tasks.classes.outputs import has_probabilities
 
 
-class Model(ClassifierMixin, BaseEstimator):
+class Model(BaseEstimator):
     """A tuned and fitted learner with its view generators, as `fit` gives it.
 
     It is a fitted scikit-learn estimator, which `permutation_importance` and the like take.
@@ -38,7 +38,7 @@ class Model(ClassifierMixin, BaseEstimator):
     Attributes
     ----------
     dataset, learner : their names in the suite.
-    classes_ : the labels, in the order of the columns of probabilities and scores.
+    classes_ : a classifier's labels, in the order of the columns of probabilities and scores.
     best_params_ : the point that tuning chose.
     n_rows_ : the number of labelled rows that it was fitted on.
     """
@@ -53,7 +53,9 @@ class Model(ClassifierMixin, BaseEstimator):
         versions: Mapping[str, str],
     ) -> None:
         self.dataset, self.learner, self.n_rows_ = dataset, learner.name, n_rows
-        self.classes_, self.best_params_ = tuned.classes, tuned.point
+        self.best_params_ = tuned.point
+        if tuned.classes is not None:
+            self.classes_ = tuned.classes
         self._tuned, self._takes_nan = tuned, learner.spec.takes_nan(tuned.model)
         self._layout, self._reader = Layout.of(data.views), data.reader
         self._has_edges, self._versions = data.views.edges is not None, versions
@@ -87,17 +89,18 @@ class Model(ClassifierMixin, BaseEstimator):
         )
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The accuracy. A Series is matched to DataFrames by its index."""
+        """The accuracy, or R² of a regressor. A Series is matched to DataFrames by its index."""
         outputs, index = self.outputs(X), index_of(X)
         index = outputs.ids if index is None and not isinstance(X, NewRows) else index
         weights = in_order(index, sample_weight, "sample_weight")
-        return accuracy_score(
-            in_order(index, y, "the labels"), outputs.predicted, sample_weight=weights
-        )
+        return self._tuned.task.score(in_order(index, y, "the labels"), outputs.predicted, weights)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """None: `best_params_` has those that were chosen."""
         return {}
+
+    def __sklearn_tags__(self) -> Tags:
+        return self._tuned.task.learner().__sklearn_tags__()
 
     def __sklearn_clone__(self) -> Self:
         return self
@@ -127,7 +130,7 @@ class Model(ClassifierMixin, BaseEstimator):
         return NewRows(*self._reader(path, **params))
 
     def predict(self, X: Any) -> np.ndarray:
-        """A label for each row."""
+        """A label or a number for each row."""
         return self.outputs(X).predicted
 
     @available_if(lambda self: self._tuned.calibration or has_probabilities(self._tuned.model))
@@ -142,7 +145,7 @@ class Model(ClassifierMixin, BaseEstimator):
         return (scores[:, 1] - scores[:, 0]) / 2 if scores.shape[1] == 2 else scores
 
     def outputs(self, X: Any) -> Any:
-        """`predicted`, `probabilities`, `scores` and the rows' `ids`, from one pass."""
+        """`predicted` and the rows' `ids`, with a classifier's `probabilities` and `scores`."""
         rows = new_rows(X, self._layout, self._reader)
         views = self._layout.match(rows.views, "the model was fitted on", strict=True)
         if not len(views):

@@ -49,7 +49,7 @@ def load(suite: BoundSuite, entry: BoundDataset) -> Loaded:
     if random_state and params.get("random_state", random_state.default) is None:
         params["random_state"] = derive_seed(seed, "data")
     with running(entry), relative_to(suite.source.folder), contextlib.redirect_stdout(sys.stderr):
-        dataset = entry.spec.make(**params)
+        dataset = entry.spec.load(suite.task.name, params)
         if not isinstance(dataset, Dataset):
             raise TypeError(f"expected a Dataset, not {type(dataset).__name__}")
         suite.task.check_targets(dataset)

@@ -52,6 +52,7 @@ def dataset(
             "rows": len(data),
             "groups": None if data.groups is None else len(np.unique(data.groups)),
             "classes": task.class_sizes(data),
+            "spread": task.spread(data),
             "views": dict(zip(views.names, views.widths, strict=True)),
             "kinds": {
                 n: k for n, k in zip(views.names, views.kinds, strict=True) if k != "features"
@@ -125,6 +126,7 @@ def study(
                 m.spec.percent,
                 m.spec.name,
                 m.spec.needs_probabilities,
+                m.spec.in_target_units,
             )
             for m in suite.metrics
         ),

@@ -25,6 +25,7 @@ from mvbench.specs import (
     SplitterSpec,
     ViewGeneratorSpec,
 )
+from mvbench.tasks import CLASSIFICATION, task_named
 
 S = TypeVar("S", bound=Spec)
 
@@ -40,13 +41,17 @@ HOOKS: dict[str, type[Spec]] = {
 
 
 class Registry:
-    """Loads the installed plugins, then `files`. One that fails goes to `broken`, by name."""
+    """Loads the installed plugins, then `files`. One that fails goes to `broken`, by name.
 
-    def __init__(self, files: Iterable[Path] = ()) -> None:
+    It offers the learners and metrics of one `task`.
+    """
+
+    def __init__(self, files: Iterable[Path] = (), task: str = CLASSIFICATION.name) -> None:
+        self.task = task_named(task)
         self.plugins: list[Plugin] = []
         self.broken: dict[str, Fault] = {}
         self.files: list[PluginFile] = []
-        self._specs: dict[tuple[type[Spec], str], Spec] = {}
+        self._specs: dict[tuple[type[Spec], str, str | None], Spec] = {}
         self._owners: dict[Spec, Plugin] = {}
         # pluggy's own loader would stop at the first entry point that fails to import.
         points = {point.value: point for point in entry_points(group="mvbench")}
@@ -71,28 +76,41 @@ class Registry:
             self.broken[plugin.name] = Fault.of(error)
             return False
         for kind, spec in specs:
-            if rival := self._specs.get((kind, spec.name)):
+            key = kind, spec.name, getattr(spec, "task", None)
+            if rival := self._specs.get(key):
                 raise InputError(
                     f"two plugins offer a {kind.kind} named '{spec.name}': "
                     f"{self._owners[rival].name} and {plugin.name}. Rename or remove one."
                 )
-            self._specs[kind, spec.name] = spec
+            self._specs[key] = spec
             self._owners[spec] = plugin
         self.plugins.append(plugin)
         return True
 
     def all(self, kind: type[S]) -> list[S]:
         """Every spec of this kind, by name."""
-        specs = (spec for spec in self._specs.values() if isinstance(spec, kind))
+        specs = (spec for spec in self.of_any_task(kind) if spec.serves(self.task.name))
         return sorted(specs, key=lambda spec: spec.name)
+
+    def of_any_task(self, kind: type[S]) -> list[S]:
+        """Every spec of this kind, those of other tasks included."""
+        return [spec for spec in self._specs.values() if isinstance(spec, kind)]
 
     def get(self, kind: type[S], name: str) -> S:
         """The spec of this kind and name. If there is none, the error offers the nearest."""
-        spec = self._specs.get((kind, name))
-        if isinstance(spec, kind):
-            return spec
+        if namesakes := [spec for spec in self.of_any_task(kind) if spec.name == name]:
+            return self.checked(max(namesakes, key=lambda spec: spec.serves(self.task.name)))
         hint = suggest(name, [each.name for each in self.all(kind)])
         raise InputError("\n".join([f"no {kind.kind} named '{name}'. {hint}", *self.warnings]))
+
+    def checked(self, spec: S) -> S:
+        """The spec, unless it belongs to another task."""
+        if (own := getattr(spec, "task", self.task.name)) != self.task.name:
+            raise InputError(
+                f"the {spec.kind} '{spec.name}' is for {own}, and the task is {self.task.name}. "
+                f"Use another {spec.kind}, or set 'task' to {own}."
+            )
+        return spec
 
     def file_reader(self) -> DatasetSpec:
         """The data set that reads any file."""
@@ -127,5 +145,6 @@ def _offers(module: object) -> list[tuple[type[Spec], Spec]]:
             for spec in result if isinstance(result, Iterable) else [result]:
                 if not isinstance(spec, kind):
                     raise TypeError(f"{name} must give {kind.__name__}s, not {spec!r}")
+                task_named(getattr(spec, "task", CLASSIFICATION.name))  # Raises if it is misspelt.
                 offers.append((kind, spec))
     return offers

@@ -10,6 +10,7 @@ import numpy as np
 from mvbench.data.views import Views
 from mvbench.parameters import signature_of
 from mvbench.specs import ConditionSpec, DatasetSpec, LearnerSpec, MetricSpec, SearchSpec, Spec
+from mvbench.tasks import task_named
 
 
 def as_written(value: Any) -> str:
@@ -62,7 +63,8 @@ def abilities(spec: LearnerSpec) -> str:
         "groups": spec.groups,
     }
     classes = "2 or more classes" if spec.multiclass else "2 classes"
-    return ", ".join([f"{views} views", classes, storage[spec.sparse], *filter(extras.get, extras)])
+    targets = classes if task_named(spec.task).has_classes else "a continuous target"
+    return ", ".join([f"{views} views", targets, storage[spec.sparse], *filter(extras.get, extras)])
 
 
 def facts(spec: Spec) -> dict[str, str]:
@@ -74,7 +76,7 @@ def facts(spec: Spec) -> dict[str, str]:
             found["Tuned without a refit"] = ", ".join(spec.prediction_params)
     elif isinstance(spec, MetricSpec):
         found["Better"] = "higher" if spec.higher_is_better else "lower"
-        given = "class scores" if spec.needs_scores else "predicted labels"
+        given = "class scores" if spec.needs_scores else "predictions"
         found["Needs"] = "probabilities" if spec.needs_probabilities else given
         found["Shown"] = "times 100" if spec.percent else "as it is"
     elif isinstance(spec, ConditionSpec) and spec.sweep:

@@ -217,6 +217,8 @@ def _cells(
             predicted = take("predicted", levels, len(test))
             if width and (predicted.dtype.kind != "u" or predicted.max() >= width):
                 raise ValueError("a class is out of range")
+            if not np.isfinite(predicted).all():  # It would take its split out of the mean.
+                raise ValueError("a prediction is not finite")
             columns = {name: take(name, len(test), width) for name in cell.key.split()}
             answer = Answer(predicted, columns)
         yield cell, outcome, answer

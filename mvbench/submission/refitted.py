@@ -123,6 +123,6 @@ def _lean(task: Task, pairs: _Pairs) -> Iterator[str]:
     better, worse = np.sum(gains > 0), np.sum(gains < 0)
     if stats.binom.sf(better - 1, better + worse, 0.5) < _CHANCE:
         yield (
-            f"the stored predictions lean toward the labels: {better:,} are right that are wrong "
-            f"here, and {worse:,} the reverse"
+            f"the stored predictions lean toward the labels: {better:,} are better than they are "
+            f"here, and {worse:,} are worse"
         )

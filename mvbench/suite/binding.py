@@ -75,7 +75,7 @@ class _Binder:
                 raise source.error(
                     ("plugins", at), f"no file at {file}. Paths are relative to the suite."
                 )
-        self.registry = Registry(files)
+        self.registry = Registry(files, self.task.name)
         self.warnings = self.registry.warnings
         self.entries = EntryBinder(source, self.registry, self.warnings)
 

@@ -3,13 +3,19 @@
 from mvbench.errors import InputError, suggest
 from mvbench.tasks.base import Task
 from mvbench.tasks.classification import Classification
+from mvbench.tasks.regression import Regression
 
-CLASSIFICATION = Classification()
-_TASKS: dict[str, Task] = {task.name: task for task in [CLASSIFICATION]}
+CLASSIFICATION, REGRESSION = Classification(), Regression()
+TASKS: dict[str, Task] = {task.name: task for task in [CLASSIFICATION, REGRESSION]}
 
 
 def task_named(name: str) -> Task:
     """The task that a suite or a stored study names."""
-    if name not in _TASKS:
-        raise InputError(f"no task named '{name}'. {suggest(name, _TASKS)}")
-    return _TASKS[name]
+    if name not in TASKS:
+        raise InputError(f"no task named '{name}'. {suggest(name, TASKS)}")
+    return TASKS[name]
+
+
+def task_of_estimator(estimator: type) -> str | None:
+    """The name of the task whose scikit-learn mixin a class has, if it has one."""
+    return next((name for name, task in TASKS.items() if issubclass(estimator, task.mixin)), None)

@@ -12,8 +12,9 @@ from mvbench.data.dataset import Dataset
 from mvbench.data.rows import Rows
 from mvbench.data.views import Views
 from mvbench.errors import InputError, Unsuitable
+from mvbench.learning.base import MultiViewEstimator
 from mvbench.learning.folds import Fold
-from mvbench.records import Audit, Predictions
+from mvbench.records import Audit, Predictions, Spread
 from mvbench.specs import LearnerSpec, MetricSpec
 
 Arrays = dict[str, np.ndarray]
@@ -61,11 +62,17 @@ class ModelOutputs(Outputs, ABC):
 
 
 class Task(ABC):
-    """`splitter` and `metric` are a suite's defaults. `figures` are those that it may draw."""
+    """`splitter` and `metric` are a suite's defaults. `figures` are those that it may draw.
+
+    `learner` is the base of its learners, and `mixin` is scikit-learn's for such estimators.
+    """
 
     name: ClassVar[str]
     splitter: ClassVar[str]
     metric: ClassVar[str]
+    learner: ClassVar[type[MultiViewEstimator]]
+    mixin: ClassVar[type]
+    has_classes: ClassVar[bool] = False
     figures: ClassVar[tuple[str, ...]] = ()
 
     # The data.
@@ -75,8 +82,13 @@ class Task(ABC):
         """Raise InputError unless the data set's labels are this task's kind of target."""
 
     @abstractmethod
-    def rows(self, dataset: Dataset) -> Rows:
-        """The rows as splitters and inner folds see them, with their strata as labels."""
+    def stratified(self, rows: Rows) -> Rows:
+        """The rows with their strata in place of their targets."""
+
+    def rows(self, dataset: Dataset, chosen: np.ndarray | None = None) -> Rows:
+        """All rows as splitters see them, or some with strata that no other row has a part in."""
+        rows = Rows.of(dataset)
+        return self.stratified(rows if chosen is None else rows[chosen])
 
     def classes(self, targets: np.ndarray) -> np.ndarray | None:
         """The sorted classes among these targets, if the task has classes."""
@@ -85,6 +97,10 @@ class Task(ABC):
     def class_sizes(self, dataset: Dataset) -> dict[str, int]:
         """The number of rows in each class, by its name."""
         return {}
+
+    def spread(self, dataset: Dataset) -> Spread | None:
+        """How the targets are distributed, if they are numbers."""
+        return None
 
     def positive(self, dataset: Dataset, name: Any) -> Any:
         """The label that a suite's `positive` names or, for None, the default one if any."""
@@ -110,6 +126,10 @@ class Task(ABC):
         self, model: Any, views: Views, classes: np.ndarray | None, calibration: Calibration | None
     ) -> ModelOutputs:
         """What a model that was fitted on `classes` says of some rows."""
+
+    @abstractmethod
+    def score(self, targets: Any, predicted: np.ndarray, weights: Any) -> float:
+        """What `score` gives of such an estimator in scikit-learn."""
 
     def calibration_folds(self, method: str, rows: Rows, folds: int, seed: int) -> list[Fold]:
         """The folds whose held-out outputs calibrate a learner."""
@@ -151,6 +171,10 @@ class Task(ABC):
     def columns(self, rows: Predictions) -> Arrays:
         """What `Results.predictions` shows."""
         return {"label": self.targets(rows), "predicted": self.stored_outputs(rows).predicted}
+
+    @abstractmethod
+    def can_score(self, targets: np.ndarray, among: np.ndarray) -> bool:
+        """Whether test rows with these targets are scored alone. `among` has those of any split."""
 
     def constant_splits(self, splits: Sequence[Predictions]) -> int:
         """In how many of a learner's splits it gave all rows one answer, when it should not."""

@@ -9,8 +9,10 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from sklearn.base import ClassifierMixin
+from sklearn.metrics import accuracy_score
 
-from mvbench.data.audit import Splits, auditable
+from mvbench.data.audit import Splits
 from mvbench.data.dataset import Dataset
 from mvbench.data.labels import as_labels
 from mvbench.data.rows import Rows
@@ -23,7 +25,7 @@ from mvbench.records import Audit, Predictions
 from mvbench.specs import LearnerSpec, MetricSpec
 from mvbench.tasks.base import Arrays, Calibration, Task
 from mvbench.tasks.classes import calibration, rounding, thresholds
-from mvbench.tasks.classes.leaks import find_leaks
+from mvbench.tasks.classes.leaks import class_leaks
 from mvbench.tasks.classes.outputs import (
     ClassifierOutputs,
     StoredClassOutputs,
@@ -41,13 +43,14 @@ _FEWEST_MISTAKES = 5
 
 class Classification(Task):
     name, splitter, metric = "classification", "random", "accuracy"
+    learner, mixin, has_classes = MultiViewClassifier, ClassifierMixin, True
     figures = ("confusion", "roc", "precision-recall", "reliability", "risk")
 
     def check_targets(self, dataset: Dataset) -> None:
         as_labels(dataset.labels, len(dataset))
 
-    def rows(self, dataset: Dataset) -> Rows:
-        return Rows.of(dataset)
+    def stratified(self, rows: Rows) -> Rows:
+        return rows
 
     def classes(self, targets: np.ndarray) -> np.ndarray:
         return np.unique(targets)
@@ -67,7 +70,7 @@ class Classification(Task):
 
     def audit(self, dataset: Dataset, splits: Splits = ()) -> Audit:
         found = super().audit(dataset, splits)
-        leaks = find_leaks(auditable(dataset.views), dataset.labels)
+        leaks = class_leaks(dataset.views, dataset.labels)
         largest = max(self.class_sizes(dataset).values())
         return replace(found, leaks=tuple(leaks), majority=largest / len(dataset))
 
@@ -92,6 +95,9 @@ class Classification(Task):
         self, model: Any, views: Views, classes: Any, calibration: Calibration | None
     ) -> ClassifierOutputs:
         return ClassifierOutputs(model, views, classes, calibration)
+
+    def score(self, targets: Any, predicted: np.ndarray, weights: Any) -> float:
+        return accuracy_score(targets, predicted, sample_weight=weights)
 
     def calibration_folds(self, method: str, rows: Rows, folds: int, seed: int) -> list[Fold]:
         return calibration.calibration_folds(method, rows, folds, seed)
@@ -151,6 +157,9 @@ class Classification(Task):
             scores = None if np.array_equal(scores[trained], probabilities[trained]) else scores
         columns = super().columns(rows) | named_columns("p", classes_of(rows), probabilities)
         return columns | named_columns("score", classes_of(rows), scores)
+
+    def can_score(self, targets: np.ndarray, among: np.ndarray) -> bool:
+        return len(np.unique(targets)) == len(among)
 
     def constant_splits(self, splits: Sequence[Predictions]) -> int:
         constant = [rows for rows in splits if not np.ptp(rows.arrays["predicted"])]

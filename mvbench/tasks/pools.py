@@ -1,4 +1,4 @@
-"""Which splits are scored together, because their test rows lack a class when taken alone."""
+"""Which splits are scored together, because their test rows cannot be scored alone."""
 
 from collections.abc import Mapping, Sequence
 
@@ -9,15 +9,16 @@ from mvbench.tasks.base import Task
 
 
 def pools_of(task: Task, tested: Mapping[int, Predictions]) -> list[list[int]]:
-    """The splits of each pool, given one cell's rows for each. Empty if none lacks a class.
+    """The splits of each pool, given one cell's rows for each. Empty if each can be scored alone.
 
     A pool is a run of splits that test no row twice, as one repeat of k-fold does. If such a run
-    still lacks a class, all splits form one pool.
+    still cannot be scored, as when it lacks a class, all splits form one pool.
     """
-    found = {split: task.classes(task.targets(rows)) for split, rows in tested.items()}
-    classes = {split: set(() if each is None else each.tolist()) for split, each in found.items()}
-    every = set().union(*classes.values())
-    if all(own == every for own in classes.values()):
+    if not tested:
+        return []
+    targets = {split: task.targets(rows) for split, rows in tested.items()}
+    every = np.unique(np.concatenate([*targets.values()]))
+    if all(task.can_score(own, every) for own in targets.values()):
         return []
     pools: list[list[int]] = []
     seen: set[int] = set()
@@ -28,7 +29,8 @@ def pools_of(task: Task, tested: Mapping[int, Predictions]) -> list[list[int]]:
             seen.clear()
         pools[-1].append(split)
         seen.update(rows)
-    complete = all(set().union(*(classes[split] for split in pool)) == every for pool in pools)
+    pooled = (np.concatenate([targets[split] for split in pool]) for pool in pools)
+    complete = all(task.can_score(own, every) for own in pooled)
     return pools if complete else [sorted(tested)]
 
 

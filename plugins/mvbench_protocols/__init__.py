@@ -3,13 +3,15 @@
 from functools import partial
 
 from mvbench import MetricSpec, SearchSpec, SplitterSpec, hookimpl
-from mvbench_protocols import confusion, precision, probabilities, roc, two_class
+from mvbench_protocols import confusion, precision, probabilities, regression, roc, two_class
 from mvbench_protocols.metrics import accuracy, error, right_rows, wrong_rows
 from mvbench_protocols.searches import grid_search, random_search
 from mvbench_protocols.sizes import as_list
 from mvbench_protocols.splitters import given_splits, kfold_splits, random_splits
 
 _loss = partial(MetricSpec, higher_is_better=False, needs_probabilities=True, percent=False)
+_regression = partial(MetricSpec, task="regression")
+_error = partial(_regression, higher_is_better=False, percent=False, in_target_units=True)
 
 
 @hookimpl
@@ -53,4 +55,9 @@ def mvbench_metrics() -> list[MetricSpec]:
         _loss("log-loss", probabilities.log_loss, row_values=probabilities.log_loss_rows),
         _loss("brier", probabilities.brier, row_values=probabilities.brier_rows),
         _loss("ece", probabilities.ece, row_values=probabilities.ece_rows, percent=True),
+        _regression("r2", regression.r2, row_values=regression.r2_rows),
+        _error("rmse", regression.rmse, row_values=regression.rmse_rows),
+        _error("mae", regression.mae, row_values=regression.absolute_errors),
+        _regression("pearson", regression.pearson, row_values=regression.pearson_rows),
+        _regression("spearman", regression.spearman, row_values=regression.spearman_rows),
     ]

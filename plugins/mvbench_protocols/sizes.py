@@ -62,6 +62,8 @@ class Size:
 def resolve(size: Any, rows: Rows) -> Size:
     """The Size that one allowed value stands for on these rows."""
     match size:
+        case {"per_class": _} if not rows.has_classes:
+            raise Unsuitable("'per_class' needs classes. Give a share or a count of rows.")
         case {"per_class": Mapping() as by_name}:
             counts = _counts_in_class_order(by_name, rows)
             name = ", ".join(f"{count} {label}" for label, count in by_name.items())
@@ -79,7 +81,7 @@ def resolve(size: Any, rows: Rows) -> Size:
 
 
 def _draw_rows(rows: Rows, count: int, name: str, rng: np.random.Generator) -> np.ndarray:
-    if count < (classes := len(np.unique(rows.labels))):
+    if rows.has_classes and count < (classes := len(np.unique(rows.labels))):
         raise Unsuitable(
             f"the training size {name} takes {count} of {len(rows)} rows, too few to hold all "
             f"{classes} classes. Train on at least {classes} rows."

@@ -12,6 +12,7 @@ from mvbench.parameters import TEXT, Count, check_parameters, integer, list_of, 
 from mvbench_protocols.sizes import SIZES, as_list, resolve
 
 _FOLD = TEXT | integer()
+_MANY_CLASSES = 6
 
 
 def random_splits(
@@ -126,15 +127,19 @@ def _generator(seed: int, size: str, repeat: int) -> np.random.Generator:
 
 
 def _check_classes_can_be_split(rows: Rows) -> None:
+    if not rows.has_classes:
+        return
     classes, codes = number_by_appearance(rows.labels)
     units = rows.units
+    hint = " To predict the number itself, set 'task' to regression."
+    may_be_amounts = classes.dtype.kind in "iuf" and len(classes) >= _MANY_CLASSES
     for code, label in enumerate(classes):
         own = units[codes == code]
         if (own == own[0]).all():
             extent = "has only 1 row" if len(own) == 1 else f"has its {len(own)} rows in 1 group"
             raise Unsuitable(
                 f"class '{label}' {extent}, so it cannot be both trained on and tested. "
-                "Remove the class, or merge it with another."
+                "Remove the class, or merge it with another." + (hint if may_be_amounts else "")
             )
 
 
@@ -146,7 +151,7 @@ def _checked_split(rows: Rows, in_training: np.ndarray, size: str) -> Split:
             f"the training size {size} leaves none of the {len(rows)} rows{groups} to test. "
             "Train on fewer."
         )
-    if (absent := np.setdiff1d(rows.labels, rows.labels[train])).size:
+    if rows.has_classes and (absent := np.setdiff1d(rows.labels, rows.labels[train])).size:
         raise Unsuitable(
             f"the training size {size} takes {len(train)} of {len(rows)} rows, and none of class "
             f"'{absent[0]}'. Train on more."

@@ -101,7 +101,7 @@ def test_each_condition_has_its_own_allowance(sent, level, place):
 
 def test_a_lean_toward_the_labels_fails_within_the_allowance(sent):
     sent.correct(4)
-    assert "lean toward the labels: 12 are right that are wrong here, and 0" in sent.failures()
+    assert "lean toward the labels: 12 are better than they are here, and 0" in sent.failures()
 
 
 def test_the_labels_as_probabilities_fail(sent):

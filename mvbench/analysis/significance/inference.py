@@ -35,17 +35,17 @@ class Inference(NamedTuple):
     p: float
 
 
-def infer(estimate: Estimate, alpha: float) -> Inference:
-    """The t-test of an estimate, with an interval at the level 1 - alpha.
+def infer(estimate: Estimate, alpha: float, unit: float = 1.0) -> Inference:
+    """The t-test of an estimate, with a 1 - alpha interval. Scores are of order `unit`.
 
     A difference that never varies has no t statistic. It gets the sign test's p-value, since
     p = 0 would claim certainty from as few as two units.
     """
-    difference = estimate.difference if abs(estimate.difference) > ROUND_OFF else 0.0
+    difference = estimate.difference if abs(estimate.difference) > ROUND_OFF * unit else 0.0
     if estimate.freedom < 1:
         return Inference(difference, math.nan, math.nan, math.nan)
     error = math.sqrt(estimate.variance)
-    if error <= ROUND_OFF:
+    if error <= ROUND_OFF * unit:
         p = 2.0 ** (1 - estimate.units) if difference else 1.0
         return Inference(difference, difference, difference, p)
     margin = error * float(special.stdtrit(estimate.freedom, 1 - alpha / 2))

@@ -21,7 +21,6 @@ from mvbench.io.paths import write_atomically
 from mvbench.registry.catalogue import Registry
 from mvbench.suite.lookup import shipped_suites
 from mvbench.suite.source import as_yaml, parse_yaml
-from mvbench.tasks import task_named
 
 _SUITE_KEY = re.compile(rb"""(^|[{,])\s*["']?(learners|against)["']?\s*:""", re.MULTILINE)
 _BYTES_SEARCHED = 2**16
@@ -58,11 +57,11 @@ def _is_data(name: str) -> bool:
 
 def _suite_for(file: str, task_name: str, settings: list[str]) -> tuple[str, str]:
     """The name and the text of a suite, whose paths start from the working folder."""
-    task = task_named(task_name)
-    data, entry = load(Registry(), file, settings, task)
+    registry = Registry(task=task_name)
+    task, (data, entry) = registry.task, load(registry, file, settings)
     if proposed := entry["params"].get("groups") if data.groups is None else None:
         tell(f"Rows that share a value of {proposed!r} stay together in every split.")
-        data, _ = load(Registry(), file, [*settings, f"groups={json.dumps(proposed)}"], task)
+        data, _ = load(registry, file, [*settings, f"groups={json.dumps(proposed)}"])
     views, name = data.views, default_folder(entry["name"]).name
     columns = [column for names in views.columns for column in names or ()]
     templates = jinja2.Environment(
