@@ -167,7 +167,7 @@ class Categories:
             raise InputError(
                 f"{where} has {len(self.values)} different values in {self.present.sum()} rows, "
                 "so it is continuous or an identifier, not a class. Name another with 'label', or "
-                "bin the values."
+                "to predict the number, set 'task' to regression."
             )
 
     def notes_on_classes(self) -> list[str]:

@@ -74,6 +74,7 @@ def load_file(
     kinds: Annotated[Any, _KIND | _by_view(_KIND) | _UNSET] = None,
     feature_names: Annotated[Any, _PATH | _by_view(_PATH) | _UNSET] = None,
     test: Annotated[Any, _PATH | _KEYS | _UNSET] = None,
+    task: Annotated[str | None, TEXT | _UNSET] = None,
 ) -> Dataset:
     """Your own data: a table, a file of arrays (MAT, NPZ, HDF5, AnnData), or a file per view.
 
@@ -102,6 +103,7 @@ def load_file(
     feature_names : for each view, the file or variable that lists its columns' names.
     test : a test cohort's file, or its own keys. It inherits those that say how to read, and gives
         the folds `train` and `test`.
+    task : `regression` reads the labels as numbers. A run passes its own task.
     """
     given = without_nulls(locals())
     if has_frames(views):
@@ -219,7 +221,7 @@ def _dataset(cohort: Cohort, checksums: Mapping[str, str], warnings: Iterable[st
         checksums=checksums,
         gaps=bundle.gaps,
         warnings=tuple(warnings),
-        reading=_plain(bundle.reading),
+        reading=_plain({key: each for key, each in bundle.reading.items() if key != "task"}),
         reader=NewRowReader(cohort, load_file),
     )
 

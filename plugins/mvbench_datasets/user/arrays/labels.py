@@ -87,6 +87,9 @@ def same_classes(first: Labels, second: Labels) -> bool:
     ):
         return False
     one, other = (number_by_appearance(each.values[both])[1] for each in (first, second))
+    if 2 * (one.max() + 1) > len(one) and (_has_fractions(first) or _has_fractions(second)):
+        # Any two measurements without ties would group the rows alike.
+        return np.array_equal(first.values[both], second.values[both])
     return bool(one.any()) and np.array_equal(one, other)
 
 

@@ -11,6 +11,7 @@ from mvbench import InputError, Matrix, ParameterError, Views, suggest
 from mvbench.io import check_memory
 from mvbench_datasets.user.kernels import looks_like_kernel
 from mvbench_datasets.user.keys import without_nulls
+from mvbench_datasets.user.targets import is_continuous
 
 from .annotated import IDS
 from .bundle import Bundle
@@ -24,12 +25,12 @@ from .presence import (
     indicator_variables,
     read_present,
 )
-from .rows import read_classes, read_edges, read_ids, read_shared
+from .rows import read_classes, read_edges, read_ids, read_numbers, read_shared
 from .variables import Variables, as_vector, is_matrix, is_vector
 from .views import ViewFinder, named_variables, orient
 
 _NAMING = ("views", "label", "id", "groups", "folds", "edges", "feature_names", "ignore")
-KEYS = (*_NAMING, "present", "orientation", "kinds", "missing_views")
+KEYS = (*_NAMING, "present", "orientation", "kinds", "missing_views", "task")
 """The keys of the `file` data set that apply to a file of arrays."""
 
 
@@ -143,10 +144,14 @@ class _Reading:
             vector = as_label_vector(stored)
         except InputError as error:
             raise variables.error(f"`label`: '{keys['label']}': {error}") from None
-        labels, classes = read_classes(vector)
-        classes.check_classes(f"{variables.path}, variable '{keys['label']}'")
-        labeled = classes.present
-        self.notes += classes.notes_on_classes()
+        where = f"{variables.path}, variable '{keys['label']}'"
+        if is_continuous(keys):
+            labels, labeled = read_numbers(vector, where, variables.first_row), vector.present
+        else:
+            labels, classes = read_classes(vector)
+            classes.check_classes(where)
+            labeled = classes.present
+            self.notes += classes.notes_on_classes()
         self.taken.update(variables.under(keys["label"], "label"))
         if is_repeated(stored):
             return labels, labeled, f", which holds {min(stored.shape)} copies of them"

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from mvbench import InputError
 from mvbench_datasets.user.categories import Categories, as_code, is_missing_id
+from mvbench_datasets.user.targets import check_numbers
 
 from .labels import Labels, as_label_vector
 from .variables import Variables, as_vector, is_numeric, is_vector
@@ -16,6 +17,15 @@ def read_classes(labels: Labels) -> tuple[np.ndarray, Categories]:
     """Each row's class, and the classes, under the rules for a table's column."""
     found = Categories.of_labels(_cells(*labels))
     return _in_stored_type(labels.values, found), found
+
+
+def read_numbers(labels: Labels, where: str, first_row: int) -> np.ndarray:
+    """Each row's continuous target, which is NaN where it has none."""
+    is_text = labels.present & (labels.values.dtype.kind == "U")
+    values = np.full(len(is_text), np.nan)
+    values[labels.present & ~is_text] = labels.values[labels.present & ~is_text]
+    check_numbers(values, labels.values, is_text, lambda row: f"{where}, row {row + first_row}")
+    return values
 
 
 def read_ids(variables: Variables, name: str | None, rows: int) -> np.ndarray | None:

@@ -17,6 +17,7 @@ from mvbench_datasets.user.gaps import settle_gaps
 from mvbench_datasets.user.keys import files_by_name
 from mvbench_datasets.user.tables.joining import FileLayout, Join
 from mvbench_datasets.user.tables.subjects import repeated_subjects, subject_cells
+from mvbench_datasets.user.targets import is_continuous
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,8 @@ class Reader:
         if not labeled or not bundle.unused:
             return Cohort(bundle)
         vectors = _as_table(variables, bundle.unused)
-        codes = np.where(bundle.labeled, np.unique(bundle.labels, return_inverse=True)[1], -1)
+        classes = 0 if is_continuous(keys) else np.unique(bundle.labels, return_inverse=True)[1]
+        codes = np.where(bundle.labeled, classes, -1)
         repeated = repeated_subjects(vectors, vectors.free(), np.arange(len(vectors)), codes)
         if repeated and "groups" not in keys:
             reading = {**bundle.reading, "groups": repeated.key}

@@ -14,6 +14,7 @@ from mvbench_datasets.user.arrays import drop_same_columns
 from mvbench_datasets.user.categories import are_symbols, canonical, is_numbering
 from mvbench_datasets.user.cohorts.inheritance import counterpart
 from mvbench_datasets.user.cohorts.reading import Cohort
+from mvbench_datasets.user.targets import is_continuous
 
 
 class Stack:
@@ -226,6 +227,8 @@ class Stack:
         top, bottom = self.top, self.bottom
         if not bottom.labeled.any():
             raise InputError("it has no labelled row.")
+        if is_continuous(top.reading):
+            return np.concatenate([top.labels, bottom.labels])
         known, own = (np.unique(each.labels[each.labeled]).tolist() for each in (top, bottom))
         spelt = _spelt_as(own, known)
         new = [label for label in own if label not in spelt]

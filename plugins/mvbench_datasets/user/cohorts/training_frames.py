@@ -12,6 +12,7 @@ from mvbench_datasets.user.cohorts.reading import Cohort, Reader
 from mvbench_datasets.user.formats.frames import FrameSource
 from mvbench_datasets.user.keys import as_entry
 from mvbench_datasets.user.tables.roles import headed_as_identifiers
+from mvbench_datasets.user.targets import is_continuous
 
 ROW_KEYS = ("label", "groups", "folds")
 """The keys that may be a Series, an array or a list."""
@@ -59,6 +60,8 @@ def read_frames(given: Mapping[str, Any]) -> Cohort:
         reading["id"] = given.get("id", index.name if isinstance(index.name, str) else JOINED_BY)
     cohort = Reader().read(keys)
     bundle = replace(cohort.bundle, ids=frames.ids_of(cohort.bundle.ids), reading=reading)
+    if is_continuous(given):
+        return replace(cohort, bundle=bundle)
     label = given["label"]
     if isinstance(label, str):
         label = next((each[label] for each in views.frames.values() if label in each), ())

@@ -25,8 +25,9 @@ from mvbench_datasets.user.tables.matching import (
     match_by_id,
 )
 from mvbench_datasets.user.tables.presence import claim_indicators, marked_absent
-from mvbench_datasets.user.tables.roles import find_label, identifier_kind
+from mvbench_datasets.user.tables.roles import find_label, find_target, identifier_kind
 from mvbench_datasets.user.tables.subjects import repeated_subjects
+from mvbench_datasets.user.targets import check_numbers, is_continuous
 
 
 @dataclass(frozen=True)
@@ -64,18 +65,18 @@ class Join:
         self._match()
         absent = self._marked_absent()
         places = {key: self._columns(key) for key in ("groups", "folds") if key in self.given}
-        labels = self._labels()
-        sharing = {key: self._shared(key, place, labels.present) for key, place in places.items()}
+        labels, codes = self._labels()
+        sharing = {key: self._shared(key, place, codes >= 0) for key, place in places.items()}
         edges = self._edges()
-        ungrouped = "" if "groups" in self.given else self._ungrouped(labels)
-        views = self._views(labels.codes, absent)
+        ungrouped = "" if "groups" in self.given else self._ungrouped(codes)
+        views = self._views(codes, absent)
         for source in self.orders:
             prefix = f"{source.name}: " if len(self.orders) > 1 else ""
             self.notes += [prefix + note for note in source.notes]
         bundle = arrays.Bundle(
             views=self._joined(views, edges),
-            labels=labels.values[labels.codes],
-            labeled=labels.present,
+            labels=labels,
+            labeled=codes >= 0,
             ids=np.array(self.ids.texts) if self.ids else None,
             groups=sharing.get("groups"),
             folds=sharing.get("folds"),
@@ -158,7 +159,8 @@ class Join:
         source, column = places[0]
         return Categories.of(first, as_declared) if column in source.declared else read(first)
 
-    def _labels(self) -> Categories:
+    def _labels(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's label, and its class's code or -1. A continuous target counts as one class."""
         source = self.side.get("labels") or self.first
         namesakes: list[tuple[Source, int]] = []
         if "label" in self.given:
@@ -169,13 +171,29 @@ class Join:
                 "labels", "name the labels' file with 'labels', or their column with 'label'."
             )
         else:
-            column, reason = find_label(source)
+            column, reason = (find_target if is_continuous(self.given) else find_label)(source)
             self.reading["label"] = source.key(column)
         source.taken[column] = "label"
         for each in self.sources.values():
             if each.label is not None and not each.names:
                 each.taken[each.label] = "label"
-        labels = self._categories([(source, column), *namesakes], Categories.of_labels)
+        if reason and source.width > 1:
+            source.notes.append(f"The label is {source.title(column)}: {reason}.")
+        read = self._numbers if is_continuous(self.given) else self._classes
+        return read([(source, column), *namesakes])
+
+    def _numbers(self, places: list[tuple[Source, int]]) -> tuple[np.ndarray, np.ndarray]:
+        """For a row that the first file lacks, the target comes from the next place."""
+        targets = np.full(len(self.orders[self.first]), np.nan)
+        for source, column in reversed(places):
+            values, is_text = source.numbers(column)
+            place = partial(source.place, column=column)
+            check_numbers(values, source.text(column), is_text, place)
+            targets = np.where(self.orders[source] >= 0, values[self.orders[source]], targets)
+        return targets, np.where(np.isnan(targets), -1, 0)
+
+    def _classes(self, places: list[tuple[Source, int]]) -> tuple[np.ndarray, np.ndarray]:
+        (source, column), labels = places[0], self._categories(places, Categories.of_labels)
         labels.check_classes(f"{source.name}, {source.title(column)}")
         if (slip := labels.misspelt()) and "encoding" not in self.given:
             place = source.place(self.orders[source][slip[0]], column)
@@ -184,10 +202,8 @@ class Join:
                 f"'{slip[1]}', as when a file mixes encodings. Correct it, and save the file as "
                 "UTF-8. If they are two classes, name the file's 'encoding'."
             )
-        if reason and source.width > 1:
-            source.notes.append(f"The label is {source.title(column)}: {reason}.")
         source.notes += labels.notes_on_classes()
-        return labels
+        return labels.values[labels.codes], labels.codes
 
     def _shared(self, key: str, places: list[tuple[Source, int]], needed: np.ndarray) -> np.ndarray:
         """The groups or the folds."""
@@ -199,12 +215,12 @@ class Join:
             raise InputError(f"{place}: '{key}' needs a value for every labelled row.")
         return found.per_row()
 
-    def _ungrouped(self, labels: Categories) -> str:
+    def _ungrouped(self, codes: np.ndarray) -> str:
         """If a subject repeats, propose its column for `groups`, and say why."""
         categorical = self.inputs.listed("categorical")
         for source, order in self.orders.items():
             unused = [at for at in source.free() if at not in categorical.get(source, ())]
-            if repeated := repeated_subjects(source, unused, order, labels.codes):
+            if repeated := repeated_subjects(source, unused, order, codes):
                 self.reading["groups"] = repeated.key
                 return repeated.warning
         return ""

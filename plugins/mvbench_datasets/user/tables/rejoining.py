@@ -8,7 +8,7 @@ from scipy import sparse
 
 from mvbench import InputError
 from mvbench.io import first_few, folded, match_names
-from mvbench_datasets.user.categories import Categories, canonical, is_numbering
+from mvbench_datasets.user.categories import canonical, is_numbering
 from mvbench_datasets.user.formats.opening import Files
 from mvbench_datasets.user.formats.source import MatrixSource, Source
 from mvbench_datasets.user.tables.features import Features
@@ -171,11 +171,12 @@ class Rejoin(Join):
                 absent[view] = marked_absent(source, self.places[name][at], self.orders[source])
         return absent
 
-    def _ungrouped(self, labels: Categories) -> str:
+    def _ungrouped(self, codes: np.ndarray) -> str:
         return ""
 
-    def _labels(self) -> Categories:
-        return Categories(np.zeros(1), np.full(len(self.orders[self.first]), -1), [])
+    def _labels(self) -> tuple[np.ndarray, np.ndarray]:
+        rows = len(self.orders[self.first])
+        return np.zeros(rows), np.full(rows, -1)
 
     def _features(self, name: str, orders: Mapping[str, np.ndarray], codes: np.ndarray) -> Features:
         layout, places = self.layouts[name], self.places[name]

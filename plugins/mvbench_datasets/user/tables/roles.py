@@ -16,6 +16,7 @@ from mvbench_datasets.user.keys import as_yaml
 
 _LABEL = re.compile(r"(class|true|target)? ?(labels?|class(es)?|targets?)|gt|gnd|(ground ?)?truth")
 _LIKELY_LABEL = re.compile(r"y|category|species|outcome|diagnosis|class ?(name|id)")
+_TARGET = re.compile(r"targets?|labels?|outcome|response|y")
 _IDENTIFIER = re.compile(
     r"(.*[ .-])?(id|uuid|identifier)|id[ .-].*|unnamed: \d+(\.\d+)?|row[ .]?names?"
     r"|(sample|subject|patient|row|record|user|doc|image|case|item)id"
@@ -83,6 +84,25 @@ def find_label(source: Source) -> tuple[int, str]:
         f"{source.name}: {problem} {shown}. Name it, as in "
         f"label: {as_yaml(source.key(listed[-1]))}, or give its file as "
         "'labels'."
+    )
+
+
+def find_target(source: Source) -> tuple[int, str]:
+    """A continuous target's column, and the reason to think so. Its values cannot tell it."""
+    if source.label is not None and not source.names:
+        return source.label, "the format keeps it there"
+    if len(headed := _headed(source, _TARGET)) == 1:
+        return headed[0], "its heading says so"
+    free = [at for at in range(source.width) if at not in source.taken]
+    if source.width <= 3:
+        free = [at for at in free if not identifier_kind(source, at)] or free
+    if len(free) == 1:
+        return free[0], "no other column can be"
+    listed = headed or free or [0]
+    raise InputError(
+        f"{source.name}: the target could be any of "
+        f"{first_few((repr(source.key(at)) for at in listed), 30)}. Name it, as in "
+        f"label: {as_yaml(source.key(listed[-1]))}, or give its file as 'labels'."
     )
 
 
