@@ -71,7 +71,7 @@ class DatasetSpec(Spec):
 
     `files` are the downloads that it reads, so that `mvbench fetch` can get them ahead of time.
     A parameter that is a path goes through `mvbench.locate`, to be relative to the suite.
-    A parameter named `task` that the suite leaves unset gets the name of the run's task.
+    A parameter `task=None` that the suite leaves unset gets the name of the run's task.
     `mvbench inspect FILE` hands the file, as `path`, to the spec that has `any_file`.
     """
 
@@ -84,7 +84,8 @@ class DatasetSpec(Spec):
 
     def load(self, task: str, params: Mapping[str, Any]) -> Dataset:
         """The data set, read for this task."""
-        if "task" in signature_of(self.make).parameters:
+        own = signature_of(self.make).parameters.get("task")
+        if own and own.default is None:
             params = {"task": task, **params}
         return self.make(**params)
 
