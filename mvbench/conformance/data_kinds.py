@@ -17,13 +17,12 @@ from mvbench.conformance.subject import (
 )
 from mvbench.data.views import Views
 from mvbench.learning.adapting import Adapter
-from mvbench.learning.classifier import MultiViewClassifier
-from mvbench.tasks.classes.outputs import ClassifierOutputs
+from mvbench.learning.base import MultiViewEstimator
 
 
 def _as_in_a_run(subject: Subject, problem: Problem) -> Problem:
-    """The problem, adapted as a run would. A `MultiViewClassifier` adapts its own input."""
-    if isinstance(subject.build(), MultiViewClassifier):
+    """The problem, adapted as a run would. A `MultiViewEstimator` adapts its own input."""
+    if isinstance(subject.build(), MultiViewEstimator):
         return problem
     adapter = Adapter(missing_views=subject.spec.missing_views, kernels=subject.spec.kernels)
     X = adapter.fit_transform(problem.X)
@@ -85,7 +84,7 @@ def row_weights(subject: Subject) -> None:
     problem = subject.problem()
     if _depends_on_seed(subject, problem):
         raise NotApplicable("it draws at random")
-    weights = np.where(problem.y == 1, 3 + np.arange(len(problem.y)) % 9, 1)
+    weights = np.where(problem.y > 0.5, 3 + np.arange(len(problem.y)) % 9, 1)
     rows = np.repeat(np.arange(len(weights)), weights)
     repeated = subject.predictions(replace(problem, X=problem.X[rows], y=problem.y[rows]))
     model, extras = subject.build(), subject.extras(problem)
@@ -94,14 +93,16 @@ def row_weights(subject: Subject) -> None:
 
 
 def _depends_on_seed(subject: Subject, problem: Problem) -> bool:
-    """Whether two seeds give other scores, beyond a solver's tolerance, or else other labels."""
-    classes = np.unique(problem.y)
+    """Whether two seeds give other numbers, beyond a solver's tolerance, or else other labels."""
+    task = subject.task
     a, b = (
-        ClassifierOutputs(subject.fit(problem, subject.build(seed)), problem.test, classes)
+        task.outputs(
+            subject.fit(problem, subject.build(seed)), problem.test, task.classes(problem.y), None
+        )
         for seed in (0, 1)
     )
-    if a.scores is not None and b.scores is not None:
-        return bool(np.abs(a.scores - b.scores).max() > 0.01 * np.ptp(a.scores))
+    if numbers := a.numbers():
+        return bool(np.abs(numbers[0] - b.numbers()[0]).max() > 0.01 * np.ptp(numbers[0]))
     return bool((a.predicted != b.predicted).any())
 
 

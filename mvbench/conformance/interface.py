@@ -1,4 +1,4 @@
-"""Checks that a learner behaves as a scikit-learn classifier does.
+"""Checks that a learner behaves as a scikit-learn estimator does.
 
 A check's docstring is shown to the author of a learner that fails it: the rule, then the remedy.
 """
@@ -8,8 +8,9 @@ from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import clone, is_classifier
+from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, ParameterGrid
+from sklearn.utils import get_tags
 
 from mvbench.conformance.subject import (
     NotApplicable,
@@ -27,7 +28,7 @@ MAX_DEFAULT_FITS = 16
 
 
 def fit_and_predict(subject: Subject) -> None:
-    """`fit` returns the learner, and `predict` gives one training label per row.
+    """`fit` returns the learner, and `predict` gives a training label, or a number, per row.
 
     X is a `Views`: its matrices are in `X.arrays`. End `fit` with `return self`.
     """
@@ -40,13 +41,14 @@ def fit_and_predict(subject: Subject) -> None:
 def cloning(subject: Subject) -> None:
     """A clone has the same parameters, and fitting changes none of them.
 
-    Inherit from `ClassifierMixin, BaseEstimator`, in that order. `__init__` only stores each
-    argument under its own name, and what `fit` learns goes in names that end in `_`.
+    Inherit from `ClassifierMixin` or `RegressorMixin`, and then `BaseEstimator`. `__init__` only
+    stores each argument under its own name, and what `fit` learns goes in names that end in `_`.
     """
     model = subject.build()
     before = repr(clone(model).get_params())
-    if not is_classifier(model):
-        raise Violation("scikit-learn does not take it for a classifier.")
+    kind = get_tags(subject.task.learner()).estimator_type
+    if get_tags(model).estimator_type != kind:
+        raise Violation(f"scikit-learn does not take it for a {kind}.")
     after = repr(subject.fit(subject.problem(), model).get_params())
     if before != after:
         raise Violation(f"the parameters were {before} in a clone, and {after} after fit.")
@@ -143,6 +145,7 @@ def label_spellings(subject: Subject) -> None:
     Encode them in `fit` with `self.classes_, codes = np.unique(y, return_inverse=True)`, and
     return `self.classes_[...]` from `predict`.
     """
+    subject.require_classes()
     problem = subject.problem()
     expected = subject.predictions(problem)
     for pair in ([-1, 1], [1, 2], ["ad", "nonad"], ["nonad", "ad"]):
@@ -152,6 +155,19 @@ def label_spellings(subject: Subject) -> None:
         # With the classes' order reversed, an exact tie may fall the other way.
         ties = 0.1 if names[0] > names[1] else 0.0
         expect_same(names[expected], predicted, f"with labels {pair} for 0 and 1", allowed=ties)
+
+
+def target_units(subject: Subject) -> None:
+    """A regressor's predictions follow the target into other units.
+
+    Standardise the target on the training rows, or derive the learner from `MultiViewRegressor`.
+    """
+    if subject.task.has_classes:
+        raise NotApplicable("it predicts classes")
+    problem = subject.problem()
+    converted = subject.predictions(replace(problem, y=1000 * problem.y + 5000))
+    cause = "with the target in other units"
+    expect_same(subject.predictions(problem), (converted - 5000) / 1000, cause, allowed=0.02)
 
 
 def rows_independent(subject: Subject) -> None:
@@ -220,6 +236,7 @@ CHECKS = (
     refitting,
     input_unchanged,
     label_spellings,
+    target_units,
     scores_agree,
     rows_independent,
     grid_search,

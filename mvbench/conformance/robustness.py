@@ -52,6 +52,7 @@ def many_classes(subject: Subject) -> None:
 
     Fit one class against the rest, or set `multiclass=False` in the LearnerSpec.
     """
+    subject.require_classes()
     if not subject.spec.multiclass:
         raise NotApplicable("it takes two classes")
     problem = subject.problem(classes=3)

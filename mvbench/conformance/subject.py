@@ -9,6 +9,9 @@ import numpy as np
 from mvbench.data.views import Matrix, Views
 from mvbench.evaluation.building import build_seeded
 from mvbench.specs import LearnerSpec
+from mvbench.tasks import Task, task_named
+
+_ROUND_OFF = 1e-4
 
 
 class Violation(Exception):
@@ -43,6 +46,15 @@ class Problem:
 class Subject:
     spec: LearnerSpec
 
+    @property
+    def task(self) -> Task:
+        return task_named(self.spec.task)
+
+    def require_classes(self) -> None:
+        """Skip a check that is about classes, if the learner predicts none."""
+        if not self.task.has_classes:
+            raise NotApplicable("it predicts no classes")
+
     def build(self, seed: int = 0, /, **params: Any) -> Any:
         """The learner with its defaults, seeded as a run would."""
         return build_seeded(self.spec, params, seed)
@@ -66,7 +78,10 @@ class Subject:
         return {name: each for name, each in (given | others).items() if getattr(self.spec, name)}
 
     def problem(self, *, classes: int = 2, views: int = 2, seed: int = 0) -> Problem:
-        """Overlapping classes of unequal sizes, in features that are small counts."""
+        """Overlapping classes of unequal sizes, in features that are small counts.
+
+        A continuous target is the class's number, with noise.
+        """
         views = min(max(views, self.spec.min_views), self.spec.max_views or 10**6)
         rng = np.random.default_rng(seed)
         centres = [rng.uniform(2, 6, size=(classes, 5 + view)) for view in range(views)]
@@ -78,6 +93,8 @@ class Subject:
             return Views(arrays, edges=chains if self.spec.edges else None), y
 
         X, y = draw(45)
+        if not self.task.has_classes:
+            y = y + rng.normal(size=len(y)) / 4
         return Problem(X, y, unlabeled=draw(30)[0], test=draw(60)[0])
 
 
@@ -87,15 +104,25 @@ def score_methods(model: Any) -> list[str]:
 
 
 def expect_same(first: Any, second: Any, cause: str, *, allowed: float = 0.0) -> None:
-    """Raise a Violation if more than the `allowed` share of two lists of predictions differ."""
-    differing = int(np.sum(np.asarray(first) != np.asarray(second)))
-    if differing > allowed * len(first):
+    """Raise a Violation if more than the `allowed` share of two lists of predictions differ.
+
+    Numbers may differ, on average, by that share of their standard deviation.
+    """
+    first, second = np.asarray(first), np.asarray(second)
+    if first.dtype.kind == second.dtype.kind == "f":
+        change = np.abs(first - second).mean()
+        if not change <= max(allowed, _ROUND_OFF) * first.std() + 1e-9:
+            raise Violation(f"the predictions changed by {change:.2g} on average {cause}.")
+    elif (differing := int(np.sum(first != second))) > allowed * len(first):
         raise Violation(f"{differing} of {len(first)} predictions changed {cause}.")
 
 
 def expect_labels(predicted: np.ndarray, y: np.ndarray, rows: int) -> None:
-    """Raise a Violation unless `predicted` has one of the labels in `y` for each row."""
+    """Raise a Violation unless `predicted` has, for each row, a label of `y` or a finite number."""
     if np.shape(predicted) != (rows,):
         raise Violation(f"predict gave shape {np.shape(predicted)} for {rows} rows.")
-    if strange := set(np.asarray(predicted).tolist()) - set(y.tolist()):
+    if y.dtype.kind == "f":
+        if not np.isfinite(predicted).all():
+            raise Violation("predict gave NaN or infinity.")
+    elif strange := set(np.asarray(predicted).tolist()) - set(y.tolist()):
         raise Violation(f"predict gave {strange.pop()!r}, trained on {np.unique(y).tolist()}.")

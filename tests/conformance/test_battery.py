@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.linear_model import Ridge
 
 from mvbench import LearnerSpec
 from mvbench.conformance.battery import CHECKS, run_check
@@ -8,7 +9,9 @@ from mvbench.registry.catalogue import Registry
 
 
 @pytest.mark.parametrize("check", CHECKS)
-@pytest.mark.parametrize("spec", Registry().all(LearnerSpec), ids=lambda spec: spec.name)
+@pytest.mark.parametrize(
+    "spec", Registry().of_any_task(LearnerSpec), ids=lambda spec: f"{spec.name}-{spec.task}"
+)
 def test_every_registered_learner_conforms(spec, check):
     result = run_check(spec, check)
     assert result.status != "failed", str(result)
@@ -88,10 +91,49 @@ def spec_with(flaw):
     )
 
 
-@pytest.mark.parametrize("check", CHECKS)
+@pytest.mark.parametrize("check", [name for name in CHECKS if name != "target-units"])
 def test_each_check_catches_its_flaw_and_passes_a_sound_learner(check):
     assert run_check(spec_with(None), check).status != "failed"
     caught = run_check(spec_with(check), check)
     assert caught.status == "failed"
     assert caught.found
     assert caught.remedy
+
+
+class LeastSquares(RegressorMixin, BaseEstimator):
+    """A stranger's regressor, sound unless `flaw` says otherwise."""
+
+    def __init__(self, flaw=None):
+        self.flaw = flaw
+
+    def _rows(self, X):
+        A = np.hstack(getattr(X, "arrays", X)).astype(float)
+        return A - A.mean(axis=0) if self.flaw == "rows-independent" else A
+
+    def fit(self, X, y, sample_weight=None):
+        weights = None if self.flaw == "row-weights" else sample_weight
+        y = np.clip(y, -9, 9) if self.flaw == "target-units" else y
+        y = y + np.random.default_rng().normal() / 100 if self.flaw == "same-seed" else y
+        self.ridge_ = Ridge(10).fit(self._rows(X), y, sample_weight=weights)
+        return self
+
+    def predict(self, X):
+        return self.ridge_.predict(self._rows(X)) * (np.nan if self.flaw == "view-counts" else 1)
+
+
+def regressor_with(flaw):
+    return LearnerSpec("ols", lambda: LeastSquares(flaw), task="regression", weights=True)
+
+
+def test_a_plain_regressor_passes():
+    assert {run_check(regressor_with(None), check).status for check in CHECKS} == {
+        "passed",
+        "skipped",
+    }
+
+
+@pytest.mark.parametrize(
+    "check", ["target-units", "same-seed", "rows-independent", "row-weights", "view-counts"]
+)
+def test_a_regressor_s_flaw_is_caught(check):
+    assert run_check(regressor_with(check), check).status == "failed"
