@@ -342,11 +342,12 @@ def new_plugin(
     name: Annotated[str, Argument(help="The name of the new learner, and of its folder.")],
     out: Annotated[Path, Option(metavar="DIR", help="Where to put the folder.")] = Path(),
     torch: Annotated[bool, Option("--torch", help="Start from a PyTorch network.")] = False,
+    task: TaskName = "classification",
 ) -> None:
     """Write an installable plugin package, with a working learner and its test."""
     from mvbench.cli.scaffold import write_plugin
 
-    write_plugin(name, out, torch)
+    write_plugin(name, out, torch, task)
 
 
 @app.command()

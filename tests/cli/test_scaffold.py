@@ -111,3 +111,15 @@ def test_an_empty_folder_is_used(tmp_path):
     (tmp_path / "mine").mkdir()
     write_plugin("mine", tmp_path)
     assert (tmp_path / "mine" / "suite.yaml").is_file()
+
+
+@pytest.mark.slow
+def test_a_new_regressor_passes_the_checks_and_runs(cli, tmp_path):
+    assert "check mine --task regression" in cli("new-plugin", "mine", "--task", "regression").err
+    plugin = tmp_path / "mine.py"
+    plugin.write_bytes((tmp_path / "mine/mvbench_mine/__init__.py").read_bytes())
+    checked = cli("check", "mine", "--task", "regression", "--plugin", plugin)
+    assert checked.status == 0 and "passed   target-units" in checked.out
+    suite = tmp_path / "suite.yaml"
+    suite.write_text((tmp_path / "mine/suite.yaml").read_text() + "plugins: [mine.py]\n")
+    assert cli("run", suite, "--strict", "--jobs", "1").status == 0

@@ -4,8 +4,10 @@ import re
 import shlex
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import jinja2
+from sklearn.utils import get_tags
 
 from mvbench.cli.messages import tell
 from mvbench.errors import InputError
@@ -16,15 +18,31 @@ MAX_NAME_LENGTH = 40
 _WORD = "[A-Za-z0-9]+"
 
 
-def write_plugin(name: str, parent: Path, torch: bool = False) -> None:
+def write_plugin(
+    name: str, parent: Path, torch: bool = False, task: str = "classification"
+) -> None:
     """Write the package of the learner `name` to `parent / name`, and say what to do next."""
-    words = _words_of(name)
+    words, registry = _words_of(name), Registry(task=task)
+    kind = get_tags(registry.task.learner()).estimator_type
+    if torch and not registry.task.has_classes:
+        raise InputError(f"--torch writes a classifier. For {task}, leave it out.")
+    check = f"mvbench check {name}" + ("" if task == "classification" else f" --task {task}")
     # With the prefix, no name is a keyword or hides a library.
     module = "_".join(["mvbench", *words])
-    _check_unclaimed(name, module)
+    _check_unclaimed(name, module, registry)
+    title = "".join(word.capitalize() for word in words)
+    names = {
+        "name": name,
+        "task": task,
+        "torch": torch,
+        "check": check,
+        "module": module,
+        "distribution": module.replace("_", "-"),
+        "class_name": kind.title() + title if title[0].isdigit() else title + kind.title(),
+    }
     folder = parent.expanduser() / name
     try:
-        _write_new(folder, _files(name, module, words, torch))
+        _write_new(folder, _files(names, "deep" if torch else kind))
     except OSError as error:
         raise InputError(
             f"{folder}: cannot be written ({error.strerror}). Choose another folder with --out."
@@ -34,7 +52,7 @@ def write_plugin(name: str, parent: Path, torch: bool = False) -> None:
         "Next, in the environment that has mvbench:\n\n"
         f"    cd {shlex.quote(str(folder))}\n"
         "    pip install -e .\n"
-        f"    mvbench check {name}\n"
+        f"    {check}\n"
         "    mvbench run suite.yaml"
     )
 
@@ -56,9 +74,9 @@ def _words_of(name: str) -> list[str]:
     return words
 
 
-def _check_unclaimed(name: str, module: str) -> None:
+def _check_unclaimed(name: str, module: str, registry: Registry) -> None:
     remedy = f"Choose another name, such as 'my-{name}'."
-    learners = {spec.name.casefold(): spec.name for spec in Registry().all(LearnerSpec)}
+    learners = {spec.name.casefold(): spec.name for spec in registry.all(LearnerSpec)}
     if taken := learners.get(name.casefold()):
         raise InputError(f"mvbench already has a learner named '{taken}'. {remedy}")
     if find_spec(module):
@@ -67,16 +85,9 @@ def _check_unclaimed(name: str, module: str) -> None:
         )
 
 
-def _files(name: str, module: str, words: list[str], torch: bool) -> dict[str, str]:
-    """The text of each file, by its path in the package."""
-    title = "".join(word.capitalize() for word in words)
-    names = {
-        "name": name,
-        "torch": torch,
-        "module": module,
-        "distribution": module.replace("_", "-"),
-        "class_name": f"Classifier{title}" if title[0].isdigit() else f"{title}Classifier",
-    }
+def _files(names: dict[str, Any], learner: str) -> dict[str, str]:
+    """The text of each file, by its path in the package. `learner` names its template."""
+    module = names["module"]
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__name__),
         undefined=jinja2.StrictUndefined,
@@ -86,11 +97,11 @@ def _files(name: str, module: str, words: list[str], torch: bool) -> dict[str, s
     sources = {
         "README.md": "README.md.jinja",
         "pyproject.toml": "pyproject.toml.jinja",
-        "suite.yaml": "suite.yaml.jinja",
-        f"{module}/__init__.py": "deep.py.jinja" if torch else "learner.py.jinja",
+        "suite.yaml": f"{names['task']}.yaml.jinja",
+        f"{module}/__init__.py": f"{learner}.py.jinja",
         "tests/test_conformance.py": "conformance.py.jinja",
     }
-    if torch:
+    if names["torch"]:
         sources[f"{module}/network.py"] = "network.py.jinja"
     return {path: templates.get_template(each).render(names) for path, each in sources.items()}
 
