@@ -1,5 +1,6 @@
 """`mvbench run FILE`, with no suite."""
 
+import io
 import shlex
 
 import joblib
@@ -74,3 +75,17 @@ def test_a_suite_under_any_name_is_still_a_suite(cli, write):
     write("mine.txt", '{"datasets": ["synthetic"], "learners": ["majority"]}')
     assert "synthetic" in cli("run", "mine.txt", "--dry-run").out
     assert "are for a file of data" in cli("run", "mine.txt", "--param", "label=y").err
+
+
+@pytest.mark.slow
+def test_a_continuous_target_goes_from_a_file_to_predictions(cli, table, tmp_path):
+    frame = table()
+    frame = frame.drop(columns="label").assign(target=5 * frame.a - frame.b**2 / 9)
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    assert "--task" in cli("run", "t.csv").err
+    assert "Target: from" in cli("inspect", "t.csv", "--task", "regression").out
+    result = cli("run", "t.csv", "--task", "regression", "--jobs", "1", "--strict")
+    assert result.status == 0, result.err
+    assert cli(*shlex.split(result.err.splitlines()[-1])[1:]).status == 0
+    predicted = pd.read_csv(io.StringIO(cli("predict", "t.joblib", "t.csv").out)).predicted
+    assert predicted.to_numpy() == pytest.approx(frame.target, abs=1)

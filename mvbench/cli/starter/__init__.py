@@ -69,6 +69,7 @@ def _suite_for(file: str, task_name: str, settings: list[str]) -> tuple[str, str
     )
     text = templates.get_template(f"{task.name}.yaml.jinja").render(
         name=json.dumps(name, ensure_ascii=False),
+        task=task.name,
         dataset=as_yaml([entry]).rstrip(),
         classes=len(task.class_sizes(data)),
         has_folds=data.folds is not None,
