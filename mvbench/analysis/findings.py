@@ -94,7 +94,12 @@ class Findings:
         own = [f"{each.name}: {line}" for each in self.study.datasets for line in each.warnings]
         lines = [*self.leaks, *own, self.partial]
         names = [d.record.name for d in self.datasets if any(c.unpooled for c in d.settings)]
-        if names and {metric.name for metric in self.study.metrics} - {"accuracy", "error"}:
+        if names and not task_named(self.study.task).has_classes:
+            lines.append(
+                f"On {listed(names, 4)} a split has too few test rows, or one target value, and "
+                "is still scored alone. Run the suite again to pool the splits."
+            )
+        elif names and {metric.name for metric in self.study.metrics} - {"accuracy", "error"}:
             lines.append(
                 f"On {listed(names, 4)} a split's test rows lack a class, and each split is scored "
                 "alone, which biases metrics such as balanced accuracy, F1 and MCC. Run the suite "
@@ -133,6 +138,17 @@ class Findings:
         return [
             f"The condition '{condition}' was skipped on {listed(names, 4)}: {reason}"
             for (condition, reason), names in places.items()
+        ]
+
+    @property
+    def unsuited_figures(self) -> list[str]:
+        """A sentence for each figure of another task that the suite asks for."""
+        task = task_named(self.study.task)
+        return [
+            f"The figure '{name}' is not drawn, because the task is {task.name}. Remove it from "
+            f"'report.figures', which may name {listed(task.figures)}."
+            for name in self.study.report.figures
+            if name not in task.figures
         ]
 
     @property
@@ -176,7 +192,7 @@ class Findings:
             for each in self.study.learners
             if each.batch_dependent and not each.stored
         ]
-        return [line for line in (*lines, self.narrow_grids) if line]
+        return [line for line in (*lines, *self.unsuited_figures, self.narrow_grids) if line]
 
 
 def gather_findings(
@@ -207,7 +223,7 @@ def gather_findings(
             )
             ablations |= {(size, m.name): ablated.sample(m).summaries() for m in study.metrics}
             if own:
-                settings += settings_of(study, baseline, tested)
+                settings += settings_of(study, record, baseline, tested)
                 sweeps.add(record, own, tested, ablated)
         figures = study.published.scores.get(record.name, {}) if study.published else {}
         datasets.append(DatasetFindings(record, tuple(settings), figures, ablations))

@@ -7,6 +7,7 @@ from statistics import fmean
 
 from mvbench.analysis.across import PairwiseTest, Ranking
 from mvbench.analysis.comparisons import Comparison
+from mvbench.analysis.scales import scaled
 from mvbench.analysis.settings import DatasetComparison
 from mvbench.analysis.sweeps import Sweep
 from mvbench.records import UNALTERED, Baseline, Level, MetricRecord, Study
@@ -42,7 +43,8 @@ class Leaderboard:
     """The learners, best first: by their `ranking`, or without one by their mean on one data set.
 
     `baseline` is the learner that the others are tested against, or None if each has its own.
-    `notes` say what is left out, incomplete or ranked last.
+    `notes` say what is left out, incomplete or ranked last. With a ranking, scores in a target's
+    units are divided by its standard deviation, and `metric` is named for that.
     """
 
     metric: MetricRecord
@@ -86,7 +88,7 @@ def make_leaderboard(
     elif stored and len(scored) == 1:
         [(name, (*_, setting))] = scored.items()
         sign = -1 if metric.higher_is_better else 1
-        losses = {n: round(sign * s.mean, 12) for n, s in setting.summaries.items()}
+        losses = {n: round(sign * s.mean / setting.scale, 12) for n, s in setting.summaries.items()}
         losses |= dict.fromkeys(setting.timed_out, math.inf)
         if isinstance(baseline, str) and baseline not in losses:
             return None
@@ -109,14 +111,19 @@ def make_leaderboard(
     counted = [s for n, s in at_size if s.metric == metric and n in included]
     conditions = [s for s in sweeps if s.kind == "condition" and s.train_size == size]
 
+    scales = {n: s.scale for n, s in at_size if s.metric == metric} if ranking else {}
+
+    def in_one_unit(values: Iterable[tuple[str, float]]) -> Iterator[tuple[str, float]]:
+        return ((name, value / scales.get(name, 1.0)) for name, value in values)
+
     def score(learner: str, by: MetricRecord | None) -> float:
         own = ((n, s.summaries.get(learner)) for n, s in at_size if s.metric == by)
         complete = not any(learner in each.timed_out for each in counted)
-        return mean((name, summary.mean) for name, summary in own if summary and complete)
+        return mean(in_one_unit((name, s.mean) for name, s in own if s and complete))
 
     def change(learner: str, at: Level) -> float:
         own = ((s.dataset, s.steps[-1].changes.get(learner)) for s in conditions if _last(s) == at)
-        return mean((name, found.difference) for name, found in own if found)
+        return mean(in_one_unit((name, found.difference) for name, found in own if found))
 
     def filled(learner: str) -> frozenset[Level]:
         found = {
@@ -148,9 +155,8 @@ def make_leaderboard(
     datasets = ranking.datasets if ranking else sources[0]
     elsewhere = [name for name in scored if name not in dict(at_size)]
     notes = tuple(_notes(counted, ranking, elsewhere))
-    return Leaderboard(
-        metric, calibration, size, datasets, ranking, common, tuple(standings), notes
-    )
+    shown = scaled(metric) if ranking else metric
+    return Leaderboard(shown, calibration, size, datasets, ranking, common, tuple(standings), notes)
 
 
 def _notes(

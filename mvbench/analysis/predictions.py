@@ -13,7 +13,7 @@ from mvbench.analysis.diagnostics import Vector
 from mvbench.analysis.results import Results
 from mvbench.records import Cell, DatasetRecord, Predictions
 from mvbench.store.database import Store
-from mvbench.tasks import CLASSIFICATION
+from mvbench.tasks import CLASSIFICATION, Task, task_named
 from mvbench.tasks.classification import classes_of
 from mvbench.tasks.pools import pools_of
 
@@ -29,12 +29,13 @@ class LargestSize:
     folder: Path
     record: DatasetRecord
     cells: dict[str, list[Cell]]
+    task: Task
 
     def predictions(self, learner: str) -> Splits:
-        """The unaltered test rows of each split, all numbered by the same classes."""
+        """The unaltered test rows of each split, all coded alike."""
         with Store(self.folder) as store:
             found = {cell.split: store.predictions(cell.key) for cell in self.cells[learner]}
-        return dict(zip(found, CLASSIFICATION.aligned(list(found.values())), strict=True))
+        return dict(zip(found, self.task.aligned(list(found.values())), strict=True))
 
     def diagnostics(self) -> dict[tuple[str, str], list[Vector]]:
         """By learner and name, the vector of each split, unless all are empty."""
@@ -63,7 +64,19 @@ def largest_sizes(results: Results) -> Iterator[LargestSize]:
             losses = {name: sign * each.mean for name, each in setting.summaries.items()}
             order = sorted(names, key=lambda n: (n != setting.best, losses.get(n, np.inf)))
             ranked = {name: [c for c in sizes[size] if c.learner == name] for name in order}
-            yield LargestSize(folder, dataset.record, {n: own for n, own in ranked.items() if own})
+            finished = {name: own for name, own in ranked.items() if own}
+            yield LargestSize(folder, dataset.record, finished, task_named(study.task))
+
+
+def observed_and_predicted(splits: Splits) -> tuple[np.ndarray, np.ndarray]:
+    """Each tested row's target, and its prediction in the first split that tests it."""
+    parts = [splits[split] for split in sorted(splits)]
+    first = np.unique(np.concatenate([part.rows for part in parts]), return_index=True)[1]
+    observed, predicted = (
+        np.concatenate([part.arrays[name] for part in parts], dtype=float)[first]
+        for name in ("labels", "predicted")
+    )
+    return observed, predicted
 
 
 def class_names(splits: Splits) -> list[str]:

@@ -57,8 +57,10 @@ class Results:
         lines = [f"Results of {self.findings.study.name} in {self.folder} (cells: {cells})"]
         lines += self.findings.leaks
         if len(self.summary):
+            any_size = any(record.spread for record in self.findings.study.datasets)
+            written = "{:.4g}" if any_size else "{:.4f}"
             lines.append(
-                self.summary.to_string(index=False, max_rows=20, float_format="{:.4f}".format)
+                self.summary.to_string(index=False, max_rows=20, float_format=written.format)
             )
         frames = ".scores, .summary, .tests, .ranks, .across, .conditions, .sweeps, .trials"
         return "\n".join([*lines, f"Data frames: {frames}, .diagnostics, .times, .predictions()"])

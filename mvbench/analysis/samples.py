@@ -60,7 +60,8 @@ class Sample:
         """The size of the scores, beside which round-off is judged."""
         if not self.metric.in_target_units:
             return 1.0
-        return min(abs(fmean(each.values())) for each in self.scores.values()) or 1.0
+        sizes = [abs(fmean(each.values())) for each in self.scores.values()]
+        return min(filter(None, sizes), default=1.0)
 
     @property
     def is_right_or_wrong(self) -> bool:

@@ -12,8 +12,9 @@ from mvbench.analysis.comparisons import (
     tied_with,
 )
 from mvbench.analysis.samples import CellResults, Sample, Summary
+from mvbench.analysis.scales import scale_of
 from mvbench.analysis.significance.two_way import is_fixed_cohort
-from mvbench.records import Baseline, MetricRecord, Study
+from mvbench.records import Baseline, DatasetRecord, MetricRecord, Study
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,8 @@ class DatasetComparison:
     holds the others whose difference from it may be zero. `fit_seconds` is the mean of a cell.
     `pooled` says that splits were scored together, and `unpooled` that they should have been.
     `single_class` counts, by learner, the splits in which it gave all test rows one class.
-    `timed_out` names the learners with a cell over the protocol's own time limit.
+    `timed_out` names the learners with a cell over the protocol's own time limit. Across
+    data sets, its scores and differences are divided by `scale`.
     """
 
     train_size: str
@@ -44,9 +46,12 @@ class DatasetComparison:
     fit_seconds: dict[str, float] = field(default_factory=dict)
     single_class: dict[str, int] = field(default_factory=dict)
     timed_out: tuple[str, ...] = ()
+    scale: float = 1.0
 
 
-def settings_of(study: Study, baseline: Baseline, tested: CellResults) -> list[DatasetComparison]:
+def settings_of(
+    study: Study, record: DatasetRecord, baseline: Baseline, tested: CellResults
+) -> list[DatasetComparison]:
     """The comparison by each metric."""
     single_class = tested.single_class_splits()
     limited = study.suite.get("protocol", {}).get("timeout")
@@ -57,6 +62,7 @@ def settings_of(study: Study, baseline: Baseline, tested: CellResults) -> list[D
             fit_seconds=tested.fit_seconds,
             single_class=single_class,
             timed_out=tested.timed_out if limited else (),
+            scale=scale_of(record, metric),
         )
         for metric in study.metrics
     ]
@@ -69,7 +75,7 @@ def setting_of(
     scored, pairs = sample.summaries(), pairs_of(list(sample.statuses), baseline)
     summaries = {name: scored[name] for name in sample.statuses if name in scored}
     comparisons = tuple(compare(sample, pairs, default_test(sample), alpha))
-    best = _best(summaries, sample.metric)
+    best = _best(summaries, sample.metric, sample.unit)
     return DatasetComparison(
         train_size=next(iter(sample.cells.values())).train_size,
         metric=sample.metric,
@@ -89,7 +95,7 @@ def setting_of(
     )
 
 
-def _best(summaries: dict[str, Summary], metric: MetricRecord) -> str | None:
+def _best(summaries: dict[str, Summary], metric: MetricRecord, unit: float) -> str | None:
     """The learner with the best mean. Of those equal but for round-off, the suite's first."""
     pick = max if metric.higher_is_better else min
-    return pick(summaries, key=lambda name: round(summaries[name].mean, 12), default=None)
+    return pick(summaries, key=lambda name: round(summaries[name].mean / unit, 12), default=None)

@@ -10,6 +10,7 @@ import numpy as np
 
 from mvbench.analysis.comparisons import Comparison, compare, default_test
 from mvbench.analysis.samples import CellResults, Sample
+from mvbench.analysis.scales import scale_of
 from mvbench.analysis.settings import DatasetComparison, setting_of
 from mvbench.records import (
     Baseline,
@@ -49,6 +50,7 @@ class Sweep:
 
     `name` is a condition's, and else the parameter's. Where learners are swept, each is named
     without the parameter. The changes of all `steps` are one family for Holm's adjustment.
+    `scale` is as in a `DatasetComparison`.
     """
 
     kind: Kind
@@ -56,6 +58,7 @@ class Sweep:
     parameter: str
     dataset: str
     steps: tuple[Step, ...]
+    scale: float = 1.0
 
     @property
     def train_size(self) -> str:
@@ -178,7 +181,13 @@ class SweepFinder:
             )
             for text, sample in samples.items()
         )
-        self._found.append(Sweep(kind, name, parameter, dataset, tuple(steps)))
+        record = next(
+            each
+            for each in self._study.datasets
+            if dataset in (each.name, each.variant.line if each.variant else None)
+        )
+        scale = scale_of(record, self._study.metrics[0])
+        self._found.append(Sweep(kind, name, parameter, dataset, tuple(steps), scale))
 
 
 def _levels() -> dict[str, _Level]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from mvbench.analysis.across import Ranking, Scores, rank_learners
+from mvbench.analysis.scales import scale_note, scale_of
 from mvbench.records import Baseline, DatasetRecord, MetricRecord
 
 
@@ -19,8 +20,12 @@ def rank_on_records(
     controls: Collection[str] = (),
     last: Collection[tuple[str, str]] = (),
 ) -> Ranking | None:
-    """Rank the learners without the data sets that leak, and with variants counted once."""
-    notes = []
+    """Rank the learners without the data sets that leak, and with variants counted once.
+
+    Scores in a target's units are divided by its standard deviation.
+    """
+    notes = [scale_note(metric)] if metric.in_target_units else []
+    scales = {record.name: scale_of(record, metric) for record in records}
     sources: dict[Hashable, list[str]] = defaultdict(list)
     for record in records:
         if record.name not in scores or record.unavailable:
@@ -40,7 +45,7 @@ def rank_on_records(
         # A mean over only some of the variants would not be comparable with the others' means.
         behind[name := " + ".join(variants)] = tuple(variants)
         merged[name] = {
-            learner: fmean(scores[each].get(learner, math.nan) for each in variants)
+            learner: fmean(scores[each].get(learner, math.nan) / scales[each] for each in variants)
             for variant in variants
             for learner in scores[variant]
         }

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from mvbench import wording
 from mvbench.analysis.findings import Findings
+from mvbench.analysis.scales import scale_note, scaled
 from mvbench.report.blocks import BEST_MARK, Block, Bullets, Figure, Fold, Heading, Paragraph
 from mvbench.report.sections.bibliography import bibliography_blocks
 from mvbench.report.sections.diagnostics import data_blocks, problem_blocks, tuning_blocks
@@ -15,6 +16,7 @@ from mvbench.report.sections.protocol import procedure_blocks
 from mvbench.report.sections.rankings import ranking_blocks
 from mvbench.report.sections.significance import comparisons_in, evidence_blocks
 from mvbench.report.sections.sweeps import sweep_blocks
+from mvbench.report.units import unit_of
 from mvbench.wording import counted
 
 # A report opens with a figure whose name starts like one of these, or else with its first figure.
@@ -87,15 +89,20 @@ def _opening(findings: Findings) -> Iterator[Block]:
 def _findings(findings: Findings, *, brief: bool = False) -> Iterator[Block]:
     """`brief` leaves out what the leaderboard above them already says."""
     yield Heading("Findings")
-    yield Bullets(sentences(findings, brief=brief))
+    said = sentences(findings, brief=brief)
+    yield Bullets(said)
     if brief or all(c.verdict == "untested" for c in comparisons_in(findings)):
         return
     alpha = findings.study.alpha
-    unit = wording.unit_of(findings.study.metrics[0]).differences or "the metric's own unit"
+    metric = findings.study.metrics[0]
+    own_unit = "the target's units" if metric.in_target_units else "the metric's own unit"
+    unit = unit_of(metric).differences or own_unit
     terms = (
         f"Differences are in {unit}, with {100 * (1 - alpha):g}% intervals. Better and "
         f"worse mean significantly so, at alpha {alpha:g} after Holm's adjustment."
     )
+    if metric.in_target_units and any(scaled(metric).name in line for line in said):
+        terms += f" {scale_note(metric)}"
     fixed = [d.record.name for d in findings.datasets if any(c.fixed_cohort for c in d.settings)]
     if fixed:
         terms += (
@@ -117,11 +124,9 @@ def _across(findings: Findings) -> Iterator[Block]:
         yield Heading("Across data sets")
     for ranked in rankings:
         if ranked.ranking.testable:
-            title = f"By {metric_title(ranked.metric)}"
+            title = f"By {metric_title(scaled(ranked.metric))}"
             title += f", at training size {wording.train_size(ranked.train_size)}"
-            blocks = ranking_blocks(
-                ranked.ranking, difference=wording.unit_of(ranked.metric).difference
-            )
+            blocks = ranking_blocks(ranked.ranking, difference=unit_of(ranked.metric).difference)
             yield Fold(title, blocks, closed=ranked not in lead or bool(findings.leaderboard))
         elif ranked in lead:
             yield Paragraph(" ".join([*ranked.ranking.notes, "ranks.csv has the mean ranks."]))

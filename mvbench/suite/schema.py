@@ -53,7 +53,9 @@ Thing = Annotated[
 ]
 Share = Annotated[float, Field(gt=0, lt=1, strict=True)]
 TestName = Literal["two-way", "paired-t", "nadeau-bengio", "wilcoxon", "mcnemar"]
-FigureName = Literal["confusion", "roc", "precision-recall", "reliability", "risk"]
+FigureName = Literal[
+    "confusion", "roc", "precision-recall", "reliability", "risk", "predicted", "residuals"
+]
 ViewName = Annotated[
     Annotated[StrictInt, Field(ge=0)] | StrictStr, _expecting("a view's name or its position")
 ]

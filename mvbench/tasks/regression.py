@@ -53,6 +53,7 @@ class RegressorOutputs(ModelOutputs):
 class Regression(Task):
     name, splitter, metric = "regression", "random", "r2"
     learner, mixin = MultiViewRegressor, RegressorMixin
+    figures = ("predicted", "residuals")
 
     def check_targets(self, dataset: Dataset) -> None:
         if not np.ptp(targets := as_numbers(dataset.labels, len(dataset))):

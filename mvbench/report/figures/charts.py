@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from mvbench.report.figures.styles import LearnerStyle
 
+Limits = tuple[float, float]
+
 
 @dataclass(frozen=True)
 class Curve:
@@ -19,13 +21,17 @@ class Curve:
 
 @dataclass(frozen=True)
 class CurvePanel:
-    """A data set's curves. `places` are the ascending positions of the `ticks` on the axis."""
+    """A data set's curves. `places` are the ascending positions of the `ticks` on the axis.
+
+    `limits` are those of the scores, where some are too far off to be shown.
+    """
 
     title: str
     x_label: str
     places: tuple[float, ...]
     ticks: tuple[str, ...]
     curves: tuple[Curve, ...]
+    limits: Limits | None = None
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,7 @@ class CurveChart:
     score_label: str
     legend: tuple[LearnerStyle, ...]
     panels: tuple[CurvePanel, ...]
+    in_target_units: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,13 +59,13 @@ class Difference:
 class DifferencePanel:
     """One setting's differences from the learner called `baseline`, or from each one's own.
 
-    The difference of the `straggler` is off the scale, and is written out.
+    The differences of the `stragglers` are off the scale, and are written out.
     """
 
     title: str
     differences: tuple[Difference, ...]
     baseline: str | None = None
-    straggler: str | None = None
+    stragglers: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -73,6 +80,7 @@ class DifferenceChart:
     rows: tuple[LearnerStyle, ...]
     panels: tuple[DifferencePanel, ...]
     tested: bool = True
+    in_target_units: bool = False
 
 
 @dataclass(frozen=True)
@@ -108,11 +116,12 @@ class TimeChart:
     score_label: str
     legend: tuple[LearnerStyle, ...]
     panels: tuple[TimePanel, ...]
+    in_target_units: bool = False
 
 
 @dataclass(frozen=True)
 class Trace:
-    """A learner's line through the unit square."""
+    """A learner's line through the unit square, or its points."""
 
     style: LearnerStyle
     x: tuple[float, ...]
@@ -136,6 +145,26 @@ class RateChart:
     diagonal: bool
     legend: tuple[LearnerStyle, ...]
     panels: tuple[RatePanel, ...]
+
+
+@dataclass(frozen=True)
+class ScatterPanel:
+    """A learner's points. Those at the positions `beyond` were moved in to the edge."""
+
+    title: str
+    points: Trace
+    beyond: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class ScatterChart:
+    """Predicted against observed values, or `residuals` against predicted ones."""
+
+    residuals: bool
+    x_limits: Limits
+    y_limits: Limits
+    panels: tuple[ScatterPanel, ...]
+    in_target_units: bool = True
 
 
 @dataclass(frozen=True)
@@ -186,6 +215,7 @@ Chart = (
     | RankChart
     | TimeChart
     | RateChart
+    | ScatterChart
     | ConfusionChart
     | DiagnosticChart
 )

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from mvbench import wording
 from mvbench.analysis.findings import Findings
 from mvbench.analysis.leaderboard import Leaderboard, Standing
+from mvbench.analysis.scales import scale_note, scale_of
 from mvbench.analysis.settings import DatasetComparison
-from mvbench.records import UNALTERED, MetricRecord
+from mvbench.records import UNALTERED, Study
 from mvbench.report.figures import charts
 from mvbench.report.figures.pages import (
     difference_of,
+    far_behind,
     filled_remark,
     interval_name,
     pages,
@@ -22,6 +24,7 @@ from mvbench.report.figures.pages import (
 from mvbench.report.figures.plan import FigurePlan
 from mvbench.report.figures.styles import Styles
 from mvbench.report.sections.leaderboard import own_learners, scope
+from mvbench.tasks import task_named
 
 # Fewer learners than this can be told apart on any scale.
 _CROWD = 8
@@ -42,7 +45,7 @@ class PanelScores:
     seconds: Mapping[str, float]
     baseline: str | None
     differences: tuple[charts.Difference, ...]
-    straggler: str | None
+    stragglers: tuple[str, ...]
     test_names: frozenset[str] = frozenset()
 
 
@@ -61,7 +64,7 @@ def setting_scores(findings: Findings, setting: DatasetComparison, title: str) -
         seconds=setting.fit_seconds,
         baseline=against,
         differences=differences,
-        straggler=_straggler(means, setting.metric),
+        stragglers=_stragglers(findings.study, means, setting.scale),
         test_names=frozenset(pair.test for pair in setting.comparisons),
     )
 
@@ -77,14 +80,16 @@ def leaderboard_scores(findings: Findings, board: Leaderboard) -> PanelScores:
     ]
     if differences and baseline:
         differences.append(charts.Difference(baseline, 0))
-    straggler = _straggler(means, board.metric)
+    records = {each.name: each for each in findings.study.datasets}
+    scale = 1.0 if board.ranking else scale_of(records[board.datasets[0]], board.metric)
+    kept = (baseline, *own_learners(findings))
     return PanelScores(
         title=scope(findings, board),
         means=means,
         seconds={each.learner: each.seconds for each in rivals},
         baseline=baseline,
         differences=tuple(differences),
-        straggler=None if straggler in (baseline, *own_learners(findings)) else straggler,
+        stragglers=tuple(n for n in _stragglers(findings.study, means, scale) if n not in kept),
     )
 
 
@@ -92,7 +97,8 @@ def difference_figures(
     findings: Findings, scores: list[PanelScores], styles: Styles, board: Leaderboard | None = None
 ) -> Iterator[FigurePlan]:
     """Each learner minus its baseline. Give the `board` if the scores are its own."""
-    metric, interval = findings.study.metrics[0], interval_name(findings.study)
+    metric = board.metric if board else findings.study.metrics[0]
+    interval = interval_name(findings.study)
     scores = [each for each in scores if each.differences]
     baseline = board.baseline if board else findings.baseline or "the best of its panel"
     against = baseline if isinstance(baseline, str) else "its baseline"
@@ -101,7 +107,7 @@ def difference_figures(
         learners = [each.learner for each in _rivals(findings, board)]
         caption = (
             f"Each learner's mean {metric.name} minus that of {against}, with its {interval}. "
-            f"{board.why_untested or _MARKERS}{_filled_remark(findings, board)}"
+            f"{board.why_untested or _MARKERS}{_remarks(findings, board)}"
         )
     else:
         stem = "differences"
@@ -118,7 +124,7 @@ def difference_figures(
             each.differences,
             baseline=each.baseline,
             # Scores say nothing of the scale where each learner has its own baseline.
-            straggler=each.straggler if board or each.baseline else None,
+            stragglers=each.stragglers if board or each.baseline else (),
         )
         for each in scores
     ]
@@ -129,7 +135,14 @@ def difference_figures(
     tested = not (board and board.why_untested)
     # A panel's title and axis take the room of four lines.
     for name, page in pages(stem, panels, 3 * max(1, _LINES // (len(rows) + 4))):
-        chart = charts.DifferenceChart(label, metric.higher_is_better, rows, page, tested=tested)
+        chart = charts.DifferenceChart(
+            label,
+            metric.higher_is_better,
+            rows,
+            page,
+            tested=tested,
+            in_target_units=metric.in_target_units,
+        )
         yield FigurePlan(name, caption, chart)
 
 
@@ -137,11 +150,11 @@ def time_figures(
     findings: Findings, scores: list[PanelScores], styles: Styles, board: Leaderboard | None = None
 ) -> Iterator[FigurePlan]:
     """Scores against fit times. Give the `board` if the scores are its own."""
-    metric = findings.study.metrics[0]
+    metric = board.metric if board else findings.study.metrics[0]
     factor = wording.unit_of(metric).factor
-    panels, stragglers, any_untimed = [], set(), False
+    panels, stragglers, any_untimed = [], set[str](), False
     for each in scores:
-        shown = [name for name in each.means if name != each.straggler]
+        shown = [name for name in each.means if name not in each.stragglers]
         timings = tuple(
             charts.Timing(styles[name], each.seconds[name], factor * each.means[name])
             for name in shown
@@ -150,8 +163,7 @@ def time_figures(
         if len(timings) > 1:
             panels.append(charts.TimePanel(f"Cost {each.title}" if board else each.title, timings))
             any_untimed |= len(timings) < len(shown)
-            if each.straggler:
-                stragglers.add(each.straggler)
+            stragglers.update(each.stragglers)
     best = "upper" if metric.higher_is_better else "lower"
     caption = (
         f"Mean {metric.name} against the {'mean fit' if board else 'fit'} time of a split, tuning "
@@ -165,11 +177,13 @@ def time_figures(
     if board:
         if lacking := [s.learner for s in _rivals(findings, board) if math.isnan(s.score)]:
             caption += f" Left out, with no mean over all the data sets: {wording.listed(lacking)}."
-        caption += _filled_remark(findings, board)
-    for name, page in pages("accuracy-vs-time", panels, panels_per_page(styles)):
+        caption += _remarks(findings, board)
+    stem = "accuracy-vs-time" if task_named(findings.study.task).has_classes else "score-vs-time"
+    for name, page in pages(stem, panels, panels_per_page(styles)):
         drawn = {timing.style for panel in page for timing in panel.timings}
         legend = () if board else tuple(style for style in styles.values() if style in drawn)
-        yield FigurePlan(name, caption, charts.TimeChart(score_label(metric), legend, page))
+        chart = charts.TimeChart(score_label(metric), legend, page, metric.in_target_units)
+        yield FigurePlan(name, caption, chart)
 
 
 def _rivals(findings: Findings, board: Leaderboard) -> list[Standing]:
@@ -178,15 +192,17 @@ def _rivals(findings: Findings, board: Leaderboard) -> list[Standing]:
     return [each for each in board.standings if each.learner not in controls]
 
 
-def _filled_remark(findings: Findings, board: Leaderboard) -> str:
-    return filled_remark(s.learner for s in _rivals(findings, board) if UNALTERED in s.filled)
+def _remarks(findings: Findings, board: Leaderboard) -> str:
+    filled = filled_remark(s.learner for s in _rivals(findings, board) if UNALTERED in s.filled)
+    note = scale_note(findings.study.metrics[0]) if board.ranking else ""
+    return f"{filled} {note}".rstrip()
 
 
-def _straggler(means: Mapping[str, float], metric: MetricRecord) -> str | None:
-    """The worst of a crowd of learners, if it would take over half of a figure's scale."""
-    if len(means) < _CROWD:
-        return None
-    sign = 1 if metric.higher_is_better else -1
+def _stragglers(study: Study, means: Mapping[str, float], scale: float) -> tuple[str, ...]:
+    """Those far behind, or the worst of a crowd if it would take over half of a figure's scale."""
+    if (far := far_behind(study, means, scale)) or len(means) < _CROWD:
+        return tuple(far)
+    sign = 1 if study.metrics[0].higher_is_better else -1
     ranked = sorted((sign * mean, name) for name, mean in means.items())
     (worst, name), (second, _), *_, (best, _) = ranked
-    return name if second - worst > best - second else None
+    return (name,) if second - worst > best - second else ()

@@ -1,13 +1,14 @@
 """What all figures share: their panels' titles and labels, and how many panels make a page."""
 
-from collections.abc import Iterable, Iterator, Sequence, Sized
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from typing import TypeVar
 
 from mvbench import wording
 from mvbench.analysis.across import PairwiseTest
 from mvbench.analysis.comparisons import Comparison
 from mvbench.records import DatasetRecord, MetricRecord, Study
-from mvbench.report.figures.charts import Difference
+from mvbench.report.figures.charts import Curve, CurvePanel, Difference, Limits
 from mvbench.report.sections.differences import name_with_unit
 
 _Panel = TypeVar("_Panel")
@@ -52,6 +53,40 @@ def difference_of(test: Comparison | PairwiseTest, metric: MetricRecord) -> Diff
     factor = wording.unit_of(metric).factor
     value, low, high = (factor * each for each in (test.difference, test.low, test.high))
     return Difference(test.a, value, low, high, significant=test.verdict in ("better", "worse"))
+
+
+def far_behind(study: Study, means: Mapping[str, float], scale: float = 1.0) -> list[str]:
+    """Those that would flatten the others on an axis, as an R² of -1,000 does.
+
+    Only a continuous target has them. `scale` is its standard deviation, for scores in its units.
+    """
+    if not means or not any(record.spread for record in study.datasets):
+        return []
+    best = (max if study.metrics[0].higher_is_better else min)(means.values())
+    return [name for name, mean in means.items() if abs(mean - best) > 2 * max(scale, abs(best))]
+
+
+def curve_limits(study: Study, curves: Sequence[Curve], scale: float) -> Limits | None:
+    """Limits for the scores that leave out the points which are far behind, if any are."""
+    points = {
+        f"{curve.style.name} {at}": point
+        for curve in curves
+        for at, point in enumerate(zip(curve.means, curve.lows, curve.highs, strict=True))
+        if not math.isnan(point[0])
+    }
+    scale *= wording.unit_of(study.metrics[0]).factor
+    if not (far := far_behind(study, {name: point[0] for name, point in points.items()}, scale)):
+        return None
+    near = [x for name, point in points.items() if name not in far for x in point]
+    low, high = min(filter(math.isfinite, near)), max(filter(math.isfinite, near))
+    pad = 0.1 * (high - low or scale)
+    return low - pad, high + pad
+
+
+def limits_remark(panels: Iterable[CurvePanel]) -> str:
+    """A sentence for a caption, if a curve leaves its panel."""
+    cut = any(panel.limits for panel in panels)
+    return " Scores far behind the best are off the scale: the table has them." if cut else ""
 
 
 def interval_name(study: Study) -> str:

@@ -3,13 +3,15 @@
 import math
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from mvbench import wording
 from mvbench.analysis.across import Ranking
 from mvbench.analysis.findings import Findings
+from mvbench.analysis.scales import scale_note, scaled
 from mvbench.analysis.settings import DatasetComparison
-from mvbench.records import MetricRecord
+from mvbench.records import MetricRecord, Study
 from mvbench.report.figures import charts
 from mvbench.report.figures.comparisons import (
     difference_figures,
@@ -17,7 +19,14 @@ from mvbench.report.figures.comparisons import (
     setting_scores,
     time_figures,
 )
-from mvbench.report.figures.pages import heading, pages, panels_per_page, score_label
+from mvbench.report.figures.pages import (
+    curve_limits,
+    heading,
+    limits_remark,
+    pages,
+    panels_per_page,
+    score_label,
+)
 from mvbench.report.figures.plan import FigurePlan
 from mvbench.report.figures.styles import Styles, styles_of
 from mvbench.report.figures.sweeps import sweep_figures
@@ -46,7 +55,7 @@ def plan_figures(findings: Findings) -> list[FigurePlan]:
         scores = [setting_scores(findings, s, _title(dataset, s, axis)) for s in axis.settings]
         every_size += scores
         largest_size.append([each for each in scores if each.means][-1])
-    plans = list(_learning_curves(axes, metric, styles))
+    plans = list(_learning_curves(axes, findings.study, styles))
     if board := findings.leaderboard:
         overall = [leaderboard_scores(findings, board)]
         plans += difference_figures(findings, overall, styles, board)
@@ -67,10 +76,11 @@ def ranking_figure(ranking: Ranking, name: str, title: str) -> FigurePlan:
 
 
 def _learning_curves(
-    axes: dict[str, _SizeAxis], metric: MetricRecord, styles: Styles
+    axes: dict[str, _SizeAxis], study: Study, styles: Styles
 ) -> Iterator[FigurePlan]:
+    metric = study.metrics[0]
     panels = [
-        _curve_panel(dataset, axis, wording.unit_of(metric).factor, styles)
+        _curve_panel(dataset, axis, study, styles)
         for dataset, axis in axes.items()
         if sum(bool(setting.summaries) for setting in axis.settings) > 1
     ]
@@ -81,10 +91,12 @@ def _learning_curves(
     for name, page in pages("learning-curves", panels, panels_per_page(styles)):
         drawn = {curve.style for panel in page for curve in panel.curves}
         legend = tuple(style for style in styles.values() if style in drawn)
-        yield FigurePlan(name, caption, charts.CurveChart(score_label(metric), legend, page))
+        chart = charts.CurveChart(score_label(metric), legend, page, metric.in_target_units)
+        yield FigurePlan(name, caption + limits_remark(page), chart)
 
 
-def _curve_panel(dataset: str, axis: _SizeAxis, factor: float, styles: Styles) -> charts.CurvePanel:
+def _curve_panel(dataset: str, axis: _SizeAxis, study: Study, styles: Styles) -> charts.CurvePanel:
+    factor = wording.unit_of(study.metrics[0]).factor
     curves = []
     for name, style in styles.items():
         summaries = [setting.summaries.get(name) for setting in axis.settings]
@@ -93,7 +105,8 @@ def _curve_panel(dataset: str, axis: _SizeAxis, factor: float, styles: Styles) -
             lows = tuple(factor * (s.mean - s.std) if s else math.nan for s in summaries)
             highs = tuple(factor * (s.mean + s.std) if s else math.nan for s in summaries)
             curves.append(charts.Curve(style, axis.places, means, lows=lows, highs=highs))
-    return charts.CurvePanel(dataset, axis.label, axis.places, axis.ticks, curves=tuple(curves))
+    limits = curve_limits(study, curves, axis.settings[0].scale)
+    return charts.CurvePanel(dataset, axis.label, axis.places, axis.ticks, tuple(curves), limits)
 
 
 def _size_axis(settings: list[DatasetComparison]) -> _SizeAxis:
@@ -124,10 +137,11 @@ def _critical_differences(
         if ranked.ranking.testable
     ]
     for name, (ranked,) in pages("critical-difference", rankings, 1):
-        title = f"Mean rank by {metric.name}"
+        title = f"Mean rank by {scaled(metric).name}"
         if len(rankings) > 1 or any(len(each.by(metric)) > 1 for each in findings.datasets):
             title += f", training size {wording.train_size(ranked.train_size)}"
-        yield _rank_plan(ranked.ranking, name, title, styles)
+        plan = _rank_plan(ranked.ranking, name, title, styles)
+        yield replace(plan, caption=f"{plan.caption} {scale_note(metric)}".rstrip())
 
 
 def _rank_plan(ranking: Ranking, name: str, title: str, styles: Styles) -> FigurePlan:

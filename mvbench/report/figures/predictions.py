@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from mvbench import wording
@@ -19,12 +18,14 @@ from mvbench.report.figures.pages import (
     panels_per_page,
 )
 from mvbench.report.figures.plan import FigurePlan
+from mvbench.report.figures.scatter import scatter_figures
 from mvbench.report.figures.styles import styles_of
 from mvbench.tasks import task_named
 
 _Datasets = list[numbers.LargestSize]
 _TWO_CLASS_METRICS = ("sensitivity", "specificity", "precision")
 _PROBABILITY_METRICS = ("ece", "brier", "log-loss")
+# A task's other figures are drawn whatever the metrics.
 _CALLED_FOR_BY = {
     "confusion": ("balanced-accuracy", "macro-f1", "mcc", *_TWO_CLASS_METRICS),
     "roc": ("roc-auc",),
@@ -43,16 +44,24 @@ def plan_prediction_figures(results: Results) -> list[FigurePlan]:
     study, datasets, plans = results.findings.study, list(numbers.largest_sizes(results)), []
     metrics = {metric.use or metric.name for metric in study.metrics}
     for kind in task_named(study.task).figures:
-        if (asked := kind in study.report.figures) or metrics.intersection(_CALLED_FOR_BY[kind]):
+        asked = kind in study.report.figures
+        if asked or kind not in _CALLED_FOR_BY or metrics.intersection(_CALLED_FOR_BY[kind]):
             suited = _suited(kind, datasets, asked)
             shown = suited if asked else suited[:MOST_DATASETS]
-            planner = _confusions if kind == "confusion" else partial(_rates, kind)
             remark = only_the_first(len(shown), len(suited), "data sets")
-            plans += [(plan, remark) for plan in planner(study, shown, asked)]
+            plans += [(plan, remark) for plan in _figures(kind, study, shown, asked)]
     plans += [(plan, "") for plan in diagnostic_figures(study, datasets)]
     sized = any(len(each.by(study.metrics[0])) > 1 for each in results.findings.datasets)
     size = " The training size is the largest." if sized else ""
     return [replace(plan, caption=plan.caption + remark + size) for plan, remark in plans]
+
+
+def _figures(kind: str, study: Study, datasets: _Datasets, asked: bool) -> Iterator[FigurePlan]:
+    if kind == "confusion":
+        return _confusions(study, datasets, asked)
+    if kind in ("predicted", "residuals"):
+        return scatter_figures(kind, study, datasets, None if asked else _CURVES)
+    return _rates(kind, study, datasets, asked)
 
 
 def _suited(kind: str, datasets: _Datasets, asked: bool) -> _Datasets:

@@ -11,10 +11,13 @@ from mvbench.analysis.findings import Findings
 from mvbench.analysis.sweeps import Sweep
 from mvbench.report.figures import charts
 from mvbench.report.figures.pages import (
+    curve_limits,
     difference_of,
+    far_behind,
     filled_remark,
     heading,
     interval_name,
+    limits_remark,
     pages,
     panels_per_page,
     score_label,
@@ -67,8 +70,9 @@ def _curves(
     caption += filled_remark(name for name in styles if name in _filled(group))
     for name, page in pages(stem, panels, panels_per_page(styles)):
         legend = tuple(dict.fromkeys(curve.style for panel in page for curve in panel.curves))
-        chart = charts.CurveChart(score_label(study.metrics[0]), legend, page)
-        yield FigurePlan(name, caption, chart)
+        metric = study.metrics[0]
+        chart = charts.CurveChart(score_label(metric), legend, page, metric.in_target_units)
+        yield FigurePlan(name, caption + limits_remark(page), chart)
 
 
 def _filled(group: SweepGroup) -> set[str]:
@@ -110,7 +114,8 @@ def _curve_panel(
     ticks = tuple("none" if altered and step is sweep.steps[0] else step.level for _, step in steps)
     label = f"{sweep.name}: {sweep.parameter}" if altered else sweep.parameter
     title = _title(findings, group, sweep)
-    return charts.CurvePanel(title, label, tuple(sorted(places)), ticks, curves=tuple(curves))
+    limits = curve_limits(findings.study, curves, sweep.scale)
+    return charts.CurvePanel(title, label, tuple(sorted(places)), ticks, tuple(curves), limits)
 
 
 def _changes(
@@ -128,7 +133,10 @@ def _changes(
             if changes:
                 title = f"{name} on {_title(findings, group, sweep)}"
                 levels = tuple(step.level for step in sweep.steps[1:])
-                by_levels[levels].append(charts.DifferencePanel(title, changes))
+                own = {step.level: step.setting.summaries.get(name) for step in sweep.steps}
+                means = {level: summary.mean for level, summary in own.items() if summary}
+                far = tuple(far_behind(findings.study, means, sweep.scale))
+                by_levels[levels].append(charts.DifferencePanel(title, changes, stragglers=far))
     label = with_difference_unit(f"{metric.name} minus that {group.origin}", metric)
     caption = (
         f"{group.title}: each learner's {metric.name} minus its own {group.origin}, with the "
@@ -140,7 +148,11 @@ def _changes(
     style = next(iter(styles.values()))
     paged = [
         charts.DifferenceChart(
-            label, metric.higher_is_better, tuple(replace(style, name=n) for n in levels), page
+            label,
+            metric.higher_is_better,
+            tuple(replace(style, name=n) for n in levels),
+            page,
+            in_target_units=metric.in_target_units,
         )
         for levels, panels in by_levels.items()
         for _, page in pages(stem, panels, 9)

@@ -46,7 +46,7 @@ _TIGHT_TITLE_LETTERS = 12
 # A page holds so many lines of a table, less 1.2 for each 34 ems of its caption.
 _PAGE_LINES = 51
 _FEWEST_LINES = 10
-_STD = re.compile(r"\\,(\$\\pm\$)\\,([\d.]+)")
+_STD = re.compile(r"\\,(\$\\pm\$)\\,([\d.]+(?:e-?\d+)?)")
 # LaTeX can hold back only so many floats.
 _FLOATS_AT_ONCE = 16
 _PREAMBLE = "% Written by mvbench. Load \\usepackage{booktabs}, then \\input this file.\n"
@@ -130,7 +130,7 @@ def _tabulars(table: Table, form: _Form, height: float) -> Iterator[list[str]]:
 def _entry(entry: Entry, align: str, marked: bool, form: _Form) -> str:
     first, *more = (escape(line).replace(r" $\pm$ ", r"\,$\pm$\,") for line in _lines(entry))
     if entry.second:
-        first = re.sub(r"[-\d.]+", r"\\underline{\g<0>}", first, count=1)
+        first = re.sub(r"[-\d.]+(e-?\d+)?", r"\\underline{\g<0>}", first, count=1)
     if form.tight:
         first = _STD.sub(r"\\textsubscript{\1\2}", first)
     side = "l" if align == "<" else "r"

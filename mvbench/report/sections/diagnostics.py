@@ -1,5 +1,6 @@
 """The sections on the data, on tuning and on what went wrong."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain
@@ -7,6 +8,7 @@ from itertools import chain
 from mvbench import wording
 from mvbench.analysis.findings import DatasetFindings, Findings
 from mvbench.analysis.tuning import Choices
+from mvbench.records import Spread
 from mvbench.report.blocks import Block, Bullets, Fold, Heading, Paragraph, Table, Verbatim
 from mvbench.report.local_paths import without_folders
 from mvbench.report.sections.audit import audit_remarks
@@ -29,6 +31,8 @@ def _description(dataset: DatasetFindings) -> str:
         facts[0] += f" in {counted(record.groups, 'group')}"
     if record.classes:
         facts.append(counted(len(record.classes), "class", "classes"))
+    if spread := record.spread:
+        facts.append(_target(spread))
     facts.append(counted(len(record.views), "view"))
     if len(sizes := {setting.train_size for setting in dataset.settings}) == 1:
         facts.append(f"training size {wording.train_size(sizes.pop())}")
@@ -36,6 +40,16 @@ def _description(dataset: DatasetFindings) -> str:
         facts.append(counted(splits.pop(), "split"))
     remarks = audit_remarks(record.audit) if record.audit else ()
     return " ".join([f"{record.name}: {', '.join(facts)}.", *remarks, *record.notes])
+
+
+def _target(spread: Spread) -> str:
+    """With enough digits to tell the ends apart, however far from zero they are."""
+    size = max(abs(spread.lowest), abs(spread.highest))
+    digits = 4 + max(0, math.floor(math.log10(size / spread.std)) - 1)
+    return (
+        f"a target from {spread.lowest:.{digits}g} to {spread.highest:.{digits}g} "
+        f"(mean {spread.mean:.{digits}g}, standard deviation {spread.std:.4g})"
+    )
 
 
 def tuning_blocks(findings: Findings) -> Iterator[Block]:
@@ -84,9 +98,10 @@ def _values(choices: Choices) -> str:
 def problem_blocks(findings: Findings) -> Iterator[Block]:
     """Data sets that were not available, and cells that failed, were skipped or warned."""
     missing = [dataset.record for dataset in findings.datasets if dataset.record.unavailable]
-    if missing or findings.problems or findings.unaltered:
+    if missing or findings.problems or findings.unaltered or findings.unsuited_figures:
         yield Heading("Failures, skips and warnings")
     yield from (Paragraph(without_folders(sentence)) for sentence in findings.unaltered)
+    yield from map(Paragraph, findings.unsuited_figures)
     for record in missing:
         why = without_folders(record.unavailable)
         yield Paragraph(f"{record.name} was skipped, because the data is not available: {why}")

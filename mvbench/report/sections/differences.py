@@ -9,6 +9,7 @@ from mvbench.analysis.findings import Findings
 from mvbench.analysis.settings import DatasetComparison
 from mvbench.records import MetricRecord
 from mvbench.report.blocks import Table
+from mvbench.report.units import unit_in
 
 VERDICTS = {
     "better": "{a} is better",
@@ -22,15 +23,14 @@ _SHORT_VERDICTS = {"not significant": "n.s."}
 
 def comparison_table(findings: Findings, settings: Sequence[DatasetComparison]) -> Table:
     """One metric's comparisons in full, a row each."""
-    unit = wording.unit_of(settings[0].metric)
     level = f"{100 * (1 - findings.study.alpha):g}% interval"
     header = ["training", "comparison", "difference", level, "p (Holm)", "verdict"]
     rows = [
         [
             wording.train_size(setting.train_size),
             _pair(c),
-            unit.difference(c.difference),
-            unit.interval(c.low, c.high),
+            unit_in(setting).difference(c.difference),
+            unit_in(setting).interval(c.low, c.high),
             wording.p_value(c.p_adjusted),
             VERDICTS[c.verdict].format(a=c.a) + fewer_splits(c.splits, setting),
         ]
@@ -63,6 +63,8 @@ def metric_title(metric: MetricRecord) -> str:
 
 def scores_title(metric: MetricRecord) -> str:
     """The same, with the unit of a table of scores."""
+    if metric.in_target_units:
+        return f"{metric_title(metric)} in the target's units"
     return f"{metric_title(metric)} in percent" if metric.percent else metric_title(metric)
 
 
@@ -86,7 +88,7 @@ def _pair(comparison: Comparison) -> str:
 
 
 def _entry(c: Comparison, setting: DatasetComparison) -> str:
-    unit = wording.unit_of(setting.metric)
+    unit = unit_in(setting)
     bounds = "" if math.isnan(c.low) else f" ({unit.interval(c.low, c.high)})"
     verdict = _SHORT_VERDICTS.get(c.verdict, c.verdict)
     return f"{unit.difference(c.difference)}{bounds} {verdict}{fewer_splits(c.splits, setting)}"

@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from mvbench import wording
 from mvbench.analysis.comparisons import Comparison
 from mvbench.analysis.findings import DatasetFindings, Findings
+from mvbench.analysis.scales import scaled
 from mvbench.analysis.settings import DatasetComparison
 from mvbench.records import Baseline, MetricRecord
 from mvbench.report.sections.leaderboard import standing_sentences
 from mvbench.report.sections.overview import place
 from mvbench.report.sections.rankings import open_gain, ranking_sentence
+from mvbench.report.units import unit_in, unit_of
 from mvbench.wording import counted, listed
 
 _CONTESTS_TOLD = 6
@@ -69,7 +71,7 @@ def sentences(findings: Findings, *, brief: bool = False) -> list[str]:
 
 def _setting(findings: Findings, dataset: DatasetFindings, setting: DatasetComparison) -> str:
     best, name = setting.best or "", setting.metric.name
-    unit = wording.unit_of(setting.metric)
+    unit = unit_in(setting)
     score = unit.score(setting.summaries[best].mean) + unit.sign
     opening = f"On {place(dataset, setting)}, "
     if len(setting.summaries) == 1:
@@ -141,17 +143,19 @@ def _against(
     for setting in settings:
         for c in setting.comparisons:
             verdicts[c.a][c.verdict] += 1
-            differences[c.a].append(c.difference)
+            differences[c.a].append(c.difference / setting.scale)
     rivals = sorted(verdicts, key=lambda name: verdicts[name]["worse"] - verdicts[name]["better"])
     told = len(rivals) if isinstance(baseline, dict) else _LEARNERS_TALLIED
+    metric = settings[0].metric
+    span = unit_of(metric).interval
+    measure = f" in {scaled(metric).name}" if metric.in_target_units else ""
     for name in rivals[:told]:
         count, gaps = verdicts[name], differences[name]
-        span = wording.unit_of(settings[0].metric).interval
         other = baseline[name] if isinstance(baseline, dict) else baseline
         yield (
             f"{name} is significantly better than {other} on {count['better']} of "
             f"{count.total()} {unit}, and significantly worse on {count['worse']}. "
-            f"The differences run from {span(min(gaps), max(gaps))}."
+            f"The differences{measure} run from {span(min(gaps), max(gaps))}."
         )
     if others := rivals[told:]:
         yield f"The tables have {counted(len(others), 'more learner')} against {baseline}."

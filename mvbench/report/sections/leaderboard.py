@@ -11,6 +11,7 @@ from mvbench.records import UNALTERED, Level
 from mvbench.report.blocks import FILLED_MARK, Block, Paragraph, Table
 from mvbench.report.sections.differences import ARROWS, metric_title
 from mvbench.report.sections.overview import FILLED_NOTE, mark_notes, marks_of
+from mvbench.report.units import unit_of
 from mvbench.wording import MISSING, counted
 
 _BRIEF_ROWS = 12
@@ -73,7 +74,8 @@ def standing_sentences(findings: Findings) -> list[str]:
 
 
 def _entries(board: Leaderboard, each: Standing, brief: bool) -> dict[str, str]:
-    unit, test = wording.unit_of(board.metric), each.test
+    sizes = [abs(s.score) for s in board.standings if abs(s.score) > 0]
+    unit, test = unit_of(board.metric, min(sizes, default=1.0)), each.test
     score = unit.score(each.score) + _filled_mark(each, UNALTERED)
     entries = {board.metric.name: MISSING if math.isnan(each.score) else score}
     if ranking := board.ranking:

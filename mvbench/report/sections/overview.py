@@ -23,6 +23,8 @@ from mvbench.report.blocks import (
 )
 from mvbench.report.formats.tex_text import escape
 from mvbench.report.sections.differences import fewer_splits, name_with_unit, scores_title
+from mvbench.report.units import unit_in
+from mvbench.tasks import task_named
 
 _LEARNERS_ABREAST = 5
 _QUOTED = " (published)"
@@ -105,7 +107,6 @@ def overview_table(findings: Findings, metric: MetricRecord) -> Table:
     """Mean ± std on each data set at each training size, and the first metric's quoted figures."""
     learners = findings.study.learners
     names = [learner.name for learner in learners]
-    unit = wording.unit_of(metric)
     lines: list[list[Entry]] = []
     quoted = {}
     for dataset in findings.datasets:
@@ -114,6 +115,7 @@ def overview_table(findings: Findings, metric: MetricRecord) -> Table:
             scores = [score_entry(setting, name, name in dataset.record.filled) for name in names]
             lines.append([Entry(place(dataset, setting)), *scores])
         if settings and dataset.published and metric == findings.study.metrics[0]:
+            unit = unit_in(settings[-1])
             figures = {name: unit.as_given(*each) for name, each in dataset.published.items()}
             if len(settings) > 1:  # The suite does not say which training size they belong to.
                 own = _quotes(figures, names)
@@ -140,8 +142,10 @@ def overview_notes(findings: Findings, metric: MetricRecord, best_mark: str) -> 
     if any(c.verdict == "untested" for setting in settings for c in setting.comparisons):
         notes.append("A score with too little data for a test has no mark.")
     if pooled := [d.record.name for d in findings.datasets if any(c.pooled for c in d.by(metric))]:
+        has_classes = task_named(study.task).has_classes
+        why = "lack a class" if has_classes else "are too few, or share one target value"
         notes.append(
-            f"On {wording.listed(pooled, 4)} a split's test rows lack a class, so {metric.name} is "
+            f"On {wording.listed(pooled, 4)} a split's test rows {why}, so {metric.name} is "
             "scored on pooled predictions: those of each repeat of cross-validation, or else of "
             "all splits. Any ± is over those pools."
         )
@@ -273,7 +277,7 @@ def score_entry(setting: DatasetComparison, learner: str, filled: bool) -> Entry
     summary = setting.summaries.get(learner)
     if summary is None:
         return Entry(setting.gaps.get(learner, wording.MISSING))
-    text = wording.unit_of(setting.metric).score(summary.mean, summary.std)
+    text = unit_in(setting).score(summary.mean, summary.std)
     text += fewer_splits(summary.n, setting) + (FILLED_MARK if filled else "")
     ranks = _ranks(setting)
     if ranks[learner] == 1 and len(ranks) > 1:
@@ -284,7 +288,7 @@ def score_entry(setting: DatasetComparison, learner: str, filled: bool) -> Entry
 
 def _ranks(setting: DatasetComparison) -> dict[str, int]:
     """Each learner's rank by its mean as printed. Ties share the better rank: 1, 1, 3."""
-    unit = wording.unit_of(setting.metric)
+    unit = unit_in(setting)
     means = {name: float(unit.score(each.mean)) for name, each in setting.summaries.items()}
     order = sorted(means.values(), reverse=setting.metric.higher_is_better)
     return {name: order.index(mean) + 1 for name, mean in means.items()}

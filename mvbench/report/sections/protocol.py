@@ -24,6 +24,7 @@ def procedure_blocks(study: Study) -> Iterator[Block]:
     if protocol := study.suite.get("protocol"):
         sentences = [
             _split(protocol["split"]),
+            _strata(protocol["split"], study),
             f"Every learner met the same splits, and the seed was {study.suite['seed']}.",
             _tuning(protocol["tune"], study.metrics[0].name),
             _search(protocol),
@@ -61,6 +62,12 @@ def _split(split: Mapping[str, Any]) -> str:
         repeats = f", {params['repeats']} times over" if params["repeats"] > 1 else ""
         return f"Each data set had stratified {params['folds']}-fold cross-validation{repeats}."
     return f"The splits came from the splitter {_named(split)}."
+
+
+def _strata(split: Mapping[str, Any], study: Study) -> str:
+    continuous = any(record.spread for record in study.datasets)
+    stratified = split["use"] in ("random", "kfold")
+    return "The strata were quantiles of the target." if continuous and stratified else ""
 
 
 def _size(size: Any) -> str:

@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator
 
 from mvbench import wording
 from mvbench.analysis.across import Ranking
+from mvbench.analysis.scales import scaled
 from mvbench.records import MetricRecord
 from mvbench.report.blocks import Block, Bullets, Fold, Paragraph, Table
 from mvbench.report.sections.differences import VERDICTS
+from mvbench.report.units import unit_of
 from mvbench.wording import counted, listed
 
 _PAIRS_ON_SHOW = 15
@@ -95,10 +97,11 @@ def open_gain(ranking: Ranking, metric: MetricRecord) -> str:
     if not undecided:
         return ""
     gain, a, b, mean, low, high = max(undecided)
-    unit = wording.unit_of(metric)
+    unit = unit_of(metric)
+    measure = f" in {scaled(metric).name}" if metric.in_target_units else ""
     bound = f"a mean gain of more than {unit.amount(gain)}" if gain > 0 else "a mean gain"
     told = (
-        f"On average {a} differs from {b} by {unit.difference(mean)} (interval "
+        f"On average {a} differs from {b} by {unit.difference(mean)}{measure} (interval "
         f"{unit.interval(low, high)}), which is not significant and rules out {bound}."
     )
     if others := len(undecided) - 1:

@@ -26,6 +26,7 @@ from mvbench.report.sections.overview import (
     stored_notes,
     transductive_notes,
 )
+from mvbench.report.units import unit_in
 
 ONE_VIEW = "A view's name stands for a fit on that view alone."
 _LINES_ON_SHOW = 24
@@ -152,13 +153,14 @@ def sweep_notes(findings: Findings, group: SweepGroup, best_mark: str) -> list[s
 
 
 def _test_tables(findings: Findings, group: SweepGroup) -> Iterator[Table]:
-    unit, level = wording.unit_of(findings.study.metrics[0]), 100 * (1 - findings.study.alpha)
+    level = 100 * (1 - findings.study.alpha)
     changes, rivals = [], []
     for title, step in group.steps():
-        changes += [(title, name, name, c) for name, c in step.changes.items()]
+        unit = unit_in(step.setting)
+        changes += [(title, name, name, c, unit) for name, c in step.changes.items()]
         for c in step.setting.comparisons:
             if findings.baseline or step.setting.best in (c.a, c.b):
-                rivals.append((title, f"{c.a} vs {c.b}", c.a, c))
+                rivals.append((title, f"{c.a} vs {c.b}", c.a, c, unit))
     between = "Between learners" if findings.baseline else "Between learners, against the best"
     for caption, subject, tests in (
         (f"Each learner minus itself {group.origin}", "learner", changes),
@@ -173,7 +175,7 @@ def _test_tables(findings: Findings, group: SweepGroup) -> Iterator[Table]:
                 wording.p_value(c.p_adjusted),
                 VERDICTS[c.verdict].format(a=name),
             ]
-            for title, about, name, c in tests
+            for title, about, name, c, unit in tests
         ]
         header = ["level", subject, "difference", f"{level:g}% interval", "p (Holm)", "verdict"]
         if rows:

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import matplotlib.style
 from matplotlib.figure import Figure
@@ -11,7 +12,12 @@ from mvbench.report.figures import charts
 from mvbench.report.figures.drawing.curves import draw_curves
 from mvbench.report.figures.drawing.differences import draw_differences
 from mvbench.report.figures.drawing.lettering import SIZE, families_for
-from mvbench.report.figures.drawing.predictions import draw_confusions, draw_diagnostic, draw_rates
+from mvbench.report.figures.drawing.predictions import (
+    draw_confusions,
+    draw_diagnostic,
+    draw_rates,
+    draw_scatter,
+)
 from mvbench.report.figures.drawing.ranks import draw_ranks
 from mvbench.report.figures.drawing.times import draw_times
 
@@ -21,6 +27,7 @@ _DRAWERS: dict[type, Callable[..., Figure]] = {
     charts.RankChart: draw_ranks,
     charts.TimeChart: draw_times,
     charts.RateChart: draw_rates,
+    charts.ScatterChart: draw_scatter,
     charts.ConfusionChart: draw_confusions,
     charts.DiagnosticChart: draw_diagnostic,
 }
@@ -55,8 +62,15 @@ _STYLE = {
 @contextmanager
 def drawn(chart: charts.Chart) -> Iterator[Figure]:
     """The chart's figure. Use it within the block, since matplotlib reads its settings late."""
-    with matplotlib.style.context(["default", _STYLE, {"font.family": families_for(repr(chart))}]):
-        yield _DRAWERS[type(chart)](chart)
+    own: dict[str, Any] = {"font.family": families_for(repr(chart))}
+    if any_size := getattr(chart, "in_target_units", False):
+        own["axes.formatter.limits"] = (-3, 4)  # Longer ticks would run into each other.
+    with matplotlib.style.context(["default", _STYLE, own]):
+        figure = _DRAWERS[type(chart)](chart)
+        if any_size:
+            for axes in figure.axes:  # The power of ten goes over the ticks, clear of the title.
+                axes.yaxis.get_offset_text().set_horizontalalignment("right")
+        yield figure
 
 
 def render(chart: charts.Chart) -> dict[str, bytes]:

@@ -21,6 +21,8 @@ def draw_curves(chart: CurveChart) -> Figure:
             if np.isfinite(curve.lows).any():
                 axes.fill_between(x, curve.lows, curve.highs, color=style.colour, alpha=alpha, lw=0)
             axes.plot(x, curve.means, ls=style.line, label=style.name, **marker_of(style))
+        if panel.limits:
+            axes.set_ylim(panel.limits)
         _x_axis(axes, panel)
     return figure
 

@@ -37,7 +37,8 @@ def draw_differences(chart: DifferenceChart) -> Figure:
         label += f"\nToo few data sets for a test.  Shaded side: {side}"
     titles = [panel.title for panel in chart.panels]
     foot = height([label]) + MARGIN
-    figure, grid = panel_grid(titles, left=left, gap=0.3, tall=tall, below=0.28, foot=foot)
+    below = 0.28 + LINE if chart.in_target_units else 0.28  # For an axis's power of ten.
+    figure, grid = panel_grid(titles, left=left, gap=0.3, tall=tall, below=below, foot=foot)
     middle = (left + WIDTH - 0.22) / 2 / WIDTH
     figure.text(middle, MARGIN / figure.get_figheight(), label, ha="center", va="bottom")
     columns = columns_for(len(grid))
@@ -66,7 +67,7 @@ def _draw_panel(
     axes: Axes, chart: DifferenceChart, panel: DifferencePanel, centres: list[float]
 ) -> None:
     shown = {d.learner: d for d in panel.differences}
-    off_scale = shown.pop(panel.straggler, None) if panel.straggler else None
+    off_scale = {name: shown.pop(name) for name in panel.stragglers if name in shown}
     ends = [0, *(x for d in shown.values() for x in (d.value, d.low, d.high) if math.isfinite(x))]
     pad = 0.1 * (max(ends) - min(ends)) or 1
     left, right = min(ends) - pad, max(ends) + pad
@@ -76,8 +77,8 @@ def _draw_panel(
     guides = [y for style, y in zip(chart.rows, centres, strict=True) if style.name in shown]
     axes.hlines(guides, left, right, color="0.87", lw=0.4, zorder=0.5)
     for style, y in zip(chart.rows, centres, strict=True):
-        if off_scale and style.name == off_scale.learner:
-            _write_off_scale(axes, off_scale, y, tested=chart.tested)
+        if style.name in off_scale:
+            _write_off_scale(axes, off_scale[style.name], y, tested=chart.tested)
         elif found := shown.get(style.name):
             if not math.isnan(found.low):
                 span = [max(found.low, left), min(found.high, right)]
@@ -99,7 +100,9 @@ def _draw_panel(
 
 def _write_off_scale(axes: Axes, difference: Difference, y: float, *, tested: bool) -> None:
     """The value as text, at the edge beyond which it lies."""
-    text = f"{difference.value:+.{1 if abs(difference.value) >= 1 else 3}f}".replace("-", "−")
+    size = abs(difference.value)
+    form = ".1f" if size >= 1 else ".3f"
+    text = f"{difference.value:+{form if 1e-3 <= size < 1e5 else '.2e'}}".replace("-", "−")
     if tested and not difference.significant:
         text += " (n.s.)"
     if difference.value < 0:

@@ -1,4 +1,4 @@
-"""Confusion matrices, curves of one rate against another, and learners' diagnostics."""
+"""Confusion matrices, curves of one rate against another, scatter plots and diagnostics."""
 
 import math
 import re
@@ -32,6 +32,30 @@ def draw_rates(chart: charts.RateChart) -> Figure:
         axes.set_box_aspect(1 if layout.columns_for(len(grid)) < 3 else None)
         axes.xaxis.set_major_locator(layout.round_ticks(6))
         axes.grid(axis="x")
+    return figure
+
+
+def draw_scatter(chart: charts.ScatterChart) -> Figure:
+    """A square panel per learner, all on one scale."""
+    titles = [panel.title for panel in chart.panels]
+    columns = layout.columns_for(len(titles))
+    tall = {1: 3.0, 2: 2.4, 3: 1.65}[columns]
+    figure, grid = panel_grid(titles, left=0.72, gap=0.55, tall=tall, below=0.5, head=LINE)
+    for place, (axes, panel) in enumerate(zip(grid, chart.panels, strict=True)):
+        x, y = np.array(panel.points.x), np.array(panel.points.y)
+        beyond = np.isin(range(len(x)), panel.beyond)
+        dots: dict[str, Any] = {"color": panel.points.style.colour, "ls": "none", "clip_on": False}
+        axes.plot(x[~beyond], y[~beyond], marker="o", ms=2.2, mew=0, alpha=0.5, **dots)
+        axes.plot(x[beyond], y[beyond], marker="x", ms=3, mew=0.5, **dots)
+        ideal = (0, 0) if chart.residuals else chart.x_limits
+        axes.plot(chart.x_limits, ideal, color="0.3", lw=0.7, ls=(0, (4, 3)))
+        axes.set(xlim=chart.x_limits, ylim=chart.y_limits)
+        axes.set_box_aspect(1)
+        axes.set_xlabel("Predicted" if chart.residuals else "Observed")
+        if place % columns == 0:
+            axes.set_ylabel("Observed − predicted" if chart.residuals else "Predicted")
+        axes.xaxis.set_major_locator(layout.round_ticks(5))
+        axes.yaxis.set_major_locator(layout.round_ticks(5))
     return figure
 
 
