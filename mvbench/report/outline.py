@@ -97,11 +97,13 @@ def _findings(findings: Findings, *, brief: bool = False) -> Iterator[Block]:
     metric = findings.study.metrics[0]
     own_unit = "the target's units" if metric.in_target_units else "the metric's own unit"
     unit = unit_of(metric).differences or own_unit
+    across = metric.in_target_units and any(scaled(metric).name in line for line in said)
+    subject = "Differences on one data set" if across else "Differences"
     terms = (
-        f"Differences are in {unit}, with {100 * (1 - alpha):g}% intervals. Better and "
+        f"{subject} are in {unit}, with {100 * (1 - alpha):g}% intervals. Better and "
         f"worse mean significantly so, at alpha {alpha:g} after Holm's adjustment."
     )
-    if metric.in_target_units and any(scaled(metric).name in line for line in said):
+    if across:
         terms += f" {scale_note(metric)}"
     fixed = [d.record.name for d in findings.datasets if any(c.fixed_cohort for c in d.settings)]
     if fixed:

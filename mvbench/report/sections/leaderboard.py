@@ -75,7 +75,8 @@ def standing_sentences(findings: Findings) -> list[str]:
 
 def _entries(board: Leaderboard, each: Standing, brief: bool) -> dict[str, str]:
     sizes = [abs(s.score) for s in board.standings if abs(s.score) > 0]
-    unit, test = unit_of(board.metric, min(sizes, default=1.0)), each.test
+    size = 1.0 if board.ranking else min(sizes, default=1.0)
+    unit, test = unit_of(board.metric, size), each.test
     score = unit.score(each.score) + _filled_mark(each, UNALTERED)
     entries = {board.metric.name: MISSING if math.isnan(each.score) else score}
     if ranking := board.ranking:
