@@ -1,5 +1,8 @@
 """View generators, which make a data set's views, and conditions, which alter test rows."""
 
+from dataclasses import dataclass
+from functools import partial
+
 from mvbench import ConditionSpec, ViewGeneratorSpec, hookimpl
 from mvbench_views import conditions
 from mvbench_views.columns import Columns
@@ -12,7 +15,18 @@ from mvbench_views.random_feature import RandomFeature
 from mvbench_views.random_maps import RandomFourier, RandomProjection
 from mvbench_views.scale import ScaleViews
 from mvbench_views.tfidf import Tfidf
-from mvbench_views.transform import Transform
+from mvbench_views.transform import RegressionTransform, Transform
+
+
+# What reads the labels has a version for each task: whole numbers may be classes or amounts.
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _GeneratorOfTask(ViewGeneratorSpec):
+    task: str
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _ConditionOfTask(ConditionSpec):
+    task: str
 
 
 @hookimpl
@@ -22,7 +36,8 @@ def mvbench_view_generators() -> list[ViewGeneratorSpec]:
         ViewGeneratorSpec("pca-split", PCASplit),
         ViewGeneratorSpec("random-feature", RandomFeature),
         ViewGeneratorSpec("columns", Columns),
-        ViewGeneratorSpec("transform", Transform),
+        _GeneratorOfTask("transform", Transform, task="classification"),
+        _GeneratorOfTask("transform", RegressionTransform, task="regression"),
         ViewGeneratorSpec("scale", ScaleViews),
         ViewGeneratorSpec("tfidf", Tfidf),
         ViewGeneratorSpec("one-hot", OneHot),
@@ -35,11 +50,11 @@ def mvbench_view_generators() -> list[ViewGeneratorSpec]:
 
 @hookimpl
 def mvbench_conditions() -> list[ConditionSpec]:
+    conflict = partial(_ConditionOfTask, "conflict", sweep={"share": [0.2, 0.4]}, needs_labels=True)
     return [
         ConditionSpec("missing-views", conditions.missing_views, sweep={"rate": [0.1, 0.3, 0.5]}),
         ConditionSpec("noise", conditions.noise, sweep={"sigma": [0.5, 1, 2]}),
-        ConditionSpec(
-            "conflict", conditions.conflict, sweep={"share": [0.2, 0.4]}, needs_labels=True
-        ),
+        conflict(conditions.conflict, task="classification"),
+        conflict(conditions.conflict_of_targets, task="regression"),
         ConditionSpec("drop-view", conditions.drop_view, sweep=lambda X: {"view": X.names}),
     ]

@@ -1,5 +1,6 @@
 """Conditions: changes that are applied to test rows after a model has been fitted."""
 
+from collections.abc import Callable, Iterator
 from typing import Annotated
 
 import numpy as np
@@ -15,6 +16,8 @@ from mvbench_views.noise import Noise
 from mvbench_views.seeding import rounded_count
 
 Share = Annotated[float, number(at_least=0, at_most=1)]
+# Pairs of masks: some rows, and those that they may take a view from.
+Donors = Iterator[tuple[np.ndarray, np.ndarray]]
 
 
 def missing_views(
@@ -74,7 +77,52 @@ def conflict(
     """In a `share` of the test rows, one view is that of a random test row of another class.
 
     The view is drawn from those among `views` (default: all) that the row has. The label stays.
+    Under regression, a row takes it from the lowest or the highest quarter of the targets,
+    whichever is further from its own.
     """
+
+    def other_classes() -> Donors:
+        return ((labels == label, labels != label) for label in np.unique(labels))
+
+    return _swap_views(test, seed, share, views, other_classes, "two classes")
+
+
+def conflict_of_targets(
+    test: Views,
+    train: Views,
+    seed: int,
+    labels: np.ndarray,
+    /,
+    share: Share = 0.4,
+    views: ViewList = None,
+) -> Views:
+    """In a `share` of the test rows, one view is that of a random test row with a distant target.
+
+    That row is in the lowest or the highest quarter of the targets, whichever is further, so the
+    two targets differ by half the interquartile range or more. The view is drawn from those among
+    `views` (default: all) that the row has. The target stays.
+    """
+    low, high = np.quantile(labels, [0.25, 0.75])
+    if low == high:  # Most rows have one target, such as zero.
+        low, high = np.quantile(np.unique(labels), [0.25, 0.75])
+
+    def far_quarters() -> Donors:
+        if low < high:
+            below = labels <= (low + high) / 2
+            yield below, labels >= high
+            yield ~below, labels <= low
+
+    return _swap_views(test, seed, share, views, far_quarters, "different targets")
+
+
+def _swap_views(
+    test: Views,
+    seed: int,
+    share: float,
+    views: ViewList,
+    allowed: Callable[[], Donors],
+    needed: str,
+) -> Views:
     _check_several(test, "conflict")
     chosen = [position_of(test, view, "views") for view in views or test.names]
     rng = np.random.default_rng(seed)
@@ -82,12 +130,12 @@ def conflict(
     places, picks = rng.random(test.present.shape), rng.random(len(test))
     donors = np.full(test.present.shape, -1)
     for at in chosen:
-        for label in np.unique(labels):
-            rows = (labels == label) & test.present[:, at]
-            if (others := np.flatnonzero((labels != label) & test.present[:, at])).size:
+        for takers, givers in allowed():
+            rows = takers & test.present[:, at]
+            if (others := np.flatnonzero(givers & test.present[:, at])).size:
                 donors[rows, at] = others[(picks[rows] * len(others)).astype(int)]
     if (donors < 0).all():
-        raise Unsuitable("conflict needs test rows of two classes.")
+        raise Unsuitable(f"conflict needs test rows of {needed}.")
     taken = ((donors >= 0) * (1 + places)).argmax(axis=1)
     affected, arrays = _some_rows(len(test), share, rng), list(test.arrays)
     for at in chosen:

@@ -9,8 +9,10 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator
-from sklearn.preprocessing import FunctionTransformer
+from sklearn import feature_selection
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.neighbors import NeighborhoodComponentsAnalysis
+from sklearn.preprocessing import FunctionTransformer, TargetEncoder
 from sklearn.utils import gen_batches, get_tags
 
 from mvbench import InputError, Matrix, ParameterError, Unsuitable, Views
@@ -20,13 +22,18 @@ from mvbench.parameters import Flag, Seed, list_of, one_of
 from mvbench_views.naming import position_of
 
 _DENSE_ROWS = 256  # How many rows of a sparse view a function is given at a time.
+_SCORES_OF_NUMBERS = {
+    feature_selection.f_classif: feature_selection.f_regression,
+    feature_selection.mutual_info_classif: feature_selection.mutual_info_regression,
+}
 
 
 class Transform(ViewGenerator):
     """Any scikit-learn transformer, or a function such as `numpy.log1p`, for each view on its own.
 
     Use it for scaling, imputation, feature selection or vectorising text: the transformer is given
-    the training rows that have the view, and their labels.
+    the training rows that have the view, and their labels. Under regression, a selector such as
+    SelectKBest scores by `f_regression`, and a transformer that needs classes is refused.
     Views keep their names, and columns do where the transformer can name them.
     A sparse view stays sparse unless the transformer makes it dense, and a dense one stays dense
     unless the transformer makes it both wider and sparse.
@@ -173,6 +180,39 @@ class Transform(ViewGenerator):
             names = [X.names[at]] if kinds[at] == "text" else X.columns[at]
             columns[at], kinds[at] = _names_out(transformer, names, width), "features"
         return X.replace(arrays=arrays, columns=columns, kinds=kinds).blanked()
+
+
+class RegressionTransform(Transform):
+    """Any scikit-learn transformer, or a function such as `numpy.log1p`, for each view on its own.
+
+    This is `transform` for a continuous target, with the same parameters. Several of scikit-learn's
+    transformers would take each distinct number for a class. So a selector's `f_classif` becomes
+    `f_regression`, its `mutual_info_classif` becomes `mutual_info_regression`, and a TargetEncoder
+    is told that the target is continuous. A transformer that needs classes is refused.
+    """
+
+    def _new_transformer(self, at: int) -> Any:
+        made = super()._new_transformer(at)
+        inner = made.get_params().values() if hasattr(made, "get_params") else ()
+        for part in (made, *inner):
+            _adapt_to_numbers(part)
+        return made
+
+
+def _adapt_to_numbers(part: Any) -> None:
+    """Make a transformer, or an estimator inside one, read the labels as numbers."""
+    is_classifier = isinstance(part, ClassifierMixin | NeighborhoodComponentsAnalysis)
+    if is_classifier or part is feature_selection.chi2:
+        raise ParameterError(
+            "transformer",
+            f"{type(part).__name__ if is_classifier else 'chi2'} needs classes, and the task is "
+            "regression. Use one for numbers, such as sklearn.feature_selection.SelectKBest with "
+            "its default score, or a selector around a regressor.",
+        )
+    if isinstance(part, TargetEncoder):
+        part.set_params(target_type="continuous")
+    elif (score := getattr(part, "score_func", None)) in _SCORES_OF_NUMBERS:
+        part.score_func = _SCORES_OF_NUMBERS[score]
 
 
 @dataclass(frozen=True)

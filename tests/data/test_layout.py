@@ -37,7 +37,7 @@ def test_so_do_the_models_of_a_grid_and_unlabelled_rows():
 
 @pytest.mark.parametrize("name", ["pca-split", "transform"])
 def test_so_does_a_view_generator(name):
-    [spec] = [spec for spec in mvbench_view_generators() if spec.name == name]
+    spec = next(spec for spec in mvbench_view_generators() if spec.name == name)
     params = {"transformer": "sklearn.preprocessing.StandardScaler"} if name == "transform" else {}
     generator = spec.make(**params).fit(X)
     np.testing.assert_array_equal(generator.transform(SHUFFLED), generator.transform(X))
