@@ -73,8 +73,9 @@ def spearman_rows(targets: np.ndarray, predictions: np.ndarray) -> np.ndarray:
     values, whole = pearson_rows(*ranks), pearson(*ranks)
     if not np.ptp(predictions):
         return values
-    for own, other in (ranks, ranks[::-1]):
-        slopes = (stats.zscore(other) - whole * stats.zscore(own)) / own.std()
+    standard = [(each - each.mean()) / each.std() for each in ranks]
+    for own, ours, theirs in zip(ranks, standard, standard[::-1], strict=True):
+        slopes = (theirs - whole * ours) / own.std()
         codes = np.unique(own, return_inverse=True)[1]
         by_rank = np.bincount(codes, slopes)
         # A row raises the rank of each row above it by 1, and of each that it ties with by a half.
