@@ -47,6 +47,7 @@ ALPHA, GAP = 0.05, 3.5
 # Under regression so is all else, since a few extreme targets would mark a whole batch.
 BATCH = 20
 RIVALS = [("1-NN", "ridge"), ("tree", "naive Bayes")]
+NEED_A_POSITIVE_CLASS = {"sensitivity", "specificity", "precision"}  # No setting names one.
 NOISIER = "ridge, twice the noise"
 SKEWED, THREE, FIVE, TEN = (0.85, 0.15), (1 / 3,) * 3, (0.2,) * 5, (0.1,) * 10
 
@@ -115,7 +116,8 @@ REGRESSION_SETTINGS = (
 
 
 def metrics_of(task: Task) -> list[MetricSpec]:
-    return [metric for metric in mvbench_metrics() if metric.task == task.name]
+    own = [metric for metric in mvbench_metrics() if metric.task == task.name]
+    return [metric for metric in own if metric.name not in NEED_A_POSITIVE_CLASS]
 
 
 @dataclass(frozen=True)
@@ -234,7 +236,9 @@ def regression_batch(at: int, batch: int, seed: int) -> list[tuple]:
         if setting.fixed_cohort:
             rows = np.concatenate([training_rows, rows[~np.isin(rows, training_rows)][:half]])
         y = targets[rows]
-        design = Design.draw(REGRESSION, Rows(y, groups), setting.splitter, int(rng.integers(2**31)))
+        design = Design.draw(
+            REGRESSION, Rows(y, groups), setting.splitter, int(rng.integers(2**31))
+        )
         outputs: dict[str, list[np.ndarray]] = defaultdict(list)
         for noise, learners in learners_by_view:
             X = draw_noisy_view(setting, rows, rng, noise)
