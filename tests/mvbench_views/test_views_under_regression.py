@@ -10,7 +10,16 @@ from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from mvbench import ConditionSpec, Dataset, LearnerSpec, MultiViewRegressor, ParameterError, Unsuitable, ViewGeneratorSpec, Views
+from mvbench import (
+    ConditionSpec,
+    Dataset,
+    LearnerSpec,
+    MultiViewRegressor,
+    ParameterError,
+    Unsuitable,
+    ViewGeneratorSpec,
+    Views,
+)
 from mvbench.registry.catalogue import Registry
 
 X, Y = load_diabetes(return_X_y=True)
@@ -81,7 +90,10 @@ def test_a_target_encoder_gives_each_category_its_mean_of_whole_numbers():
     [
         "sklearn.discriminant_analysis.LinearDiscriminantAnalysis",
         "sklearn.neighbors.NeighborhoodComponentsAnalysis",
-        {"use": "sklearn.feature_selection.RFE", "params": {"estimator": {"use": "sklearn.svm.SVC"}}},
+        {
+            "use": "sklearn.feature_selection.RFE",
+            "params": {"estimator": {"use": "sklearn.svm.SVC"}},
+        },
         SelectKBest(chi2),
     ],
 )
