@@ -18,7 +18,7 @@ from mvbench_datasets.user.cohorts.new_rows import NewRowReader
 from mvbench_datasets.user.cohorts.reading import Cohort, Reader
 from mvbench_datasets.user.cohorts.stacking import Stack
 from mvbench_datasets.user.cohorts.training_frames import ROW_KEYS, has_frames, read_frames
-from mvbench_datasets.user.formats.opening import holds_arrays
+from mvbench_datasets.user.formats.opening import holds_variables
 from mvbench_datasets.user.kernels import kernel_warnings
 from mvbench_datasets.user.keys import as_entry, without_nulls
 
@@ -76,7 +76,7 @@ def load_file(
     test: Annotated[Any, _PATH | _KEYS | _UNSET] = None,
     task: Annotated[str | None, TEXT | _UNSET] = None,
 ) -> Dataset:
-    """Your own data: a table, a file of arrays (MAT, NPZ, HDF5, AnnData), or a file per view.
+    """Your own data: a table, a file of arrays (MAT, NPZ, HDF5, AnnData, R), or a file per view.
 
     `Dataset.from_frames` passes DataFrames and Series in place of the files.
 
@@ -179,7 +179,7 @@ def _blaming_test() -> Iterator[None]:
 
 def _check_layout(keys: Mapping[str, Any]) -> None:
     path, views = keys.get("path"), keys.get("views")
-    if path is not None and holds_arrays(Path(path)):
+    if path is not None and holds_variables(Path(path)):
         return
     if path is None and views is None:
         raise ParameterError("path", "give 'path', or 'views' with a file for each view.")

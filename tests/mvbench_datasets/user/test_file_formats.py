@@ -57,9 +57,6 @@ def test_edges_may_be_words_with_a_space_between(file):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("t.rda", "", r'R data file.*write.csv\(get\(load\("t.rda"\)\), "t.csv"\)'),
-        ("t.RData", "", r'load\("t.RData"\)'),
-        ("t.rds", "", r'write.csv\(readRDS\("t.rds"\)'),
         ("t.txt", "1,2 1:0.5 2:1\n3 1:2\n0,2 2:1 5:1\n", "row 1.*Multi-label"),
         ("t.txt", "3 1:2\n0, 2 2:1 5:1\n1, 2 2:1\n", "row 2.*Multi-label"),
         ("t.svm", "3 2 2\n0 1:2\n1 2:1\n", "states 3 rows, not 2"),

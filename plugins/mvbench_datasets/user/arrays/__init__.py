@@ -1,4 +1,4 @@
-"""MAT, NPZ, NPY, HDF5 and AnnData files: their variables, and which are views and labels."""
+"""MAT, NPZ, NPY, HDF5, AnnData and R files: their variables, and which are views and labels."""
 
 from .bundle import Bundle
 from .end_columns import drop_label_columns, drop_same_columns

@@ -1,6 +1,8 @@
 """Opening a file: its format is told from its first bytes, and any failure becomes a message."""
 
+import contextlib
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +12,11 @@ from .annotated import LIBRARIES, read_annotated
 from .hdf5 import PLAIN_SUFFIXES, read_hdf5
 from .mat import read_mat
 from .npz import read_npy, read_npz
-from .values import Damaged
+from .r_data import R_SUFFIXES, as_values, read_r
+from .values import Damaged, Named
 from .variables import Variables, is_array
 
-SUFFIXES = (".mat", ".npz", ".npy", *PLAIN_SUFFIXES, *LIBRARIES)
+SUFFIXES = (".mat", ".npz", ".npy", *PLAIN_SUFFIXES, *LIBRARIES, *R_SUFFIXES)
 _HDF5 = b"\x89HDF"
 _TEXT_FILES = {
     b"version https://git-lfs": "a Git LFS pointer, not the data. Fetch it with `git lfs pull`.",
@@ -25,6 +28,30 @@ _TEXT_FILES = {
 def read_variables(path: str | Path) -> Variables:
     """Everything that the file holds."""
     path = Path(path)
+    if path.suffix.lower() in R_SUFFIXES:
+        named: list[Named] = []
+        return Variables(path, as_values(read_r_objects(path), named), 1, None, named)
+    start = _first_bytes(path)
+    read_numpy = read_npz if start[:2] == b"PK" else read_npy if start[1:6] == b"NUMPY" else None
+    suffix, annotations = path.suffix.lower(), None
+    with _blaming(path):
+        if suffix in LIBRARIES:
+            values, annotations = read_annotated(path)
+        else:
+            values = read_numpy(path) if read_numpy else _read_mat(path, start)
+    from_zero = read_numpy or annotations or (suffix in PLAIN_SUFFIXES and start[:6] != b"MATLAB")
+    return Variables(path, values, 0 if from_zero else 1, annotations)
+
+
+def read_r_objects(path: Path) -> dict[str, Any]:
+    """The objects in an R file, with their data frames and names."""
+    _first_bytes(path)
+    with _blaming(path):
+        return read_r(path)
+
+
+def _first_bytes(path: Path) -> bytes:
+    """How the file begins. Raises if it is text that stands in the place of the data."""
     try:
         with path.open("rb") as stream:
             start = stream.read(520)
@@ -33,15 +60,15 @@ def read_variables(path: str | Path) -> Variables:
     for beginning, what in _TEXT_FILES.items():
         if start.lstrip().lower().startswith(beginning):  # type: ignore[arg-type]
             raise InputError(f"{path}: the file is {what}")
-    read_numpy = read_npz if start[:2] == b"PK" else read_npy if start[1:6] == b"NUMPY" else None
-    suffix, annotations = path.suffix.lower(), None
+    return start
+
+
+@contextlib.contextmanager
+def _blaming(path: Path) -> Iterator[None]:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            if suffix in LIBRARIES:
-                values, annotations = read_annotated(path)
-            else:
-                values = read_numpy(path) if read_numpy else _read_mat(path, start)
+            yield
     except InputError as error:
         raise type(error)(f"{path}: {error}") from None
     except Exception as error:  # Given bad bytes, the libraries raise errors of every kind.
@@ -49,8 +76,6 @@ def read_variables(path: str | Path) -> Variables:
         raise InputError(
             f"{path}: the file is damaged ({cause}). Download it or save it again."
         ) from None
-    from_zero = read_numpy or annotations or (suffix in PLAIN_SUFFIXES and start[:6] != b"MATLAB")
-    return Variables(path, values, 0 if from_zero else 1, annotations)
 
 
 def read_array(path: str | Path, variable: str | None = None) -> Any:

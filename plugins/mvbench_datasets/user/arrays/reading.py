@@ -15,6 +15,7 @@ from mvbench_datasets.user.targets import is_continuous
 
 from .annotated import IDS
 from .bundle import Bundle
+from .dimnames import check_row_names, names_along, split_off_columns
 from .files import read_variables
 from .labels import Labels, as_label_vector, find_label, find_observed_label, is_repeated
 from .packed import unpack
@@ -67,6 +68,8 @@ class _Reading:
             keys.setdefault("views", list(annotations.views))
             if annotations.ids:
                 keys.setdefault("id", annotations.ids)
+        besides = list(besides)
+        split_off_columns(variables, [*variables_in(keys), *besides])
         self.taken = {
             leaf
             for key in ("id", "groups", "folds", "edges", "feature_names", "present", "ignore")
@@ -110,12 +113,16 @@ class _Reading:
             raise InputError(f"{variables.path}: {error}") from None
         listed = variables.listing(list(chosen.values()))
         notes = [f"The views are {listed}. The labels are {keys['label']}{form}.", *self.notes]
+        by_row = variables_in({key: keys.get(key) for key in ("id", "groups", "folds", "present")})
+        aligned = self._leaves([keys["label"], *by_row] if has_labels else by_row, "label")
+        names, on_names = check_row_names(variables, [*chosen.values(), *aligned], rows, keys)
+        notes += on_names
         notes += _left_out(finder, free)
         return Bundle(
             views=built,
             labels=labels,
             labeled=labeled,
-            ids=read_ids(variables, keys.get("id"), rows),
+            ids=read_ids(variables, keys["id"], rows) if "id" in keys else names,
             groups=read_shared(variables, "groups", keys.get("groups"), labeled),
             folds=read_shared(variables, "folds", keys.get("folds"), labeled),
             notes=tuple(notes),
@@ -291,6 +298,10 @@ class _Reading:
         self._check_views_named("feature_names", given, chosen)
         stored = variables.annotations.columns if variables.annotations else {}
         columns = {view: stored.get(name) for view, name in chosen.items()}
+        for view, name in chosen.items():
+            rows, orientation = matrices[view].shape[0], self.keys.get("orientation")
+            if (dimnames := names_along(variables, name, rows, orientation)[1]) is not None:
+                columns[view] = dimnames.tolist()
         for view, name in given.items():
             value, matrix = variables.array(name, "feature_names"), matrices[view]
             width = matrix.shape[1] if matrix.ndim == 2 else 1

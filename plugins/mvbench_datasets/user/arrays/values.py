@@ -33,6 +33,15 @@ MATLAB_OBJECT = Unreadable(
 TOO_DEEP = Unreadable(f"nested over {MAX_DEPTH} levels deep", "Save it as a variable of its own.")
 
 
+@dataclass(frozen=True, eq=False)
+class Named:
+    """An array, with the names along each of its axes or None, and whether it was a data frame."""
+
+    values: Any
+    names: tuple[np.ndarray | None, ...]
+    is_frame: bool = False
+
+
 @dataclass(frozen=True)
 class Annotations:
     """What a format such as AnnData says of its variables, so that it need not be found.

@@ -1,7 +1,7 @@
 """A file's variables as one flat list, under names such as `X1`, `data.X` and `X[0]`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from scipy import sparse
 
 from mvbench import InputError, suggest
 
-from .values import Annotations, Unreadable
+from .values import Annotations, Named, Unreadable
 
 _LISTED = 30
 
@@ -53,10 +53,16 @@ class Variables:
     leaves : each array, or `Unreadable`, by name, in natural order (X2 before X10).
     first_row : the number that the file's format gives to the first row.
     annotations : what the format says of them, if it says anything.
+    named : in an R file, the leaves with the names of their rows and columns.
     """
 
     def __init__(
-        self, path: Path, values: dict[str, Any], first_row: int, annotations: Annotations | None
+        self,
+        path: Path,
+        values: dict[str, Any],
+        first_row: int,
+        annotations: Annotations | None,
+        named: Iterable[Named] = (),
     ) -> None:
         self.annotations = annotations
         self.path = path
@@ -64,6 +70,10 @@ class Variables:
         values = {name: _tidy(value) for name, value in values.items()}
         lengths = set(_vector_lengths(values))
         self.leaves = dict(_flatten("", values, lengths))
+        by_array = {id(each.values): each for each in named}
+        self.named = {
+            name: by_array[id(leaf)] for name, leaf in self.leaves.items() if id(leaf) in by_array
+        }
 
     def under(self, name: Any, key: str) -> list[str]:
         """The names of the arrays in the variable `name`, which was given as `key`."""

@@ -7,7 +7,7 @@ from typing import Any
 from mvbench import ParameterError
 from mvbench.io import locate
 from mvbench_datasets.user import arrays
-from mvbench_datasets.user.formats.opening import holds_arrays
+from mvbench_datasets.user.formats.opening import holds_variables
 from mvbench_datasets.user.keys import as_entry, files_by_name, without_nulls
 
 _NEVER_INHERITED = ("labels", "edges", "folds", "test")
@@ -18,7 +18,7 @@ _HOW_TO_READ = ("header", "columns", "encoding", "orientation")
 
 def shares_variables(training: Mapping[str, Any], own: Mapping[str, Any]) -> bool:
     """Whether both cohorts are variables of one file of arrays."""
-    if "path" not in training or not holds_arrays(Path(training["path"])):
+    if "path" not in training or not holds_variables(Path(training["path"])):
         return False
     if own.get("path") is None:
         return not _lists_files(own.get("views"))

@@ -11,7 +11,7 @@ import numpy as np
 from mvbench import ParameterError
 from mvbench.io import Table
 from mvbench_datasets.user import arrays
-from mvbench_datasets.user.formats.opening import Files, holds_arrays
+from mvbench_datasets.user.formats.opening import Files, holds_variables
 from mvbench_datasets.user.formats.source import Source, TableSource
 from mvbench_datasets.user.gaps import settle_gaps
 from mvbench_datasets.user.keys import files_by_name
@@ -48,7 +48,7 @@ class Reader:
 
     def variables(self, keys: Mapping[str, Any]) -> arrays.Variables | None:
         """The variables of the file `path`, if it holds arrays."""
-        if "path" not in keys or not holds_arrays(Path(keys["path"])):
+        if "path" not in keys or not holds_variables(Path(keys["path"])):
             return None
         if (path := Path(keys["path"])) not in self._variables:
             self._variables[path] = arrays.read_variables(self.files.find(path))

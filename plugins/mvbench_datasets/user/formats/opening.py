@@ -10,6 +10,7 @@ from mvbench import InputError, suggest
 from mvbench.io import Table, locate, open_text, parse_delimited, read_table, sha256_of
 from mvbench_datasets.user import arrays
 from mvbench_datasets.user.formats.arff import is_arff, read_arff
+from mvbench_datasets.user.formats.r_tables import holds_one_frame, open_r_table
 from mvbench_datasets.user.formats.source import MatrixSource, Source, TableSource
 from mvbench_datasets.user.formats.svmlight import is_svmlight, read_svmlight
 from mvbench_datasets.user.formats.transposing import transpose
@@ -17,7 +18,6 @@ from mvbench_datasets.user.formats.wide import read_wide
 
 _CODE = {".pkl", ".pickle", ".p", ".joblib", ".dill", ".pt", ".pth"}
 _OTHER = {".feather", ".json", ".jsonl", ".zip"}
-_R_OBJECT = {".rds": 'readRDS("{}")', ".rda": 'get(load("{}"))', ".rdata": 'get(load("{}"))'}
 _PARQUET = {".parquet", ".pq", ".parq"}
 _BINARY_TABLES = {".xlsx", ".xlsm", ".xls", ".ods", ".numbers", *_PARQUET}
 _TEXT_TABLES = {".csv", ".tsv", ".arff"}
@@ -46,11 +46,6 @@ class Files:
                 f"{path} is a pickle, which can run code when it is opened, and so is not read. "
                 "If you trust it, load it in Python and save it with numpy.savez or as CSV."
             )
-        if r_object := _R_OBJECT.get(suffix_of(path)):
-            raise InputError(
-                f"{path} is an R data file, which is not read. Export its table in R: "
-                f'write.csv({r_object.format(path.name)}, "{path.stem}.csv")'
-            )
         if suffix_of(path) in _OTHER:
             raise InputError(f"{path}: this format is not read. Save it as CSV, NPZ or MAT.")
         self._add(Path(given), path)
@@ -69,8 +64,13 @@ def suffix_of(path: Path) -> str:
 
 
 def holds_arrays(path: Path) -> bool:
-    """Whether the file is MAT, NPZ, NPY, HDF5, AnnData or MuData."""
+    """Whether the file is MAT, NPZ, NPY, HDF5, AnnData, MuData or R's."""
     return path.suffix.lower() in arrays.SUFFIXES
+
+
+def holds_variables(path: Path) -> bool:
+    """Whether the file, given as `path`, is read as variables and not as one table."""
+    return holds_arrays(path) and not holds_one_frame(path)
 
 
 def _is_binary_table(path: Path) -> bool:
@@ -92,6 +92,8 @@ def open_source(
 
     A header without rows is refused, unless `allow_empty`.
     """
+    if (r_table := open_r_table(path, variable, transposed)) is not None:
+        return r_table
     if holds_arrays(path):
         matrix = arrays.read_array(path, variable)
         if matrix.dtype.kind not in "biuf" or matrix.ndim > 2:

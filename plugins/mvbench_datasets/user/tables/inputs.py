@@ -17,6 +17,7 @@ from mvbench_datasets.user.formats.opening import (
     open_lines,
     open_source,
 )
+from mvbench_datasets.user.formats.r_tables import open_r_table
 from mvbench_datasets.user.formats.source import MatrixSource, Source
 from mvbench_datasets.user.keys import as_entry
 from mvbench_datasets.user.tables.kinds import content_columns
@@ -93,6 +94,9 @@ class Inputs:
         if isinstance(entry["path"], Source):
             return entry["path"]
         path, rows = self.files.find(entry["path"]), len(next(iter(self.sources.values())))
+        transposed = entry.get("orientation") == "columns"
+        if (r_table := open_r_table(path, entry.get("variable"), transposed)) is not None:
+            return r_table
         if holds_arrays(path):
             values, there = arrays.as_label_vector(arrays.read_array(path, entry.get("variable")))
             levels, codes = np.unique(values.astype(str), return_inverse=True)
@@ -100,7 +104,7 @@ class Inputs:
             return MatrixSource(path.name, column, levels={0: levels.tolist()})
         encoding, header = entry.get("encoding", self.given.get("encoding")), entry.get("header")
         read = partial(open_source, path, sheet=entry.get("sheet"), encoding=encoding)
-        if entry.get("orientation") == "columns":
+        if transposed:
             return read(header=header, transposed=True)
         bare = read(header=False)
         if len(bare) == bare.width == 1 < rows:
