@@ -12,7 +12,7 @@ from mvbench_datasets.user.arrays import Bundle, all_missing
 from mvbench_datasets.user.keys import YAML, Syntax
 
 ONE_HOT = "{use: one-hot}"
-_IMPUTE = "{use: transform, params: {transformer: sklearn.impute.SimpleImputer}}"
+IMPUTE = "{use: transform, params: {transformer: sklearn.impute.SimpleImputer}}"
 
 Locator = Callable[[int, int], str]
 """Where a view's row and column stand in its file, for a message."""
@@ -41,7 +41,7 @@ def settle_gaps(
             f"Rows with no value at all in some view: {empty.any(axis=1).sum():,}. If they lack "
             f"the view, {syntax.advice('missing_views', True)}"
         )
-    gaps, steps = {}, f"{ONE_HOT}, {_IMPUTE}" if bundle.categories else _IMPUTE
+    gaps, steps = {}, f"{ONE_HOT}, {IMPUTE}" if bundle.categories else IMPUTE
     for at, view in enumerate(views.names):
         if views.kinds[at] == "text":
             continue
