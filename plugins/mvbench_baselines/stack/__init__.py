@@ -2,6 +2,7 @@
 
 from mvbench import Citation, LearnerSpec
 from mvbench_baselines.stack.classifier import KernelStack
+from mvbench_baselines.stack.regressor import KernelStackRegressor
 
 SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
@@ -9,6 +10,16 @@ SPECS: list[LearnerSpec] = [
         KernelStack,
         citation=Citation(
             ["Wolpert, David H."], 1992, "Stacked generalization", "Neural Networks", volume="5"
+        ),
+    )
+]
+
+REGRESSORS: list[LearnerSpec] = [
+    LearnerSpec.of(
+        "kernel-stack",
+        KernelStackRegressor,
+        citation=Citation(
+            ["Breiman, Leo"], 1996, "Stacked regressions", "Machine Learning", volume="24"
         ),
     )
 ]

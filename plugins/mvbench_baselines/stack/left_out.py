@@ -6,7 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy import linalg
 
-from mvbench.learning import squared_norms
+from mvbench.learning import Training, duplicate_groups, squared_norms
+
+_FEW_DISTINCT_ROWS = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +18,12 @@ class Targets:
     values: np.ndarray
     weights: np.ndarray
     groups: np.ndarray
+
+    @classmethod
+    def of(cls, training: Training) -> "Targets":
+        """A regressor's standardised target, as one column."""
+        column = np.asarray(training.targets)[:, None]
+        return cls(column, training.weights_or_ones, left_out_together(training))
 
     def __getitem__(self, rows: np.ndarray) -> "Targets":
         return Targets(self.values[rows], self.weights[rows], self.groups[rows])
@@ -33,6 +41,26 @@ class Targets:
         return [
             order[end - size : end] for end, size in zip(ends[shared], sizes[shared], strict=True)
         ]
+
+
+def left_out_together(training: Training) -> np.ndarray:
+    """A number for each row's group. Without groups, the copies of a row form one.
+
+    One group for all rows, or one for each, counts as none. Equal rows are no copies if their
+    labels differ, or if the data has few distinct rows. They are then equal by chance, as new rows
+    will be.
+    """
+    rows = np.arange(len(training.codes))
+    if training.groups is not None:
+        distinct, groups = np.unique(training.groups, return_inverse=True)
+        if 1 < len(distinct) < len(rows):
+            return groups
+    first_equal = duplicate_groups(training.views)
+    if len(np.unique(first_equal)) < _FEW_DISTINCT_ROWS:
+        return rows
+    labels = training.codes if training.targets is None else training.targets
+    disputed = first_equal[labels != labels[first_equal]]
+    return np.where(np.isin(first_equal, disputed), rows, first_equal)
 
 
 def scores_from_inverse(root: np.ndarray, dual: np.ndarray, targets: Targets) -> np.ndarray:
