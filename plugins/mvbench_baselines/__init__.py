@@ -6,4 +6,9 @@ from mvbench_baselines import omics, semisupervised, stack, supervised, trees
 
 @hookimpl
 def mvbench_learners() -> list[LearnerSpec]:
-    return [*supervised.SPECS, *semisupervised.SPECS, *omics.SPECS, *trees.SPECS, *stack.SPECS]
+    classifiers = [supervised, semisupervised, omics, trees, stack]
+    regressors = [supervised, stack]
+    return [
+        *(spec for family in classifiers for spec in family.SPECS),
+        *(spec for family in regressors for spec in family.REGRESSORS),
+    ]

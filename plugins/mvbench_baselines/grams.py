@@ -30,9 +30,11 @@ class Stored:
     matrix: np.ndarray
 
     def block(self, rows: np.ndarray) -> np.ndarray:
+        if len(rows) == len(self.matrix):
+            return self.matrix
         from mvbench_baselines.blocks import gather  # numba is slow to import
 
-        return self.matrix if len(rows) == len(self.matrix) else gather(self.matrix, rows)
+        return gather(self.matrix, rows)
 
     def times(self, rows: np.ndarray, g: np.ndarray) -> np.ndarray:
         return sum_rows(self.matrix, rows, g)

@@ -11,11 +11,12 @@ from mvbench_baselines.supervised.easymkl import EasyMKL
 from mvbench_baselines.supervised.fusion import BestView, LateFusion
 from mvbench_baselines.supervised.logistic import Logistic
 from mvbench_baselines.supervised.lp_mkl import LpMKL
-from mvbench_baselines.supervised.majority import Majority
+from mvbench_baselines.supervised.majority import Majority, Mean
 from mvbench_baselines.supervised.mvda import MvDA
 from mvbench_baselines.supervised.naive_bayes import NaiveBayes
-from mvbench_baselines.supervised.sklearn_adapter import SklearnClassifier
-from mvbench_baselines.supervised.svm import SVM, MeanKernelSVM
+from mvbench_baselines.supervised.ridge import Ridge
+from mvbench_baselines.supervised.sklearn_adapter import SklearnClassifier, SklearnRegressor
+from mvbench_baselines.supervised.svm import SVM, SVR, MeanKernelRidge, MeanKernelSVM
 
 SPECS: list[LearnerSpec] = [
     LearnerSpec.of("majority", Majority, control=True),
@@ -161,4 +162,62 @@ SPECS: list[LearnerSpec] = [
             pages="2825-2830",
         ),
     ),
+]
+
+_CITATIONS = {spec.name: spec.citation for spec in SPECS}
+
+# After any of the tuned scales, `gamma: scale` is about 1 for each view. The grids also try a
+# kernel ten times as wide, which suits a target that is nearly linear.
+REGRESSORS: list[LearnerSpec] = [
+    LearnerSpec.of("mean", Mean, control=True),
+    LearnerSpec.of(
+        "ridge",
+        Ridge,
+        grid={"scale": ["columns", "standard", "rows", "views"]},
+        citation=Citation(
+            ["Hoerl, Arthur E.", "Kennard, Robert W."],
+            1970,
+            "Ridge regression: biased estimation for nonorthogonal problems",
+            "Technometrics",
+            volume="12",
+            pages="55-67",
+        ),
+    ),
+    LearnerSpec.of(
+        "svm",
+        SVR,
+        grid=lambda X: {
+            "c": [0.3, 1, 10, 100],
+            "epsilon": [0.5, 0.1],
+            "gamma": [0.1 / X.n_views, "scale"],
+        },
+        citation=Citation(
+            [
+                "Drucker, Harris",
+                "Burges, Christopher J. C.",
+                "Kaufman, Linda",
+                "Smola, Alex",
+                "Vapnik, Vladimir",
+            ],
+            1996,
+            "Support vector regression machines",
+            "Advances in Neural Information Processing Systems",
+            "inproceedings",
+            volume="9",
+        ),
+    ),
+    LearnerSpec.of(
+        "mean-kernel-ridge",
+        MeanKernelRidge,
+        grid={"ridge": [10, 3, 1, 0.3, 0.1, 0.03, 0.003, 0.0003], "gamma": [0.1, "scale"]},
+        citation=Citation(
+            ["Saunders, Craig", "Gammerman, Alexander", "Vovk, Volodya"],
+            1998,
+            "Ridge regression learning algorithm in dual variables",
+            "International Conference on Machine Learning",
+            "inproceedings",
+            pages="515-521",
+        ),
+    ),
+    LearnerSpec.of("sklearn", SklearnRegressor, citation=_CITATIONS["sklearn"]),
 ]

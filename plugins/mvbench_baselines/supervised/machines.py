@@ -16,6 +16,8 @@ from mvbench.learning import (
     Kernel,
     KernelName,
     MultiViewClassifier,
+    MultiViewEstimator,
+    MultiViewRegressor,
     Scale,
     Training,
     ViewFunction,
@@ -37,18 +39,16 @@ def checked_diagonal(kernel: Kernel, rows: Matrix) -> np.ndarray:
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class KernelMachine(MultiViewClassifier):
-    """A one-vs-rest classifier with a kernel for each view. A subclass writes `_solve`."""
+class KernelExpansion(MultiViewEstimator):
+    """A learner with a kernel for each view. A subclass writes `_solve`."""
 
     abilities = Abilities(sparse=True, kernels=True, weights=True)
-    _by_appearance = True
 
     scale: Scale = "none"
     kernel: KernelName = "linear"
     gamma: Gamma = "scale"
     degree: Degree = 3
     coef0: Coef0 = 0.0
-    class_weight: ClassWeight = None
 
     def memory_needed(self, X: Views, n_unlabeled: int) -> float:
         return min(self._stored_grams(X), 2) * 8.0 * len(X) ** 2
@@ -79,6 +79,26 @@ class KernelMachine(MultiViewClassifier):
     def _scores(self, X: Views) -> np.ndarray:
         pairs = zip(self.functions_, X.arrays, strict=True)
         return self.bias_ + sum(function(rows) for function, rows in pairs)
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class KernelMachine(KernelExpansion, MultiViewClassifier):
+    """A one-vs-rest classifier with a kernel for each view."""
+
+    _by_appearance = True
+
+    class_weight: ClassWeight = None
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class KernelRegressor(KernelExpansion, MultiViewRegressor):
+    """A regressor with a kernel for each view. The target is its one problem."""
+
+    scale: Scale = "columns"
+    kernel: KernelName = "rbf"
+
+    def _predict(self, X: Views) -> np.ndarray:
+        return self._scores(X)
 
 
 def unit_factors(kernels: list[Kernel], training: Training) -> np.ndarray:

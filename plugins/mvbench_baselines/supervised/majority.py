@@ -1,4 +1,4 @@
-"""The baseline that ignores the features."""
+"""The baselines that ignore the features."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,7 +6,14 @@ from typing import Any
 import numpy as np
 
 from mvbench import Views
-from mvbench.learning import Abilities, ClassWeight, MultiViewClassifier, Scale, Training
+from mvbench.learning import (
+    Abilities,
+    ClassWeight,
+    MultiViewClassifier,
+    MultiViewRegressor,
+    Scale,
+    Training,
+)
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -47,3 +54,34 @@ class Majority(MultiViewClassifier):
         return np.tile(self.shares_, (len(X), 1))
 
     _class_probabilities = _scores
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class Mean(MultiViewRegressor):
+    """The mean training target, whatever the features: the floor for every other learner.
+
+    Parameters
+    ----------
+    scale : as for the other learners. It changes nothing here.
+
+    Examples
+    --------
+    >>> X = Views([[[0.0], [1.0], [2.0]]])
+    >>> Mean().fit(X, [1, 2, 6]).predict(X).tolist()
+    [3.0, 3.0, 3.0]
+    """
+
+    abilities = Majority.abilities
+
+    scale: Scale = "none"
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.regressor_tags.poor_score = True
+        return tags
+
+    def _fit(self, training: Training) -> None:
+        """The base has already found the mean."""
+
+    def _predict(self, X: Views) -> np.ndarray:
+        return np.zeros(len(X))

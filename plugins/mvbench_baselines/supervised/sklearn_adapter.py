@@ -1,4 +1,4 @@
-"""Any scikit-learn classifier, as a learner on the concatenated views."""
+"""Any scikit-learn classifier or regressor, as a learner on the concatenated views."""
 
 import re
 import warnings
@@ -17,6 +17,8 @@ from mvbench.learning import (
     Abilities,
     ClassWeight,
     MultiViewClassifier,
+    MultiViewEstimator,
+    MultiViewRegressor,
     Scale,
     Training,
     make_estimator,
@@ -29,22 +31,24 @@ from mvbench_baselines.estimator_parameters import (
 )
 
 _OWN = ("estimator", "scale", "random_state")
+_EXAMPLES = {"classifier": "sklearn.svm.SVC", "regressor": "sklearn.svm.SVR"}
 
 
 def _own_ranges(scale: Scale, class_weight: ClassWeight) -> None:
     """The ranges of these two where they are this learner's, and not its estimator's."""
 
 
-def check_classifier(estimator: Any, given: Mapping[str, Any]) -> None:
-    """Raise ParameterError unless this is a classifier with values that scikit-learn allows.
+def check_estimator(estimator: Any, given: Mapping[str, Any], wanted: str = "classifier") -> None:
+    """Raise ParameterError unless this is of the wanted kind, with values that scikit-learn allows.
 
     The error blames the parameter itself if it is among those `given`, and else `estimator`.
     """
     kind = get_tags(estimator).estimator_type if isinstance(estimator, BaseEstimator) else None
-    if not hasattr(estimator, "predict") or kind not in ("classifier", None):
+    if not hasattr(estimator, "predict") or kind not in (wanted, None):
+        example = _EXAMPLES[wanted]
         raise ParameterError(
             "estimator",
-            f"{type(estimator).__name__} is not a classifier. Name one, such as sklearn.svm.SVC.",
+            f"{type(estimator).__name__} is not a {wanted}. Name one, such as {example}.",
         )
     nested = {f"{name}__": part for name, part in _parameters(estimator).items()}
     for prefix, part in {"": estimator, **nested}.items():
@@ -96,7 +100,81 @@ def _inner_has(method: str) -> Callable[[Any], bool]:
     return check
 
 
-class SklearnClassifier(MultiViewClassifier):
+class SklearnAdapter(MultiViewEstimator):
+    """A learner whose further parameters are those of the estimator that it wraps."""
+
+    def __init__(self, estimator: Any, *, scale: Any, random_state: Seed, **params: Any) -> None:
+        self.estimator = estimator
+        self.scale = scale
+        self.random_state = random_state
+        self._params = params
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Its own parameters, and those of the estimator's that were given."""
+        return {name: getattr(self, name) for name in _OWN} | self._params
+
+    def set_params(self, **params: Any) -> Self:
+        """Set any parameter of this learner or of its estimator. `fit` checks them."""
+        for name in params.keys() & _OWN:
+            setattr(self, name, params.pop(name))
+        self._params = self._params | params
+        return self
+
+    def check_views(self, X: Views) -> None:
+        super().check_views(X)
+        wanted = "classifier" if isinstance(self, MultiViewClassifier) else "regressor"
+        check_estimator(self._build(), self._params, wanted)
+
+    def weight_parameter(self) -> str:
+        """The argument by which the estimator takes row weights. Raises if it takes none."""
+        if name := weight_parameter(estimator := self._build()):
+            return name
+        also = ", and so no class_weight either" if isinstance(self, MultiViewClassifier) else ""
+        problem = f"{type(estimator).__name__} cannot take sample_weight{also}."
+        raise ParameterError("estimator", problem)
+
+    def takes_nan(self) -> bool:
+        """Whether the wrapped estimator takes missing values."""
+        return _allows_nan(self._build())
+
+    abilities = Abilities(sparse=True, missing=takes_nan, weights=True, groups=True)
+
+    def _estimator_parameters(self) -> dict[str, Any]:
+        plain = {n: v for n, v in self._params.items() if "__" not in n and n != "class_weight"}
+        return _parameters(make_estimator(self.estimator, plain))
+
+    def _build(self) -> Any:
+        params, own = dict(self._params), self._estimator_parameters()
+        if isinstance(self, MultiViewClassifier) and "class_weight" not in own:
+            params.pop("class_weight", None)  # The base then turns it into row weights.
+        if "estimator" not in own:  # Then `estimator__a` can only mean this learner's estimator.
+            params = {name.removeprefix("estimator__"): value for name, value in params.items()}
+        if "scale" in own and self.scale != "none":
+            params["scale"] = self.scale
+        if own.get("random_state", 0) is None:
+            params.setdefault("random_state", self.random_state)
+        if "break_ties" in own and own.get("decision_function_shape") == "ovr":
+            params.setdefault("break_ties", True)
+        return make_estimator(self.estimator, params, random_state=self.random_state)
+
+    def _scale_method(self) -> str:
+        return (
+            "none" if self.scale == "none" or "scale" in _parameters(self._build()) else self.scale
+        )
+
+    def _fit_estimator(self, estimator: Any, training: Training, y: np.ndarray) -> None:
+        estimator = with_group_folds(estimator, training)
+        rows = _storage_for(estimator, training.views.concatenated())
+        weights = {} if training.weights is None else {self.weight_parameter(): training.weights}
+        estimator.fit(rows, y, **weights)
+        self.estimator_ = estimator
+
+    def _answers(self, method: str, X: Any) -> np.ndarray:
+        rows = self.validated(X).concatenated()
+        return np.asarray(getattr(self.estimator_, method)(_storage_for(self.estimator_, rows)))
+
+
+class SklearnClassifier(SklearnAdapter, MultiViewClassifier):
     """Any scikit-learn classifier, by import path, on the concatenated views.
 
     The objective is the estimator's own. It sees the classes numbered in sorted order, as
@@ -135,39 +213,14 @@ class SklearnClassifier(MultiViewClassifier):
         random_state: Seed = None,
         **params: Any,
     ) -> None:
-        self.estimator = estimator
-        self.scale = scale
-        self.random_state = random_state
-        self._params = params
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """Its own parameters, and those of the estimator's that were given."""
-        return {name: getattr(self, name) for name in _OWN} | self._params
-
-    def set_params(self, **params: Any) -> Self:
-        """Set any parameter of this learner or of its estimator. `fit` checks them."""
-        for name in params.keys() & _OWN:
-            setattr(self, name, params.pop(name))
-        self._params = self._params | params
-        return self
+        super().__init__(estimator, scale=scale, random_state=random_state, **params)
 
     def check_views(self, X: Views) -> None:
         super().check_views(X)
-        estimator = self._build()
-        check_classifier(estimator, self._params)
         own = {"scale": self._scale_method(), "class_weight": self._class_weight()}
         check_parameters(_own_ranges, own)
         if own["class_weight"] is not None:
             self.weight_parameter()
-
-    def weight_parameter(self) -> str:
-        """The argument by which the estimator takes row weights. Raises if it takes none."""
-        if name := weight_parameter(estimator := self._build()):
-            return name
-        raise ParameterError(
-            "estimator",
-            f"{type(estimator).__name__} cannot take sample_weight, and so no class_weight either.",
-        )
 
     def predict(self, X: Any) -> np.ndarray:
         """The estimator's answers, spelt as in training."""
@@ -187,46 +240,82 @@ class SklearnClassifier(MultiViewClassifier):
         """A column for each of `classes_`."""
         return self._answers("predict_proba", X)
 
-    def takes_nan(self) -> bool:
-        """Whether the wrapped estimator takes missing values."""
-        return _allows_nan(self._build())
-
-    abilities = Abilities(sparse=True, missing=takes_nan, weights=True, groups=True)
-
-    def _estimator_parameters(self) -> dict[str, Any]:
-        plain = {n: v for n, v in self._params.items() if "__" not in n and n != "class_weight"}
-        return _parameters(make_estimator(self.estimator, plain))
-
     def _class_weight(self) -> Any:
         given = self._params.get("class_weight")
         return None if given is None or "class_weight" in self._estimator_parameters() else given
 
-    def _build(self) -> Any:
-        params, own = dict(self._params), self._estimator_parameters()
-        if "class_weight" not in own:  # The base then turns it into row weights.
-            params.pop("class_weight", None)
-        if "estimator" not in own:  # Then `estimator__a` can only mean this learner's estimator.
-            params = {name.removeprefix("estimator__"): value for name, value in params.items()}
-        if "scale" in own and self.scale != "none":
-            params["scale"] = self.scale
-        if own.get("random_state", 0) is None:
-            params.setdefault("random_state", self.random_state)
-        if "break_ties" in own and own.get("decision_function_shape") == "ovr":
-            params.setdefault("break_ties", True)
-        return make_estimator(self.estimator, params, random_state=self.random_state)
-
-    def _scale_method(self) -> str:
-        return (
-            "none" if self.scale == "none" or "scale" in _parameters(self._build()) else self.scale
+    def _fit(self, training: Training) -> None:
+        self._fit_estimator(
+            with_class_numbers(self._build(), self.classes_), training, training.codes
         )
 
-    def _fit(self, training: Training) -> None:
-        estimator = with_group_folds(with_class_numbers(self._build(), self.classes_), training)
-        rows = _storage_for(estimator, training.views.concatenated())
-        weights = {} if training.weights is None else {self.weight_parameter(): training.weights}
-        estimator.fit(rows, training.codes, **weights)
-        self.estimator_ = estimator
 
-    def _answers(self, method: str, X: Any) -> np.ndarray:
-        rows = self.validated(X).concatenated()
-        return np.asarray(getattr(self.estimator_, method)(_storage_for(self.estimator_, rows)))
+class SklearnRegressor(SklearnAdapter, MultiViewRegressor):
+    """Any scikit-learn regressor, by import path, on the concatenated views.
+
+    The objective is the estimator's own. It sees the standardised target, so a parameter such as
+    `epsilon` is in standard deviations. It gets the target in its own units instead if it, or a
+    part of it, asks for a positive target, has a Poisson or gamma loss, or transforms the target.
+    Sparse views, NaN, row weights and groups are treated as in the classifier `sklearn`.
+
+    Parameters
+    ----------
+    estimator : an import path, `{use: PATH, params: {...}}`, or an estimator.
+    scale, random_state : as in the classifier `sklearn`.
+    **params : the estimator's parameters, nested ones as `a__b`. Any of them can be tuned.
+
+    References
+    ----------
+    Pedregosa et al. (2011). Scikit-learn: machine learning in Python. JMLR.
+
+    Examples
+    --------
+    >>> X = Views([[[-2.0], [-1.0], [1.0], [2.0]], [[0.0], [1.0], [4.0], [3.0]]])
+    >>> model = SklearnRegressor("sklearn.neighbors.KNeighborsRegressor", n_neighbors=2)
+    >>> model.fit(X, [1, 2, 5, 7]).predict(X).round(1).tolist()
+    [1.5, 1.5, 6.0, 6.0]
+    """
+
+    def __init__(
+        self,
+        estimator: Annotated[Any, ESTIMATOR] = "sklearn.ensemble.RandomForestRegressor",
+        *,
+        scale: Any = "none",
+        random_state: Seed = None,
+        **params: Any,
+    ) -> None:
+        super().__init__(estimator, scale=scale, random_state=random_state, **params)
+
+    def check_views(self, X: Views) -> None:
+        super().check_views(X)
+        check_parameters(_own_ranges, {"scale": self._scale_method(), "class_weight": None})
+
+    def _fit(self, training: Training) -> None:
+        estimator, y = self._build(), np.array(training.targets)
+        self.own_units_ = any(map(_needs_own_units, [estimator, *_parameters(estimator).values()]))
+        self._fit_estimator(estimator, training, in_own_units(self, y) if self.own_units_ else y)
+
+    def _predict(self, X: Views) -> np.ndarray:
+        rows = _storage_for(self.estimator_, X.concatenated())
+        values = np.asarray(self.estimator_.predict(rows))
+        return (values - self.target_mean_) / self.target_scale_ if self.own_units_ else values
+
+
+def in_own_units(model: MultiViewRegressor, targets: np.ndarray) -> np.ndarray:
+    """The targets as they were given. Round-off must not turn a count of zero negative."""
+    y = model.target_mean_ + model.target_scale_ * targets
+    return np.where(np.abs(y) < 4 * np.finfo(float).eps * abs(model.target_mean_), 0.0, y)
+
+
+def _needs_own_units(part: Any) -> bool:
+    from sklearn.compose import TransformedTargetRegressor
+
+    if not isinstance(part, BaseEstimator):
+        return False
+    # The tags of trees do not follow their loss.
+    losses = {str(getattr(part, name, "")) for name in ("loss", "criterion")}
+    return (
+        get_tags(part).target_tags.positive_only
+        or bool(losses & {"poisson", "gamma"})
+        or isinstance(part, TransformedTargetRegressor)
+    )

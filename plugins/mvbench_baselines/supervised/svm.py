@@ -1,15 +1,17 @@
-"""Support vector machines on the concatenated views and on the mean of their kernels."""
+"""Support vector machines on the concatenated views, and learners on the mean of the kernels."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import linalg, sparse
 
 from mvbench import Matrix, Views
 from mvbench.learning import Abilities, Kernel, Training
 from mvbench.parameters import (
     CountOrNone,
     Flag,
+    NonNegative,
     Positive,
     ViewWeights,
     for_each_view,
@@ -18,7 +20,9 @@ from mvbench.parameters import (
 from mvbench_baselines.grams import MANY_ROWS, Computed, Gram, is_tall
 from mvbench_baselines.hinge import solve_hinge
 from mvbench_baselines.supervised.machines import (
+    KernelExpansion,
     KernelMachine,
+    KernelRegressor,
     checked_diagonal,
     summed_gram,
     unit_factors,
@@ -83,7 +87,107 @@ class SVM(KernelMachine):
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class MeanKernelSVM(KernelMachine):
+class SVR(KernelRegressor):
+    """Support vector regression on the concatenated views, by scikit-learn's solver.
+
+        min  1/2 |w|^2 + c sum_t max(0, |y_t - w.phi(x_t) - b| - epsilon)
+
+    Parameters
+    ----------
+    c : the weight of the loss, for a target with a standard deviation of 1.
+    epsilon : the error that costs nothing, in standard deviations of the target.
+    scale : how each view is rescaled first, as by `columns`, `rows` or `views`.
+    kernel, gamma, degree, coef0, tol : as in scikit-learn's SVR.
+    max_iter : the most steps. Default: 1,000 per row, and at least a million.
+
+    References
+    ----------
+    Drucker, Burges, Kaufman, Smola & Vapnik (1996). Support vector regression machines. NIPS.
+
+    Examples
+    --------
+    >>> X = Views([[[-2.0], [-1.0], [1.0], [2.0]], [[0.0], [1.0], [4.0], [3.0]]])
+    >>> SVR(c=100, epsilon=0).fit(X, [4, 1, 1, 4]).predict(X).round(1).tolist()
+    [4.0, 1.0, 1.0, 4.0]
+    """
+
+    _concatenates = True
+
+    c: Positive = 1.0
+    epsilon: NonNegative = 0.1
+    tol: Positive = 1e-4
+    max_iter: CountOrNone = None
+
+    def memory_needed(self, X: Views, n_unlabeled: int) -> float:
+        return 0.0 if len(X) > MANY_ROWS else 8.0 * len(X) ** 2
+
+    def _solve(
+        self, training: Training, kernels: list[Kernel], arrays: list[Matrix]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        from sklearn import svm
+
+        [kernel], [rows], n = kernels, arrays, len(training.views)
+        checked_diagonal(kernel, rows)
+        steps = self.max_iter or max(1000 * n, 1_000_000)
+        solver = svm.SVR(C=self.c, epsilon=self.epsilon, tol=self.tol, max_iter=steps)
+        if n > MANY_ROWS:
+            solver.set_params(
+                kernel=kernel.name, gamma=kernel.gamma, degree=kernel.degree, coef0=kernel.coef0
+            )
+            solver.fit(rows, training.targets, training.weights)
+        else:  # A matrix product is much faster than the solver's own kernel.
+            gram = training.cache.get("gram", kernels, lambda: kernel(rows))
+            solver.set_params(kernel="precomputed").fit(gram, training.targets, training.weights)
+        g, dual = np.zeros(n), solver.dual_coef_
+        g[solver.support_] = np.ravel(dual.toarray() if sparse.issparse(dual) else dual)
+        return g[None, :, None], solver.intercept_
+
+
+class MeanKernel(KernelExpansion):
+    """A learner on the weighted mean of the views' kernels. A subclass writes `_solve_gram`."""
+
+    abilities = Abilities(sparse=True, missing_views=True, kernels=True, weights=True)
+
+    view_weights: ViewWeights
+
+    def check_views(self, X: Views) -> None:
+        super().check_views(X)
+        view_shares(self.view_weights, X.n_views)
+
+    def _solve_gram(self, training: Training, gram: Gram) -> tuple[np.ndarray, np.ndarray]:
+        """Coefficients of shape (rows, problems), and a bias for each problem."""
+        raise NotImplementedError
+
+    def _solve(
+        self, training: Training, kernels: list[Kernel], arrays: list[Matrix]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        self.view_weights_ = np.array(view_shares(self.view_weights, len(arrays)))
+        factors = unit_factors(kernels, training) * self.view_weights_
+        by_row = self._row_factors(training.views)
+        gram = training.cache.get(
+            "gram",
+            (kernels, factors.tolist()),
+            lambda: summed_gram(kernels, arrays, factors, by_row),
+        )
+        g, bias = self._solve_gram(training, gram)
+        g = factors[:, None, None] * g
+        return g if by_row is None else by_row[:, :, None] * g, bias
+
+    def _row_factors(self, X: Views) -> np.ndarray | None:
+        if X.is_complete:
+            return None
+        share = X.present @ self.view_weights_
+        return X.present.T / np.sqrt(np.where(share > 0, share, 1))
+
+    def _scores(self, X: Views) -> np.ndarray:
+        if (factors := self._row_factors(X)) is None:
+            return super()._scores(X)
+        terms = np.stack([f(A) for f, A in zip(self.functions_, X.arrays, strict=True)], axis=1)
+        return self.bias_ + np.einsum("tvp,vt->tp", terms, factors)
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class MeanKernelSVM(MeanKernel, KernelMachine):
     """A support vector machine on the mean of the views' kernels.
 
         min  1/2 |w|^2 + c sum_t max(0, 1 - y_t (w.phi(x_t) + b)),   k = sum_v a_v k_v / m_v
@@ -112,43 +216,57 @@ class MeanKernelSVM(KernelMachine):
     [0, 0, 1, 1]
     """
 
-    abilities = Abilities(sparse=True, missing_views=True, kernels=True, weights=True)
-
     c: Positive = 1.0
     tol: Positive = 1e-4
     max_iter: CountOrNone = None
     view_weights: ViewWeights = 1.0
     bias: Flag = True
 
-    def check_views(self, X: Views) -> None:
-        super().check_views(X)
-        view_shares(self.view_weights, X.n_views)
-
     def _grid_order(self, training: Training) -> tuple[Any, ...]:
         return *super()._grid_order(training), repr(self.view_weights), self.bias, self.c
 
-    def _solve(
-        self, training: Training, kernels: list[Kernel], arrays: list[Matrix]
-    ) -> tuple[np.ndarray, np.ndarray]:
-        self.view_weights_ = np.array(view_shares(self.view_weights, len(arrays)))
-        factors = unit_factors(kernels, training) * self.view_weights_
-        by_row = self._row_factors(training.views)
-        gram = training.cache.get(
-            "gram",
-            (kernels, factors.tolist()),
-            lambda: summed_gram(kernels, arrays, factors, by_row),
-        )
-        g, bias = solve_hinge(self, training, gram)
-        g = factors[:, None, None] * g
-        return g if by_row is None else by_row[:, :, None] * g, bias
+    def _solve_gram(self, training: Training, gram: Gram) -> tuple[np.ndarray, np.ndarray]:
+        return solve_hinge(self, training, gram)
 
-    def _row_factors(self, X: Views) -> np.ndarray | None:
-        if X.is_complete:
-            return None
-        share = X.present @ self.view_weights_
-        return X.present.T / np.sqrt(np.where(share > 0, share, 1))
 
-    def _scores(self, X: Views) -> np.ndarray:
-        if (factors := self._row_factors(X)) is None:
-            return super()._scores(X)
-        return self.bias_ + np.einsum("tvp,vt->tp", self._view_scores(X), factors)
+@dataclass(kw_only=True, repr=False, eq=False)
+class MeanKernelRidge(KernelRegressor, MeanKernel):
+    """Kernel ridge regression on the mean of the views' kernels.
+
+        min  sum_t (y_t - w.phi(x_t) - b)^2 + ridge |w|^2,   k = sum_v a_v k_v / m_v
+
+    The kernel, and what it does with an absent view, are those of `mean-kernel-svm`.
+
+    Parameters
+    ----------
+    ridge : the weight of the penalty.
+    view_weights : the a_v, up to a common factor.
+    scale : as in `svm`.
+    kernel, gamma, degree, coef0 : as in scikit-learn's SVR, or a list with one value per view.
+
+    References
+    ----------
+    Saunders, Gammerman & Vovk (1998). Ridge regression learning algorithm in dual variables. ICML.
+
+    Examples
+    --------
+    >>> X = Views([[[-2.0], [-1.0], [1.0], [2.0]], [[0.0], [1.0], [4.0], [3.0]]])
+    >>> MeanKernelRidge(ridge=1e-4).fit(X, [4, 1, 1, 4]).predict(X).round(1).tolist()
+    [4.0, 1.0, 1.0, 4.0]
+    """
+
+    ridge: Positive = 0.3
+    view_weights: ViewWeights = 1.0
+
+    def memory_needed(self, X: Views, n_unlabeled: int) -> float:
+        return 3 * 8.0 * len(X) ** 2
+
+    def _solve_gram(self, training: Training, gram: Gram) -> tuple[np.ndarray, np.ndarray]:
+        """(K + ridge / weights) g + b = y, where the g sum to zero."""
+        rows = len(training.views)
+        system = gram.block(np.arange(rows)).copy()
+        system[np.diag_indices(rows)] += self.ridge / training.weights_or_ones
+        factor = linalg.cho_factor(system.T, overwrite_a=True, check_finite=False)
+        of_y, of_ones = linalg.cho_solve(factor, np.c_[training.targets, np.ones(rows)]).T
+        bias = of_y.sum() / of_ones.sum()
+        return (of_y - bias * of_ones)[:, None], np.array([bias])
