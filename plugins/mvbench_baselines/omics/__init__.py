@@ -2,8 +2,9 @@
 
 from mvbench import Citation, LearnerSpec
 from mvbench_baselines.hinge import load_solver
-from mvbench_baselines.omics.cooperative import Cooperative
+from mvbench_baselines.omics.cooperative import Cooperative, CooperativeRegressor
 from mvbench_baselines.omics.diablo import DIABLO
+from mvbench_baselines.omics.multiblock_pls import MultiblockPLS
 from mvbench_baselines.omics.staplr import StaPLR
 
 SPECS: list[LearnerSpec] = [
@@ -64,6 +65,31 @@ SPECS: list[LearnerSpec] = [
             volume="35",
             pages="3055-3062",
             doi="10.1093/bioinformatics/bty1054",
+        ),
+    ),
+]
+
+_CITATIONS = {spec.name: spec.citation for spec in SPECS}
+
+REGRESSORS: list[LearnerSpec] = [
+    LearnerSpec.of(
+        "cooperative",
+        CooperativeRegressor,
+        warm_up=load_solver,
+        grid={"agreement": [0, 0.25, 1], "lasso": [0.3, 0.1, 0.03, 0.01, 0.001]},
+        citation=_CITATIONS["cooperative"],
+    ),
+    LearnerSpec.of(
+        "multiblock-pls",
+        MultiblockPLS,
+        grid={"components": [1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 30]},
+        citation=Citation(
+            ["Westerhuis, Johan A.", "Kourti, Theodora", "MacGregor, John F."],
+            1998,
+            "Analysis of multiblock and hierarchical PCA and PLS models",
+            "Journal of Chemometrics",
+            volume="12",
+            pages="301-321",
         ),
     ),
 ]

@@ -3,7 +3,7 @@
     min  sum_t shares_t [loss(y_t, b + sum_v f_vt) + agreement/2 sum_{v<w} (f_vt - f_wt)^2]
          + lasso |w|_1 + ridge/2 |w|^2,      f_v = X_v w_v, with X centred
 
-The loss is (y - f)^2 / 2 or the logistic one, for y in {0, 1}. Each step of the proximal Newton
+The loss is (y - f)^2 / 2, or the logistic one for y in {0, 1}. Each step of the proximal Newton
 method minimises a quadratic model, by coordinate descent, on the columns in use and on those that
 most violate the optimality conditions (Yuan, Ho & Lin 2012).
 """

@@ -16,13 +16,17 @@ def one_vs_rest_probabilities(logits: np.ndarray) -> np.ndarray:
     return special.softmax(special.log_expit(logits), axis=1)
 
 
-def feature_diagnostics(X: Views, coefficients: np.ndarray, classes: np.ndarray) -> dict[str, Any]:
+def feature_diagnostics(
+    X: Views, coefficients: np.ndarray, classes: np.ndarray | None = None
+) -> dict[str, Any]:
     """From the coefficients of all the views' columns, which are zero for a feature left out.
 
-    They have a row for each class, or for the second of two alone.
+    They have a row for each class, or for the second of two alone. Without classes, one row.
     """
     view_of = np.repeat(np.arange(X.n_views), X.widths)
-    starts, labels = np.cumsum([0, *X.widths]), classes[-len(coefficients) :].tolist()
+    starts, suffixes = np.cumsum([0, *X.widths]), [""]
+    if classes is not None:
+        suffixes = [f" | class {label}" for label in classes[-len(coefficients) :].tolist()]
     rows, columns = np.nonzero(coefficients)
     largest = np.argsort(-np.abs(coefficients[rows, columns]), kind="stable")[:_MOST_NAMED]
     chosen = {}
@@ -30,6 +34,6 @@ def feature_diagnostics(X: Views, coefficients: np.ndarray, classes: np.ndarray)
         view = view_of[column]
         names, position = X.columns[view], column - starts[view]
         feature = f"{X.names[view]}: {names[position] if names else position}"
-        chosen[f"{feature} | class {labels[row]}"] = coefficients[row, column]
+        chosen[feature + suffixes[row]] = coefficients[row, column]
     counts = np.bincount(view_of, coefficients.any(axis=0))
     return {"features_per_view": counts, "chosen_features": chosen}
