@@ -5,7 +5,7 @@ from mvbench_baselines.hinge import load_solver
 from mvbench_baselines.semisupervised.co_em import CoEM
 from mvbench_baselines.semisupervised.co_training import CoTraining
 from mvbench_baselines.semisupervised.coreg_svm import CoRegSVM
-from mvbench_baselines.semisupervised.least_squares import CoLapRLS, CoRLS
+from mvbench_baselines.semisupervised.least_squares import CoLapRLS, CoRLS, CoRLSRegressor
 
 _CO_REGULARIZATION = Citation(
     ["Sindhwani, Vikas", "Niyogi, Partha", "Belkin, Mikhail"],
@@ -71,4 +71,20 @@ SPECS: list[LearnerSpec] = [
             pages="976-983",
         ),
     ),
+]
+
+REGRESSORS: list[LearnerSpec] = [
+    LearnerSpec.of(
+        "corls",
+        CoRLSRegressor,
+        grid={"ridge": [3, 0.3, 0.03, 0.003], "agreement": [0.01, "auto"], "gamma": [0.1, "scale"]},
+        citation=Citation(
+            ["Brefeld, Ulf", "Gärtner, Thomas", "Scheffer, Tobias", "Wrobel, Stefan"],
+            2006,
+            "Efficient co-regularised least squares regression",
+            "International Conference on Machine Learning",
+            "inproceedings",
+            pages="137-144",
+        ),
+    )
 ]

@@ -14,6 +14,7 @@ from mvbench.learning import (
     Gamma,
     KernelName,
     MultiViewClassifier,
+    MultiViewEstimator,
     Scale,
     Training,
     kernels_for,
@@ -23,6 +24,7 @@ from mvbench_baselines.semisupervised.coupling import warn_of_round_off
 from mvbench_baselines.semisupervised.spaces import Space
 
 Agreement = Annotated[Any, number(at_least=0) | one_of("auto")]
+Ridges = Annotated[Any, per_view(number(above=0))]
 
 
 def check_two_views(model: Any, X: Views) -> None:
@@ -40,7 +42,7 @@ def agreement_weight(agreement: float | str, n_labeled: int, n_rows: int) -> flo
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class CoRegularizedClassifier(MultiViewClassifier):
+class CoRegularized(MultiViewEstimator):
     """A learner that pays ridge_v |w_v|^2 for each view's function.
 
     Attributes
@@ -55,7 +57,7 @@ class CoRegularizedClassifier(MultiViewClassifier):
     gamma: Gamma = "scale"
     degree: Degree = 3
     coef0: Coef0 = 0.0
-    ridge: Annotated[Any, per_view(number(above=0))] = 0.1
+    ridge: Ridges = 0.1
 
     def check_views(self, X: Views) -> None:
         super().check_views(X)
@@ -88,6 +90,11 @@ class CoRegularizedClassifier(MultiViewClassifier):
         if any(r < np.finfo(float).eps * s.largest for r, s in zip(ridges, spaces, strict=True)):
             warn_of_round_off()
         return ridges
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class CoRegularizedClassifier(CoRegularized, MultiViewClassifier):
+    """A co-regularised learner of one class against the rest."""
 
 
 def _are_narrow(kernels: Sequence[str], widths: Sequence[int], rows: int) -> bool:

@@ -8,7 +8,10 @@ from scipy import linalg
 
 from mvbench import Views
 from mvbench.learning import (
+    KernelName,
+    MultiViewRegressor,
     Rule,
+    Scale,
     Training,
     neighbor_laplacian,
 )
@@ -21,7 +24,9 @@ from mvbench.parameters import (
 )
 from mvbench_baselines.semisupervised.coregularized import (
     Agreement,
+    CoRegularized,
     CoRegularizedClassifier,
+    Ridges,
     agreement_weight,
 )
 from mvbench_baselines.semisupervised.coupling import (
@@ -35,8 +40,38 @@ from mvbench_baselines.semisupervised.coupling import (
 from mvbench_baselines.semisupervised.spaces import Space
 
 
+class AgreeingLeastSquares(CoRegularized):
+    """The problem of `corls`, for any columns of targets."""
+
+    intercept: Flag
+    agreement: Agreement
+
+    def memory_needed(self, X: Views, n_unlabeled: int) -> float:
+        needed = super().memory_needed(X, n_unlabeled)
+        grams = (X.n_views + 1) * (len(X) + n_unlabeled) ** 2
+        coupled = grams + 1.5 * ((X.n_views - 1) * n_unlabeled) ** 2
+        return min(needed, 8.0 * (coupled if n_unlabeled else 2 * len(X) ** 2))
+
+    def _fit_columns(self, training: Training, y: np.ndarray) -> None:
+        n, spaces = len(training.views), self._spaces(training, self.intercept)
+        ridges = self._ridges(spaces)
+        agreement = agreement_weight(self.agreement, n, spaces[0].rows.shape[0])
+        if spaces[0].primal:
+            losses, right = _squared_loss(training, spaces, y)
+            own = list(map(with_ridge, losses, ridges))
+            weights = solve_coupled(own, [each.matrix[n:] for each in spaces], agreement, right)
+        else:
+            pairs = zip(spaces, ridges, strict=True)
+            alone = training.cache.get(
+                "alone", (spaces, ridges), lambda: [_KernelRidge(*pair, y) for pair in pairs]
+            )
+            pulls = agreeing([e.covariance for e in alone], [e.scores for e in alone], agreement)
+            weights = list(map(_KernelRidge.coefficients, alone, pulls))
+        self.functions_ = list(map(Space.function, spaces, weights))
+
+
 @dataclass(kw_only=True, repr=False, eq=False)
-class CoRLS(CoRegularizedClassifier):
+class CoRLS(AgreeingLeastSquares, CoRegularizedClassifier):
     """Co-regularised least squares, after Sindhwani et al.: views agree on unlabelled rows.
 
         min  sum_v [sum_t (y_t - f_v(x_t))^2 + ridge_v |w_v|^2]
@@ -67,28 +102,47 @@ class CoRLS(CoRegularizedClassifier):
     intercept: Flag = True
     agreement: Agreement = "auto"
 
-    def memory_needed(self, X: Views, n_unlabeled: int) -> float:
-        needed = super().memory_needed(X, n_unlabeled)
-        grams = (X.n_views + 1) * (len(X) + n_unlabeled) ** 2
-        coupled = grams + 1.5 * ((X.n_views - 1) * n_unlabeled) ** 2
-        return min(needed, 8.0 * (coupled if n_unlabeled else 2 * len(X) ** 2))
+    def _fit(self, training: Training) -> None:
+        self._fit_columns(training, training.signs.T)
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class CoRLSRegressor(AgreeingLeastSquares, MultiViewRegressor):
+    """Co-regularised least squares, after Brefeld et al.: views agree on unlabelled rows.
+
+        min  sum_v [sum_t (y_t - f_v(x_t))^2 + ridge_v |w_v|^2]
+             + agreement sum_{v<o} sum_{x in U} (f_v(x) - f_o(x))^2
+
+    It predicts the mean of the f_v. This is the paper's exact form, and not its approximation.
+
+    Parameters
+    ----------
+    ridge, agreement, intercept, scale, kernel, gamma, degree, coef0 : as in the classifier `corls`.
+
+    References
+    ----------
+    Brefeld, Gärtner, Scheffer & Wrobel (2006). Efficient co-regularised least squares regression.
+    ICML.
+
+    Examples
+    --------
+    >>> X, U = [[[-2.0], [2.0]], [[0.0], [4.0]]], [[[-1.0], [1.0]], [[1.0], [3.0]]]
+    >>> model = CoRLSRegressor(kernel="linear", ridge=0.001).fit(X, [0, 8], unlabeled=U)
+    >>> model.predict(U).round(1).tolist()
+    [2.0, 6.0]
+    """
+
+    scale: Scale = "columns"
+    kernel: KernelName = "rbf"
+    ridge: Ridges = 1.0
+    intercept: Flag = True
+    agreement: Agreement = "auto"
 
     def _fit(self, training: Training) -> None:
-        n, spaces = len(training.views), self._spaces(training, self.intercept)
-        ridges, y = self._ridges(spaces), training.signs.T
-        agreement = agreement_weight(self.agreement, n, spaces[0].rows.shape[0])
-        if spaces[0].primal:
-            losses, right = _squared_loss(training, spaces)
-            own = list(map(with_ridge, losses, ridges))
-            weights = solve_coupled(own, [each.matrix[n:] for each in spaces], agreement, right)
-        else:
-            pairs = zip(spaces, ridges, strict=True)
-            alone = training.cache.get(
-                "alone", (spaces, ridges), lambda: [_KernelRidge(*pair, y) for pair in pairs]
-            )
-            pulls = agreeing([e.covariance for e in alone], [e.scores for e in alone], agreement)
-            weights = list(map(_KernelRidge.coefficients, alone, pulls))
-        self.functions_ = list(map(Space.function, spaces, weights))
+        self._fit_columns(training, np.asarray(training.targets)[:, None])
+
+    def _predict(self, X: Views) -> np.ndarray:
+        return np.mean([f(A) for f, A in zip(self.functions_, X.arrays, strict=True)], axis=0)
 
 
 class _KernelRidge:
@@ -171,7 +225,7 @@ class CoLapRLS(CoRegularizedClassifier):
         terms = zip(rough, self._ridges(spaces), strict=True)
         systems = (with_ridge(self.smoothness * graph, ridge) for graph, ridge in terms)
         if spaces[0].primal:
-            losses, right = _squared_loss(training, spaces)
+            losses, right = _squared_loss(training, spaces, training.signs.T)
             own = list(map(np.add, systems, losses))
             weights = solve_coupled(own, [each.matrix[n:] for each in spaces], 0.0, right)
         else:  # (J K + ridge I + smoothness L K) w = J y, where J keeps the labelled rows.
@@ -183,11 +237,13 @@ class CoLapRLS(CoRegularizedClassifier):
         self.functions_ = list(map(Space.function, spaces, weights))
 
 
-def _squared_loss(training: Training, spaces: list[Space]) -> tuple[list[Any], list[Any]]:
-    """Each view's P'P and P'y on the labelled rows, for one-vs-rest targets y of +1 and -1."""
+def _squared_loss(
+    training: Training, spaces: list[Space], y: np.ndarray
+) -> tuple[list[Any], list[Any]]:
+    """Each view's P'P and P'y on the labelled rows."""
     labeled = [each.matrix[: len(training.views)] for each in spaces]
     return training.cache.get(
         "loss",
         spaces,
-        lambda: ([P.T @ P for P in labeled], [P.T @ training.signs.T for P in labeled]),
+        lambda: ([P.T @ P for P in labeled], [P.T @ y for P in labeled]),
     )
