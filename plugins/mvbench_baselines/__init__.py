@@ -7,7 +7,7 @@ from mvbench_baselines import omics, semisupervised, stack, supervised, trees
 @hookimpl
 def mvbench_learners() -> list[LearnerSpec]:
     classifiers = [supervised, semisupervised, omics, trees, stack]
-    regressors = [supervised, stack]
+    regressors = [supervised, semisupervised, omics, stack]
     return [
         *(spec for family in classifiers for spec in family.SPECS),
         *(spec for family in regressors for spec in family.REGRESSORS),

@@ -14,12 +14,10 @@ SPECS: list[LearnerSpec] = [
     )
 ]
 
+STACKED_REGRESSIONS = Citation(
+    ["Breiman, Leo"], 1996, "Stacked regressions", "Machine Learning", volume="24", pages="49-64"
+)
+
 REGRESSORS: list[LearnerSpec] = [
-    LearnerSpec.of(
-        "kernel-stack",
-        KernelStackRegressor,
-        citation=Citation(
-            ["Breiman, Leo"], 1996, "Stacked regressions", "Machine Learning", volume="24"
-        ),
-    )
+    LearnerSpec.of("kernel-stack", KernelStackRegressor, citation=STACKED_REGRESSIONS)
 ]

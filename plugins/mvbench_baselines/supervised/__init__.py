@@ -5,10 +5,12 @@ Ties go to the first point, and so to the strongest regularisation.
 
 from mvbench import Citation, LearnerSpec
 from mvbench_baselines.hinge import load_solver
+from mvbench_baselines.stack import STACKED_REGRESSIONS
 from mvbench_baselines.supervised.alignment_mkl import AlignmentMKL
 from mvbench_baselines.supervised.cca import CCA
 from mvbench_baselines.supervised.easymkl import EasyMKL
 from mvbench_baselines.supervised.fusion import BestView, LateFusion
+from mvbench_baselines.supervised.fusion_regressors import BestViewRegressor, LateFusionRegressor
 from mvbench_baselines.supervised.logistic import Logistic
 from mvbench_baselines.supervised.lp_mkl import LpMKL
 from mvbench_baselines.supervised.majority import Majority, Mean
@@ -205,6 +207,18 @@ REGRESSORS: list[LearnerSpec] = [
             "inproceedings",
             volume="9",
         ),
+    ),
+    LearnerSpec.of(
+        "best-view",
+        BestViewRegressor,
+        grid=lambda X: {"view": list(range(X.n_views))},
+        prediction_params=["view"],
+    ),
+    LearnerSpec.of(
+        "late-fusion",
+        LateFusionRegressor,
+        grid={"fusion": ["mean", "stacking"]},
+        citation=STACKED_REGRESSIONS,
     ),
     LearnerSpec.of(
         "mean-kernel-ridge",

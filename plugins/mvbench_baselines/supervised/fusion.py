@@ -16,6 +16,14 @@ _STACKER_C = 10.0
 _CASTING_VOTE = 0.5
 
 
+def view_position(X: Views, view: int | str) -> int:
+    """Where the view with this position or name is. Data without it is unsuitable."""
+    try:
+        return X.position(view)
+    except InputError as error:
+        raise Unsuitable(str(error)) from None
+
+
 @dataclass(kw_only=True, repr=False, eq=False)
 class BestView(Composite):
     """A classifier on the single view that tuning picks.
@@ -47,19 +55,13 @@ class BestView(Composite):
 
     def check_views(self, X: Views) -> None:
         super().check_views(X)
-        self._position(X)
-
-    def _position(self, X: Views) -> int:
-        try:
-            return X.position(self.view)
-        except InputError as error:
-            raise Unsuitable(str(error)) from None
+        view_position(X, self.view)
 
     def _fit(self, training: Training) -> None:
         self.members_ = self._members(training, "all rows")
 
     def _sole_member(self, X: Views) -> tuple[Member, Matrix]:
-        at = self._position(X.replace(names=self.layout_.names))
+        at = view_position(X.replace(names=self.layout_.names), self.view)
         return self.members_[at], X.arrays[at]
 
 

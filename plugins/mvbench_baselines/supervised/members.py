@@ -14,6 +14,7 @@ from mvbench.learning import (
     ESTIMATOR,
     ClassWeight,
     MultiViewClassifier,
+    MultiViewEstimator,
     Scale,
     Training,
     class_columns,
@@ -45,8 +46,29 @@ class NamedMember:
 Member = Logits | NamedMember | AmongSeen
 
 
+class TakesEstimator(MultiViewEstimator):
+    """A learner with a default member, in whose place the user may name an `estimator`."""
+
+    estimator: Any
+    # The parameter that regularises the default member.
+    _penalty = "c"
+
+    def set_params(self, **params: Any) -> Self:
+        """As in scikit-learn. `estimator__a` also reaches an estimator named by import path."""
+        given = params.get("estimator", self.estimator)
+        names = [name for name in params if name.startswith("estimator__")]
+        if names and given is None:
+            advice = f"Name one, or tune {self._penalty} for the default."
+            raise ParameterError(names[0], f"{names[0]} needs an estimator. {advice}")
+        if names and isinstance(given, str | Mapping):
+            named: dict[str, Any] = {"use": given} if isinstance(given, str) else dict(given)
+            nested = {name.removeprefix("estimator__"): params.pop(name) for name in names}
+            params["estimator"] = named | {"params": dict(named.get("params") or {}) | nested}
+        return super().set_params(**params)
+
+
 @dataclass(kw_only=True, repr=False, eq=False)
-class Composite(MultiViewClassifier):
+class Composite(TakesEstimator, MultiViewClassifier):
     """A learner built from members, whose class scores are probabilities."""
 
     _by_appearance = True
@@ -67,19 +89,6 @@ class Composite(MultiViewClassifier):
     def gives_probabilities(self) -> bool:
         """False if `predict_proba` only rescales an estimator's scores, or its vote."""
         return self.estimator is None or hasattr(self._named(), "predict_proba")
-
-    def set_params(self, **params: Any) -> Self:
-        """As in scikit-learn. `estimator__a` also reaches an estimator named by import path."""
-        given = params.get("estimator", self.estimator)
-        names = [name for name in params if name.startswith("estimator__")]
-        if names and given is None:
-            problem = f"{names[0]} needs an estimator. Name one, or tune c for the default."
-            raise ParameterError(names[0], problem)
-        if names and isinstance(given, str | Mapping):
-            named: dict[str, Any] = {"use": given} if isinstance(given, str) else dict(given)
-            nested = {name.removeprefix("estimator__"): params.pop(name) for name in names}
-            params["estimator"] = named | {"params": dict(named.get("params") or {}) | nested}
-        return super().set_params(**params)
 
     def check_views(self, X: Views) -> None:
         super().check_views(X)
