@@ -4,14 +4,35 @@ Nothing here imports PyTorch until a learner is fitted.
 """
 
 from mvbench import Citation, LearnerSpec, hookimpl
-from mvbench_deep.base import Batch, DeepClassifier, cross_entropy
+from mvbench_deep.base import Batch, DeepClassifier, DeepRegressor, cross_entropy
 from mvbench_deep.cpm_nets import CPMNets
 from mvbench_deep.deep_cca import DeepCCA
 from mvbench_deep.ecml import ECML
-from mvbench_deep.mlp import MLP
+from mvbench_deep.mlp import MLP, MLPRegressor
 from mvbench_deep.tmc import TMC
 
-__all__ = ["ECML", "MLP", "TMC", "Batch", "CPMNets", "DeepCCA", "DeepClassifier", "cross_entropy"]
+__all__ = [
+    "ECML",
+    "MLP",
+    "TMC",
+    "Batch",
+    "CPMNets",
+    "DeepCCA",
+    "DeepClassifier",
+    "DeepRegressor",
+    "MLPRegressor",
+    "cross_entropy",
+]
+
+_MODDROP = Citation(
+    ["Neverova, Natalia", "Wolf, Christian", "Taylor, Graham W.", "Nebout, Florian"],
+    2016,
+    "ModDrop: adaptive multi-modal gesture recognition",
+    "IEEE Transactions on Pattern Analysis and Machine Intelligence",
+    volume="38",
+    pages="1692-1706",
+    doi="10.1109/TPAMI.2015.2461544",
+)
 
 
 @hookimpl
@@ -20,15 +41,7 @@ def mvbench_learners() -> list[LearnerSpec]:
         MLP.spec(
             "mlp",
             grid={"fusion": ["intermediate", "early", "late"], "view_dropout": [0.3, 0]},
-            citation=Citation(
-                ["Neverova, Natalia", "Wolf, Christian", "Taylor, Graham W.", "Nebout, Florian"],
-                2016,
-                "ModDrop: adaptive multi-modal gesture recognition",
-                "IEEE Transactions on Pattern Analysis and Machine Intelligence",
-                volume="38",
-                pages="1692-1706",
-                doi="10.1109/TPAMI.2015.2461544",
-            ),
+            citation=_MODDROP,
         ),
         TMC.spec(
             "tmc",
@@ -86,5 +99,14 @@ def mvbench_learners() -> list[LearnerSpec]:
                 "inproceedings",
                 volume="32",
             ),
+        ),
+        MLPRegressor.spec(
+            "mlp",
+            grid={
+                "fusion": ["intermediate", "early", "late"],
+                "view_dropout": [0.3, 0],
+                "learning_rate": [0.001, 0.01],
+            },
+            citation=_MODDROP,
         ),
     ]

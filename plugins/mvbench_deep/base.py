@@ -10,7 +10,15 @@ from scipy import special
 from sklearn.utils.metaestimators import available_if
 
 from mvbench import LearnerSpec, Unsuitable, Views
-from mvbench.learning import Abilities, ClassWeight, MultiViewClassifier, Scale, Training
+from mvbench.learning import (
+    Abilities,
+    ClassWeight,
+    MultiViewClassifier,
+    MultiViewEstimator,
+    MultiViewRegressor,
+    Scale,
+    Training,
+)
 from mvbench.parameters import (
     Allowed,
     Count,
@@ -29,7 +37,7 @@ if TYPE_CHECKING:
 Rate = Annotated[float, number(at_least=0, below=1)]
 
 
-def _has_patience(model: "DeepClassifier") -> bool:
+def _has_patience(model: "DeepEstimator") -> bool:
     return model.patience is not None
 
 
@@ -45,32 +53,10 @@ def _warm_up() -> None:
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class DeepClassifier(MultiViewClassifier):
-    """A network trained by Adam. A subclass writes `_network`, and may write `_loss` and `_logits`.
-
-    Parameters
-    ----------
-    scale : how each view is rescaled first, from the training rows that have it.
-    epochs : the passes over the training rows.
-    batch_size : the rows in a step, or null for all.
-    learning_rate, weight_decay : Adam's.
-    patience : stop after this many epochs without a lower loss on validation rows, and go back to
-        the best epoch. Null trains for all the epochs, on all the rows.
-    class_weight : `balanced`, or {class: weight}. It multiplies the loss of a class's rows.
-    device : `cpu`, `cuda`, one GPU such as `cuda:1`, or `auto` for a CUDA GPU if there is one. A
-        fitted model is on the CPU.
-    random_state : the seed of the weights, the batches and dropout.
-
-    Attributes
-    ----------
-    network_ : the trained `torch.nn.Module`.
-    diagnostics_ : each epoch's `loss`, and under `patience` also `validation_loss` and
-        `best_epoch`.
-    """
+class DeepEstimator(MultiViewEstimator):
+    """A network trained by Adam, whatever its task. `DeepClassifier` documents the parameters."""
 
     abilities = Abilities(sparse=True, missing_views=True, weights=True, validation=_has_patience)
-    gives_probabilities = True
-    _by_appearance = True
 
     scale: Scale = "standard"
     epochs: Count = 50
@@ -78,7 +64,6 @@ class DeepClassifier(MultiViewClassifier):
     learning_rate: Positive = 1e-3
     weight_decay: NonNegative = 1e-4
     patience: CountOrNone = None
-    class_weight: ClassWeight = None
     device: Annotated[str, one_of("auto", "cpu", "cuda") | _ONE_GPU] = "auto"
     random_state: Seed = None
 
@@ -110,16 +95,12 @@ class DeepClassifier(MultiViewClassifier):
         return 4 * 4.0 * min(self.batch_size or len(X), len(X)) * sum(X.widths)
 
     def _network(self, training: Training) -> "nn.Module":
-        """A new network for `training.views.widths` and `training.n_classes`."""
+        """A new network for `training.views.widths` and `training.n_classes`, 1 in regression."""
         raise NotImplementedError
-
-    def _logits(self, network: Any, batch: Batch) -> "Tensor":
-        """One column per class: log probabilities, up to a constant in each row."""
-        return network(batch.views, batch.present)
 
     def _loss(self, network: Any, batch: Batch) -> "Tensor":
         """One loss per row, which the loop weighs and averages, or one for the whole batch."""
-        return cross_entropy(self._logits(network, batch), batch.labels)
+        raise NotImplementedError
 
     def _fit(self, training: Training) -> None:
         from mvbench_deep.loop import train
@@ -132,12 +113,72 @@ class DeepClassifier(MultiViewClassifier):
 
         return outputs(function, self.network_, X, self.epochs)
 
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class DeepClassifier(DeepEstimator, MultiViewClassifier):
+    """A network trained by Adam. A subclass writes `_network`, and may write `_loss` and `_logits`.
+
+    Parameters
+    ----------
+    scale : how each view is rescaled first, from the training rows that have it.
+    epochs : the passes over the training rows.
+    batch_size : the rows in a step, or null for all.
+    learning_rate, weight_decay : Adam's.
+    patience : stop after this many epochs without a lower loss on validation rows, and go back to
+        the best epoch. Null trains for all the epochs, on all the rows.
+    class_weight : `balanced`, or {class: weight}. It multiplies the loss of a class's rows.
+    device : `cpu`, `cuda`, one GPU such as `cuda:1`, or `auto` for a CUDA GPU if there is one. A
+        fitted model is on the CPU.
+    random_state : the seed of the weights, the batches and dropout.
+
+    Attributes
+    ----------
+    network_ : the trained `torch.nn.Module`.
+    diagnostics_ : each epoch's `loss`, and under `patience` also `validation_loss` and
+        `best_epoch`.
+    """
+
+    gives_probabilities = True
+    _by_appearance = True
+
+    class_weight: ClassWeight = None
+
+    def _logits(self, network: Any, batch: Batch) -> "Tensor":
+        """One column per class: log probabilities, up to a constant in each row."""
+        return network(batch.views, batch.present)
+
+    def _loss(self, network: Any, batch: Batch) -> "Tensor":
+        return cross_entropy(self._logits(network, batch), batch.labels)
+
     def _scores(self, X: Views) -> np.ndarray:
         return self._outputs(self._logits, X)
 
     @available_if(lambda self: self.gives_probabilities)
     def _class_probabilities(self, X: Views) -> np.ndarray:
         return special.softmax(self._scores(X), axis=1)
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class DeepRegressor(DeepEstimator, MultiViewRegressor):
+    """A network with one output. A subclass writes `_network`, and may write `_loss` and `_values`.
+
+    It has the parameters and attributes of `DeepClassifier`, but for `class_weight`.
+    """
+
+    def _values(self, network: Any, batch: Batch) -> "Tensor":
+        """One column: the standardised target."""
+        return network(batch.views, batch.present)
+
+    def _loss(self, network: Any, batch: Batch) -> "Tensor":
+        return squared_error(self._values(network, batch), batch.labels)
+
+    def _predict(self, X: Views) -> np.ndarray:
+        return self._outputs(self._values, X)
+
+
+def squared_error(values: "Tensor", targets: "Tensor") -> "Tensor":
+    """Each row's, from one column of predictions."""
+    return (values.reshape(len(targets)) - targets).square()
 
 
 def cross_entropy(logits: "Tensor", labels: "Tensor") -> "Tensor":

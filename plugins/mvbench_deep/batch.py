@@ -13,7 +13,7 @@ class Batch(NamedTuple):
     ----------
     views : for each view, a dense matrix in single precision, with zeros in absent rows.
     present : shape (rows, views), 1.0 where a row has the view and 0.0 where it has not.
-    labels : each row's class, from 0. None when predicting.
+    labels : each row's class, from 0, or its standardised target. None when predicting.
     epoch : counted from 1. Outside training it is the last one.
     """
 

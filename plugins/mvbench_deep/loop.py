@@ -42,7 +42,7 @@ class Batches:
         self,
         X: Views,
         device: torch.device,
-        codes: np.ndarray | None = None,
+        labels: np.ndarray | None = None,
         weights: np.ndarray | None = None,
     ) -> None:
         self._device, self.rows = device, len(X)
@@ -51,7 +51,10 @@ class Batches:
             for A in X.blanked().arrays
         ]
         self._present = self._tensor(X.present)
-        self._labels = None if codes is None else torch.tensor(codes, device=device).long()
+        self._labels = None
+        if labels is not None:
+            dtype = torch.float32 if labels.dtype.kind == "f" else torch.long
+            self._labels = torch.tensor(labels, dtype=dtype, device=device)
         self._weights = self._tensor(
             np.ones(len(X)) if weights is None else weights / weights.mean()
         )
@@ -83,15 +86,16 @@ def train(model: Trainable, training: Training) -> tuple[torch.nn.Module, dict[s
     seed, stopping = int(rng.integers(2**63)), None
     if model.patience:
         training = training.with_validation(seed)
-        views, codes = training.validation  # type: ignore[misc]
-        stopping = Batches(views, device, codes)
+        views, labels = training.validation  # type: ignore[misc]
+        stopping = Batches(views, device, labels)
     with torch.random.fork_rng([] if device == _CPU else [device]), torch.enable_grad():
         torch.default_generator.manual_seed(seed)
         if device != _CPU:
             with torch.cuda.device(device):
                 torch.cuda.manual_seed(seed)
         network = model._network(training).to(device, torch.float32)
-        batches = Batches(training.views, device, training.codes, training.weights)
+        labels = training.codes if training.targets is None else training.targets
+        batches = Batches(training.views, device, labels, training.weights)
         history = _run_epochs(model, network, batches, stopping)
     network.zero_grad()
     return network.cpu().eval(), history
