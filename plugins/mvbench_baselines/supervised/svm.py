@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import linalg, sparse
 
-from mvbench import Matrix, Views
+from mvbench import InputError, Matrix, Views
 from mvbench.learning import Abilities, Kernel, Training
 from mvbench.parameters import (
     CountOrNone,
@@ -266,7 +266,11 @@ class MeanKernelRidge(KernelRegressor, MeanKernel):
         rows = len(training.views)
         system = gram.block(np.arange(rows)).copy()
         system[np.diag_indices(rows)] += self.ridge / training.weights_or_ones
-        factor = linalg.cho_factor(system.T, overwrite_a=True, check_finite=False)
+        try:
+            factor = linalg.cho_factor(system.T, overwrite_a=True, check_finite=False)
+        except linalg.LinAlgError:
+            problem = f"ridge {self.ridge:g} is lost in the kernel's round-off. Raise it."
+            raise InputError(problem) from None
         of_y, of_ones = linalg.cho_solve(factor, np.c_[training.targets, np.ones(rows)]).T
         bias = of_y.sum() / of_ones.sum()
         return (of_y - bias * of_ones)[:, None], np.array([bias])
