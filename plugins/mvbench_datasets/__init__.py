@@ -6,7 +6,7 @@ from mvbench_datasets.catalogue import MAT_DATASETS
 from mvbench_datasets.chains import SYNTHETIC_CHAINS
 from mvbench_datasets.ocr import OCR
 from mvbench_datasets.rosmap import ROSMAP
-from mvbench_datasets.shipped import IONOSPHERE, MFEAT
+from mvbench_datasets.shipped import DIABETES, IONOSPHERE, MFEAT
 from mvbench_datasets.synthetic import SYNTHETIC
 from mvbench_datasets.universities import UNIVERSITIES
 from mvbench_datasets.user.loading import FILE
@@ -15,4 +15,4 @@ from mvbench_datasets.user.loading import FILE
 @hookimpl
 def mvbench_datasets() -> list[DatasetSpec]:
     flat = [IONOSPHERE, MFEAT, ADS, *(dataset.spec() for dataset in MAT_DATASETS), SYNTHETIC]
-    return [*flat, ROSMAP, OCR, UNIVERSITIES, SYNTHETIC_CHAINS, FILE]
+    return [*flat, ROSMAP, DIABETES, OCR, UNIVERSITIES, SYNTHETIC_CHAINS, FILE]

@@ -37,6 +37,16 @@ def load_mfeat() -> Dataset:
     )
 
 
+def load_diabetes() -> Dataset:
+    """Read scikit-learn's copy, unscaled. The target is the disease's progression after a year."""
+    from sklearn import datasets
+
+    found = datasets.load_diabetes(scaled=False)
+    table, names = found.data, found.feature_names
+    views = {"clinical": table[:, :4], "blood": table[:, 4:]}
+    return Dataset(Views(views, columns=[names[:4], names[4:]]), found.target)
+
+
 IONOSPHERE = DatasetSpec(
     "ionosphere",
     load_ionosphere,
@@ -61,5 +71,19 @@ MFEAT = DatasetSpec(
         "Multiple Features",
         "UCI Machine Learning Repository",
         kind="misc",
+    ),
+)
+
+DIABETES = DatasetSpec(
+    "diabetes",
+    load_diabetes,
+    summary="442 patients' diabetes progression, for regression; clinical and blood views.",
+    citation=Citation(
+        ["Efron, Bradley", "Hastie, Trevor", "Johnstone, Iain", "Tibshirani, Robert"],
+        2004,
+        "Least angle regression",
+        "The Annals of Statistics",
+        volume="32",
+        pages="407-499",
     ),
 )

@@ -81,6 +81,13 @@ def test_data_sets_have_their_known_views_classes_and_checksums(name, request):
     assert isinstance(spec.citation, Citation)
 
 
+def test_diabetes_starts_with_the_first_patient_of_the_papers_table():
+    data = SPECS["diabetes"].make()
+    clinical, blood = data.views.arrays
+    assert list(data.views.columns[0]) == ["age", "sex", "bmi", "bp"] and blood.shape == (442, 6)
+    assert (clinical[0].tolist(), blood[0, 0], data.labels[0]) == ([59, 2, 32.1, 101], 157, 151)
+
+
 def test_shipped_values_are_those_of_the_source_text():
     assert SPECS["ionosphere"].make().views.arrays[0][0, :4].tolist() == [1, 0, 0.99539, -0.05889]
     morphology = SPECS["mfeat"].make().views.arrays[-1]
