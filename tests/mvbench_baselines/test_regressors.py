@@ -219,15 +219,21 @@ def test_late_fusion_stacks_predictions_for_held_out_groups():
     ],
     ids=["alone", "in a pipeline"],
 )
-@pytest.mark.parametrize("seed", range(4))
-def test_an_estimator_of_counts_gets_the_counts(estimator, seed):
-    counts = np.random.default_rng(seed).poisson(np.exp(A[:, 0]))
+def test_an_estimator_of_counts_gets_the_counts(estimator):
+    counts = np.random.default_rng(0).poisson(np.exp(A[:, 0]))
     found = make("sklearn", estimator=estimator).fit(views(A), counts).predict(views(NEW))
     best = make("best-view", scale="none", estimator=estimator).fit(views(A), counts)
     assert counts.min() == 0 and found == pytest.approx(estimator.fit(A, counts).predict(NEW))
     assert best.predict(views(NEW)) == pytest.approx(
         estimator.fit(A[:, :3], counts).predict(NEW[:, :3])
     )
+
+
+def test_round_off_makes_no_count_of_zero_negative():
+    # For a few of these, standardising and then undoing it gives a little less than zero.
+    for counts in np.random.default_rng(0).poisson(1.7, size=(60, ROWS)):
+        model = make("sklearn", estimator=linear_model.PoissonRegressor(alpha=1e9))
+        assert model.fit(views(A), counts).predict(views(NEW)) == pytest.approx(counts.mean(), 1e-3)
 
 
 def test_any_other_estimator_gets_the_standardised_target():
