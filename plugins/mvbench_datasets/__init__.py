@@ -6,7 +6,7 @@ from mvbench_datasets.catalogue import MAT_DATASETS
 from mvbench_datasets.chains import SYNTHETIC_CHAINS
 from mvbench_datasets.ocr import OCR
 from mvbench_datasets.rosmap import ROSMAP
-from mvbench_datasets.shipped import IONOSPHERE, MFEAT
+from mvbench_datasets.shipped import DIABETES, IONOSPHERE, MFEAT
 from mvbench_datasets.studies import STUDIES
 from mvbench_datasets.synthetic import SYNTHETIC
 from mvbench_datasets.universities import UNIVERSITIES
@@ -17,4 +17,4 @@ from mvbench_datasets.user.loading import FILE
 def mvbench_datasets() -> list[DatasetSpec]:
     flat = [IONOSPHERE, MFEAT, ADS, *(dataset.spec() for dataset in MAT_DATASETS), SYNTHETIC]
     studies = [study.spec() for study in STUDIES]
-    return [*flat, ROSMAP, *studies, OCR, UNIVERSITIES, SYNTHETIC_CHAINS, FILE]
+    return [*flat, ROSMAP, DIABETES, *studies, OCR, UNIVERSITIES, SYNTHETIC_CHAINS, FILE]

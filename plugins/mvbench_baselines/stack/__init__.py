@@ -2,6 +2,7 @@
 
 from mvbench import Citation, LearnerSpec
 from mvbench_baselines.stack.classifier import KernelStack
+from mvbench_baselines.stack.regressor import KernelStackRegressor
 
 SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
@@ -11,4 +12,12 @@ SPECS: list[LearnerSpec] = [
             ["Wolpert, David H."], 1992, "Stacked generalization", "Neural Networks", volume="5"
         ),
     )
+]
+
+STACKED_REGRESSIONS = Citation(
+    ["Breiman, Leo"], 1996, "Stacked regressions", "Machine Learning", volume="24", pages="49-64"
+)
+
+REGRESSORS: list[LearnerSpec] = [
+    LearnerSpec.of("kernel-stack", KernelStackRegressor, citation=STACKED_REGRESSIONS)
 ]
