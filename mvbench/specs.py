@@ -33,7 +33,8 @@ class Plugin:
 class Spec:
     """A named thing that suites can `use`. `make(**params)` is called with the suite's `params`.
 
-    `summary` defaults to the first line of the thing's docstring.
+    `summary` defaults to the first line of the thing's docstring. With a `task`, it serves that
+    task alone, and another task may have a thing of the same name.
     """
 
     kind: ClassVar[str]
@@ -45,6 +46,7 @@ class Spec:
     _: KW_ONLY
     summary: str = ""
     citation: Citation | str | None = None
+    task: str | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not callable(self.make):
@@ -58,7 +60,7 @@ class Spec:
 
     def serves(self, task: str) -> bool:
         """Whether a run of this task can use it."""
-        return getattr(self, "task", task) == task
+        return self.task in (None, task)
 
     def build(self, /, **params: Any) -> Any:
         """The thing with these parameters."""
@@ -85,8 +87,8 @@ class DatasetSpec(Spec):
     def load(self, task: str, params: Mapping[str, Any]) -> Dataset:
         """The data set, read for this task."""
         own = signature_of(self.make).parameters.get("task")
-        if own and own.default is None:
-            params = {"task": task, **params}
+        if own and params.get("task", own.default) is None:
+            params = {**params, "task": task}
         return self.make(**params)
 
 
@@ -103,7 +105,7 @@ class LearnerSpec(Abilities, Spec):
 
     Attributes
     ----------
-    task : what it predicts: `classification` or `regression`. Names are unique within a task.
+    task : what it predicts: `classification` or `regression`.
     grid : the default grid, or a function from the training Views to one.
     prediction_params : parameters that affect only prediction, and so cost no refit.
     control : whether it only marks a floor, and is no rival. Across data sets, its comparisons
@@ -170,7 +172,7 @@ class MetricSpec(Spec):
 
     Attributes
     ----------
-    task : whose predictions it scores. Names are unique within a task.
+    task : whose predictions it scores.
     needs_scores : call it as `(labels, scores, classes)` instead, with one column per class.
         Scores rank the rows, and need not be probabilities.
     needs_probabilities : call it as `(labels, probabilities, classes)`. A learner without

@@ -50,7 +50,7 @@ def show(registry: Registry, name: str) -> None:
 
 def _page(registry: Registry, spec: Spec) -> str:
     owner = registry.owner(spec)
-    task = "" if spec.serves(CLASSIFICATION.name) else f" for {getattr(spec, 'task', '')}"
+    task = "" if spec.serves(CLASSIFICATION.name) else f" for {spec.task}"
     parts = [f"{spec.name} ({spec.kind}{task}, from {owner.name if owner else None})"]
     parts.append(profiles.description(spec))
     if rows := profiles.parameter_rows(spec):

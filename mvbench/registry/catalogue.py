@@ -43,7 +43,7 @@ HOOKS: dict[str, type[Spec]] = {
 class Registry:
     """Loads the installed plugins, then `files`. One that fails goes to `broken`, by name.
 
-    It offers the learners and metrics of one `task`.
+    It offers what serves one `task`.
     """
 
     def __init__(self, files: Iterable[Path] = (), task: str = CLASSIFICATION.name) -> None:
@@ -76,7 +76,7 @@ class Registry:
             self.broken[plugin.name] = Fault.of(error)
             return False
         for kind, spec in specs:
-            key = kind, spec.name, getattr(spec, "task", None)
+            key = kind, spec.name, spec.task
             if rival := self._specs.get(key):
                 raise InputError(
                     f"two plugins offer a {kind.kind} named '{spec.name}': "
@@ -105,10 +105,10 @@ class Registry:
 
     def checked(self, spec: S) -> S:
         """The spec, unless it belongs to another task."""
-        if (own := getattr(spec, "task", self.task.name)) != self.task.name:
+        if not spec.serves(self.task.name):
             raise InputError(
-                f"the {spec.kind} '{spec.name}' is for {own}, and the task is {self.task.name}. "
-                f"Use another {spec.kind}, or set 'task' to {own}."
+                f"the {spec.kind} '{spec.name}' is for {spec.task}, and the task is "
+                f"{self.task.name}. Use another {spec.kind}, or set 'task' to {spec.task}."
             )
         return spec
 
@@ -145,6 +145,6 @@ def _offers(module: object) -> list[tuple[type[Spec], Spec]]:
             for spec in result if isinstance(result, Iterable) else [result]:
                 if not isinstance(spec, kind):
                     raise TypeError(f"{name} must give {kind.__name__}s, not {spec!r}")
-                task_named(getattr(spec, "task", CLASSIFICATION.name))  # Raises if it is misspelt.
+                task_named(spec.task or CLASSIFICATION.name)  # Raises if it is misspelt.
                 offers.append((kind, spec))
     return offers

@@ -33,8 +33,7 @@ def spec_of(kind: type[S], thing: Any, registry: Registry) -> S:
 
 def _for_task(spec: S, registry: Registry) -> S:
     """A bare function or class is taken to suit the run's task."""
-    own: dict[str, Any] = {"task": registry.task.name} if hasattr(spec, "task") else {}
-    return replace(spec, **own)
+    return replace(spec, task=registry.task.name) if spec.task else spec
 
 
 def _estimator_spec(kind: type[S], thing: Any, registry: Registry) -> S:

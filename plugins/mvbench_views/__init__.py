@@ -1,6 +1,5 @@
 """View generators, which make a data set's views, and conditions, which alter test rows."""
 
-from dataclasses import dataclass
 from functools import partial
 
 from mvbench import ConditionSpec, ViewGeneratorSpec, hookimpl
@@ -18,17 +17,6 @@ from mvbench_views.tfidf import Tfidf
 from mvbench_views.transform import RegressionTransform, Transform
 
 
-# What reads the labels has a version for each task: whole numbers may be classes or amounts.
-@dataclass(frozen=True, eq=False, kw_only=True)
-class _GeneratorOfTask(ViewGeneratorSpec):
-    task: str
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class _ConditionOfTask(ConditionSpec):
-    task: str
-
-
 @hookimpl
 def mvbench_view_generators() -> list[ViewGeneratorSpec]:
     return [
@@ -36,8 +24,9 @@ def mvbench_view_generators() -> list[ViewGeneratorSpec]:
         ViewGeneratorSpec("pca-split", PCASplit),
         ViewGeneratorSpec("random-feature", RandomFeature),
         ViewGeneratorSpec("columns", Columns),
-        _GeneratorOfTask("transform", Transform, task="classification"),
-        _GeneratorOfTask("transform", RegressionTransform, task="regression"),
+        # What reads the labels has a version for each task: whole numbers may be either.
+        ViewGeneratorSpec("transform", Transform, task="classification"),
+        ViewGeneratorSpec("transform", RegressionTransform, task="regression"),
         ViewGeneratorSpec("scale", ScaleViews),
         ViewGeneratorSpec("tfidf", Tfidf),
         ViewGeneratorSpec("one-hot", OneHot),
@@ -50,7 +39,7 @@ def mvbench_view_generators() -> list[ViewGeneratorSpec]:
 
 @hookimpl
 def mvbench_conditions() -> list[ConditionSpec]:
-    conflict = partial(_ConditionOfTask, "conflict", sweep={"share": [0.2, 0.4]}, needs_labels=True)
+    conflict = partial(ConditionSpec, "conflict", sweep={"share": [0.2, 0.4]}, needs_labels=True)
     return [
         ConditionSpec("missing-views", conditions.missing_views, sweep={"rate": [0.1, 0.3, 0.5]}),
         ConditionSpec("noise", conditions.noise, sweep={"sigma": [0.5, 1, 2]}),

@@ -196,3 +196,17 @@ def test_the_audit_finds_parts_that_add_up_to_the_target():
 def test_a_good_predictor_is_no_leak():
     good = Y + np.random.default_rng(0).normal(size=len(Y)) * Y.std() / 20
     assert REGRESSION.audit(Dataset([X, good[:, None]], Y)).leaks == ()
+
+
+@pytest.mark.slow
+def test_a_learner_is_compared_against_a_pack_of_a_file(run_here, tmp_path):
+    np.savez(tmp_path / "d.npz", X1=X[:, :4], X2=X[:, 4:], y=Y / 7)
+    entry = {"use": "file", "params": {"path": str(tmp_path / "d.npz")}}
+    suite = suite_of(learners=["ridge", "mean"]) | {"datasets": [entry]}
+    first = run_here(suite)
+    stored = first.scores.query("learner == 'ridge'").r2.tolist()
+    pack(first.folder, tmp_path / "pack")
+    later = {"against": str(tmp_path / "pack"), "datasets": [entry], "learners": [LINEAR]}
+    results = mvbench.run(later, tmp_path / "later", jobs=1)
+    assert results.counts["ok"] == 9
+    assert results.scores.query("learner == 'ridge'").r2.tolist() == pytest.approx(stored)
