@@ -24,8 +24,6 @@ def write_plugin(
     """Write the package of the learner `name` to `parent / name`, and say what to do next."""
     words, registry = _words_of(name), Registry(task=task)
     kind = get_tags(registry.task.learner()).estimator_type
-    if torch and not registry.task.has_classes:
-        raise InputError(f"--torch writes a classifier. For {task}, leave it out.")
     check = f"mvbench check {name}" + ("" if task == "classification" else f" --task {task}")
     # With the prefix, no name is a keyword or hides a library.
     module = "_".join(["mvbench", *words])
@@ -34,6 +32,7 @@ def write_plugin(
     names = {
         "name": name,
         "task": task,
+        "has_classes": registry.task.has_classes,
         "torch": torch,
         "check": check,
         "module": module,
