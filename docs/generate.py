@@ -51,8 +51,8 @@ def headed(rows: Sequence[Sequence[str]]) -> str:
     return table(rows[0], rows[1:])
 
 
-def built_in(kind: type[Spec]) -> list[Spec]:
-    registry = Registry()
+def built_in(kind: type[Spec], task: str = "classification") -> list[Spec]:
+    registry = Registry(task=task)
     ours = {path.name for path in (DOCS.parent / "plugins").iterdir()}
     return [spec for spec in registry.all(kind) if registry.owner(spec).module in ours]
 
@@ -74,8 +74,8 @@ def section(spec: Spec) -> str:
     return f"### {spec.name}\n\n{summary}\n\n{details}{items}"
 
 
-def sections(kind: type[Spec]) -> str:
-    return "\n".join(map(section, built_in(kind)))
+def sections(kind: type[Spec], task: str = "classification") -> str:
+    return "\n".join(map(section, built_in(kind, task)))
 
 
 def overview(kind: type[Spec]) -> str:
@@ -112,8 +112,8 @@ def dataset_sources() -> str:
     return table(["name", "downloaded from"], [(f"`{name}`", links) for name, links in files])
 
 
-def metrics() -> str:
-    specs = built_in(MetricSpec)
+def metrics(task: str = "classification") -> str:
+    specs = built_in(MetricSpec, task)
     rows = [(f"`{s.name}`", s.summary, *profiles.facts(s).values()) for s in specs]
     return table(["name", "what it is", "better", "needs", "shown"], rows)
 
@@ -166,6 +166,8 @@ TABLES: dict[str, Callable[[], str]] = {
     "ocr": lambda: headed(published_scores.scores("ocr")),
     "ocr-small": lambda: headed(published_scores.scores("ocr-small")),
     "paper": lambda: headed(published_scores.scores("paper")),
+    "regression-metrics": lambda: metrics("regression"),
+    "regressors": lambda: sections(LearnerSpec, "regression"),
     "splitters": lambda: sections(SplitterSpec),
     "study": lambda: headed(published_scores.pairs("study")),
     "study-datasets": lambda: headed(published_scores.best_by_dataset()),

@@ -195,7 +195,7 @@ class Protocol(Section):
     )
     metrics: Annotated[list[Entry], Field(min_length=1), OneOrMore] | None = Field(
         None,
-        description="What to score. Tuning goes by the first. Default: the task's, `accuracy`.",
+        description="What to score. Tuning goes by the first. Default: `accuracy`, or `r2`.",
     )
     conditions: Annotated[list[Swept], OneOrMore] = Field(
         [], description="Ways to alter the test rows. Each fitted model is scored again under each."
@@ -269,7 +269,7 @@ class Report(Section):
     figures: Annotated[list[FigureName], OneOrMore] = Field(
         [],
         description="Figures beside those that the metrics call for: `confusion`, `roc`, "
-        "`precision-recall`, `reliability`, `risk`.",
+        "`precision-recall`, `reliability`, `risk`; for regression `predicted`, `residuals`.",
     )
 
 
@@ -298,7 +298,9 @@ class Suite(Section):
         description="Stored results to compare with: a shipped reference, or a folder that a run "
         "or `mvbench pack` wrote. The data sets, protocol and splits then come from there.",
     )
-    task: Name = Field("classification", description="What the learners predict. One task a run.")
+    task: Name = Field(
+        "classification", description="`classification` or `regression`. One task a run."
+    )
     protocol: Protocol = Protocol()
     datasets: Annotated[list[DatasetEntry], Field(min_length=1), OneOrMore] = []
     learners: Annotated[list[LearnerEntry], Field(min_length=1), OneOrMore] = []
