@@ -64,14 +64,19 @@ def save(tmp_path):
     return save
 
 
+@pytest.fixture
+def child():
+    """Has files read in a child process, as they are in use."""
+
+
 @pytest.fixture(autouse=True)
 def in_this_process(request, monkeypatch):
-    """Starting a child takes seconds, so only the slow tests do it."""
-    if not request.node.get_closest_marker("slow"):
+    """Starting a child takes seconds, so only the tests that ask for `child` do it."""
+    if "child" not in request.fixturenames:
         monkeypatch.setattr(r_data, "read_in_child", lambda _, __, path: r_data.contents(path))
 
 
-@pytest.mark.slow
+@pytest.mark.usefixtures("child")
 def test_a_workspace_gives_views_labels_groups_and_names(save):
     views = {
         "rna": matrix(RNA.T, GENES, IDS),
@@ -199,7 +204,7 @@ def test_without_rdata_the_message_names_the_extra(save, monkeypatch):
         load_file(path=path)
 
 
-@pytest.mark.slow
+@pytest.mark.usefixtures("child")
 def test_a_cut_file_is_refused_by_name(save):
     path = save("cut.rds", RNA)
     path.write_bytes(path.read_bytes()[:60])
@@ -212,3 +217,10 @@ def test_an_expression_set_has_its_slots_as_fields(real_data):
     data = load_file(path=real_data / "cll_lpdAll.RData", **keys)
     assert (len(data), data.views.widths, np.sum(data.labels == "CLL")) == (249, [539], 184)
     assert (data.ids[0], data.views.columns[0][0]) == ("H005", "D_001_1")
+
+
+def test_a_model_reads_new_rows_from_an_r_file(save):
+    path = save("old.rda", {"X": matrix(RNA, IDS, GENES), "y": np.array(CLASSES)})
+    new = save("new.rda", {"X": matrix(RNA[:4, ::-1], IDS[:4], GENES[::-1])})
+    views, _, _ = load_file(path=path).reader(new)
+    assert np.array_equal(views.arrays[0], RNA[:4])
