@@ -63,7 +63,8 @@ def prepare(array: Any, present: np.ndarray, train: np.ndarray) -> Any:
     if array.ndim == 1:
         return TfidfVectorizer(sublinear_tf=True, min_df=3).fit(array[train]).transform(array)
     values = np.where(present[:, None], array, np.nan)
-    return np.nan_to_num(StandardScaler().fit(values[train]).transform(values)).clip(-5, 5)
+    with np.errstate(invalid="ignore"):  # A column may have no value in the training rows.
+        return np.nan_to_num(StandardScaler().fit(values[train]).transform(values)).clip(-5, 5)
 
 
 def join(blocks: list[Any]) -> Any:
