@@ -47,7 +47,8 @@ class MultiViewRegressor(RegressorMixin, MultiViewEstimator):
         self.target_mean_ = float(np.average(y, weights=weights))
         variance = np.average((y - self.target_mean_) ** 2, weights=weights)
         self.target_scale_ = float(np.sqrt(variance)) if np.ptp(y) else 1.0
-        targets = (y - self.target_mean_) / self.target_scale_
+        # Rounded, or the round-off of other units would break a tree's ties in other ways.
+        targets = np.round((y - self.target_mean_) / self.target_scale_, 10)
         return Training(views, np.zeros(len(y), int), 1, weights=weights, targets=targets)
 
     def _validation_targets(self, y: Any, n_rows: int) -> np.ndarray:

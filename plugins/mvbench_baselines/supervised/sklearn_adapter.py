@@ -304,7 +304,7 @@ class SklearnRegressor(SklearnAdapter, MultiViewRegressor):
 def in_own_units(model: MultiViewRegressor, targets: np.ndarray) -> np.ndarray:
     """The targets as they were given. Round-off must not turn a count of zero negative."""
     y = model.target_mean_ + model.target_scale_ * targets
-    return np.where(np.abs(y) < 4 * np.finfo(float).eps * abs(model.target_mean_), 0.0, y)
+    return np.where(np.abs(y) < 1e-10 * model.target_scale_, 0.0, y)
 
 
 def _needs_own_units(part: Any) -> bool:
