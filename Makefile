@@ -4,7 +4,7 @@ BIN := .venv/bin
 PYTEST := pytest -n auto --maxprocesses 4 --dist worksteal
 
 PUBLISHED := study few-labels view-generators noisy-view robustness paper paper-curves co-training \
-	ocr ocr-small ocr-views hypertext
+	ocr ocr-small ocr-views hypertext regression
 
 .PHONY: paper test test-all test-lowest lint publish benchmark leaderboard
 
