@@ -10,7 +10,7 @@ import mvbench
 from mvbench_baselines import mvbench_learners as baselines
 from mvbench_margin import mvbench_learners as margin_learners
 
-FLAT = {spec.name: spec for spec in [*baselines(), *margin_learners()]}
+FLAT = {f"{spec.name}-{spec.task}": spec for spec in [*baselines(), *margin_learners()]}
 RNG = np.random.default_rng(0)
 Y = np.arange(40) % 2
 X, U = ([(RNG.normal(size=(40, 3)) + Y[:, None] + 5) * unit for unit in (1e-4, 1e3)] for _ in "XU")
@@ -20,7 +20,7 @@ X, U = ([(RNG.normal(size=(40, 3)) + Y[:, None] + 5) * unit for unit in (1e-4, 1
 def test_every_flat_learner_takes_scale_and_default_grids_tune_it_alike(name):
     spec = FLAT[name]
     grid = spec.grid(mvbench.Views(X)) if callable(spec.grid) else spec.grid
-    trees = name in ("rfsvm", "mumbo")  # To them `views` is `columns`.
+    trees = spec.name in ("rfsvm", "mumbo")  # To them `views` is `columns`.
     assert grid.get("scale") == (["columns", "rows", "views"][: 3 - trees] if grid else None)
     seed = {"random_state": 0} if "random_state" in spec.make().get_params() else {}
     seen = [np.vstack(both) if spec.unlabeled else both[0] for both in zip(X, U, strict=True)]
@@ -28,7 +28,7 @@ def test_every_flat_learner_takes_scale_and_default_grids_tune_it_alike(name):
     by_hand = [[s.transform(A) / 3**0.5 for s, A in zip(scalers, V, strict=True)] for V in (X, U)]
     expected = spec.make(**seed).fit(by_hand[0], Y, by_hand[1]).predict(by_hand[1])
     found = spec.make(scale="columns", **seed).fit(X, Y, U).predict(U)
-    np.testing.assert_array_equal(found, expected)
+    np.testing.assert_allclose(found, expected, atol=1e-9)
 
 
 @pytest.mark.parametrize("storage", [np.array, sparse.csr_array])

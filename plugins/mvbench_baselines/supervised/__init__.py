@@ -175,7 +175,7 @@ REGRESSORS: list[LearnerSpec] = [
     LearnerSpec.of(
         "ridge",
         Ridge,
-        grid={"scale": ["columns", "standard", "rows", "views"]},
+        grid={"scale": ["columns", "rows", "views"]},
         citation=Citation(
             ["Hoerl, Arthur E.", "Kennard, Robert W."],
             1970,
