@@ -124,10 +124,11 @@ def expected_means(estimator, X, y, parts, pools):
 
 
 TWO_CLASS = ("sensitivity", "specificity", "precision")  # Their peers are beside their tests.
+REGRESSION = ("r2", "rmse", "mae", "pearson", "spearman")  # Theirs are in tasks/test_regression.py.
 
 
 def test_every_built_in_metric_has_a_peer():
-    assert {spec.name for spec in mvbench_metrics()} == {*PEERS, *TWO_CLASS}
+    assert {spec.name for spec in mvbench_metrics()} == {*PEERS, *TWO_CLASS, *REGRESSION}
 
 
 @pytest.mark.parametrize("split", SPLITS)

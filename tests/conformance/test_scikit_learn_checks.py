@@ -10,6 +10,7 @@ import mvbench
 from mvbench import InputError, LearnerSpec, MultiViewClassifier
 from mvbench.learning import Abilities
 from mvbench.registry.catalogue import Registry
+from mvbench.tasks import task_named
 
 SPECS = Registry().all(LearnerSpec)
 QUICK = {"sklearn": {"n_estimators": 3}, "rfsvm": {"trees": 10}, "mumbo": {"rounds": 10}}
@@ -73,15 +74,20 @@ def test_check_estimator(spec):
     assert len(results) > 40
 
 
-@each_spec
-def test_tags_and_spec_agree_and_a_learner_has_at_most_one_class_between_it_and_the_base(spec):
+@pytest.mark.parametrize(
+    "spec", Registry().of_any_task(LearnerSpec), ids=lambda spec: f"{spec.name}-{spec.task}"
+)
+def test_tags_and_spec_agree_and_a_learner_stays_close_to_its_base(spec):
     tags = get_tags(model := spec.make())
     assert (tags.input_tags.sparse, tags.input_tags.allow_nan) == (
         bool(spec.sparse),
         spec.takes_nan(model),
     )
-    between = set(spec.make.__mro__[1:]) - set(MultiViewClassifier.__mro__)
-    assert sum(cls.__module__.startswith("mvbench") for cls in between) <= 1
+    base = task_named(spec.task).learner
+    others = set(spec.make.__mro__[1:]) - set(base.__mro__)
+    between = {cls for cls in others if issubclass(cls, base)}
+    shared = [cls for cls in others - between if cls.__module__.startswith("mvbench")]
+    assert len(between) <= 1 and len(shared) <= 2
 
 
 class Counts(MultiViewClassifier):
