@@ -99,7 +99,7 @@ class Training:
         groups = self.groups
         if groups is None:
             groups = duplicate_groups(self.views)
-            groups = groups * len(groups) + np.unique(self._outcomes, return_inverse=True)[1]
+            groups = groups * len(groups) + np.unique(self.outcomes, return_inverse=True)[1]
         return stacking_folds(self._stratified(groups), count)
 
     def with_validation(self, seed: int) -> "Training":
@@ -114,15 +114,16 @@ class Training:
             weights=None if self.weights is None else self.weights[fitting],
             groups=None if self.groups is None else self.groups[fitting],
             targets=None if self.targets is None else self.targets[fitting],
-            validation=(self.views[held], self._outcomes[held]),
+            validation=(self.views[held], self.outcomes[held]),
         )
 
     @property
-    def _outcomes(self) -> np.ndarray:
+    def outcomes(self) -> np.ndarray:
+        """What is to be predicted: a regressor's `targets`, or else the `codes`."""
         return self.codes if self.targets is None else self.targets
 
     def _stratified(self, groups: np.ndarray | None) -> Rows:
-        rows = Rows(self._outcomes, groups)
+        rows = Rows(self.outcomes, groups)
         return rows if self.targets is None else rows.by_quantiles()
 
     @property

@@ -58,7 +58,7 @@ def left_out_together(training: Training) -> np.ndarray:
     first_equal = duplicate_groups(training.views)
     if len(np.unique(first_equal)) < _FEW_DISTINCT_ROWS:
         return rows
-    labels = training.codes if training.targets is None else training.targets
+    labels = training.outcomes
     disputed = first_equal[labels != labels[first_equal]]
     return np.where(np.isin(first_equal, disputed), rows, first_equal)
 

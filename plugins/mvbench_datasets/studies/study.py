@@ -10,7 +10,7 @@ import numpy as np
 from mvbench import Citation, Dataset, DatasetSpec, InputError, ParameterError, Views, suggest
 from mvbench.io import RemoteFile
 from mvbench.parameters import TEXT, list_of, one_of
-from mvbench_datasets.user.arrays.values import Named
+from mvbench_datasets.user.arrays.values import Named, all_missing
 from mvbench_datasets.user.gaps import IMPUTE
 
 Paths = Mapping[str, Path]
@@ -125,7 +125,7 @@ def _join(tables: Mapping[str, Any], ids: Any) -> tuple[Views, Any]:
             columns.append(None)
         else:
             arrays[name] = table.reindex(ids).to_numpy(float)
-            there = ~np.isnan(arrays[name]).all(axis=1)
+            there = ~all_missing(arrays[name])
             columns.append(None if table.columns.dtype.kind == "i" else table.columns.tolist())
         present.append(there)
     mask = np.column_stack(present)
