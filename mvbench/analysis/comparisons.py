@@ -96,8 +96,10 @@ _Test = Callable[[str, str, float], tuple[Inference, float]]
 
 
 def _t_test(sample: Sample, estimate: Callable[[str, str], Estimate]) -> _Test:
+    unit = sample.unit
+
     def test(a: str, b: str, alpha: float) -> tuple[Inference, float]:
-        result = infer(estimate(a, b), alpha, sample.unit)
+        result = infer(estimate(a, b), alpha, unit)
         return result, result.difference
 
     return test

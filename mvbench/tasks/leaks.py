@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from scipy import linalg, special
 
-from mvbench.data.audit import auditable
 from mvbench.data.duplicates import distinct_rows
 from mvbench.data.views import Views
 from mvbench.io import first_few
@@ -19,8 +18,10 @@ _ODDS_AGAINST_CHANCE = 1e6
 def find_leaks(
     views: Views, targets: np.ndarray, copies_in: Callable[[int], list[int]]
 ) -> Iterator[str]:
-    """Say where the targets can be read from. `copies_in(view)` gives the columns that do so."""
-    views = auditable(views)
+    """Say where the targets can be read from, in views that are `auditable`.
+
+    `copies_in(view)` gives the columns that restate them.
+    """
     rows = np.random.default_rng(0).permutation(distinct_rows(views))
     found = False
     for view, (name, names) in enumerate(zip(views.names, views.columns, strict=True)):

@@ -1,5 +1,6 @@
 """Regression: each row has a finite number. Stored `labels` and `predicted` are those numbers."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,7 +10,7 @@ from scipy import sparse
 from sklearn.base import RegressorMixin
 from sklearn.metrics import r2_score
 
-from mvbench.data.audit import Splits
+from mvbench.data.audit import Splits, auditable
 from mvbench.data.dataset import Dataset
 from mvbench.data.labels import as_numbers
 from mvbench.data.rows import Rows
@@ -35,7 +36,7 @@ class RegressorOutputs(ModelOutputs):
             raise ValueError(f"predict gave shape {predicted.shape} for {len(views)} rows")
         self._values, self._views = predicted.ravel(), views
 
-    @property
+    @functools.cached_property
     def predicted(self) -> np.ndarray:  # type: ignore[override]
         return check_scores(np.where(np.isinf(self._values), np.nan, self._values), self._views)
 
@@ -77,7 +78,7 @@ class Regression(Task):
                 return []
             return _copies(views.present_rows(view), y[views.present[:, view]])
 
-        leaks = find_leaks(views, ((y - y.mean()) / y.std())[:, None], copies_in)
+        leaks = find_leaks(auditable(views), ((y - y.mean()) / y.std())[:, None], copies_in)
         return replace(super().audit(dataset, splits), leaks=tuple(leaks))
 
     def check_outputs(self, model: Any, calibrated: bool, metric: MetricSpec, name: str) -> None:
