@@ -6,7 +6,7 @@ from .data.views import Matrix, Views, as_views
 from .errors import DataUnavailable, InputError, ParameterError, Unsuitable, suggest
 from .hookspecs import hookimpl
 from .io import locate
-from .learning import MultiViewClassifier, MultiViewRegressor, ViewGenerator
+from .learning import MultiViewClassifier, MultiViewClusterer, MultiViewRegressor, ViewGenerator
 from .model.fitted import Model
 from .records import Citation
 from .specs import (
@@ -21,8 +21,9 @@ from .specs import (
 
 __all__ = [
     "Citation", "ConditionSpec", "DataUnavailable", "Dataset", "DatasetSpec", "InputError",
-    "LearnerSpec", "Matrix", "MetricSpec", "Model", "MultiViewClassifier", "MultiViewRegressor",
-    "ParameterError", "Provenance", "Results", "Rows", "SearchSpec", "Split", "SplitterSpec",
-    "Unsuitable", "ViewGenerator", "ViewGeneratorSpec", "Views", "as_views", "check_learner", "fit",
-    "hookimpl", "load_dataset", "load_results", "locate", "make_learner", "run", "suggest",
+    "LearnerSpec", "Matrix", "MetricSpec", "Model", "MultiViewClassifier", "MultiViewClusterer",
+    "MultiViewRegressor", "ParameterError", "Provenance", "Results", "Rows", "SearchSpec", "Split",
+    "SplitterSpec", "Unsuitable", "ViewGenerator", "ViewGeneratorSpec", "Views", "as_views",
+    "check_learner", "fit", "hookimpl", "load_dataset", "load_results", "locate", "make_learner",
+    "run", "suggest",
 ]  # fmt: skip

@@ -105,7 +105,7 @@ class LearnerSpec(Abilities, Spec):
 
     Attributes
     ----------
-    task : what it predicts: `classification` or `regression`.
+    task : `classification`, `regression` or `clustering`.
     grid : the default grid, or a function from the training Views to one.
     prediction_params : parameters that affect only prediction, and so cost no refit.
     control : whether it only marks a floor, and is no rival. Across data sets, its comparisons
@@ -130,8 +130,13 @@ class LearnerSpec(Abilities, Spec):
         So no learner loses to another for want of scaled features. A grid may name scales of its
         own. A `rule` costs no refit. The task is that of the class's base.
         """
-        if (grid := more.get("grid")) and "scale" in base_parameters(learner):
-            more["grid"] = (lambda X: _scaled(grid(X))) if callable(grid) else _scaled(grid)
+        scales = list(learner._scales_to_tune) if "scale" in base_parameters(learner) else []
+
+        def scaled(grid: Grid) -> Grid:
+            return {**grid, "scale": grid.get("scale", scales)}
+
+        if scales and (grid := more.get("grid")):
+            more["grid"] = (lambda X: scaled(grid(X))) if callable(grid) else scaled(grid)
         if "rule" in base_parameters(learner):
             more["prediction_params"] = ["rule", *more.get("prediction_params", ())]
         more.setdefault("task", learner._task)
@@ -145,10 +150,6 @@ class LearnerSpec(Abilities, Spec):
             if own != vars(learner.abilities):
                 learner.abilities = Abilities(**own)
         return learner
-
-
-def _scaled(grid: Grid) -> Grid:
-    return {**grid, "scale": grid.get("scale", ["columns", "rows", "views"])}
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,6 +178,8 @@ class MetricSpec(Spec):
         Scores rank the rows, and need not be probabilities.
     needs_probabilities : call it as `(labels, probabilities, classes)`. A learner without
         probabilities then gets no value.
+    needs_silhouettes : call it as `(clusters, silhouettes)`, with each row's silhouette. It then
+        needs no labels.
     percent : whether reports multiply it by 100.
     in_target_units : whether it is measured in the target's units, as an error of regression is.
     row_values : a function of the same arguments that gives one value per row, whose mean is the
@@ -192,6 +195,7 @@ class MetricSpec(Spec):
     task: str = "classification"
     needs_scores: bool = False
     needs_probabilities: bool = False
+    needs_silhouettes: bool = False
     percent: bool = True
     in_target_units: bool = False
     row_values: Callable[..., np.ndarray] | None = None

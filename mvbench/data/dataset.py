@@ -19,12 +19,13 @@ from mvbench.errors import InputError
 
 @dataclass(frozen=True, eq=False)
 class Dataset(Provenance):
-    """A labelled multi-view data set. It also takes the keywords of `Provenance`.
+    """A multi-view data set. It also takes the keywords of `Provenance`.
 
     Attributes
     ----------
     views : the features. Absent rows are blanked, and kernels keep the labelled rows' columns.
     labels : each row's target: a class, which is any string or number, or a value to predict.
+        None is for clustering alone.
     groups : rows that share a value stay together in every split, and tests count them as one.
     folds : the data set's own fold for each row.
     ids : a name for each row. Default: the DataFrames' index, or else its position.
@@ -34,7 +35,7 @@ class Dataset(Provenance):
     """
 
     views: Views
-    labels: np.ndarray
+    labels: Any = None
     groups: np.ndarray | None = None
     folds: np.ndarray | None = None
     ids: np.ndarray | None = None
@@ -45,8 +46,9 @@ class Dataset(Provenance):
         given = as_views(self.views)
         views, cut = square_kernels(given)
         object.__setattr__(self, "views", _without_index(views.blanked()))
-        labels = in_order(given.index, self.labels, "the labels")
-        object.__setattr__(self, "labels", as_targets(labels, len(views)))
+        if self.labels is not None:
+            labels = in_order(given.index, self.labels, "the labels")
+            object.__setattr__(self, "labels", as_targets(labels, len(views)))
         if self.ids is None and given.index is not None and not is_default(given.index):
             object.__setattr__(self, "ids", given.index)
         unlabeled_index = None
@@ -63,7 +65,7 @@ class Dataset(Provenance):
                 object.__setattr__(self, name, values)
 
     @staticmethod
-    def from_frames(frames: Mapping[str, Any], labels: Any, **keys: Any) -> "Dataset":
+    def from_frames(frames: Mapping[str, Any], labels: Any = None, **keys: Any) -> "Dataset":
         """From a DataFrame for each view, joined by index as the data set `file` joins by id.
 
         `labels`, and the keys `groups` and `folds`, are each a Series or the name of a column.
@@ -79,7 +81,12 @@ class Dataset(Provenance):
         return len(self.views)
 
     def __repr__(self) -> str:
-        return f"Dataset({self.views!r}, {len(np.unique(self.labels))} distinct labels)"
+        labels = "no" if self.labels is None else f"{len(np.unique(self.labels))} distinct"
+        return f"Dataset({self.views!r}, {labels} labels)"
+
+    def labels_of(self, rows: np.ndarray) -> Any:
+        """The labels of these rows, or None if the data set has none."""
+        return None if self.labels is None else np.asarray(self.labels[rows])
 
     @property
     def row_ids(self) -> np.ndarray:
@@ -111,7 +118,7 @@ class Dataset(Provenance):
         return replace(
             self,
             views=self.views[rows],
-            labels=self.labels[rows],
+            labels=self.labels_of(rows),
             groups=None if self.groups is None else self.groups[rows],
             folds=None if self.folds is None else self.folds[rows],
             ids=self.row_ids[rows],

@@ -12,7 +12,10 @@ _MOST_FRACTIONAL_CLASSES = 20
 def as_targets(y: Any, n_rows: int) -> np.ndarray:
     """`y` as a vector with one value per row, none missing."""
     if y is None:
-        raise InputError("the task requires y to be passed, but the target y is None.")
+        raise InputError(
+            "the task requires y to be passed, but the target y is None. Give labels, or set "
+            "'task' to clustering."
+        )
     labels = np.asarray(y)
     if labels.ndim == 2 and 1 in labels.shape:
         labels = labels.ravel()
@@ -56,6 +59,12 @@ def _check_discrete(labels: np.ndarray) -> None:
             "To predict the number, set 'task' to regression. If they are classes, give them as "
             "text."
         )
+
+
+def class_sizes(labels: np.ndarray) -> dict[str, int]:
+    """The number of rows in each class, by its name."""
+    classes, counts = np.unique(labels, return_counts=True)
+    return dict(zip(map(str, classes), counts.tolist(), strict=True))
 
 
 def as_numbers(y: Any, n_rows: int) -> np.ndarray:

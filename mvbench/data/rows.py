@@ -28,7 +28,7 @@ class Rows:
     """The labels, groups and folds of a data set, and stratified ways to divide them.
 
     Every method keeps the rows of a group together, and none depends on how labels are spelt.
-    Unless `has_classes`, the labels are strata of a continuous target, which a split may lack.
+    Unless `has_classes`, the labels are mere strata, which a split may lack.
     """
 
     labels: np.ndarray
@@ -38,7 +38,8 @@ class Rows:
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Rows":
-        return cls(dataset.labels, dataset.groups, dataset.folds)
+        labels = np.zeros(len(dataset), int) if dataset.labels is None else dataset.labels
+        return cls(labels, dataset.groups, dataset.folds)
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -4,6 +4,7 @@ from mvbench.data.duplicates import duplicate_groups
 from mvbench.data.labels import number_by_appearance
 from mvbench.learning.base import MultiViewEstimator
 from mvbench.learning.classifier import MultiViewClassifier, Rule, ViewwiseClassifier
+from mvbench.learning.clusterer import MultiViewClusterer, contingency, matched_rows
 from mvbench.learning.compiling import compiled
 from mvbench.learning.estimators import ESTIMATOR, derive_seed, make_estimator
 from mvbench.learning.generators import ViewGenerator

@@ -4,7 +4,7 @@ import copy
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
@@ -43,6 +43,8 @@ class MultiViewEstimator(BaseEstimator):
     abilities = Abilities()
     # The name of the task, which the base of that task sets.
     _task = "classification"
+    # What a default grid tries for `scale`, if the learner declares it.
+    _scales_to_tune: ClassVar[tuple[str, ...]] = ("columns", "rows", "views")
     # Whether `_fit` and `_scores` get the views side by side, as one.
     _concatenates = False
     # Whether rescaling may make negative values of positive ones.

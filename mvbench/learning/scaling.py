@@ -12,8 +12,9 @@ from mvbench.learning.base_parameters import FOR_THE_BASE
 from mvbench.parameters import one_of
 
 Scale = Annotated[
-    str, one_of("none", "columns", "rows", "views", "standard", "range"), FOR_THE_BASE
+    str, one_of("none", "columns", "rows", "views", "standard", "range", "spherical"), FOR_THE_BASE
 ]
+_ROUND_OFF = 1e-9  # in standard deviations
 
 
 def scaler_for(
@@ -54,7 +55,8 @@ class Scaler:
     `rows` gives each row length 1. `views` divides by one number, so that the columns' variances
     sum to 1, and `columns` first makes those variances equal. `standard` gives each column a
     variance of 1. These three also centre the view, and `range` maps each column onto [0, 1]. A
-    view whose entries are mostly zero is never shifted.
+    view whose entries are mostly zero is never shifted. `spherical` is `standard` and then `rows`,
+    and for such a view `rows` alone.
     """
 
     scale: str
@@ -81,11 +83,20 @@ class Scaler:
             origin, spread = ends.data_min_, ends.data_range_**2
         factors = varies / np.sqrt(np.where(varies, spread, 1))
         filled = 2 * np.average((rows != 0).sum(axis=1), weights=weights) > rows.shape[1]
+        if scale == "spherical" and not filled:
+            return cls("rows")
         return cls(scale, factors, origin if filled and centre else None)
 
     def __call__(self, rows: Matrix) -> Matrix:
+        rows = self._by_columns(rows)
+        if self.scale == "spherical" and not sparse.issparse(rows):
+            # A row that was filled with the mean has no direction but that of its round-off.
+            rows[np.abs(rows) < _ROUND_OFF] = 0
+        return _unit_rows(rows) if self.scale in ("rows", "spherical") and rows.shape[0] else rows
+
+    def _by_columns(self, rows: Matrix) -> Matrix:
         if self.factors is None:
-            return _unit_rows(rows) if self.scale == "rows" and rows.shape[0] else rows
+            return rows
         if not sparse.issparse(rows):
             return (rows if self.mean is None else rows - self.mean) * self.factors
         if self.mean is None:
