@@ -9,6 +9,8 @@ import numpy as np
 # What learners are tested against: one learner for all, one for each that is a key, or each other.
 Baseline = str | dict[str, str] | None
 Status = Literal["ok", "skipped", "failed", "timeout", "pending"]
+# The training size of an unsupervised task's fit on all rows.
+ALL_ROWS = "1.0"
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,8 @@ class Outcome:
     `tuning_seconds` is all that came before the `final_fit_seconds`, and `predict_seconds` is for
     the unaltered test rows. `fits` counts every fit. Scores are derived from the predictions:
     `scored_by` is a digest of the metrics that did it, and `metric_warnings` are their `warnings`.
-    `batch_dependent` says that a test row's prediction depended on the other test rows.
+    `batch_dependent` says that a test row's prediction depended on the other test rows, and
+    `order_dependent` that the clusters depended on the order of the rows.
     """
 
     status: Status
@@ -82,6 +85,7 @@ class Outcome:
     scored_by: str = ""
     metric_warnings: tuple[str, ...] = ()
     batch_dependent: bool = False
+    order_dependent: bool = False
 
     def under(self, at: Level) -> "Outcome":
         """The status and scores under a condition. A cell that has none there keeps its status."""
@@ -257,8 +261,8 @@ class LearnerRecord:
     """A learner of the suite. A `transductive` one trained on the test rows' features.
 
     `latex` is its label in LaTeX, as the suite wrote it. A `stored` one comes from a reference.
-    `code` is a digest of the source of its plugins. Analysis sets `batch_dependent`, for one whose
-    prediction for a row depended on the other test rows in any cell.
+    `code` is a digest of the source of its plugins. Analysis sets `batch_dependent` and
+    `order_dependent`, if any of its cells is. An `oracle` was tuned by the labels that score it.
     """
 
     name: str
@@ -272,6 +276,8 @@ class LearnerRecord:
     stored: bool = False
     code: str = ""
     batch_dependent: bool = False
+    order_dependent: bool = False
+    oracle: bool = False
 
     @property
     def is_control(self) -> bool:
@@ -311,8 +317,8 @@ class Study:
 
     `suite` is the suite with every default filled in. `environment` has the versions of mvbench,
     its plugins and the libraries, and describes the machine. `notes` are the suite's own words.
-    `tests` are those that it asks for beside the default. `ablations` are the learners that see
-    one view, or all but one. They are named after each data set's views, and so stand apart.
+    `tests` are those that it asks for beside the default. `ablations` are the variants of its
+    learners that stand apart: those that see one view or all but one, and oracles.
     `scored_by` is that of the outcomes which its metrics have scored. `against` names the reference
     that the stored learners come from.
     """
@@ -333,6 +339,11 @@ class Study:
     scored_by: str = ""
     against: str = ""
     task: str = "classification"
+
+    @property
+    def is_continuous(self) -> bool:
+        """Whether its targets are numbers, of any size."""
+        return any(record.spread for record in self.datasets)
 
     @property
     def controls(self) -> set[str]:

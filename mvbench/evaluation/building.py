@@ -30,3 +30,11 @@ class Clones:
 
     def __call__(self, **params: Any) -> Any:
         return make_estimator(self.estimator, params)
+
+
+def leaves_unset(spec: Spec, name: str) -> bool:
+    """Whether the spec's estimator has this parameter, and an object has it at its default."""
+    if not isinstance(spec.make, Clones):
+        return name in signature_of(spec.make).parameters
+    parameter = signature_of(type(spec.make.estimator)).parameters.get(name)
+    return parameter is not None and getattr(spec.make.estimator, name) == parameter.default

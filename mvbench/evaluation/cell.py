@@ -15,7 +15,8 @@ from mvbench.evaluation.plain import as_plain
 from mvbench.evaluation.predicting import Predictor
 from mvbench.evaluation.recipe import Recipe
 from mvbench.evaluation.scoring import Scorer
-from mvbench.evaluation.tuning import Tuner
+from mvbench.evaluation.tuning import Tuned, Tuner
+from mvbench.evaluation.unsupervised import fit_and_assign
 from mvbench.evaluation.view_cache import FitGenerators, fit_generators
 from mvbench.records import ConditionOutcome, Level, Outcome, Predictions, Trial
 
@@ -54,17 +55,31 @@ def outcome_of(error: BaseException) -> Outcome:
 def _predict(
     recipe: Recipe, dataset: Dataset, rows: Partition, generate: FitGenerators
 ) -> tuple[Outcome, Predictions]:
+    if not recipe.task.supervised:
+        tuned, predictions, order_matters = fit_and_assign(recipe, dataset, rows)
+        return replace(_outcome_of_fit(tuned), order_dependent=order_matters), predictions
     tuned = Tuner.of(recipe, dataset, rows, generate).tune()
     predictor = Predictor(recipe, dataset, rows, tuned)
     unaltered = predictor.predict()
+    outcome = _outcome_of_fit(tuned)
+    altered, under = _under_conditions(predictor)
+    outcome = replace(
+        outcome,
+        predict_seconds=unaltered.seconds,
+        altered=tuple(altered),
+        batch_dependent=predictor.batch_dependent,
+    )
+    return outcome, replace(unaltered.predictions, altered=under)
+
+
+def _outcome_of_fit(tuned: Tuned) -> Outcome:
     if defect := getattr(tuned.model, "defect_", ""):
         warnings.warn(defect, stacklevel=1)
     gap = getattr(tuned.model, "duality_gap_", None)
     diagnostics = diagnostics_of(tuned.model, tuned.features.train.names)
     if tuned.cutoff:
         diagnostics["threshold"] = tuned.cutoff.value
-    altered, under = _under_conditions(predictor)
-    outcome = Outcome(
+    return Outcome(
         "ok",
         params=as_plain(tuned.point),
         trials=tuple(Trial(as_plain(point), score) for point, score in tuned.trials),
@@ -72,13 +87,9 @@ def _predict(
         fit_seconds=tuned.fit_seconds,
         tuning_seconds=tuned.tuning_seconds,
         final_fit_seconds=tuned.final_fit_seconds,
-        predict_seconds=unaltered.seconds,
         fits=tuned.fits,
         diagnostics=diagnostics,
-        altered=tuple(altered),
-        batch_dependent=predictor.batch_dependent,
     )
-    return outcome, replace(unaltered.predictions, altered=under)
 
 
 def _under_conditions(

@@ -1,5 +1,7 @@
 """Fitting a learner at points of its grid, on one set of training rows."""
 
+import copy
+import functools
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -75,9 +77,9 @@ class FoldData:
             fitting, stopping = early_stopping_fold(recipe.task.rows(dataset, train), seed)
             train, self._stopping = train[fitting], train[stopping]
         self._groups = dataset.groups[train] if spec.groups and dataset.groups is not None else None
-        self._labels = np.asarray(dataset.labels[train])
+        self._task, self._labels = recipe.task, dataset.labels_of(train)
         self.classes = recipe.task.classes(self._labels)
-        self._generators = generate(recipe.pipeline, dataset, train, derive_seed(seed, "views"))
+        self.generators = generate(recipe.pipeline, dataset, train, derive_seed(seed, "views"))
         self._last: tuple[Point, Features] | None = None
 
     def features(self, point: Point) -> Features:
@@ -85,7 +87,7 @@ class FoldData:
         steps = split_point(self._learner, point)[0]
         if self._last is None or _identity(self._last[0]) != _identity(steps):
             clock = self._clock if self._learner.pipeline else Stopwatch()
-            given = (self._learner, steps, self._generators, self._labels, self._seed)
+            given = (self._learner, steps, self.generators, self._labels, self._seed)
             self._last = steps, clock.timed(Features, *given)
         return self._last[1]
 
@@ -104,10 +106,11 @@ class FoldData:
         def timed(fit: Callable[..., Any], *more: Any) -> Any:
             extra: dict[str, Any] = {} if unlabeled is None else {"unlabeled": unlabeled[:]}
             if stopping is not None:
-                extra["validation"] = stopping[:], np.array(self._dataset.labels[self._stopping])
+                extra["validation"] = stopping[:], self._dataset.labels_of(self._stopping)
             if self._groups is not None:
                 extra["groups"] = np.array(self._groups)
-            return self._clock.timed(fit, features.train[:], self._labels.copy(), *more, **extra)
+            labels = copy.copy(self._labels)
+            return self._clock.timed(fit, features.train[:], labels, *more, **extra)
 
         self._clock.fits += len(points)
         first = build_learner(self._learner, points[0], seed)
@@ -116,7 +119,7 @@ class FoldData:
             return
         for at, point in enumerate(points):
             model = build_learner(self._learner, point, seed) if at else first
-            timed(model.fit)
+            timed(functools.partial(self._task.fit, model))
             yield model
 
     def _rows(self, rows: np.ndarray) -> Views:

@@ -64,6 +64,17 @@ def partition(
     return Partition(train, validation, test, pool, seed)
 
 
+def fitted_and_scored(dataset: Dataset, split: Split, seed: int) -> Partition:
+    """The rows of a split, for a task that scores the very rows that it fits."""
+    rows = _positions(split.train, len(dataset))
+    if not np.array_equal(rows, _positions(split.test, len(dataset))):
+        raise InputError(
+            "this splitter holds rows out, and the task scores the rows that it fits. Use "
+            "'split: subsample'."
+        )
+    return Partition(rows, rows[:0], rows, rows[:0], seed)
+
+
 def withholding_test(dataset: Dataset, rows: Partition) -> Partition:
     """The same split, with no test row among the unlabelled ones, nor any of a test row's group."""
     allowed = np.append(np.full(len(dataset), True), dataset.unlabeled_apart_from(rows.test))

@@ -1,5 +1,6 @@
 """View generators, fitted on training rows and applied to any."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -70,9 +71,9 @@ class FittedPipeline:
                 if adapter := adapter_for(generator):
                     views = adapter.fit_transform(views)
                 if hasattr(generator, "fit_transform"):
-                    made = generator.fit_transform(views, labels.copy())
+                    made = generator.fit_transform(views, copy.copy(labels))
                 else:
-                    generator.fit(views, labels.copy())
+                    generator.fit(views, copy.copy(labels))
                     made = generator.transform(views)
                 done = done.after(step, made)
             self._steps.append((step, adapter, generator))

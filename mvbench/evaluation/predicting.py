@@ -83,4 +83,5 @@ def on_rows(
 ) -> Predictions:
     """A model's arrays for some rows of a data set, with what the store keeps of those rows."""
     ids, groups = np.asarray(dataset.row_ids[rows]), dataset.group_numbers[rows]
-    return task.with_targets(Predictions(rows, ids, groups, arrays, classes), dataset.labels[rows])
+    predictions = Predictions(rows, ids, groups, arrays, classes)
+    return task.with_targets(predictions, dataset.labels_of(rows))

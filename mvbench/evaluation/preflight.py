@@ -157,9 +157,7 @@ class Preflight:
             return fits
         with _quietly():
             run_search(self.tuning.search, learner, axes, seed, count)
-        return fits + (
-            searched - 1 if self.tuning.method == "half-test" else searched * self._folds
-        )
+        return fits + (searched * self._folds if self.tuning.refits else searched - 1)
 
     @functools.cached_property
     def _folds(self) -> int:
@@ -175,7 +173,7 @@ class Preflight:
         return len(folds)
 
     def _fit_pipeline(self, train: np.ndarray) -> FittedPipeline:
-        views, labels = self.dataset.views[train], self.dataset.labels[train]
+        views, labels = self.dataset.views[train], self.dataset.labels_of(train)
         seed = derive_seed(self.rows.seed, "views")
         with _quietly():
             try:
@@ -198,7 +196,7 @@ class Preflight:
         if not learner.pipeline:
             return views
         with _quietly():
-            labels = self.dataset.labels[self.rows.train]
+            labels = self.dataset.labels_of(self.rows.train)
             return fit_own_pipeline(learner, point, views, labels, self.rows.seed).train.views
 
     @functools.cached_property

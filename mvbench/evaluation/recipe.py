@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Generic, TypeVar
 
-from mvbench.evaluation.grid import Axes
+from mvbench.evaluation.grid import Axes, size_of
 from mvbench.parameters import integer, number, signature_of
 from mvbench.records import Variant
 from mvbench.specs import (
@@ -55,6 +55,7 @@ class BoundLearner(Bound[LearnerSpec]):
 
     The grid names a parameter of the learner's own `pipeline` as `step__parameter`. `ablate` has
     `each`, `all-but-one` or both, for the variants that planning makes from a data set's views.
+    An `oracle` is tuned by the labels of the rows that it is scored on.
     """
 
     grid: Axes | None
@@ -66,6 +67,12 @@ class BoundLearner(Bound[LearnerSpec]):
     ablate: tuple[str, ...] = ()
     fill: str = "mean"
     threshold: Threshold | None = None
+    oracle: bool = False
+
+    @property
+    def has_grid(self) -> bool:
+        """Whether there may be points to choose from."""
+        return bool(self.spec.grid) if self.grid is None else size_of(self.grid) > 1
 
     @property
     def written_threshold(self) -> Any:
@@ -88,12 +95,21 @@ class BoundCondition(Bound[ConditionSpec]):
 
 @dataclass(frozen=True)
 class Tuning:
-    """Which points of a grid are tried, and on which rows they are scored."""
+    """Which points of a grid are tried, and on which rows they are scored.
+
+    A task that is not supervised has a `criterion`: the metric to go by without labels.
+    """
 
     method: str
     search: Bound[SearchSpec]
+    criterion: Bound[MetricSpec] | None = None
     folds: Annotated[int, integer(at_least=2)] = 3
     share: Annotated[float, number(above=0, below=1)] = 0.2
+
+    @property
+    def refits(self) -> bool:
+        """Whether points are scored in folds, so that the chosen one must be fitted again."""
+        return self.method in ("cv", "holdout")
 
 
 @dataclass(frozen=True)
@@ -107,3 +123,9 @@ class Recipe:
     metrics: tuple[Bound[MetricSpec], ...]
     conditions: tuple[BoundCondition, ...] = ()
     positive: Any = None
+
+    @property
+    def tuning_metric(self) -> Bound[MetricSpec]:
+        """What a grid point is chosen by."""
+        criterion = None if self.learner.oracle else self.tuning.criterion
+        return criterion or self.metrics[0]

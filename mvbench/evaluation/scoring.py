@@ -33,7 +33,7 @@ def score(metric: Bound[MetricSpec], outputs: Outputs, targets: np.ndarray) -> f
 def _call(
     metric: Bound[MetricSpec], function: Callable[..., Any], outputs: Outputs, targets: np.ndarray
 ) -> Any:
-    arguments = [each.copy() for each in (targets, *outputs.for_metric(metric.spec))]
+    arguments = [each.copy() for each in outputs.for_metric(metric.spec, targets)]
     with running(metric):
         return function(*arguments, **metric.params)
 

@@ -69,7 +69,7 @@ class HeldOut:
     """The rows on which a fold is scored, in their random order."""
 
     views: Views
-    labels: np.ndarray
+    labels: Any
     ids: np.ndarray
 
 
@@ -112,13 +112,12 @@ class Tuner:
         began, point = work_clock(), probes(axes)[0]
         if size_of(axes) > 1:
             run_search(self.recipe.tuning.search, learner, axes, self.seed, self._score)
-            point, best = max(
-                self._trials, key=lambda trial: _merit(self.recipe.metrics[0], trial[1])
-            )
+            metric = self.recipe.tuning_metric
+            point, best = max(self._trials, key=lambda trial: _merit(metric, trial[1]))
             if best is None:
                 warnings.warn(
-                    f"tuning had no rows on which {self.recipe.metrics[0].name} is defined, so it "
-                    "took the first point",
+                    f"tuning had no rows on which {metric.name} is defined, so it took the first "
+                    "point",
                     stacklevel=1,
                 )
         calibration, cutoff = self._adjustments(list(self._held_out_outputs(point)))
@@ -145,7 +144,7 @@ class Tuner:
         )
 
     def _score(self, points: list[Point]) -> list[float]:
-        metric, learner = self.recipe.metrics[0], self.recipe.learner
+        metric, learner = self.recipe.tuning_metric, self.recipe.learner
         if metric.spec.needs_probabilities:
             adjusted = learner.calibrate is not None
         else:
@@ -172,15 +171,18 @@ class Tuner:
         """Each point's position, model and outputs on `held`, which hold until the next."""
         for fits in shared_fits(self.recipe.learner, points):
             firsts = [points[positions[0]] for positions in fits]
-            views = fold.features(firsts[0])(held.views[:])
+            views = self._prepared(fold.features(firsts[0]), held)
             for model, positions in zip(fold.fit(firsts), fits, strict=True):
                 for at in positions:
                     self._set_free(model, points[at])
                     yield at, model, self.recipe.task.outputs(model, views, fold.classes, None)
 
+    def _prepared(self, features: Features, held: HeldOut) -> Views:
+        return features(held.views[:])
+
     def _folds(self) -> Iterator[tuple[FoldData, HeldOut]]:
         """One at a time, unless a search comes back for more: then they are kept."""
-        if self.recipe.tuning.method == "half-test":
+        if not self.recipe.tuning.refits:
             return iter([(self._data, self._held_out(self.validation))])
         folds = self._made(tuning_folds(self._rows, self.recipe.tuning, self.seed))
         if self._trials and self._kept_folds is None:

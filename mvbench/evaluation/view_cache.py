@@ -23,7 +23,7 @@ def fit_generators(
     steps: Pipeline, dataset: Dataset, rows: np.ndarray, seed: int
 ) -> FittedPipeline:
     """The data set's generators, fitted on these rows."""
-    return FittedPipeline(steps, dataset.views[rows], np.asarray(dataset.labels[rows]), seed)
+    return FittedPipeline(steps, dataset.views[rows], dataset.labels_of(rows), seed)
 
 
 class ViewCache:

@@ -57,7 +57,12 @@ def execute(
     plan = pending.plan
     with _executor(resources, folder) as run_tasks, Store(folder, create=True) as store:
         study = describe.study(
-            plan.suite, plan.records, plan.ablations.values(), pending.cells, plan.scored_by
+            plan.suite,
+            plan.records,
+            plan.ablations.values(),
+            pending.cells,
+            plan.scored_by,
+            plan.scorers.values(),
         )
         store.begin(study, pending.cells, forget=pending.to_run)
         for key, outcome in pending.known_outcomes.items():

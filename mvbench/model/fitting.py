@@ -39,6 +39,11 @@ def fit_model(
 
     A test cohort stays out, unless `all_rows`.
     """
+    if not suite.task.supervised:
+        raise InputError(
+            f"{suite.source.label}: {suite.task.name} assigns only the rows that it is fitted on, "
+            "so there is no model to keep. Run the suite: clusters.csv has each row's cluster."
+        )
     entry, tuning = _named(suite, "data set", suite.datasets, dataset), suite.tuning
     with _blaming(suite, entry):
         data = load(suite, entry)[0]

@@ -14,12 +14,13 @@ from mvbench.data.duplicates import distinct_rows
 from mvbench.data.rows import Rows, Split
 from mvbench.errors import InputError
 from mvbench.evaluation.faults import running
-from mvbench.evaluation.partition import Partition, partition, withholding_test
+from mvbench.evaluation.partition import Partition, fitted_and_scored, partition, withholding_test
 from mvbench.io.paths import relative_to
 from mvbench.learning.estimators import derive_seed
 from mvbench.parameters import signature_of
 from mvbench.planning.keys import dataset_key
 from mvbench.planning.matching import lacks_ids, stored_rows
+from mvbench.records import ALL_ROWS
 from mvbench.suite.binding import MAX_CELLS, BoundSuite
 from mvbench.suite.entries import BoundDataset
 
@@ -70,7 +71,8 @@ def load(suite: BoundSuite, entry: BoundDataset) -> Loaded:
         rng = np.random.default_rng(derive_seed(seed, "sample"))
         drawn = np.flatnonzero(suite.task.rows(dataset).take(entry.sample, rng))
         sample = dataset.subset(drawn)
-    note = f"A stratified sample of {len(sample):,} of its {len(dataset):,} rows."
+    kind = "stratified" if suite.task.supervised else "random"
+    note = f"A {kind} sample of {len(sample):,} of its {len(dataset):,} rows."
     if (edges := dataset.views.edges) is not None and sample.views.edges is not None:
         note += f" It keeps {len(sample.views.edges):,} of the {len(edges):,} edges."
     return Loaded(replace(sample, notes=(*sample.notes, note)), dataset_key(sample), kept[drawn])
@@ -97,20 +99,25 @@ def split_rows(suite: BoundSuite, name: str, dataset: Dataset) -> list[NumberedS
         ]
     with running(suite.splitter):
         return [
-            NumberedSplit(
-                size,
-                number,
-                partition(
-                    dataset,
-                    each,
-                    derive_seed(suite.written.seed, size, number),
-                    validate=suite.tuning.method == "half-test",
-                    unlabeled=suite.unlabeled,
-                    max_unlabeled=suite.written.protocol.max_unlabeled,
-                ),
-            )
+            NumberedSplit(size, number, _partition(suite, dataset, each, size, number))
             for size, number, each in _numbered(suite, suite.task.rows(dataset))
         ]
+
+
+def _partition(
+    suite: BoundSuite, dataset: Dataset, split: Split, size: str, number: int
+) -> Partition:
+    seed = derive_seed(suite.written.seed, size, number)
+    if not suite.task.supervised:
+        return fitted_and_scored(dataset, split, seed)
+    return partition(
+        dataset,
+        split,
+        seed,
+        validate=suite.tuning.method == "half-test",
+        unlabeled=suite.unlabeled,
+        max_unlabeled=suite.written.protocol.max_unlabeled,
+    )
 
 
 def splits_to_run(suite: BoundSuite, name: str, dataset: Dataset) -> list[NumberedSplit]:
@@ -147,3 +154,5 @@ def _numbered(suite: BoundSuite, rows: Rows) -> Iterator[tuple[str, int, Split]]
             raise InputError(f"the suite has more than {MAX_CELLS:,} cells, which is the limit.")
     if not counts:
         raise InputError("the splitter gave no splits.")
+    if not suite.task.supervised:
+        yield ALL_ROWS, counts[ALL_ROWS], Split(np.arange(len(rows)), np.arange(len(rows)))

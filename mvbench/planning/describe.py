@@ -16,6 +16,7 @@ from mvbench.evaluation.grid import written_axis
 from mvbench.evaluation.partition import Partition
 from mvbench.evaluation.plain import as_plain
 from mvbench.evaluation.recipe import Bound, BoundLearner
+from mvbench.evaluation.scoring import Scorer
 from mvbench.planning.keys import modules_of, source_key
 from mvbench.records import (
     Cell,
@@ -57,7 +58,7 @@ def dataset(
             "kinds": {
                 n: k for n, k in zip(views.names, views.kinds, strict=True) if k != "features"
             },
-            "notes": (*data.notes, *_notes(data, views, splits)),
+            "notes": (*data.notes, *_notes(task, data, views, splits)),
             "part": data.part,
             "warnings": tuple(data.warnings),
             "unranked": data.unranked,
@@ -77,8 +78,12 @@ def dataset(
     )
 
 
-def _notes(data: Dataset, views: Views, splits: Sequence[Partition]) -> Iterator[str]:
+def _notes(task: Task, data: Dataset, views: Views, splits: Sequence[Partition]) -> Iterator[str]:
     """What the splits and the generated views undo of the data set's own structure."""
+    if not task.supervised:
+        splits = ()
+        if data.unlabeled:
+            yield f"Its {len(data.unlabeled):,} further rows without a label are left out."
     cohort = Rows.of(data).test_cohort
     if cohort is not None and any(cohort[rows.train].any() for rows in splits):
         yield (
@@ -100,12 +105,16 @@ def study(
     ablations: Iterable[BoundLearner],
     cells: Collection[Cell],
     scored_by: str,
+    scorers: Iterable[Scorer] = (),
 ) -> Study:
     """The record of a run, with the data sets and learners that have cells in it."""
     written = suite.written
     dataset_names, learner_names = {c.dataset for c in cells}, {c.learner for c in cells}
     if not suite.learners:  # No cell then stands for a data set that was not available.
         dataset_names |= {record.name for record in datasets if record.unavailable}
+    metrics = {metric.name: metric for scorer in scorers for metric in scorer.metrics}
+    places = {metric.name: at for at, metric in enumerate(suite.metrics)}
+    in_order = sorted(metrics.values(), key=lambda metric: places.get(metric.name, len(places)))
     published = None
     if written.published:
         scores = {
@@ -128,7 +137,7 @@ def study(
                 m.spec.needs_probabilities,
                 m.spec.in_target_units,
             )
-            for m in suite.metrics
+            for m in in_order or suite.metrics
         ),
         baseline=suite.baseline,
         alpha=written.compare.alpha,
@@ -171,6 +180,7 @@ def _learner(suite: BoundSuite, entry: BoundLearner) -> LearnerRecord:
         entry.variant,
         entry.latex,
         code=source_key([entry, *entry.pipeline]),
+        oracle=entry.oracle,
     )
 
 
@@ -183,7 +193,7 @@ def _resolved(suite: BoundSuite) -> dict[str, Any]:
         "compare": written.compare.model_dump() | {"baseline": suite.baseline},
         "protocol": {
             "split": _written(suite.splitter),
-            "tune": {"use": tuning.method, "params": how},
+            "tune": {"use": "oracle" if suite.oracle else tuning.method, "params": how},
             "search": _written(tuning.search),
             "metrics": [_written(metric) for metric in suite.metrics],
             "conditions": list(map(_resolved_condition, suite.conditions)),
@@ -197,11 +207,11 @@ def _resolved(suite: BoundSuite) -> dict[str, Any]:
             | {"distinct": entry.distinct, "sample": entry.sample, "positive": entry.positive}
             for entry in suite.datasets
         ],
-        "learners": [_resolved_learner(entry) for entry in suite.learners],
+        "learners": [_resolved_learner(suite.task, entry) for entry in suite.learners],
     }
 
 
-def _resolved_learner(entry: BoundLearner) -> dict[str, Any]:
+def _resolved_learner(task: Task, entry: BoundLearner) -> dict[str, Any]:
     grid = None
     if entry.grid is not None:
         grid = {name: written_axis(axis) for name, axis in entry.grid.items()}
@@ -210,7 +220,8 @@ def _resolved_learner(entry: BoundLearner) -> dict[str, Any]:
     written = _written(entry)
     # Which defaults a grid that depends on the data leaves in force is not known here.
     known = entry.params if grid is None else written["params"]
-    params = {name: value for name, value in known.items() if name not in (grid or {})}
+    unset = {*(grid or {}), *(name for name in task.supplied if name not in entry.params)}
+    params = {name: value for name, value in known.items() if name not in unset}
     return written | {
         "params": params,
         "views": entry.views,

@@ -16,7 +16,6 @@ from scipy import sparse
 
 from mvbench.data.dataset import Dataset
 from mvbench.data.views import Views
-from mvbench.evaluation.grid import size_of
 from mvbench.evaluation.partition import Partition
 from mvbench.evaluation.plain import as_plain
 from mvbench.evaluation.recipe import Bound, BoundLearner, Recipe
@@ -81,11 +80,9 @@ class RecipeKeys:
     def __call__(self, recipe: Recipe) -> str:
         """Covers no metric but the one that tuning goes by: scores are derived afterwards."""
         learner, tuning = recipe.learner, recipe.tuning
-        default = learner.spec.grid if learner.grid is None else {}
-        tunes = bool(default) or size_of(learner.grid or {}) > 1
-        choosers: list[Bound[Any]] = [tuning.search, recipe.metrics[0]] if tunes else []
+        choosers: list[Bound[Any]] = [tuning.search, recipe.tuning_metric]
         parts: list[Bound[Any]] = [learner, *learner.pipeline, *recipe.pipeline]
-        parts += [*recipe.conditions, *choosers]
+        parts += [*recipe.conditions, *(choosers if learner.has_grid else ())]
         if isinstance(learner.threshold, Bound):
             parts.append(learner.threshold)
         return digest(
@@ -95,7 +92,7 @@ class RecipeKeys:
             [step.name for step in learner.pipeline],
             [len(recipe.pipeline), *((c.variant.at, c.generated) for c in recipe.conditions)],
             [learner.views, learner.calibrate, learner.fill, learner.written_threshold],
-            [tuning.method, tuning.folds, tuning.share, recipe.positive],
+            [tuning.method, tuning.folds, tuning.share, recipe.positive, learner.oracle],
         )
 
     def scoring(self, metrics: Sequence[Bound[MetricSpec]]) -> str:

@@ -20,8 +20,10 @@ def record_in(reference: Reference, name: str) -> DatasetRecord:
     return next(record for record in reference.study.datasets if record.name == name)
 
 
-def labels_digest(labels: np.ndarray) -> str:
+def labels_digest(labels: np.ndarray | None) -> str:
     """Of each row's place among the sorted classes, however those are spelt or stored."""
+    if labels is None:
+        return ""
     return digest(np.unique(labels, return_inverse=True)[1].astype("<i8"))
 
 
@@ -41,7 +43,7 @@ def stored_rows(reference: Reference, name: str, whole: Dataset) -> StoredRows |
         raise _other_data(name, "its checksums differ")
     rows = reference.rows.get(name)
     if rows and (
-        rows.kept.max() >= len(whole) or labels_digest(whole.labels[rows.kept]) != rows.labels
+        rows.kept.max() >= len(whole) or labels_digest(whole.labels_of(rows.kept)) != rows.labels
     ):
         raise _other_data(name, "its rows or labels differ")
     return rows

@@ -6,6 +6,7 @@ from dataclasses import astuple, dataclass, field, replace
 from mvbench.data.dataset import Dataset
 from mvbench.data.views import Views
 from mvbench.errors import DataUnavailable, InputError, ParameterError, Unsuitable, suggest
+from mvbench.evaluation.building import leaves_unset
 from mvbench.evaluation.cell import outcome_of
 from mvbench.evaluation.faults import part_at_fault, running
 from mvbench.evaluation.features import pick_views
@@ -13,6 +14,7 @@ from mvbench.evaluation.partition import Partition
 from mvbench.evaluation.preflight import Preflight
 from mvbench.evaluation.recipe import BoundCondition, BoundLearner, Recipe
 from mvbench.evaluation.scoring import Scorer
+from mvbench.evaluation.unsupervised import Hidden
 from mvbench.io.remote import downloads
 from mvbench.parameters import check_parameters
 from mvbench.planning import describe
@@ -24,7 +26,8 @@ from mvbench.records import Cell, DatasetRecord, Outcome, Predictions, RowSums, 
 from mvbench.suite.against import check_new_names
 from mvbench.suite.binding import BoundSuite
 from mvbench.suite.entries import BoundDataset
-from mvbench.suite.sweeps import SweptCondition, ablations_of
+from mvbench.suite.sweeps import SweptCondition, ablations_of, oracle_of
+from mvbench.tasks import Task
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,8 +54,8 @@ class Copy:
 class Plan:
     """Each cell's key is in `jobs`, in `copies`, or in `known_outcomes` if it cannot run.
 
-    `ablations` are the learners that follow from the data sets' views. `scored_by` is the key of
-    the suite's metrics, and `scorers` has them as they score each data set.
+    `ablations` are the learners that follow from the data sets' views, and oracles. `scored_by` is
+    the key of the suite's metrics, and `scorers` has them as they score each data set.
     """
 
     suite: BoundSuite
@@ -161,16 +164,15 @@ class _Planner:
         for size, same_size in by_size.items():
             partitions = [split.rows for split in same_size if split.rows]
             smallest = min(partitions, key=lambda rows: len(rows.train))
-            preflight = Preflight(
-                suite.task, entry, entry.pipeline, suite.tuning, metrics[0], dataset, smallest
-            )
+            preflight = self._preflight(entry, dataset, smallest)
             conditions = self._conditions(preflight, entry, unaltered)
             altered |= dict.fromkeys(each.variant for each in conditions)
             sums = sums or preflight.sums()
-            ablations = self._ablations(preflight)
+            ablations = self._ablations(preflight, dataset)
             for learner in (*suite.learners, *ablations.values()):
                 try:
                     views = preflight.pipeline.train.views
+                    learner = _with_supplied(suite.task, learner, dataset)
                     cost = preflight.cost(learner)
                     absent, filled[learner.name] = preflight.absent(), preflight.fills(learner)
                 except (Exception, SystemExit) as error:
@@ -211,6 +213,13 @@ class _Planner:
             )
         )
 
+    def _preflight(self, entry: BoundDataset, dataset: Dataset, rows: Partition) -> Preflight:
+        suite, metric = self.plan.suite, self.plan.scorers[entry.name].metrics[0]
+        if not suite.task.supervised:
+            hidden = Hidden.of(dataset, rows)
+            dataset, rows = hidden.dataset, hidden.rows
+        return Preflight(suite.task, entry, entry.pipeline, suite.tuning, metric, dataset, rows)
+
     def _copies(
         self, entry: BoundDataset, dataset: Dataset, data: str, splits: list[NumberedSplit]
     ) -> list[Cell]:
@@ -250,8 +259,11 @@ class _Planner:
             suited = [level for level in suited if level.variant in stored]
         return tuple(suited)
 
-    def _ablations(self, preflight: Preflight) -> dict[str, BoundLearner]:
+    def _ablations(self, preflight: Preflight, dataset: Dataset) -> dict[str, BoundLearner]:
         found: dict[str, BoundLearner] = {}
+        if self.plan.suite.oracle and dataset.labels is not None:
+            oracles = (oracle_of(each) for each in self.plan.suite.learners if each.has_grid)
+            found |= {each.name: each for each in oracles}
         for learner in filter(lambda each: each.ablate, self.plan.suite.learners):
             try:
                 names = pick_views(learner, preflight.pipeline.train.views).names
@@ -287,6 +299,19 @@ class _Planner:
         key = digest(outcome.status, outcome.reason, outcome.traceback)
         self.plan.known_outcomes[key] = outcome
         return (_cell(entry, learner, split, key) for split in splits)
+
+
+def _with_supplied(task: Task, learner: BoundLearner, dataset: Dataset) -> BoundLearner:
+    """The learner with those parameters that the task takes from the data, and the suite omits."""
+    own = learner.spec.grid if learner.grid is None else learner.grid
+    given = {*learner.params, *(() if callable(own) else own)}
+    with running(learner):
+        supplied = {
+            name: task.supplied_value(name, dataset)
+            for name in task.supplied
+            if name not in given and leaves_unset(learner.spec, name)
+        }
+    return replace(learner, params={**learner.params, **supplied}) if supplied else learner
 
 
 def _levels(condition: SweptCondition, preflight: Preflight) -> Iterator[BoundCondition]:

@@ -1,4 +1,4 @@
-"""A suite's metrics as they score one data set: told of its positive class."""
+"""A suite's metrics as they score one data set."""
 
 from typing import Any
 
@@ -15,7 +15,10 @@ def positive_class(suite: BoundSuite, entry: BoundDataset, dataset: Dataset) -> 
 
 
 def scorer_for(suite: BoundSuite, entry: BoundDataset, dataset: Dataset) -> Scorer:
-    """The suite's metrics on this data set."""
+    """The suite's metrics on this data set. Without labels, those that need none."""
+    if dataset.labels is None and (criterion := suite.tuning.criterion):
+        unlabelled = [metric for metric in suite.metrics if metric.spec.needs_silhouettes]
+        return Scorer(suite.task, tuple(unlabelled or [criterion]))
     positive = positive_class(suite, entry, dataset)
     for metric in suite.metrics:
         # To a metric, a misspelt class looks like one that a split's test rows lack.

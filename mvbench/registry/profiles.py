@@ -62,8 +62,7 @@ def abilities(spec: LearnerSpec) -> str:
         "validation rows": spec.validation,
         "groups": spec.groups,
     }
-    classes = "2 or more classes" if spec.multiclass else "2 classes"
-    targets = classes if task_named(spec.task).has_classes else "a continuous target"
+    targets = task_named(spec.task).takes if spec.multiclass else "2 classes"
     return ", ".join([f"{views} views", targets, storage[spec.sparse], *filter(extras.get, extras)])
 
 
@@ -77,6 +76,7 @@ def facts(spec: Spec) -> dict[str, str]:
     elif isinstance(spec, MetricSpec):
         found["Better"] = "higher" if spec.higher_is_better else "lower"
         given = "class scores" if spec.needs_scores else "predictions"
+        given = "silhouettes, and no labels" if spec.needs_silhouettes else given
         found["Needs"] = "probabilities" if spec.needs_probabilities else given
         found["Shown"] = "times 100" if spec.percent else "as it is"
     elif isinstance(spec, ConditionSpec) and spec.sweep:

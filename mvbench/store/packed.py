@@ -99,7 +99,8 @@ class Packed(Reference):
         with _reading(folder / INDEX_NAME, _Index) as (index, arrays, _):
             rows = dict(_rows(index, arrays))
         digests = {name: rows_digest(each) for name, each in rows.items()}
-        classes = {record.name: len(record.classes) for record in index.study.datasets}
+        has_classes = task_named(index.study.task).has_classes
+        classes = {r.name: len(r.classes) if has_classes else 0 for r in index.study.datasets}
         learners: dict[str, PackedLearner] = {}
         cells, answers = {}, {}
         for path in sorted(folder.glob("learners/[!.]*.npz"), key=lambda path: path.stem):
@@ -219,7 +220,7 @@ def _cells(
                 raise ValueError("a class is out of range")
             if not np.isfinite(predicted).all():  # It would take its split out of the mean.
                 raise ValueError("a prediction is not finite")
-            columns = {name: take(name, len(test), width) for name in cell.key.split()}
+            columns = {name: take(name, len(test), width or 1) for name in cell.key.split()}
             answer = Answer(predicted, columns)
         yield cell, outcome, answer
 

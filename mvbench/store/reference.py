@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self, cast
 
@@ -45,8 +45,12 @@ class Reference:
 
     @classmethod
     def read(cls, folder: Path) -> Self:
+        """Without its oracles, which no one may be compared with."""
         with Store(folder) as store:
-            return cls(folder, store.checked_study(), dict(store.cells()))
+            study, cells = store.checked_study(), dict(store.cells())
+        oracles = {each.name for each in study.ablations if each.oracle}
+        study = replace(study, ablations=tuple(each for each in study.ablations if not each.oracle))
+        return cls(folder, study, {c: cells[c] for c in cells if c.learner not in oracles})
 
     @property
     def learners(self) -> list[str]:

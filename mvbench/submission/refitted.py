@@ -65,6 +65,8 @@ def problems(cells: Sequence[Refitted], scorer: Scorer) -> Iterator[str]:
             yield "it has predictions under other conditions"
         if cell.fresh.batch_dependent and not cell.stored.batch_dependent:
             yield "its predictions depend on the other test rows, and it is not marked so"
+        if cell.fresh.order_dependent and not cell.stored.order_dependent:
+            yield "its clusters depend on the order of the rows, and it is not marked so"
         marked = {each.at for each in cell.stored.altered if each.filled}
         if any(each.filled and each.at not in marked for each in cell.fresh.altered):
             yield "it is given means for absent views, and is not marked so"

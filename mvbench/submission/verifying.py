@@ -111,7 +111,8 @@ def _reproduction(suite: BoundSuite, packed: Packed, selection: Selection) -> It
     splits_only = replace(packed, cells={}, study=without_learners(packed.study, packed.rows))
     with tempfile.TemporaryDirectory() as scratch:
         learners = tuple(each for each in suite.learners if each.name in selection.learners)
-        bound, folder = replace(suite, reference=splits_only, learners=learners), Path(scratch)
+        bound = replace(suite, reference=splits_only, learners=learners, oracle=False)
+        folder = Path(scratch)
         run = Run.planned(bound, folder, selection, Resources(), fresh=True, offline=False)
         execute(run.pending, folder, run.resources, lambda _: None)
         fresh = Reference.read(folder)

@@ -23,14 +23,17 @@ from mvbench.suite.sweeps import ALL_VIEWS, SweptCondition
 from mvbench.tasks import Task, task_named
 
 MAX_CELLS = 2_000_000
-_TUNINGS = {"cv": ["folds"], "holdout": ["share"], "half-test": [], "none": []}
+_TUNING_PARAMETERS = {"cv": ["folds"], "holdout": ["share"]}
 _PLACE_COLUMNS = ["dataset", "learner", "train_size", "split"]
 _CELL_COLUMNS = [*_PLACE_COLUMNS, "status", "reason", "params", "fit_seconds", "warnings"]
 
 
 @dataclass(frozen=True)
 class BoundSuite:
-    """A suite that is ready to plan. `written` has the keys that need no binding."""
+    """A suite that is ready to plan. `written` has the keys that need no binding.
+
+    Under `oracle`, each learner with a grid is run again, tuned by the labels that score it.
+    """
 
     name: str
     task: Task
@@ -47,6 +50,7 @@ class BoundSuite:
     unlabeled: float | str
     warnings: tuple[str, ...]
     reference: Reference | None = None
+    oracle: bool = False
 
 
 def load_suite(suite: str | Path | Mapping[str, Any]) -> BoundSuite:
@@ -81,7 +85,8 @@ class _Binder:
 
     def suite(self) -> BoundSuite:
         written, protocol = self.written, self.written.protocol
-        tuning, entries = self._tuning(protocol.tune), self.entries
+        tune = protocol.tune or schema.Entry(use=self.task.tunings[0])
+        tuning, entries = self._tuning(tune), self.entries
         datasets = [
             each
             for at, entry in enumerate(written.datasets)
@@ -96,6 +101,18 @@ class _Binder:
             entries.bind(MetricSpec, entry, ("protocol", "metrics", at))
             for at, entry in enumerate(protocol.metrics or [schema.Entry(use=self.task.metric)])
         ]
+        if protocol.conditions and not self.task.supervised:
+            raise self.source.error(
+                ("protocol", "conditions"),
+                f"a condition alters the test rows of a fitted model, and {self.task.name} has "
+                "none. Alter the data set with a view generator instead, as in views: [{use: "
+                "missing-views, params: {per: row}, sweep: {rate: [0, 0.3, 0.5]}}].",
+            )
+        if tune.use == "oracle" and not any(each.has_grid for each in learners):
+            self.warnings.append(
+                f"{self.source.place(('protocol', 'tune'))}: no learner has a 'grid', so the "
+                "oracle has nothing to choose from."
+            )
         conditions = [
             entries.condition(entry, ("protocol", "conditions", at))
             for at, entry in enumerate(protocol.conditions)
@@ -128,6 +145,7 @@ class _Binder:
             unlabeled=self._unlabeled(tuning),
             warnings=tuple(self.warnings),
             reference=self.reference,
+            oracle=tune.use == "oracle",
         )
 
     def _splitter(self, pairings: int) -> Bound[SplitterSpec]:
@@ -140,17 +158,23 @@ class _Binder:
         return bound
 
     def _tuning(self, entry: schema.Entry) -> Tuning:
-        with self.source.blame("protocol", "tune"):
-            if not isinstance(entry.use, str) or entry.use not in _TUNINGS:
-                raise InputError(f"no tuning named '{entry.use}'. {suggest(entry.use, _TUNINGS)}")
-            if entry.params and not _TUNINGS[entry.use]:
+        where, ways = ("protocol", "tune"), self.task.tunings
+        with self.source.blame(*where):
+            if not isinstance(entry.use, str) or entry.use not in ways:
+                hint = suggest(entry.use, ways)
+                raise InputError(f"{self.task.name} has no tuning named '{entry.use}'. {hint}")
+            known = _TUNING_PARAMETERS.get(entry.use, [])
+            if entry.params and not known:
                 raise InputError(f"'{entry.use}' takes no parameters.")
-            if unknown := [name for name in entry.params if name not in _TUNINGS[entry.use]]:
-                hint = suggest(unknown[0], _TUNINGS[entry.use])
+            if unknown := [name for name in entry.params if name not in known]:
+                hint = suggest(unknown[0], known)
                 raise ParameterError(unknown[0], f"no parameter named '{unknown[0]}'. {hint}")
-            check_parameters(Tuning, entry.params, supplied=2)
+            check_parameters(Tuning, entry.params, supplied=3)
         search = self.entries.bind(SearchSpec, self.written.protocol.search, ("protocol", "search"))
-        return Tuning(entry.use, search, **entry.params)
+        if self.task.supervised:
+            return Tuning(entry.use, search, **entry.params)
+        criterion = self.entries.bind(MetricSpec, schema.Entry(use=ways[0]), where)
+        return Tuning(ways[0] if entry.use == "oracle" else entry.use, search, criterion)
 
     def _unlabeled(self, tuning: Tuning) -> float | str:
         unlabeled, validates = self.written.protocol.unlabeled, tuning.method == "half-test"

@@ -54,7 +54,15 @@ Thing = Annotated[
 Share = Annotated[float, Field(gt=0, lt=1, strict=True)]
 TestName = Literal["two-way", "paired-t", "nadeau-bengio", "wilcoxon", "mcnemar"]
 FigureName = Literal[
-    "confusion", "roc", "precision-recall", "reliability", "risk", "predicted", "residuals"
+    "confusion",
+    "roc",
+    "precision-recall",
+    "reliability",
+    "risk",
+    "predicted",
+    "residuals",
+    "contingency",
+    "embedding",
 ]
 ViewName = Annotated[
     Annotated[StrictInt, Field(ge=0)] | StrictStr, _expecting("a view's name or its position")
@@ -183,11 +191,13 @@ class LearnerEntry(Swept):
 class Protocol(Section):
     """How rows are split, parameters are chosen and predictions are scored."""
 
-    split: Entry | None = Field(None, description="The splitter. Default: the task's, `random`.")
-    tune: Entry = Field(
-        Entry(use="cv"),
-        description="`cv` (with the parameter `folds`), `holdout` (with `share`), `half-test` or "
-        "`none`.",
+    split: Entry | None = Field(
+        None, description="The splitter. Default: `random`, or for clustering `subsample`."
+    )
+    tune: Entry | None = Field(
+        None,
+        description="`cv` (the default, with the parameter `folds`), `holdout` (with `share`), "
+        "`half-test` or `none`. For clustering `silhouette` (the default), `oracle` or `none`.",
     )
     search: Entry = Field(
         Entry(use="grid"),
@@ -195,7 +205,7 @@ class Protocol(Section):
     )
     metrics: Annotated[list[Entry], Field(min_length=1), OneOrMore] | None = Field(
         None,
-        description="What to score. Tuning goes by the first. Default: `accuracy`, or `r2`.",
+        description="What to score. Tuning goes by the first. Default: `accuracy`, `r2` or `ari`.",
     )
     conditions: Annotated[list[Swept], OneOrMore] = Field(
         [], description="Ways to alter the test rows. Each fitted model is scored again under each."
@@ -269,7 +279,8 @@ class Report(Section):
     figures: Annotated[list[FigureName], OneOrMore] = Field(
         [],
         description="Figures beside those that the metrics call for: `confusion`, `roc`, "
-        "`precision-recall`, `reliability`, `risk`; for regression `predicted`, `residuals`.",
+        "`precision-recall`, `reliability`, `risk`; for regression `predicted`, `residuals`; for "
+        "clustering `contingency`, `embedding`.",
     )
 
 
@@ -299,7 +310,8 @@ class Suite(Section):
         "or `mvbench pack` wrote. The data sets, protocol and splits then come from there.",
     )
     task: Name = Field(
-        "classification", description="`classification` or `regression`. One task a run."
+        "classification",
+        description="`classification`, `regression` or `clustering`. One task a run.",
     )
     protocol: Protocol = Protocol()
     datasets: Annotated[list[DatasetEntry], Field(min_length=1), OneOrMore] = []

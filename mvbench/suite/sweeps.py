@@ -103,3 +103,10 @@ def ablations_of(learner: BoundLearner, views: Sequence[str]) -> Iterator[BoundL
             variant=Variant(family, learner.name, "views", level),
             ablate=(),
         )
+
+
+def oracle_of(learner: BoundLearner) -> BoundLearner:
+    """The learner, tuned by the labels that score it."""
+    family = learner.variant.of if learner.variant else learner.name
+    variant = Variant(family, learner.name, "tune", "oracle")
+    return replace(learner, name=f"{learner.name}[oracle]", variant=variant, ablate=(), oracle=True)

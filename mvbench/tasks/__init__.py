@@ -3,10 +3,11 @@
 from mvbench.errors import InputError, suggest
 from mvbench.tasks.base import Task
 from mvbench.tasks.classification import Classification
+from mvbench.tasks.clustering import Clustering
 from mvbench.tasks.regression import Regression
 
-CLASSIFICATION, REGRESSION = Classification(), Regression()
-TASKS: dict[str, Task] = {task.name: task for task in [CLASSIFICATION, REGRESSION]}
+CLASSIFICATION, REGRESSION, CLUSTERING = Classification(), Regression(), Clustering()
+TASKS: dict[str, Task] = {task.name: task for task in [CLASSIFICATION, REGRESSION, CLUSTERING]}
 
 
 def task_named(name: str) -> Task:

@@ -33,9 +33,9 @@ class Outputs:
         """What the metric reads and the model does not give, if anything."""
         return ""
 
-    def for_metric(self, metric: MetricSpec) -> tuple[np.ndarray, ...]:
-        """The metric's arguments after the targets."""
-        return (self.predicted,)
+    def for_metric(self, metric: MetricSpec, targets: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The metric's arguments."""
+        return targets, self.predicted
 
 
 class ModelOutputs(Outputs, ABC):
@@ -65,6 +65,12 @@ class Task(ABC):
     """`splitter` and `metric` are a suite's defaults. `figures` are those that it may draw.
 
     `learner` is the base of its learners, and `mixin` is scikit-learn's for such estimators.
+    `takes` says what they learn from, and `has_classes` whether they predict classes. `tunings`
+    are the ways to tune, the default first, and `test` is the default test within a data set.
+
+    Unless it is `supervised`, a learner sees no targets and is scored on the rows that it was
+    fitted on. Tuning then goes by the metric that its method names, and one more fit, on all rows,
+    stands apart from the splits.
     """
 
     name: ClassVar[str]
@@ -72,7 +78,13 @@ class Task(ABC):
     metric: ClassVar[str]
     learner: ClassVar[type[MultiViewEstimator]]
     mixin: ClassVar[type]
+    takes: ClassVar[str]
     has_classes: ClassVar[bool] = False
+    supervised: ClassVar[bool] = True
+    tunings: ClassVar[tuple[str, ...]] = ("cv", "holdout", "half-test", "none")
+    test: ClassVar[str] = "two-way"
+    # The parameters that a run takes from the data set, unless the suite gives them.
+    supplied: ClassVar[tuple[str, ...]] = ()
     figures: ClassVar[tuple[str, ...]] = ()
 
     # The data.
@@ -112,6 +124,14 @@ class Task(ABC):
         return audit_features(dataset, splits)
 
     # A learner and its fitted model.
+
+    def supplied_value(self, parameter: str, dataset: Dataset) -> Any:
+        """The value of one of the `supplied` parameters."""
+        raise NotImplementedError
+
+    def fit(self, model: Any, views: Any, targets: Any, **more: Any) -> None:
+        """Fit the model, so that `outputs` can be asked of it."""
+        model.fit(views, targets, **more)
 
     def check_learner(self, spec: LearnerSpec, model: Any, dataset: Dataset) -> None:
         """Raise Unsuitable or ParameterError if an unfitted model cannot take these targets."""

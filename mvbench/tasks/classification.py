@@ -14,7 +14,7 @@ from sklearn.metrics import accuracy_score
 
 from mvbench.data.audit import Splits
 from mvbench.data.dataset import Dataset
-from mvbench.data.labels import as_labels
+from mvbench.data.labels import as_labels, class_sizes
 from mvbench.data.rows import Rows
 from mvbench.data.views import Views
 from mvbench.errors import InputError, Unsuitable, suggest
@@ -44,6 +44,7 @@ _FEWEST_MISTAKES = 5
 class Classification(Task):
     name, splitter, metric = "classification", "random", "accuracy"
     learner, mixin, has_classes = MultiViewClassifier, ClassifierMixin, True
+    takes = "2 or more classes"
     figures = ("confusion", "roc", "precision-recall", "reliability", "risk")
 
     def check_targets(self, dataset: Dataset) -> None:
@@ -56,8 +57,7 @@ class Classification(Task):
         return np.unique(targets)
 
     def class_sizes(self, dataset: Dataset) -> dict[str, int]:
-        classes, counts = np.unique(dataset.labels, return_counts=True)
-        return dict(zip(map(str, classes), counts.tolist(), strict=True))
+        return class_sizes(dataset.labels)
 
     def positive(self, dataset: Dataset, name: Any) -> Any:
         classes = self.classes(dataset.labels).tolist()

@@ -54,6 +54,7 @@ class RegressorOutputs(ModelOutputs):
 class Regression(Task):
     name, splitter, metric = "regression", "random", "r2"
     learner, mixin = MultiViewRegressor, RegressorMixin
+    takes = "a continuous target"
     figures = ("predicted", "residuals")
 
     def check_targets(self, dataset: Dataset) -> None:

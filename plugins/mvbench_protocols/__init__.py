@@ -3,14 +3,23 @@
 from functools import partial
 
 from mvbench import MetricSpec, SearchSpec, SplitterSpec, hookimpl
-from mvbench_protocols import confusion, precision, probabilities, regression, roc, two_class
+from mvbench_protocols import (
+    confusion,
+    partitions,
+    precision,
+    probabilities,
+    regression,
+    roc,
+    two_class,
+)
 from mvbench_protocols.metrics import accuracy, error, right_rows, wrong_rows
 from mvbench_protocols.searches import grid_search, random_search
 from mvbench_protocols.sizes import as_list
-from mvbench_protocols.splitters import given_splits, kfold_splits, random_splits
+from mvbench_protocols.splitters import given_splits, kfold_splits, random_splits, subsamples
 
 _loss = partial(MetricSpec, higher_is_better=False, needs_probabilities=True, percent=False)
 _regression = partial(MetricSpec, task="regression")
+_clustering = partial(MetricSpec, task="clustering")
 _error = partial(_regression, higher_is_better=False, percent=False, in_target_units=True)
 
 
@@ -22,6 +31,9 @@ def mvbench_splitters() -> list[SplitterSpec]:
         ),
         SplitterSpec("kfold", kfold_splits, n_splits=lambda folds, repeats: folds * repeats),
         SplitterSpec("given", given_splits),
+        SplitterSpec(
+            "subsample", subsamples, task="clustering", n_splits=lambda share, repeats: repeats
+        ),
     ]
 
 
@@ -60,4 +72,16 @@ def mvbench_metrics() -> list[MetricSpec]:
         _error("mae", regression.mae, row_values=regression.absolute_errors),
         _regression("pearson", regression.pearson, row_values=regression.pearson_rows),
         _regression("spearman", regression.spearman, row_values=regression.spearman_rows),
+        _clustering("ari", partitions.ari, row_values=partitions.ari_rows),
+        _clustering("nmi", partitions.nmi, row_values=partitions.nmi_rows),
+        _clustering(
+            "accuracy", partitions.matched_accuracy, row_values=partitions.matched_accuracy_rows
+        ),
+        _clustering("purity", partitions.purity, row_values=partitions.purity_rows),
+        _clustering(
+            "silhouette",
+            partitions.silhouette,
+            needs_silhouettes=True,
+            row_values=partitions.silhouette_rows,
+        ),
     ]

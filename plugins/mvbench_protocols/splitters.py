@@ -8,7 +8,7 @@ import numpy as np
 
 from mvbench import ParameterError, Rows, Split, Unsuitable, suggest
 from mvbench.learning import number_by_appearance
-from mvbench.parameters import TEXT, Count, check_parameters, integer, list_of, one_of
+from mvbench.parameters import TEXT, Count, check_parameters, integer, list_of, number, one_of
 from mvbench_protocols.sizes import SIZES, as_list, resolve
 
 _FOLD = TEXT | integer()
@@ -101,6 +101,33 @@ def given_splits(
     splits = [_checked_split(rows, inside == train_inside, share) for inside in masks]
     for _ in range(repeats):
         yield from splits
+
+
+def subsamples(
+    rows: Rows,
+    seed: int,
+    /,
+    *,
+    share: Annotated[float, number(above=0, below=1)] = 0.8,
+    repeats: Count = 20,
+) -> Iterator[Split]:
+    """Random subsamples without replacement, each of which is clustered and scored.
+
+    Parameters
+    ----------
+    share : of the rows or, where they have groups, of the groups. It is rounded down.
+    repeats : how many subsamples to draw.
+    """
+    check_parameters(subsamples, {"share": share, "repeats": repeats})
+    units = rows.units
+    total = int(units.max()) + 1
+    if (count := min(int(share * total + 1e-9), total - 1)) < 2:
+        kind = "rows" if rows.groups is None else "groups"
+        raise Unsuitable(f"a share of {share:g} takes {count} of {total} {kind}. Take at least 2.")
+    for repeat in range(repeats):
+        drawn = _generator(seed, f"subsample {share}", repeat).permutation(total)[:count]
+        chosen = np.flatnonzero(np.isin(units, drawn))
+        yield Split(chosen, chosen, str(float(share)))
 
 
 def _cohort(folds: np.ndarray, test: Any) -> np.ndarray:

@@ -27,6 +27,7 @@ def mvbench_view_generators() -> list[ViewGeneratorSpec]:
         # What reads the labels has a version for each task: whole numbers may be either.
         ViewGeneratorSpec("transform", Transform, task="classification"),
         ViewGeneratorSpec("transform", RegressionTransform, task="regression"),
+        ViewGeneratorSpec("transform", Transform, task="clustering"),
         ViewGeneratorSpec("scale", ScaleViews),
         ViewGeneratorSpec("tfidf", Tfidf),
         ViewGeneratorSpec("one-hot", OneHot),

@@ -98,7 +98,13 @@ class Transform(ViewGenerator):
 
     def _fit(self, X: Views, y: Any) -> Views:
         """The transformer's `fit_transform` makes the training rows, as a target encoder needs."""
-        self._new_transformer(0)  # A mistake shows even where no view is chosen.
+        first = self._new_transformer(0)  # A mistake shows even where no view is chosen.
+        if y is None and isinstance(first, BaseEstimator) and get_tags(first).target_tags.required:
+            raise ParameterError(
+                "transformer",
+                f"{_name_of(first)} learns from labels, and is given none, as in clustering. Use "
+                "one that needs none, such as sklearn.feature_selection.VarianceThreshold.",
+            )
         self.transformers_ = {at: self._new_transformer(at) for at in self._chosen(X)}
         made = {}
         for at, transformer in self.transformers_.items():

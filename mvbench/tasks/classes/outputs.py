@@ -45,10 +45,12 @@ class ClassOutputs(Outputs):
             return "probabilities" if self.probabilities is None else ""
         return "class scores" if metric.needs_scores and self.scores is None else ""
 
-    def for_metric(self, metric: MetricSpec) -> tuple[Any, ...]:
+    def for_metric(self, metric: MetricSpec, targets: np.ndarray) -> tuple[Any, ...]:
         if metric.needs_probabilities:
-            return self.probabilities, self.classes
-        return (self.scores, self.classes) if metric.needs_scores else (self.predicted,)
+            return targets, self.probabilities, self.classes
+        if metric.needs_scores:
+            return targets, self.scores, self.classes
+        return targets, self.predicted
 
 
 class StoredClassOutputs(ClassOutputs):
