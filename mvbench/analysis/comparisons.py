@@ -22,6 +22,7 @@ from mvbench.analysis.significance.inference import (
 from mvbench.analysis.significance.mcnemar import McNemar
 from mvbench.analysis.significance.nadeau_bengio import NadeauBengio
 from mvbench.analysis.significance.signed_rank import differences, signed_rank, units_needed
+from mvbench.analysis.significance.subsample import Subsample
 from mvbench.analysis.significance.two_way import TwoWay
 from mvbench.records import Baseline
 
@@ -33,6 +34,10 @@ ASSUMPTIONS = {
     "two-way": (
         "Allows for the noise of the splits, and of each row both where it is tested and where it "
         "trains; it is calibrated by simulation."
+    ),
+    "subsample": (
+        "Allows for which rows are scored, and for how a partition depends on its sample; it is "
+        "calibrated by simulation, and cautious, so a small difference often goes unseen."
     ),
     "paired-t": (
         "Assumes that splits are independent; they share rows, so over repeated splits it raises "
@@ -121,9 +126,25 @@ def _two_way(sample: Sample, learners: _Names, splits: _Splits) -> _Test:
     return _t_test(sample, TwoWay(groups, values, least_range, pooled=bool(sample.pooled)).estimate)
 
 
+def _subsample(sample: Sample, learners: _Names, splits: _Splits) -> _Test:
+    groups, values = [sample.groups[split] for split in splits], _values(sample, learners, splits)
+    return _t_test(sample, Subsample(groups, values, _drawn_per_left_out(sample, splits)).estimate)
+
+
+def _drawn_per_left_out(sample: Sample, splits: _Splits) -> float:
+    """Of the rows that any subsample holds, how many one has for each that it lacks."""
+    drawn = fmean(len(sample.rows[split]) for split in splits)
+    left_out = len(np.unique(np.concatenate(list(sample.rows.values())))) - drawn
+    return drawn / left_out if left_out else math.inf
+
+
 def _nadeau_bengio(sample: Sample, learners: _Names, splits: _Splits) -> _Test:
     cells = [sample.cells[split] for split in splits]
     ratio = sum(cell.test_rows for cell in cells) / sum(cell.train_rows for cell in cells)
+    if sample.test == "subsample":
+        ratio = _drawn_per_left_out(sample, splits)
+    if math.isinf(ratio):
+        return _no_test(sample, learners, splits)
     return _t_test(sample, NadeauBengio(_scores(sample, learners, splits), ratio).estimate)
 
 
@@ -159,6 +180,7 @@ def _no_test(sample: Sample, learners: _Names, splits: _Splits) -> _Test:
 
 _TESTS: dict[str, Callable[[Sample, _Names, _Splits], _Test]] = {
     "two-way": _two_way,
+    "subsample": _subsample,
     "paired-t": _paired_t,
     "nadeau-bengio": _nadeau_bengio,
     "wilcoxon": _wilcoxon,
@@ -183,8 +205,8 @@ def pairs_of(learners: Sequence[str], baseline: Baseline) -> list[Pair]:
 
 
 def default_test(sample: Sample) -> str:
-    """The two-way test where the metric has row values, and Nadeau-Bengio otherwise."""
-    return "two-way" if sample.has_row_values else "nadeau-bengio"
+    """The task's own test where the metric has row values, and Nadeau-Bengio otherwise."""
+    return sample.test if sample.has_row_values else "nadeau-bengio"
 
 
 def further_tests(sample: Sample, asked: Sequence[str]) -> list[str]:

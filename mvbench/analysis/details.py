@@ -1,6 +1,7 @@
 """The data frames that are read from the store on request: all that single cells hold."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -9,7 +10,7 @@ import pandas as pd
 from mvbench.analysis.findings import Findings
 from mvbench.analysis.frames import PLACE, frame_of, place_of, with_numbers
 from mvbench.errors import InputError, suggest
-from mvbench.records import UNALTERED, Cell, Level
+from mvbench.records import ALL_ROWS, UNALTERED, Cell, Level
 from mvbench.store.database import Store
 from mvbench.tasks import task_named
 from mvbench.wording import level_value
@@ -60,9 +61,33 @@ def predictions_frame(
     if not parts:
         return pd.DataFrame(columns=[*leading, "id", "label", "predicted"])
     for name in ("id", "label", "predicted"):  # Joined, whole numbers might turn into floats.
-        if len({part[name].dtype for part in parts}) > 1:
-            parts = [part.astype({name: object}) for part in parts]
+        if len({part[name].dtype if name in part else None for part in parts}) > 1:
+            parts = [part.astype({name: object}) if name in part else part for part in parts]
     return with_numbers(findings, pd.concat(parts, ignore_index=True))
+
+
+def clusters_frame(findings: Findings, store: Store, cells: Sequence[Cell]) -> pd.DataFrame:
+    """A row for each row of each data set, with its cluster in each learner's fit on all rows."""
+    unsupervised = {each.record.name for each in findings.datasets if each.all_rows}
+    learners = [each.name for each in findings.study.learners]
+    ids: dict[str, Any] = {}
+    columns: dict[str, dict[str, Any]] = defaultdict(dict)
+    for cell in cells:
+        if cell.dataset in unsupervised and cell.train_size == ALL_ROWS:
+            rows = store.predictions(cell.key)
+            ids[cell.dataset] = rows.ids
+            columns[cell.dataset][cell.learner] = rows.arrays["predicted"]
+    parts = [
+        pd.concat(
+            [
+                pd.DataFrame({"dataset": name, "id": ids[name].astype(object)}),
+                pd.DataFrame(own, dtype="Int64").reindex(columns=learners).astype("Int64"),
+            ],
+            axis=1,
+        )
+        for name, own in columns.items()
+    ]
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
 
 
 def trials_frame(findings: Findings, store: Store, cells: Sequence[Cell]) -> pd.DataFrame:

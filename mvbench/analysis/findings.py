@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import get_args
 
 from mvbench.analysis.across import Ranking
+from mvbench.analysis.agreement import Agreement, agreement_of
 from mvbench.analysis.comparisons import baseline_among
 from mvbench.analysis.leaderboard import Leaderboard, make_leaderboard
 from mvbench.analysis.problems import Problem, brief_sentences, find_problems
@@ -16,6 +17,7 @@ from mvbench.analysis.tuning import Budget, Choices, TuningTally
 from mvbench.analysis.variants import rank_on_records
 from mvbench.data.audit import leak_warning
 from mvbench.records import (
+    ALL_ROWS,
     Baseline,
     Cell,
     DatasetRecord,
@@ -43,12 +45,16 @@ class DatasetFindings:
     """A data set's settings, and its published figures by learner, in percent.
 
     `ablations` has the summaries of the learners that stand apart, by training size and metric.
+    `all_rows` has, by metric, those of an unsupervised task's fits on all rows, which are not
+    tested. Data without labels has the `agreement` of its partitions.
     """
 
     record: DatasetRecord
     settings: tuple[DatasetComparison, ...]
     published: dict[str, tuple[float, float | None]]
     ablations: dict[tuple[str, str], dict[str, Summary]] = field(default_factory=dict)
+    all_rows: dict[str, dict[str, Summary]] = field(default_factory=dict)
+    agreement: Agreement | None = None
 
     def by(self, metric: MetricRecord) -> list[DatasetComparison]:
         """The metric's settings, one per training size."""
@@ -94,7 +100,7 @@ class Findings:
         own = [f"{each.name}: {line}" for each in self.study.datasets for line in each.warnings]
         lines = [*self.leaks, *own, self.partial]
         names = [d.record.name for d in self.datasets if any(c.unpooled for c in d.settings)]
-        if names and not task_named(self.study.task).has_classes:
+        if names and self.study.is_continuous:
             lines.append(
                 f"On {listed(names, 4)} a split has too few test rows, or one target value, and "
                 "is still scored alone. Run the suite again to pool the splits."
@@ -192,6 +198,11 @@ class Findings:
             for each in self.study.learners
             if each.batch_dependent and not each.stored
         ]
+        lines += [
+            f"{each.name} is marked: its clusters depend on the order of the rows."
+            for each in self.study.learners
+            if each.order_dependent and not each.stored
+        ]
         return [line for line in (*lines, *self.unsuited_figures, self.narrow_grids) if line]
 
 
@@ -202,7 +213,7 @@ def gather_findings(
     tuning: TuningTally,
 ) -> Findings:
     """Work out the findings, holding the rows of one data set and training size at a time."""
-    study = _with_batch_dependence(study, cells)
+    study = _with_marks(study, cells)
     learners = [learner.name for learner in study.learners]
     # A run that was narrowed to some learners may have left the baseline out.
     baseline = baseline_among(learners, study.baseline)
@@ -215,6 +226,10 @@ def gather_findings(
     for record in study.datasets:
         settings: list[DatasetComparison] = []
         ablations: dict[tuple[str, str], dict[str, Summary]] = {}
+        all_rows, agreement = {}, None
+        if not task.supervised and (whole := blocks[record.name].pop(ALL_ROWS, None)):
+            fits = CellResults(task, whole, store)
+            all_rows = {metric.name: fits.sample(metric).summaries() for metric in study.metrics}
         for size, block in blocks[record.name].items():
             own = [entry for entry in block if entry[0].learner not in apart]
             tested = CellResults(task, own, store)
@@ -225,8 +240,12 @@ def gather_findings(
             if own:
                 settings += settings_of(study, record, baseline, tested)
                 sweeps.add(record, own, tested, ablated)
+            if not (task.supervised or record.classes):
+                agreement = agreement_of(tested.predictions)
         figures = study.published.scores.get(record.name, {}) if study.published else {}
-        datasets.append(DatasetFindings(record, tuple(settings), figures, ablations))
+        datasets.append(
+            DatasetFindings(record, tuple(settings), figures, ablations, all_rows, agreement)
+        )
 
     unavailable = {record.name for record in study.datasets if record.unavailable}
     problems = find_problems(entry for entry in cells if entry[0].dataset not in unavailable)
@@ -249,10 +268,14 @@ def gather_findings(
     )
 
 
-def _with_batch_dependence(study: Study, cells: Sequence[tuple[Cell, Outcome]]) -> Study:
-    found = {cell.learner for cell, outcome in cells if outcome.batch_dependent}
+def _with_marks(study: Study, cells: Sequence[tuple[Cell, Outcome]]) -> Study:
+    by_batch = {cell.learner for cell, outcome in cells if outcome.batch_dependent}
+    by_order = {cell.learner for cell, outcome in cells if outcome.order_dependent}
     learners, ablations = (
-        tuple(replace(each, batch_dependent=each.name in found) for each in records)
+        tuple(
+            replace(r, batch_dependent=r.name in by_batch, order_dependent=r.name in by_order)
+            for r in records
+        )
         for records in (study.learners, study.ablations)
     )
     return replace(study, learners=learners, ablations=ablations)

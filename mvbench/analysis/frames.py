@@ -9,7 +9,7 @@ import pandas as pd
 
 from mvbench.analysis.across import PairwiseTest
 from mvbench.analysis.findings import Findings
-from mvbench.records import Cell, Outcome
+from mvbench.records import ALL_ROWS, Cell, Outcome
 from mvbench.wording import level_value
 
 PLACE = ("dataset", "learner", "train_size", "split")
@@ -44,6 +44,12 @@ def summary_frame(findings: Findings) -> pd.DataFrame:
         for learner, s in (
             setting.summaries | dataset.ablations.get((setting.train_size, setting.metric.name), {})
         ).items()
+    ]
+    rows += [
+        (dataset.record.name, learner, ALL_ROWS, metric, s.mean, s.std, s.n)
+        for dataset in findings.datasets
+        for metric, summaries in dataset.all_rows.items()
+        for learner, s in summaries.items()
     ]
     columns = ["dataset", "learner", "train_size", "metric", "mean", "std", "n"]
     return frame_of(findings, rows, columns, floats=["mean", "std"])
@@ -137,6 +143,7 @@ def with_numbers(findings: Findings, frame: pd.DataFrame) -> pd.DataFrame:
         frame["level"] = frame["level"].map(levels)
     # Decided over the whole study, so that the frames can be joined on this column.
     sizes = list({c.train_size for dataset in findings.datasets for c in dataset.settings})
+    sizes += [ALL_ROWS] if any(dataset.all_rows for dataset in findings.datasets) else []
     numbers = pd.to_numeric(pd.Series(sizes, index=sizes, dtype=object), errors="coerce")
     if numbers.notna().all():
         frame["train_size"] = frame["train_size"].map(numbers).astype(numbers.dtype)

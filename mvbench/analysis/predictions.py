@@ -59,7 +59,9 @@ def largest_sizes(results: Results) -> Iterator[LargestSize]:
                 sizes.setdefault(cell.train_size, []).append(cell)
         if sizes:
             size = max(sizes, key=lambda size: fmean(cell.train_rows for cell in sizes[size]))
-            setting = next(each for each in dataset.by(metric) if each.train_size == size)
+            # A fit on all rows is not ranked itself.
+            settings = {each.train_size: each for each in dataset.by(metric)}
+            setting = settings.get(size) or dataset.by(metric)[-1]
             sign = -1 if metric.higher_is_better else 1
             losses = {name: sign * each.mean for name, each in setting.summaries.items()}
             order = sorted(names, key=lambda n: (n != setting.best, losses.get(n, np.inf)))

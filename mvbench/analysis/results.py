@@ -57,7 +57,7 @@ class Results:
         lines = [f"Results of {self.findings.study.name} in {self.folder} (cells: {cells})"]
         lines += self.findings.leaks
         if len(self.summary):
-            any_size = any(record.spread for record in self.findings.study.datasets)
+            any_size = self.findings.study.is_continuous
             written = "{:.4g}" if any_size else "{:.4f}"
             lines.append(
                 self.summary.to_string(index=False, max_rows=20, float_format=written.format)
@@ -94,6 +94,11 @@ class Results:
         cells = [c for c in cells if dataset in (None, c.dataset) and learner in (None, c.learner)]
         with Store(folder) as store:
             return details.predictions_frame(self.findings, store, cells, levels)
+
+    @functools.cached_property
+    def clusters(self) -> pd.DataFrame:
+        """Each row's cluster in each clusterer's fit on all rows, as in clusters.csv."""
+        return self._read(details.clusters_frame)
 
     @functools.cached_property
     def trials(self) -> pd.DataFrame:

@@ -34,8 +34,8 @@ class Sample:
     `scores` and `row_values` go learner -> split -> value, and hold only the splits where the
     metric is defined. `rows`, `groups` and `cells` go by split, and are the same for every learner.
     Where splits are scored together, `pooled` has each learner's score of each pool, and a split's
-    score is the mean of its share of the pool's row values. `statuses` has every
-    learner in order, with the commonest status of its cells, where `undefined` stands for `ok`.
+    score is the mean of its share of the pool's row values. `statuses` has every learner in order,
+    with the commonest status of its cells, where `undefined` stands for `ok`. `test` is the task's.
     """
 
     metric: MetricRecord
@@ -46,6 +46,7 @@ class Sample:
     scores: dict[str, dict[int, float]] = field(default_factory=lambda: defaultdict(dict))
     row_values: dict[str, dict[int, np.ndarray]] = field(default_factory=lambda: defaultdict(dict))
     pooled: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+    test: str = "two-way"
 
     @property
     def has_row_values(self) -> bool:
@@ -74,7 +75,8 @@ class Sample:
     @classmethod
     def of(cls, members: Mapping[str, tuple["Sample", str]]) -> "Sample":
         """Learners from samples on the same splits, each given as (sample, learner), renamed."""
-        joined = cls(next(iter(members.values()))[0].metric, {}, {}, {})
+        first, _ = next(iter(members.values()))
+        joined = cls(first.metric, {}, {}, {}, test=first.test)
         for name, (sample, learner) in members.items():
             for part in ("rows", "groups", "cells"):
                 getattr(joined, part).update(getattr(sample, part))
@@ -133,7 +135,7 @@ class CellResults:
         """By pools if there are any, unless pooling leaves every row's value as it was."""
         rows = {split: each.rows for split, each in self._rows.items()}
         groups = {split: each.groups for split, each in self._rows.items()}
-        alone = Sample(metric, rows, groups, self._cells, self._statuses)
+        alone = Sample(metric, rows, groups, self._cells, self._statuses, test=self._task.test)
         for learner, results in self._results.items():
             for split, result in results.items():
                 score, values = _scored(metric, result)
@@ -166,11 +168,19 @@ class CellResults:
         }
         return {learner: fmean(each) for learner, each in times.items() if each}
 
+    @property
+    def predictions(self) -> dict[str, dict[int, Predictions]]:
+        """By learner and split, those of the finished cells."""
+        return {
+            learner: {split: rows for split, (_, rows) in results.items()}
+            for learner, results in self._results.items()
+        }
+
     def single_class_splits(self) -> dict[str, int]:
         """For each learner that gave all test rows one class, in how many splits it did."""
         counts = {
-            learner: self._task.constant_splits([rows for _, rows in results.values()])
-            for learner, results in self._results.items()
+            learner: self._task.constant_splits(list(splits.values()))
+            for learner, splits in self.predictions.items()
         }
         return {learner: count for learner, count in counts.items() if count}
 

@@ -75,7 +75,7 @@ def setting_of(
     scored, pairs = sample.summaries(), pairs_of(list(sample.statuses), baseline)
     summaries = {name: scored[name] for name in sample.statuses if name in scored}
     comparisons = tuple(compare(sample, pairs, default_test(sample), alpha))
-    best = _best(summaries, sample.metric, sample.unit)
+    best, tested = _best(summaries, sample.metric, sample.unit), list(sample.rows.values())
     return DatasetComparison(
         train_size=next(iter(sample.cells.values())).train_size,
         metric=sample.metric,
@@ -90,7 +90,7 @@ def setting_of(
         ),
         best=best,
         tied=frozenset() if best is None else tied_with(best, sample, alpha),
-        fixed_cohort=bool(sample.rows) and is_fixed_cohort(list(sample.rows.values())),
+        fixed_cohort=sample.test == "two-way" and bool(tested) and is_fixed_cohort(tested),
         pooled=bool(sample.pooled),
     )
 

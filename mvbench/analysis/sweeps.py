@@ -149,9 +149,9 @@ class SweepFinder:
         self, record: DatasetRecord, whole: Sample, ablated: CellResults
     ) -> dict[str, _Level]:
         levels, sample = _levels(), ablated.sample(whole.metric)
-        variants = {each.name: each.variant for each in self._study.ablations}
+        variants = {each.name: each.variant for each in self._study.ablations if not each.oracle}
         for name in sample.statuses:
-            if v := variants[name]:
+            if v := variants.get(name):
                 levels[ALL_VIEWS_LEVEL].add(whole, v.line, v.line, filled=v.line in record.filled)
                 level = f"{v.level} alone" if v.level == ALL_VIEWS_LEVEL else v.level
                 levels[level].add(sample, name, v.line, filled=name in record.filled)

@@ -9,7 +9,7 @@ from typing import Any
 
 from mvbench.errors import InputError, StoreError
 
-_MARKS_IN_ASCII = {"≈": "~", "†": "^", "‡": "#", "°": "'", "±": "+", "↑": ">", "↓": "<"}
+_MARKS_IN_ASCII = {"≈": "~", "†": "^", "‡": "#", "§": "$", "°": "'", "±": "+", "↑": ">", "↓": "<"}
 
 
 def _in_ascii(error: Any) -> tuple[str, int]:

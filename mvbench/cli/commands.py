@@ -22,7 +22,7 @@ Plugins = Annotated[
     list[Path] | None,
     Option("--plugin", metavar="FILE.py", exists=True, dir_okay=False, help="Also load this file."),
 ]
-TaskName = Annotated[str, Option(metavar="NAME", help="classification or regression.")]
+TaskName = Annotated[str, Option(metavar="NAME", help="classification, regression or clustering.")]
 
 
 def _repeatable(metavar: str, text: str) -> Any:

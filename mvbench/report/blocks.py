@@ -9,6 +9,7 @@ TIED_MARK = "≈"
 TRANSDUCTIVE_MARK = "†"
 FILLED_MARK = "°"
 STORED_MARK = "‡"
+ORDER_MARK = "§"
 
 
 @dataclass(frozen=True)

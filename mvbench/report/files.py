@@ -15,7 +15,7 @@ from mvbench.report.sections.leaderboard import own_learners
 from mvbench.wording import listed
 
 _MANIFEST = "manifest.json"
-_TABLES = ("results", "summary", "tests", "ranks", "across", "conditions", "sweeps")
+_TABLES = ("results", "summary", "tests", "ranks", "across", "conditions", "sweeps", "clusters")
 _DOCUMENTS = ("report.md", "report.html", "table.tex", "references.bib")
 OUTPUT_NAMES = (*(f"{name}.csv" for name in _TABLES), *_DOCUMENTS, FIGURES, _MANIFEST)
 
@@ -67,6 +67,7 @@ def _texts(results: Results, figures: list[Figure], pngs: dict[str, bytes]) -> d
     if findings.rankings:
         frames |= {"ranks": results.ranks, "across": results.across}
     further = {"conditions": results.conditions, "sweeps": results.sweeps}
+    further["clusters"] = results.clusters
     frames |= {name: frame for name, frame in further.items() if len(frame)}
     return {
         **{f"{name}.csv": csv_text.render(frame) for name, frame in frames.items()},

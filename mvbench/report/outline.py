@@ -1,5 +1,6 @@
 """What a report says and in what order, as blocks of plain text that any format can lay out."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from mvbench import wording
@@ -7,6 +8,7 @@ from mvbench.analysis.findings import Findings
 from mvbench.analysis.scales import scale_note, scaled
 from mvbench.report.blocks import BEST_MARK, Block, Bullets, Figure, Fold, Heading, Paragraph
 from mvbench.report.sections.bibliography import bibliography_blocks
+from mvbench.report.sections.clusterings import agreement_blocks, all_rows_blocks, oracle_blocks
 from mvbench.report.sections.diagnostics import data_blocks, problem_blocks, tuning_blocks
 from mvbench.report.sections.differences import metric_title
 from mvbench.report.sections.findings import sentences
@@ -35,6 +37,9 @@ def outline(findings: Findings, figures: Sequence[Figure] = ()) -> Iterator[Bloc
     yield from _section("Scores", overview_blocks(findings))
     if not findings.leaderboard:
         yield from _findings(findings)
+    yield from agreement_blocks(findings)
+    yield from all_rows_blocks(findings)
+    yield from oracle_blocks(findings)
     yield from sweep_blocks(findings)
     if findings.study.notes:
         yield from _section("Notes", [Bullets(findings.study.notes)])
@@ -58,7 +63,9 @@ def brief_outline(findings: Findings, fits: Callable[[list[Block]], bool]) -> li
     main, *others = (fold.blocks for fold in overview_parts(findings, BEST_MARK))
     board = list(leaderboard_blocks(findings, brief=True))
     sweeps, data = sweep_blocks(findings, plain=True), data_blocks(findings)
-    parts = [] if board else [main, data, sweeps, *others, evidence_blocks(findings, brief=True)]
+    apart = [agreement_blocks(findings), oracle_blocks(findings)]
+    rest = [*others, all_rows_blocks(findings), evidence_blocks(findings, brief=True)]
+    parts = [] if board else [main, *apart, data, sweeps, *rest]
     opening, kept = list(_opening(findings)), [*board, *_findings(findings, brief=bool(board))]
     for part in map(list, parts):
         if fits([*opening, *part, *kept]):
@@ -76,7 +83,8 @@ def _opening(findings: Findings) -> Iterator[Block]:
     yield Heading(study.name, level=1)
     yield from warning_blocks(findings)
     statuses = ", ".join(f"{n:,} {status}" for status, n in findings.counts.items() if n)
-    ablations = f" and {counted(len(study.ablations), 'ablation')}" if study.ablations else ""
+    kinds = Counter("oracle" if each.oracle else "ablation" for each in study.ablations)
+    ablations = "".join(f" and {counted(count, kind)}" for kind, count in kinds.items())
     stored = sum(each.stored for each in study.learners)
     origin = f" ({stored} stored in '{study.against}')" if stored else ""
     yield Paragraph(

@@ -60,7 +60,7 @@ def far_behind(study: Study, means: Mapping[str, float], scale: float = 1.0) -> 
 
     Only a continuous target has them. `scale` is its standard deviation, for scores in its units.
     """
-    if not means or not any(record.spread for record in study.datasets):
+    if not means or not study.is_continuous:
         return []
     best = (max if study.metrics[0].higher_is_better else min)(means.values())
     return [name for name, mean in means.items() if abs(mean - best) > 2 * max(scale, abs(best))]

@@ -59,6 +59,8 @@ def plan_prediction_figures(results: Results) -> list[FigurePlan]:
 def _figures(kind: str, study: Study, datasets: _Datasets, asked: bool) -> Iterator[FigurePlan]:
     if kind == "confusion":
         return _confusions(study, datasets, asked)
+    if kind in ("contingency", "embedding"):
+        return iter(())
     if kind in ("predicted", "residuals"):
         return scatter_figures(kind, study, datasets, None if asked else _CURVES)
     return _rates(kind, study, datasets, asked)

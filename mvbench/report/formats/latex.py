@@ -11,10 +11,12 @@ from typing import NamedTuple
 from mvbench.analysis.findings import Findings
 from mvbench.report.blocks import TIED_MARK, Entry, Table, column_groups
 from mvbench.report.formats.tex_text import escape
+from mvbench.report.sections.clusterings import all_rows_table
 from mvbench.report.sections.leaderboard import leaderboard_notes, leaderboard_table
 from mvbench.report.sections.overview import (
     calibration_notes,
     calibration_table,
+    mark_notes,
     overview_notes,
     overview_table,
 )
@@ -73,6 +75,7 @@ def _tables(findings: Findings) -> Iterator[tuple[str, Table, Sequence[str]]]:
         yield each.name, overview_table(findings, each), overview_notes(findings, each, "Bold")
     if board := findings.leaderboard:
         yield "leaderboard", leaderboard_table(findings, board), leaderboard_notes(findings, board)
+    yield "all rows", all_rows_table(findings), mark_notes(findings.study)
     yield "calibration", calibration_table(findings), calibration_notes(findings, "Bold")
     for sweep in sweep_groups(findings):
         yield sweep.key, sweep_table(findings, sweep), sweep_notes(findings, sweep, "Bold")

@@ -116,7 +116,7 @@ def _uses(findings: Findings) -> Iterator[tuple[Citation | str, str]]:
     for records in (findings.study.learners, findings.study.datasets):
         yield from ((record.citation, record.name) for record in records if record.citation)
     tests = dict.fromkeys(c.test for c in comparisons_in(findings))
-    yield from ((_TESTS[test], f"the {test} test") for test in tests)
+    yield from ((_TESTS[test], f"the {test} test") for test in tests if test in _TESTS)
     tested_across = any(each.ranking.testable for each in findings.rankings)
     if tests or tested_across:
         yield _HOLM, "the adjustment of p"

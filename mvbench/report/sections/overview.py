@@ -12,6 +12,7 @@ from mvbench.records import LearnerRecord, MetricRecord, Study
 from mvbench.report.blocks import (
     BEST_MARK,
     FILLED_MARK,
+    ORDER_MARK,
     STORED_MARK,
     TIED_MARK,
     TRANSDUCTIVE_MARK,
@@ -124,6 +125,8 @@ def overview_table(findings: Findings, metric: MetricRecord) -> Table:
             quoted[len(lines) - 1] = figures
     title = scores_title(metric)
     caption = f"Test {title}, mean ± standard deviation over splits"
+    if not task_named(findings.study.task).supervised:
+        caption = f"Mean {title} ± standard deviation over subsamples"
     return learner_table(findings, "data set", learners, lines, caption, quoted)
 
 
@@ -142,8 +145,7 @@ def overview_notes(findings: Findings, metric: MetricRecord, best_mark: str) -> 
     if any(c.verdict == "untested" for setting in settings for c in setting.comparisons):
         notes.append("A score with too little data for a test has no mark.")
     if pooled := [d.record.name for d in findings.datasets if any(c.pooled for c in d.by(metric))]:
-        has_classes = task_named(study.task).has_classes
-        why = "lack a class" if has_classes else "are too few, or share one target value"
+        why = "are too few, or share one target value" if study.is_continuous else "lack a class"
         notes.append(
             f"On {wording.listed(pooled, 4)} a split's test rows {why}, so {metric.name} is "
             "scored on pooled predictions: those of each repeat of cross-validation, or else of "
@@ -186,12 +188,19 @@ def marks_of(learner: LearnerRecord, study: Study) -> str:
     """What follows its name in a table."""
     mixed = not all(each.stored for each in study.learners)
     marks = TRANSDUCTIVE_MARK if learner.transductive or learner.batch_dependent else ""
+    marks += ORDER_MARK if learner.order_dependent else ""
     return marks + STORED_MARK if learner.stored and mixed else marks
 
 
 def mark_notes(study: Study) -> list[str]:
     """Sentences on the marks that follow learners' names."""
-    return transductive_notes(study.learners) + stored_notes(study)
+    notes = transductive_notes(study.learners)
+    if any(each.order_dependent for each in study.learners):
+        notes.append(
+            f"{ORDER_MARK} marks a method whose clusters depend on the order of the rows. It was "
+            "given them shuffled, and may score far more on a file that is sorted by class."
+        )
+    return notes + stored_notes(study)
 
 
 def transductive_notes(learners: Sequence[LearnerRecord]) -> list[str]:

@@ -9,6 +9,7 @@ from typing import Any
 from mvbench import wording
 from mvbench.records import DatasetRecord, LearnerRecord, Study
 from mvbench.report.blocks import Block, Bullets, Fold, Heading, Paragraph
+from mvbench.tasks import task_named
 from mvbench.wording import counted, listed
 
 _UNLABELLED = {
@@ -21,7 +22,10 @@ _UNLABELLED = {
 def procedure_blocks(study: Study) -> Iterator[Block]:
     """The section on the protocol."""
     yield Heading("Protocol")
-    if protocol := study.suite.get("protocol"):
+    supervised = task_named(study.task).supervised
+    if (protocol := study.suite.get("protocol")) and not supervised:
+        yield Paragraph(" ".join(filter(None, _unsupervised(protocol, study))))
+    elif protocol:
         sentences = [
             _split(protocol["split"]),
             _strata(protocol["split"], study),
@@ -39,13 +43,29 @@ def procedure_blocks(study: Study) -> Iterator[Block]:
         ("Data sets", "datasets", study.datasets),
     ):
         entries = {entry["name"]: entry for entry in study.suite.get(key, ())}
-        items = [_setup(record, entries.get(record.name, {})) for record in records]
+        items = [_setup(record, entries.get(record.name, {}), supervised) for record in records]
         yield Fold(title, [Bullets(items)], closed=len(items) > 6)
     if "mvbench" in (environment := study.environment):
         yield Paragraph(
             f"Run with mvbench {environment['mvbench']} on Python {environment['python']}. "
             "manifest.json has the whole suite, the data's checksums and every version."
         )
+
+
+def _unsupervised(protocol: Mapping[str, Any], study: Study) -> Iterator[str]:
+    yield _split(protocol["split"])
+    yield (
+        "Every learner met the same rows, in the same shuffled order and without their labels, and "
+        f"the seed was {study.suite['seed']}. Unless its parameters below say otherwise, it was "
+        "told the number of classes."
+    )
+    if protocol["tune"]["use"] == "none":
+        yield "No parameter was tuned."
+    else:
+        yield "A learner with a grid kept its point with the best silhouette in each subsample."
+    yield _search(protocol)
+    yield _time_limit(protocol.get("timeout"))
+    yield f"The fitted rows were scored by {listed([metric.name for metric in study.metrics])}."
 
 
 def _split(split: Mapping[str, Any]) -> str:
@@ -61,13 +81,17 @@ def _split(split: Mapping[str, Any]) -> str:
     if split["use"] == "kfold":
         repeats = f", {params['repeats']} times over" if params["repeats"] > 1 else ""
         return f"Each data set had stratified {params['folds']}-fold cross-validation{repeats}."
+    if split["use"] == "subsample":
+        return (
+            f"Each data set had {counted(params['repeats'], 'random subsample')} of "
+            f"{100 * params['share']:g}% of its rows, or of its groups."
+        )
     return f"The splits came from the splitter {_named(split)}."
 
 
 def _strata(split: Mapping[str, Any], study: Study) -> str:
-    continuous = any(record.spread for record in study.datasets)
-    stratified = split["use"] in ("random", "kfold")
-    return "The strata were quantiles of the target." if continuous and stratified else ""
+    by_quantiles = study.is_continuous and split["use"] in ("random", "kfold")
+    return "The strata were quantiles of the target." if by_quantiles else ""
 
 
 def _size(size: Any) -> str:
@@ -140,11 +164,14 @@ def _unlabelled(protocol: Mapping[str, Any], study: Study) -> str:
     return f"Any semi-supervised learner was given {rows} without labels{cap}."
 
 
-def _setup(record: LearnerRecord | DatasetRecord, entry: Mapping[str, Any]) -> str:
+def _setup(
+    record: LearnerRecord | DatasetRecord, entry: Mapping[str, Any], stratified: bool
+) -> str:
     facts = [record.summary]
     if isinstance(record, DatasetRecord):
         if entry.get("sample"):
-            facts.append(f"A stratified sample of {counted(entry['sample'], 'row')}.")
+            kind = "stratified" if stratified else "random"
+            facts.append(f"A {kind} sample of {counted(entry['sample'], 'row')}.")
         if record.views:
             views = [_view(record, name) for name in record.views]
             made = f", by {' then '.join(record.pipeline)}" if record.pipeline else ""
