@@ -12,7 +12,6 @@ from mvbench.conformance.subject import (
     Problem,
     Subject,
     Violation,
-    expect_same,
     score_methods,
 )
 from mvbench.data.views import Views
@@ -49,8 +48,9 @@ def absent_views(subject: Subject) -> None:
         if not subject.spec.missing_views:
             problem = _as_in_a_run(subject, problem)
         model = subject.fit(problem)
-        method = next(iter(score_methods(model)), "predict")
-        return np.asarray(getattr(model, method)(problem.test[:]), dtype=float)
+        if methods := score_methods(model):
+            return np.asarray(getattr(model, methods[0])(problem.test[:]), dtype=float)
+        return subject.predict(model, problem.test).astype(float)
 
     if not np.allclose(answers(0), answers(1000), rtol=1e-6, atol=1e-9):
         raise Violation("its answers changed when the absent rows held 1000 in place of 0.")
@@ -70,7 +70,7 @@ def kernel_views(subject: Subject) -> None:
 
     found = subject.predictions(_as_in_a_run(subject, problem.with_rows(gram)))
     if subject.spec.kernels and subject.build().get_params().get("kernel", "linear") == "linear":
-        expect_same(subject.predictions(problem), found, "with Gram matrices", allowed=0.05)
+        subject.expect_same(subject.predictions(problem), found, "with Gram matrices", allowed=0.05)
 
 
 def row_weights(subject: Subject) -> None:
@@ -79,6 +79,7 @@ def row_weights(subject: Subject) -> None:
     Multiply each row's loss by `sample_weight`, and weigh means and variances by it too. Or leave
     `weights` out of the LearnerSpec.
     """
+    subject.require_supervised()
     if not subject.spec.weights:
         raise NotApplicable("it takes no weights")
     problem = subject.problem()
@@ -89,7 +90,9 @@ def row_weights(subject: Subject) -> None:
     repeated = subject.predictions(replace(problem, X=problem.X[rows], y=problem.y[rows]))
     model, extras = subject.build(), subject.extras(problem)
     model.fit(problem.X[:], problem.y.copy(), sample_weight=weights, **extras)
-    expect_same(repeated, model.predict(problem.test[:]), "against repeated rows", allowed=0.02)
+    subject.expect_same(
+        repeated, subject.predict(model, problem.test), "against repeated rows", allowed=0.02
+    )
 
 
 def _depends_on_seed(subject: Subject, problem: Problem) -> bool:

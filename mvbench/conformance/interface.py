@@ -16,12 +16,11 @@ from mvbench.conformance.subject import (
     NotApplicable,
     Subject,
     Violation,
-    expect_labels,
-    expect_same,
     score_methods,
 )
 from mvbench.data.views import Views
 from mvbench.evaluation.grid import expand_axis
+from mvbench.evaluation.row_order import depends_on_order
 from mvbench.parameters import Range
 
 MAX_DEFAULT_FITS = 16
@@ -30,24 +29,25 @@ MAX_DEFAULT_FITS = 16
 def fit_and_predict(subject: Subject) -> None:
     """`fit` returns the learner, and `predict` gives a training label, or a number, per row.
 
-    X is a `Views`: its matrices are in `X.arrays`. End `fit` with `return self`.
+    X is a `Views`: its matrices are in `X.arrays`. End `fit` with `return self`. A clusterer has
+    `fit_predict(X)` in place of `predict`.
     """
     problem, model = subject.problem(), subject.build()
-    if model.fit(problem.X[:], problem.y, **subject.extras(problem)) is not model:
+    if model.fit(problem.X[:], subject.targets(problem), **subject.extras(problem)) is not model:
         raise Violation("fit did not return the learner.")
-    expect_labels(model.predict(problem.test), problem.y, len(problem.test))
+    subject.expect_labels(subject.predictions(problem), problem)
 
 
 def cloning(subject: Subject) -> None:
     """A clone has the same parameters, and fitting changes none of them.
 
-    Inherit from `ClassifierMixin` or `RegressorMixin`, and then `BaseEstimator`. `__init__` only
+    Inherit from scikit-learn's mixin for the task, and then `BaseEstimator`. `__init__` only
     stores each argument under its own name, and what `fit` learns goes in names that end in `_`.
     """
     model = subject.build()
     before = repr(clone(model).get_params())
     kind = get_tags(subject.task.learner()).estimator_type
-    if get_tags(model).estimator_type != kind:
+    if subject.task.supervised and get_tags(model).estimator_type != kind:
         raise Violation(f"scikit-learn does not take it for a {kind}.")
     after = repr(subject.fit(subject.problem(), model).get_params())
     if before != after:
@@ -62,7 +62,11 @@ def pickling(subject: Subject) -> None:
     problem = subject.problem()
     model = subject.fit(problem)
     restored = pickle.loads(pickle.dumps(model))
-    expect_same(model.predict(problem.test[:]), restored.predict(problem.test[:]), "on unpickling")
+    subject.expect_same(
+        subject.predict(model, problem.test),
+        subject.predict(restored, problem.test),
+        "on unpickling",
+    )
 
 
 def same_seed(subject: Subject) -> None:
@@ -72,7 +76,11 @@ def same_seed(subject: Subject) -> None:
     """
     problem = subject.problem()
     first, second = subject.fit(problem), subject.fit(problem)
-    expect_same(first.predict(problem.test[:]), second.predict(problem.test[:]), "between two fits")
+    subject.expect_same(
+        subject.predict(first, problem.test),
+        subject.predict(second, problem.test),
+        "between two fits",
+    )
     for method in score_methods(first):
         one, other = (getattr(model, method)(problem.test[:]) for model in (first, second))
         if not np.allclose(one, other, rtol=1e-9, atol=1e-12, equal_nan=True):
@@ -86,7 +94,7 @@ def refitting(subject: Subject) -> None:
     """
     problem, used = subject.problem(), subject.fit(subject.problem(seed=1))
     again = subject.predictions(problem, used)
-    expect_same(subject.predictions(problem), again, "after an earlier fit on other data")
+    subject.expect_same(subject.predictions(problem), again, "after an earlier fit on other data")
 
 
 def input_unchanged(subject: Subject) -> None:
@@ -100,8 +108,9 @@ def input_unchanged(subject: Subject) -> None:
     for problem in problems:
         X, y, spare, test = problem.X[:], problem.y.copy(), problem.unlabeled[:], problem.test[:]
         model = subject.build()
-        model.fit(X, y, **subject.extras(problem, unlabeled=spare))
-        model.predict(test)
+        subject.task.fit(model, X, y, **subject.extras(problem, unlabeled=spare))
+        if subject.task.supervised:
+            model.predict(test)
         if not np.array_equal(y, problem.y):
             raise Violation("it changed the labels.")
         before = {"training": problem.X, "unlabelled": problem.unlabeled, "test": problem.test}
@@ -120,13 +129,14 @@ def scores_agree(subject: Subject) -> None:
     Give a column for each of `classes_`, in that order, and predict the highest. For two classes,
     `decision_function` gives one number per row, positive for the second.
     """
+    subject.require_classes()
     for class_count in (2, 3) if subject.spec.multiclass else (2,):
         problem = subject.problem(classes=class_count)
         model = subject.fit(problem)
         if not (methods := score_methods(model)):
             raise NotApplicable("it gives no class scores")
         classes = np.asarray(getattr(model, "classes_", np.unique(problem.y)))
-        chosen = np.asarray(model.predict(problem.test[:]))[:, None] == classes
+        chosen = np.asarray(subject.predict(model, problem.test))[:, None] == classes
         for method in methods:
             scores = np.asarray(getattr(model, method)(problem.test[:]), dtype=float)
             if method == "decision_function" and scores.ndim == 1:
@@ -151,10 +161,12 @@ def label_spellings(subject: Subject) -> None:
     for pair in ([-1, 1], [1, 2], ["ad", "nonad"], ["nonad", "ad"]):
         names = np.array(pair)
         predicted = subject.predictions(replace(problem, y=names[problem.y]))
-        expect_labels(predicted, names, len(expected))
+        subject.expect_labels(predicted, replace(problem, y=names))
         # With the classes' order reversed, an exact tie may fall the other way.
         ties = 0.1 if names[0] > names[1] else 0.0
-        expect_same(names[expected], predicted, f"with labels {pair} for 0 and 1", allowed=ties)
+        subject.expect_same(
+            names[expected], predicted, f"with labels {pair} for 0 and 1", allowed=ties
+        )
 
 
 def target_units(subject: Subject) -> None:
@@ -162,12 +174,15 @@ def target_units(subject: Subject) -> None:
 
     Standardise the target on the training rows, or derive the learner from `MultiViewRegressor`.
     """
+    subject.require_supervised()
     if subject.task.has_classes:
         raise NotApplicable("it predicts classes")
     problem = subject.problem()
     converted = subject.predictions(replace(problem, y=1000 * problem.y + 5000))
     cause = "with the target in other units"
-    expect_same(subject.predictions(problem), (converted - 5000) / 1000, cause, allowed=0.02)
+    subject.expect_same(
+        subject.predictions(problem), (converted - 5000) / 1000, cause, allowed=0.02
+    )
 
 
 def rows_independent(subject: Subject) -> None:
@@ -175,13 +190,33 @@ def rows_independent(subject: Subject) -> None:
 
     Scale and centre with statistics kept from `fit`, not with those of the rows at hand.
     """
+    subject.require_supervised()
     if subject.spec.edges:
         raise NotApplicable("it labels linked rows together")
     problem = subject.problem()
     model = subject.fit(problem)
     rows = range(0, len(problem.test), 3)
     singly = [model.predict(problem.test[[row]])[0] for row in rows]
-    expect_same(model.predict(problem.test[:])[::3], singly, "when predicted one by one")
+    subject.expect_same(
+        subject.predict(model, problem.test)[::3], singly, "when predicted one by one"
+    )
+
+
+def row_order(subject: Subject) -> None:
+    """Permuting the rows permutes the clusters, but for what another seed would change too.
+
+    Most files are sorted by class, so a row's position gives its label away. Let no step, such as
+    a Fourier transform or a moving average, run along the rows.
+    """
+    if subject.task.supervised:
+        raise NotApplicable("it predicts new rows")
+    problem = subject.problem(classes=3, views=3, tied=False)
+
+    def fit(rows: Views, seed: int) -> object:
+        return subject.fit(replace(problem, X=rows), subject.build(seed))
+
+    if depends_on_order(fit, problem.X):
+        raise Violation("shuffling the rows changed the result, and by more than any seed did.")
 
 
 def _default_axes(subject: Subject, X: Views) -> dict[str, list[object]]:
@@ -195,12 +230,13 @@ def grid_search(subject: Subject) -> None:
 
     Every key of the grid must be a parameter of `__init__`, and every value one that it accepts.
     """
+    subject.require_supervised()
     problem = subject.problem()
     axes = _default_axes(subject, problem.X)
     ends = [{name: [values[end]] for name, values in axes.items()} for end in (0, -1)]
     search = GridSearchCV(subject.build(), ends, cv=2, error_score="raise")
     search.fit(problem.X[:], problem.y, **subject.extras(problem))
-    expect_labels(search.predict(problem.test[:]), problem.y, len(problem.test))
+    subject.expect_labels(subject.predict(search, problem.test), problem)
 
 
 def default_grid(subject: Subject) -> None:
@@ -217,15 +253,15 @@ def default_grid(subject: Subject) -> None:
         if len(fits) > MAX_DEFAULT_FITS * len(axes.get("scale", [None])):
             raise Violation(f"with {problem.X.n_views} views it needs {len(fits)} fits.")
     if setting := {name: axes[name][-1] for name in axes if name in late_params}:
-        late = subject.fit(problem).set_params(**setting).predict(problem.test[:])
+        late = subject.predict(subject.fit(problem).set_params(**setting), problem.test)
         early = subject.predictions(problem, subject.build(**setting))
-        expect_same(early, late, f"when {setting} was set after fit, not before")
+        subject.expect_same(early, late, f"when {setting} was set after fit, not before")
     if hasattr(model := subject.build(), "fit_grid"):
         models = model.fit_grid(problem.X[:], problem.y, fits, **subject.extras(problem))
         for point, together in zip(fits, models, strict=True):
             alone = subject.predictions(problem, subject.build(**point))
             cause = f"between fit and fit_grid at {point}"
-            expect_same(alone, together.predict(problem.test[:]), cause, allowed=0.05)
+            subject.expect_same(alone, subject.predict(together, problem.test), cause, allowed=0.05)
 
 
 CHECKS = (
@@ -239,6 +275,7 @@ CHECKS = (
     target_units,
     scores_agree,
     rows_independent,
+    row_order,
     grid_search,
     default_grid,
 )

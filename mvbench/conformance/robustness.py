@@ -15,8 +15,6 @@ from mvbench.conformance.subject import (
     Problem,
     Subject,
     Violation,
-    expect_labels,
-    expect_same,
     score_methods,
 )
 from mvbench.data.views import Views
@@ -27,7 +25,7 @@ def _expect_answers(subject: Subject, problem: Problem, model: object = None) ->
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ConvergenceWarning)
         fitted = subject.fit(problem, model)
-    expect_labels(fitted.predict(problem.test[:]), problem.y, len(problem.test))
+    subject.expect_labels(subject.predict(fitted, problem.test), problem)
     for method in score_methods(fitted):
         if np.isnan(getattr(fitted, method)(problem.test[:])).any():
             raise Violation(f"{method} gave NaN.")
@@ -74,7 +72,9 @@ def sparse_views(subject: Subject) -> None:
         problem.with_views(lambda A, _: sparse.csr_array(A)),
         problem.with_views(lambda A, view: A if view else sparse.csr_array(A)),
     ):
-        expect_same(expected, subject.predictions(changed), "with sparse views", allowed=0.05)
+        subject.expect_same(
+            expected, subject.predictions(changed), "with sparse views", allowed=0.05
+        )
 
 
 def no_unlabeled_rows(subject: Subject) -> None:
@@ -87,8 +87,8 @@ def no_unlabeled_rows(subject: Subject) -> None:
     problem, model = subject.problem(), subject.build()
     extras = subject.extras(problem)
     del extras["unlabeled"]
-    model.fit(problem.X[:], problem.y, **extras)
-    expect_labels(model.predict(problem.test[:]), problem.y, len(problem.test))
+    subject.task.fit(model, problem.X[:], problem.y, **extras)
+    subject.expect_labels(subject.predict(model, problem.test), problem)
 
 
 def small_integers(subject: Subject) -> None:
@@ -106,13 +106,14 @@ def small_integers(subject: Subject) -> None:
             for rows in (problem.X, problem.unlabeled, problem.test)
         )
         extras = subject.extras(problem, unlabeled=spare, validation=(X, problem.y))
-        return subject.build().fit(X, problem.y, **extras).predict(test)
+        subject.task.fit(model := subject.build(), X, problem.y, **extras)
+        return model.predict(test) if subject.task.supervised else model.labels_
 
     try:
         expected = from_lists(np.float64)
-    except (AttributeError, TypeError):
+    except (AttributeError, TypeError, ValueError):
         raise NotApplicable("it takes only Views, which hold float64") from None
-    expect_same(expected, from_lists(np.uint8), "with uint8 features")
+    subject.expect_same(expected, from_lists(np.uint8), "with uint8 features")
 
 
 def degenerate_data(subject: Subject) -> None:
