@@ -4,11 +4,12 @@ Nothing here imports PyTorch until a learner is fitted.
 """
 
 from mvbench import Citation, LearnerSpec, hookimpl
-from mvbench_deep.base import Batch, DeepClassifier, DeepRegressor, cross_entropy
+from mvbench_deep.base import Batch, DeepClassifier, DeepClusterer, DeepRegressor, cross_entropy
 from mvbench_deep.cpm_nets import CPMNets
 from mvbench_deep.deep_cca import DeepCCA
 from mvbench_deep.ecml import ECML
 from mvbench_deep.mlp import MLP, MLPRegressor
+from mvbench_deep.stage import Stage
 from mvbench_deep.tmc import TMC
 
 __all__ = [
@@ -19,8 +20,10 @@ __all__ = [
     "CPMNets",
     "DeepCCA",
     "DeepClassifier",
+    "DeepClusterer",
     "DeepRegressor",
     "MLPRegressor",
+    "Stage",
     "cross_entropy",
 ]
 

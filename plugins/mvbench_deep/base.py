@@ -14,6 +14,7 @@ from mvbench.learning import (
     Abilities,
     ClassWeight,
     MultiViewClassifier,
+    MultiViewClusterer,
     MultiViewEstimator,
     MultiViewRegressor,
     Scale,
@@ -30,6 +31,7 @@ from mvbench.parameters import (
     one_of,
 )
 from mvbench_deep.batch import Batch
+from mvbench_deep.stage import Stage
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
@@ -57,6 +59,9 @@ class DeepEstimator(MultiViewEstimator):
     """A network trained by Adam, whatever its task. `DeepClassifier` documents the parameters."""
 
     abilities = Abilities(sparse=True, missing_views=True, weights=True, validation=_has_patience)
+    _has_labels = True
+    # A last batch of under this share of `batch_size` joins the one before.
+    _least_batch = 0.0
 
     scale: Scale = "standard"
     epochs: Count = 50
@@ -73,7 +78,7 @@ class DeepEstimator(MultiViewEstimator):
 
         A `grid` also tunes `scale`, among the class's own, `rows` and `views`, unless it names it.
         """
-        if isinstance(grid := more.get("grid"), dict):
+        if isinstance(grid := more.get("grid"), dict) and cls._scales_to_tune:
             scales = list(dict.fromkeys([cls.scale, "rows", "views"]))
             more["grid"] = grid | {"scale": grid.get("scale", scales)}
         return LearnerSpec.of(name, cls, **{"warm_up": _warm_up} | more)
@@ -101,6 +106,17 @@ class DeepEstimator(MultiViewEstimator):
     def _loss(self, network: Any, batch: Batch) -> "Tensor":
         """One loss per row, which the loop weighs and averages, or one for the whole batch."""
         raise NotImplementedError
+
+    def _stages(self, training: Training) -> list[Stage]:
+        """How the network is trained."""
+        return [Stage(self.epochs, [self._loss])]
+
+    def _optimiser(self, network: Any) -> Any:
+        """A new Adam for a network, or for a part of one."""
+        import torch
+
+        rates = {"lr": float(self.learning_rate), "weight_decay": float(self.weight_decay)}
+        return torch.optim.Adam(network.parameters(), fused=True, **rates)
 
     def _fit(self, training: Training) -> None:
         from mvbench_deep.loop import train
@@ -174,6 +190,34 @@ class DeepRegressor(DeepEstimator, MultiViewRegressor):
 
     def _predict(self, X: Views) -> np.ndarray:
         return self._outputs(self._values, X)
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class DeepClusterer(DeepEstimator, MultiViewClusterer):
+    """A network trained without labels. A subclass writes `_network`, `_loss` and `_embedding`.
+
+    The clusters are those of k-means on the embedding after the last epoch, unless it also writes
+    `_cluster`. It has `n_clusters`, and the parameters of `DeepClassifier` but for `class_weight`.
+    """
+
+    abilities = Abilities(sparse=True, missing_views=True)
+    _has_labels = False
+    _least_batch = 0.5  # A contrastive loss says little of a few rows.
+
+    def _embedding(self, network: Any, batch: Batch) -> "Tensor":
+        """A point for each row."""
+        return network(batch.views, batch.present)
+
+    def _cluster(self, X: Views) -> np.ndarray:
+        from sklearn.cluster import KMeans
+
+        kmeans = KMeans(self.n_clusters, n_init=10, random_state=self.random_state)
+        return np.asarray(kmeans.fit_predict(self.embedding_))
+
+    def _fit(self, training: Training) -> None:
+        super()._fit(training)
+        self.embedding_ = self._outputs(self._embedding, training.views)
+        self.labels_ = self._cluster(training.views)
 
 
 def squared_error(values: "Tensor", targets: "Tensor") -> "Tensor":

@@ -1,144 +1,148 @@
-"""The one training loop: seeds, batches, Adam and early stopping."""
+"""The one training loop: seeds, stages, steps and early stopping."""
 
 import copy
+import functools
+import itertools
 import math
-from collections.abc import Callable, Iterator
-from typing import Any, Protocol
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
-from scipy import sparse
 
-from mvbench import InputError, Matrix, Unsuitable, Views
+from mvbench import InputError, Unsuitable, Views
 from mvbench.learning import Training
 from mvbench_deep.batch import Batch
+from mvbench_deep.batches import Batches
 from mvbench_deep.devices import choose_device
+from mvbench_deep.stage import OfBatch, Stage
 
-_MOST_ENTRIES = 50_000_000  # A larger sparse view is made dense only a batch at a time.
-_ROWS_TO_PREDICT = 1024
+if TYPE_CHECKING:
+    from mvbench_deep.base import DeepEstimator
+
 _CPU = torch.device("cpu")
 
 
-class Trainable(Protocol):
-    """What the loop needs of a learner. `DeepClassifier` documents each."""
-
-    epochs: int
-    batch_size: int | None
-    learning_rate: float
-    weight_decay: float
-    patience: int | None
-    device: str
-    random_state: int | None
-
-    def _network(self, training: Training) -> torch.nn.Module: ...
-
-    def _loss(self, network: Any, batch: Batch) -> torch.Tensor: ...
-
-
-class Batches:
-    """Rows in single precision, kept on the device."""
-
-    def __init__(
-        self,
-        X: Views,
-        device: torch.device,
-        labels: np.ndarray | None = None,
-        weights: np.ndarray | None = None,
-    ) -> None:
-        self._device, self.rows = device, len(X)
-        self._views = [
-            A if sparse.issparse(A) and math.prod(A.shape) > _MOST_ENTRIES else self._tensor(A)
-            for A in X.blanked().arrays
-        ]
-        self._present = self._tensor(X.present)
-        self._labels = None
-        if labels is not None:
-            dtype = torch.float32 if labels.dtype.kind == "f" else torch.long
-            self._labels = torch.tensor(labels, dtype=dtype, device=device)
-        self._weights = self._tensor(
-            np.ones(len(X)) if weights is None else weights / weights.mean()
-        )
-
-    def _tensor(self, A: Matrix) -> torch.Tensor:
-        with np.errstate(over="ignore"):
-            single = A.astype(np.float32) if sparse.issparse(A) else A.astype(np.float32, "C")
-        dense = single.toarray() if sparse.issparse(single) else single
-        return torch.from_numpy(dense).to(self._device)
-
-    def __call__(
-        self, size: int | None, epoch: int, shuffle: bool = False
-    ) -> Iterator[tuple[Batch, torch.Tensor]]:
-        """Each batch, with its rows' weights. One batch of all the rows keeps their order."""
-        size = size or self.rows
-        order = (torch.randperm if shuffle and size < self.rows else torch.arange)(self.rows)
-        for here, at in zip(order.split(size), order.to(self._device).split(size), strict=True):
-            views = [
-                self._tensor(A[here.numpy()]) if sparse.issparse(A) else A.index_select(0, at)
-                for A in self._views
-            ]
-            labels = None if self._labels is None else self._labels[at]
-            yield Batch(views, self._present[at], labels, epoch), self._weights[at]
-
-
-def train(model: Trainable, training: Training) -> tuple[torch.nn.Module, dict[str, Any]]:
+def train(model: "DeepEstimator", training: Training) -> tuple[torch.nn.Module, dict[str, Any]]:
     """The trained network, on the CPU, and its history. PyTorch's own seed is left as it was."""
     device, rng = choose_device(model.device), np.random.default_rng(model.random_state)
     seed, stopping = int(rng.integers(2**63)), None
+    if not model.abilities.unlabeled:
+        training = replace(training, unlabeled=None)
     if model.patience:
         training = training.with_validation(seed)
         views, labels = training.validation  # type: ignore[misc]
-        stopping = Batches(views, device, labels)
+        stopping = Batches(views, device, labels if model._has_labels else None)
     with torch.random.fork_rng([] if device == _CPU else [device]), torch.enable_grad():
         torch.default_generator.manual_seed(seed)
         if device != _CPU:
             with torch.cuda.device(device):
                 torch.cuda.manual_seed(seed)
         network = model._network(training).to(device, torch.float32)
-        labels = training.codes if training.targets is None else training.targets
-        batches = Batches(training.views, device, labels, training.weights)
-        history = _run_epochs(model, network, batches, stopping)
+        labels = _all_labels(training) if model._has_labels else None
+        batches = Batches(training.all_views, device, labels, training.all_weights, indexed=True)
+        trainer = _Trainer(model, network, batches, len(training.views), stopping)
+        for stage in model._stages(training):
+            trainer.run(stage)
     network.zero_grad()
-    return network.cpu().eval(), history
+    return network.cpu().eval(), trainer.history
 
 
-def _run_epochs(
-    model: Trainable, network: torch.nn.Module, batches: Batches, stopping: Batches | None
-) -> dict[str, Any]:
-    rates = {"lr": float(model.learning_rate), "weight_decay": float(model.weight_decay)}
-    adam: Any = torch.optim.Adam(network.parameters(), fused=True, **rates)
+def _all_labels(training: Training) -> np.ndarray:
+    unknown = -1 if training.targets is None else np.nan
+    return np.append(training.outcomes, np.full(len(training.unlabeled or ()), unknown))
 
-    def mean_loss(rows: Batches, epoch: int, learn: bool) -> float:
+
+@dataclass
+class _Trainer:
+    """The first `labelled` rows of `batches` are those with labels."""
+
+    model: "DeepEstimator"
+    network: torch.nn.Module
+    batches: Batches
+    labelled: int
+    stopping: Batches | None
+    optimiser: Any = None
+    history: dict[str, Any] = field(default_factory=lambda: {"loss": []})
+
+    def run(self, stage: Stage) -> None:
+        """Under `patience`, the network ends as it was after the stage's best epoch."""
+        if stage.optimiser or self.optimiser is None:
+            self.optimiser = (stage.optimiser or self.model._optimiser)(self.network)
+        scheduler = stage.scheduler(self.optimiser) if stage.scheduler else None
+        best, lowest, kept = 0, math.inf, None
+        for epoch in range(1, stage.epochs + 1):
+            if stage.before_epoch:
+                outputs = functools.partial(self.batches.outputs, network=self.network, epoch=epoch)
+                stage.before_epoch(self.network, epoch, outputs)
+            loss = self._mean_loss(stage, self._training_batches(stage, epoch), learn=True)
+            self.history["loss"].append(loss)
+            if self.stopping:
+                # As of the last epoch, so that a loss which is annealed compares across epochs.
+                held = self.stopping(self._size(stage), stage.epochs)
+                loss = self._mean_loss(stage, held, learn=False)
+                self.history.setdefault("validation_loss", []).append(loss)
+                if loss < lowest:
+                    best, lowest, kept = epoch, loss, copy.deepcopy(self.network.state_dict())
+                    self.history["best_epoch"] = len(self.history["loss"])
+                elif epoch - best == self.model.patience:
+                    break
+            if isinstance(scheduler, torch.optim.lr_scheduler.ReduceLROnPlateau):
+                scheduler.step(loss)
+            elif scheduler:
+                scheduler.step()
+        if kept:
+            self.network.load_state_dict(kept)
+
+    def _size(self, stage: Stage) -> int | None:
+        return None if stage.full_batch else self.model.batch_size
+
+    def _training_batches(self, stage: Stage, epoch: int) -> Iterator[tuple[Batch, torch.Tensor]]:
+        every = range(self.batches.rows)
+        labelled, unlabelled = every[: self.labelled], every[self.labelled :]
+        draw = functools.partial(
+            self.batches,
+            self._size(stage),
+            epoch,
+            shuffle=True,
+            least_share=self.model._least_batch,
+        )
+        if stage.rows != "paired" or not unlabelled:
+            return draw(every if stage.rows == "all" else labelled)
+        partners = (batch for _ in itertools.count() for batch, _ in draw(unlabelled))
+        return ((batch._replace(unlabelled=next(partners)), each) for batch, each in draw(labelled))
+
+    def _mean_loss(
+        self, stage: Stage, batches: Iterator[tuple[Batch, torch.Tensor]], *, learn: bool
+    ) -> float:
+        """Of the sum of the stage's losses."""
         total: Any = 0.0
-        network.train(learn)
-        for batch, weights in rows(model.batch_size, epoch, shuffle=learn):
-            with torch.set_grad_enabled(learn):
-                loss = _weighted_mean(model._loss(network, batch), weights)
-            if learn:
-                adam.zero_grad()
-                loss.backward()
-                adam.step()
-            total += loss.detach() * len(weights)
+        rows = 0
+        self.network.train(learn)
+        for batch, weights in batches:
+            for function in stage.losses:
+                with torch.set_grad_enabled(learn):
+                    loss = _weighted_mean(function(self.network, batch), weights)
+                if learn:
+                    self._step(stage, loss)
+                total += loss.detach() * len(weights)
+            rows += len(weights)
         if not math.isfinite(total):
+            epoch = len(self.history["loss"]) + 1
             raise InputError(
-                f"{type(model).__name__}'s loss is not finite in epoch {len(losses) + 1}. Lower "
+                f"{type(self.model).__name__}'s loss is not finite in epoch {epoch}. Lower "
                 "learning_rate, or set scale to 'standard'."
             )
-        return float(total) / rows.rows
+        return float(total) / rows
 
-    losses, validated, best, kept = list[float](), list[float](), 0, {}
-    for epoch in range(1, model.epochs + 1):
-        losses.append(mean_loss(batches, epoch, learn=True))
-        if stopping:
-            # As of the last epoch, so that a loss which is annealed compares across epochs.
-            validated.append(mean_loss(stopping, model.epochs, learn=False))
-            if not best or validated[-1] < validated[best - 1]:
-                best, kept = epoch, copy.deepcopy(network.state_dict())
-            elif epoch - best == model.patience:
-                break
-    if not stopping:
-        return {"loss": losses}
-    network.load_state_dict(kept)
-    return {"loss": losses, "validation_loss": validated, "best_epoch": best}
+    def _step(self, stage: Stage, loss: torch.Tensor) -> None:
+        self.optimiser.zero_grad()
+        loss.backward()
+        self.optimiser.step()
+        if stage.after_step:
+            with torch.no_grad():
+                stage.after_step(self.network)
 
 
 def _weighted_mean(loss: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
@@ -151,21 +155,9 @@ def _weighted_mean(loss: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
     return loss
 
 
-@torch.no_grad()
-def outputs(
-    function: Callable[[Any, Batch], torch.Tensor], network: torch.nn.Module, X: Views, epoch: int
-) -> np.ndarray:
-    """`function(network, batch)` for all the rows, in double precision.
-
-    A row with a value beyond single precision gets NaN, whatever the network makes of infinity.
-    """
-    parts = []
-    for batch, _ in Batches(X, _CPU)(_ROWS_TO_PREDICT, epoch):
-        part = function(network, batch).double()
-        for view in batch.views:
-            part[view.isinf().any(1)] = math.nan
-        parts.append(part)
-    return torch.cat(parts).numpy()
+def outputs(function: OfBatch, network: torch.nn.Module, X: Views, epoch: int) -> np.ndarray:
+    """`function(network, batch)` for all the rows, of a network that is on the CPU."""
+    return Batches(X, _CPU).outputs(function, network, epoch)
 
 
 def warm_up() -> None:
