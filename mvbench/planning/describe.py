@@ -169,7 +169,7 @@ def _with_stored(own: Study, reference: Reference, names: Collection[str]) -> St
 def _learner(suite: BoundSuite, entry: BoundLearner) -> LearnerRecord:
     spec = entry.spec
     sees_test = suite.unlabeled == "test" and suite.written.protocol.max_unlabeled != 0
-    transductive = spec.unlabeled and sees_test and not suite.conditions
+    transductive = suite.task.supervised and spec.unlabeled and sees_test and not suite.conditions
     return LearnerRecord(
         entry.name,
         spec.name,

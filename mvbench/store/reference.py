@@ -49,8 +49,8 @@ class Reference:
         with Store(folder) as store:
             study, cells = store.checked_study(), dict(store.cells())
         oracles = {each.name for each in study.ablations if each.oracle}
-        study = replace(study, ablations=tuple(each for each in study.ablations if not each.oracle))
-        return cls(folder, study, {c: cells[c] for c in cells if c.learner not in oracles})
+        honest = {cell: outcome for cell, outcome in cells.items() if cell.learner not in oracles}
+        return cls(folder, _without_oracles(study), honest)
 
     @property
     def learners(self) -> list[str]:
@@ -74,3 +74,16 @@ class Reference:
     def opened(self) -> Iterator[Reader]:
         with Store(self.folder) as store:
             yield lambda cell, _: cast(Predictions, store.result(cell.key)[1])
+
+
+def _without_oracles(study: Study) -> Study:
+    """Beside oracles, the learners themselves were tuned in the task's default way."""
+    protocol = study.suite.get("protocol")
+    if not protocol or protocol["tune"]["use"] != "oracle":
+        return study
+    tune = {"use": task_named(study.task).tunings[0], "params": {}}
+    return replace(
+        study,
+        suite=study.suite | {"protocol": protocol | {"tune": tune}},
+        ablations=tuple(each for each in study.ablations if not each.oracle),
+    )

@@ -99,7 +99,7 @@ class Transform(ViewGenerator):
     def _fit(self, X: Views, y: Any) -> Views:
         """The transformer's `fit_transform` makes the training rows, as a target encoder needs."""
         first = self._new_transformer(0)  # A mistake shows even where no view is chosen.
-        if y is None and isinstance(first, BaseEstimator) and get_tags(first).target_tags.required:
+        if y is None and _needs_labels(first):
             raise ParameterError(
                 "transformer",
                 f"{_name_of(first)} learns from labels, and is given none, as in clustering. Use "
@@ -278,6 +278,14 @@ def _is_function(transformer: Any) -> bool:
 
 def _name_of(transformer: Any) -> str:
     return transformer.func.path if _is_function(transformer) else type(transformer).__name__
+
+
+def _needs_labels(transformer: Any) -> bool:
+    """A selector does not say so itself, but every score that scikit-learn offers it does."""
+    score = getattr(transformer, "score_func", None)
+    return getattr(score, "__module__", "").startswith("sklearn.") or (
+        isinstance(transformer, BaseEstimator) and get_tags(transformer).target_tags.required
+    )
 
 
 def _reads_text(transformer: Any) -> bool:
