@@ -12,6 +12,7 @@ from sklearn.mixture import GaussianMixture
 import mvbench
 from mvbench import Dataset, InputError, LearnerSpec, MultiViewClusterer, ViewGenerator, Views
 from mvbench.evaluation.row_order import depends_on_order
+from mvbench.execution import worker
 from mvbench.learning import Abilities, scaler_for
 
 X, Y = make_blobs(120, n_features=6, centers=3, cluster_std=3.0, shuffle=False, random_state=0)
@@ -296,9 +297,12 @@ def test_a_pack_has_no_oracle_and_is_verified_up_to_renaming(write, cli, run_her
         for metric in set(first.summary.metric):
             stored = means(second, metric)["mine"]
             assert stored == pytest.approx(means(first, metric)["mine"], abs=1e-4)
-    write("plugin.py", PLUGIN.format(labels=labels, clusters="7 - found"))
-    result = cli("verify", "suite.yaml", "packed")
-    assert not result.status, result.out + result.err
-    write("plugin.py", PLUGIN.format(labels=labels, clusters="found * (X.arrays[0][:, 0] > 0)"))
-    result = cli("verify", "suite.yaml", "packed")
+
+    def verified(clusters):
+        write("plugin.py", PLUGIN.format(labels=labels, clusters=clusters))
+        worker._recipe.cache_clear()  # Cells run in this process, which has the old class.
+        return cli("verify", "suite.yaml", "packed")
+
+    assert not verified("7 - found").status
+    result = verified("found * (X.arrays[0][:, 0] > 0)")
     assert result.status and "predictions differ" in result.out + result.err
