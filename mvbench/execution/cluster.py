@@ -122,6 +122,7 @@ class RunFiles(WorkerPlugin):
             (self.folder / name).write_bytes(content)
         self.workers: dict[int, Worker] = {}
         self.memory_limit = worker.memory_manager.memory_limit or total_memory()
+        self._share = self.memory_limit / worker.state.nthreads
         self._free_memory, self._memory_changed = self.memory_limit, threading.Condition()
         # A nanny starts its worker as a daemon, and a daemon may not start processes.
         multiprocessing.current_process().daemon = False
@@ -130,7 +131,7 @@ class RunFiles(WorkerPlugin):
         """This thread's Worker."""
         if (thread := threading.get_ident()) not in self.workers:
             files = (PluginFile(self.folder / path, name) for name, path in self.plugins.items())
-            self.workers[thread] = Worker(self.folder, tuple(files), log=None)
+            self.workers[thread] = Worker(self.folder, tuple(files), None, self._share)
         return self.workers[thread]
 
     @contextlib.contextmanager

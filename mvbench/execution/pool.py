@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from mvbench.evaluation.cell import Result
 from mvbench.execution.worker import Plugins, Task, Worker
+from mvbench.io.limits import total_memory
 
 T = TypeVar("T")
 Finished = Generator[tuple[str, Result], None, None]
@@ -42,7 +43,9 @@ def run_locally(
         except BaseException as error:
             finished.put(error)
 
-    workers = [Worker(folder, plugins, log) for _ in range(min(jobs, len(tasks)))]
+    workers = [
+        Worker(folder, plugins, log, total_memory() / jobs) for _ in range(min(jobs, len(tasks)))
+    ]
     try:
         for worker in workers:
             threading.Thread(target=feed, args=[worker], daemon=True).start()

@@ -24,6 +24,7 @@ import loky
 import psutil
 
 from mvbench.clock import keep_journal, seconds_in_journal
+from mvbench.io.limits import WORKER_MEMORY
 
 T = TypeVar("T")
 
@@ -60,11 +61,12 @@ class ProcessEnded(Exception):
 class Process:
     """Started when needed, and again after it ends. It prints to `log`, or to standard error.
 
-    `threads` limits its libraries from the next start on.
+    `threads` limits its libraries from the next start on. `memory` is its share, in bytes.
     """
 
-    def __init__(self, log: Path | None = None) -> None:
+    def __init__(self, log: Path | None = None, memory: float | None = None) -> None:
         self._log, self.threads = log, 1
+        self._environment = _ROOM_TO_GROW | ({WORKER_MEMORY: str(memory)} if memory else {})
         self._pool: loky.ProcessPoolExecutor | None = None
         self._lock = threading.Lock()
         self._closed = False
@@ -83,7 +85,7 @@ class Process:
                     1,
                     initializer=_start,
                     initargs=(os.getpid(), self._log, self._journal),
-                    env=dict.fromkeys(_THREAD_LIMITS, str(self.threads)) | _ROOM_TO_GROW,
+                    env=dict.fromkeys(_THREAD_LIMITS, str(self.threads)) | self._environment,
                 )
             pool = self._pool
         try:

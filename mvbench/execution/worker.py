@@ -45,12 +45,17 @@ class Task:
 
 
 class Worker:
-    """`folder` holds the data files. What plugins print goes to `log`, or to standard error."""
+    """`folder` holds the data files. What plugins print goes to `log`, or to standard error.
 
-    def __init__(self, folder: Path, plugins: Plugins, log: Path | None) -> None:
+    `memory` is its share of the machine's, in bytes, by which learners size their caches.
+    """
+
+    def __init__(
+        self, folder: Path, plugins: Plugins, log: Path | None, memory: float | None = None
+    ) -> None:
         self._setting = (folder, plugins)
         self._log = CellLog(folder, log)
-        self._process = Process(self._log.spool)
+        self._process = Process(self._log.spool, memory)
         self._ready_for: set[bytes] = set()
         self._seed: int | None = None
 

@@ -1,12 +1,14 @@
 """The limit on what is held in memory at once."""
 
 import contextlib
+import os
 from pathlib import Path
 
 import psutil
 
 from mvbench.errors import Unsuitable
 
+WORKER_MEMORY = "MVBENCH_WORKER_MEMORY"
 _SHARE_OF_MEMORY = 0.5
 _OWN_CGROUPS, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
@@ -24,6 +26,11 @@ def total_memory() -> int:
             with contextlib.suppress(OSError, ValueError):  # Absent, or "max".
                 limits.append(int((_CGROUPS / controllers / folder / name).read_text()))
     return min(limits)
+
+
+def worker_memory() -> float:
+    """This process's share of the memory. A run tells each of its workers."""
+    return float(os.environ.get(WORKER_MEMORY) or total_memory())
 
 
 def gigabytes(size: float) -> str:
