@@ -44,10 +44,20 @@ def difference(ours: Study, theirs: Study) -> str:
             if problem := sums_difference(own.sums, record.sums):
                 return f"on '{record.name}', {problem}"
     for name in {each.name for each in ours.learners} & {each.name for each in theirs.learners}:
-        a, b = (_UNSAID_OF_LEARNERS | entries_of(s, "learners")[name] for s in (ours, theirs))
+        a, b = (_method(entries_of(study, "learners")[name]) for study in (ours, theirs))
         if problem := _differing(a, b, (key for key in a | b if key not in ("latex", "sweep"))):
             return f"'{name}' is a different learner in each: {problem}. Run one under another name"
     return ""
+
+
+def _method(entry: dict[str, Any]) -> dict[str, Any]:
+    """A learner's entry without unset parameters, which an earlier release may have lacked."""
+    params = {
+        name: value
+        for name, value in entry.get("params", {}).items()
+        if value is not None and name != "cache_size"  # That changes no optimum.
+    }
+    return _UNSAID_OF_LEARNERS | entry | {"params": params}
 
 
 def sums_difference(ours: Mapping[str, RowSums], theirs: Mapping[str, RowSums]) -> str:
