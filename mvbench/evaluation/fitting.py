@@ -58,7 +58,10 @@ def stops_early(learner: BoundLearner) -> bool:
 
 
 class FoldData:
-    """Training rows, with the data set's generators fitted on them."""
+    """Training rows, with the data set's generators fitted on them.
+
+    If its fits `only_rank` the points of a grid, a learner may say how to make them cheaper.
+    """
 
     def __init__(
         self,
@@ -69,7 +72,10 @@ class FoldData:
         seed: int,
         clock: Stopwatch,
         generate: FitGenerators,
+        *,
+        only_rank: bool = False,
     ) -> None:
+        self._only_rank = only_rank
         self._learner, self._dataset, self._seed, self._clock = recipe.learner, dataset, seed, clock
         spec = self._learner.spec
         self._unlabeled, self._stopping = unlabeled if spec.unlabeled else train[:0], train[:0]
@@ -114,6 +120,9 @@ class FoldData:
 
         self._clock.fits += len(points)
         first = build_learner(self._learner, points[0], seed)
+        if self._only_rank and hasattr(first, "ranking_params"):
+            points = [first.ranking_params(features.train) | point for point in points]
+            first = build_learner(self._learner, points[0], seed)
         if len(points) > 1 and hasattr(first, "fit_grid"):
             yield from timed(first.fit_grid, [split_point(self._learner, p)[1] for p in points])
             return

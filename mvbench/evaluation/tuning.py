@@ -184,15 +184,17 @@ class Tuner:
         """One at a time, unless a search comes back for more: then they are kept."""
         if not self.recipe.tuning.refits:
             return iter([(self._data, self._held_out(self.validation))])
-        folds = self._made(tuning_folds(self._rows, self.recipe.tuning, self.seed))
+        folds = self._made(tuning_folds(self._rows, self.recipe.tuning, self.seed), only_rank=True)
         if self._trials and self._kept_folds is None:
             self._kept_folds = list(folds)
         return folds if self._kept_folds is None else iter(self._kept_folds)
 
-    def _made(self, folds: list[Fold]) -> Iterator[tuple[FoldData, HeldOut]]:
+    def _made(
+        self, folds: list[Fold], *, only_rank: bool = False
+    ) -> Iterator[tuple[FoldData, HeldOut]]:
         for fitting, choosing in folds:
             held = self.train[choosing]
-            yield self._fold(self.train[fitting], held), self._held_out(held)
+            yield self._fold(self.train[fitting], held, only_rank), self._held_out(held)
 
     def _held_out(self, rows: np.ndarray) -> HeldOut:
         shuffled = Shuffled.of(self.dataset.views[rows], self.seed, "held out")
@@ -200,12 +202,21 @@ class Tuner:
         labels = np.asarray(self.dataset.labels[rows])
         return HeldOut(shuffled.views, labels, self.dataset.row_ids[rows])
 
-    def _fold(self, fitting: np.ndarray, choosing: np.ndarray) -> FoldData:
+    def _fold(self, fitting: np.ndarray, choosing: np.ndarray, only_rank: bool = False) -> FoldData:
         dataset, seen = self.dataset, self.unlabeled
         if len(choosing):  # Further unlabelled rows stay out of a fold along with their group.
             apart = np.append(np.full(len(dataset), True), dataset.unlabeled_apart_from(choosing))
             seen = seen[apart[seen]]
-        return FoldData(self.recipe, dataset, fitting, seen, self.seed, self._clock, self.generate)
+        return FoldData(
+            self.recipe,
+            dataset,
+            fitting,
+            seen,
+            self.seed,
+            self._clock,
+            self.generate,
+            only_rank=only_rank,
+        )
 
     def _held_out_outputs(self, point: Point) -> Iterator[tuple[ModelOutputs, np.ndarray]]:
         recipe = self.recipe
