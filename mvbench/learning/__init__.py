@@ -8,6 +8,7 @@ from mvbench.learning.clusterer import MultiViewClusterer, contingency, matched_
 from mvbench.learning.compiling import compiled
 from mvbench.learning.estimators import ESTIMATOR, derive_seed, make_estimator
 from mvbench.learning.generators import ViewGenerator
+from mvbench.learning.grams import Gram, LinearGram
 from mvbench.learning.graphs import neighbor_laplacian
 from mvbench.learning.kernels import (
     Coef0,
@@ -21,8 +22,9 @@ from mvbench.learning.kernels import (
     kernels_for,
     squared_norms,
 )
+from mvbench.learning.landmarks import Landmarks, Nystrom
 from mvbench.learning.regressor import MultiViewRegressor
-from mvbench.learning.row_sums import sum_rows
+from mvbench.learning.row_cache import CacheSize, KernelGram, SumGram, cache_bytes
 from mvbench.learning.scaling import Scale, scaler_for
 from mvbench.learning.training import Abilities, FitCache, Training, class_columns
 from mvbench.learning.weights import ClassWeight

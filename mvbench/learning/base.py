@@ -19,7 +19,8 @@ from mvbench.data.views import Views, as_views
 from mvbench.errors import InputError
 from mvbench.learning.adapting import Adapter
 from mvbench.learning.base_parameters import base_parameters
-from mvbench.learning.kernels import kernel_settings
+from mvbench.learning.kernels import KERNEL_PARAMETERS, kernel_settings, kernels_for
+from mvbench.learning.landmarks import LandmarkFeatures, landmark_maps, through_maps
 from mvbench.learning.scaling import scaler_for
 from mvbench.learning.training import Abilities, Training
 from mvbench.learning.weights import as_weights
@@ -35,6 +36,7 @@ class MultiViewEstimator(BaseEstimator):
 
     - set `abilities`;
     - declare `scale: Scale`, and be handed rescaled views;
+    - declare `landmarks: Landmarks` beside its kernel's parameters, and be handed Nyström features;
     - write `_grid_order(training)`, and gain `fit_grid`, whose fits share `training.cache`;
     - set `defect_` in a fit that ends in a model of no use. It becomes a warning;
     - set `diagnostics_`, a dict of numbers and short vectors, which a run stores and draws.
@@ -49,6 +51,7 @@ class MultiViewEstimator(BaseEstimator):
     _concatenates = False
     # Whether rescaling may make negative values of positive ones.
     _may_centre = True
+    __maps: dict[int, LandmarkFeatures] | None = None
 
     def __init_subclass__(cls, **options: Any) -> None:
         # scikit-learn's ensembles pass weights to exactly those estimators whose `fit` names them,
@@ -117,11 +120,18 @@ class MultiViewEstimator(BaseEstimator):
 
     def memory_needed(self, X: Views, n_unlabeled: int) -> float:
         """About how many bytes a fit on `X` takes beyond the data. A run skips what cannot fit."""
-        return 0.0
+        rows = len(X) + n_unlabeled
+        return (
+            8.0
+            * rows
+            * min(self.__landmarks() or 0, rows)
+            * (1 if self._concatenates else X.n_views)
+        )
 
     def validated(self, X: Any) -> Views:
         """`X` as `_scores` gets it: checked, laid out as in training, and rescaled."""
-        return self.__rescaled(self.__matched(X))
+        views = self.__rescaled(self.__matched(X))
+        return through_maps(self.__maps, views) if self.__maps else views
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -158,7 +168,10 @@ class MultiViewEstimator(BaseEstimator):
 
     def _preparation(self) -> tuple[Any, ...]:
         """The settings that `_prepare` depends on. Fits that agree on them share its work."""
-        return self._scale_method(), self._may_centre
+        kernels = (
+            repr([getattr(self, name) for name in KERNEL_PARAMETERS]) if self.__landmarks() else ""
+        )
+        return self._scale_method(), self._may_centre, self.__landmarks(), kernels
 
     # The base's own. Two underscores keep them clear of a subclass's names.
 
@@ -190,12 +203,23 @@ class MultiViewEstimator(BaseEstimator):
             self.__scalers = [
                 scaler_for(scale, rows, at, weights, self._may_centre) for at in range(rows.n_views)
             ]
-        return replace(
-            training,
-            views=self.__rescaled(training.views),
-            unlabeled=self.__rescaled(unlabeled) if unlabeled else None,
-            validation=self.__validation(*validation) if validation else None,
-        )
+        unlabeled = self.__rescaled(unlabeled) if unlabeled else None
+        training = replace(training, views=self.__rescaled(training.views), unlabeled=unlabeled)
+        training = self.__through_landmarks(training)
+        return replace(training, validation=self.__validation(*validation) if validation else None)
+
+    def __landmarks(self) -> int | None:
+        return self.landmarks if "landmarks" in base_parameters(type(self)) else None
+
+    def __through_landmarks(self, training: Training) -> Training:
+        self.__maps = None
+        if not (count := self.__landmarks()):
+            return training
+        seen = training if self.abilities.unlabeled else replace(training, unlabeled=None)
+        rows = seen.all_views
+        self.__maps = maps = landmark_maps(kernels_for(self, rows, seen.all_weights), rows, count)
+        unlabeled = through_maps(maps, seen.unlabeled) if seen.unlabeled else None
+        return replace(training, views=through_maps(maps, training.views), unlabeled=unlabeled)
 
     def __weighted(self, views: Views, y: Any, sample_weight: Any, groups: Any) -> Training:
         """The rows whose weight is above zero."""

@@ -17,6 +17,8 @@ Gamma = Annotated[Any, per_view(number(above=0) | one_of("scale", "auto")), FOR_
 Degree = Annotated[Any, per_view(integer(at_least=1))]
 Coef0 = Annotated[Any, per_view(number(at_least=0))]
 
+KERNEL_PARAMETERS = ("kernel", "gamma", "degree", "coef0")
+
 _BLOCK_ENTRIES = 4_000_000
 _CACHED_ENTRIES = 32_768
 _BAND = 248
@@ -131,8 +133,7 @@ class ViewFunction:
 
 def kernel_settings(model: Any, n_views: int) -> list[list[Any]]:
     """`kernel`, `gamma`, `degree` and `coef0` for each view. A list must have one per view."""
-    names = ("kernel", "gamma", "degree", "coef0")
-    return [for_each_view(name, getattr(model, name), n_views) for name in names]
+    return [for_each_view(name, getattr(model, name), n_views) for name in KERNEL_PARAMETERS]
 
 
 def kernels_for(

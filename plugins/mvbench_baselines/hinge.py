@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from mvbench.learning import Training
-from mvbench_baselines.grams import Gram
+from mvbench.learning import Gram, Training
 
 
 def load_solver() -> None:

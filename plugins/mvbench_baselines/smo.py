@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mvbench.learning import compiled
-from mvbench_baselines.grams import Gram
+from mvbench.learning import Gram, compiled
 
 _SET = 320  # rows in a working set
 _EASING = 0.03  # a set is done when its violation is this share of that of all rows
 _STEPS_PER_ROW = 40  # of a set, in one round
 _FLAT = 1e-12  # stands in for the zero curvature between duplicate rows
+_ROUNDING_SHARE = 0.25  # of `tol`, that kernel rows in single precision may hide
 _WORST_ROUND_OFF = 0.05  # of the margin, which is 1
 _MAGNITUDE, _ROW_BITS = 2**63 - 1, 2**10 - 1
 
@@ -47,27 +47,27 @@ def solve_svm(
     """Solve for labels `y` = ±1, from the feasible g in `start` if there is one."""
     g, ridge = np.zeros(len(y)) if start is None else start.copy(), np.full(len(y), ridge)
     low, high = np.minimum(y * bounds, 0), np.maximum(y * bounds, 0)
-    used = np.flatnonzero(g)
-    slopes = y - gram.times(used, g[used]) - ridge * g if len(used) else y.copy()
+    slopes, exact_at = y - gram.times(g, rough=True) - ridge * g, np.zeros(len(y))
     steps, largest, age = 0, 0.0, np.zeros(len(y))
     while True:
         up, down = np.where(g < high, slopes, -np.inf), np.where(g > low, -slopes, -np.inf)
         violation = up.max() + down.max() if biased else 2 * max(up.max(), down.max())
+        if not violation > tol and gram.rounding(g - exact_at) > _ROUNDING_SHARE * tol:
+            slopes, exact_at = y - gram.times(g) - ridge * g, g.copy()
+            continue
         if not violation > tol or steps >= max_steps:
             break
         rows, aim, allowed = np.arange(len(y)), tol, max_steps - steps
         if len(y) > _SET:
             rows = _working_set(up, down, (low < g) & (g < high), age)
             aim, allowed = max(tol, _EASING * violation), min(allowed, _STEPS_PER_ROW * _SET)
-        block, new = gram.block(rows), g[rows]
+        block, new = gram.block(rows, rows) if len(y) > _SET else gram.matrix, g[rows]
         own = (ridge[rows], low[rows], high[rows], slopes[rows])
         steps += max(1, _ascend(block, *own, new, biased, aim, allowed))
         largest = max(largest, block.diagonal().max())
-        moved = new != g[rows]
-        rows, change = rows[moved], (new - g[rows])[moved]
-        g[rows] = new[moved]
-        slopes -= gram.times(rows, change)
-        slopes[rows] -= ridge[rows] * change
+        change = np.zeros(len(y))
+        change[rows], g[rows] = new - g[rows], new
+        slopes -= gram.times(change, rough=True) + ridge * change
     free = (low < g) & (g < high)
     bias = (slopes[free].mean() if free.any() else (up.max() - down.max()) / 2) if biased else 0.0
     round_off = np.finfo(float).eps * largest * np.abs(g).sum()

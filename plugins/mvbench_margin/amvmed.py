@@ -9,6 +9,7 @@ from mvbench import Views
 from mvbench.learning import (
     Rule,
     ViewFunction,
+    cache_bytes,
 )
 from mvbench.parameters import Positive, ViewWeights, view_shares
 from mvbench_margin.base import MarginClassifier
@@ -33,7 +34,7 @@ class AMVMED(MarginClassifier):
         predicts the training majority.
     view_weights : a weight for each view. They are divided by their sum to give rho.
     rule : `mean` to predict from F, or one view's position.
-    scale, kernel, gamma, degree, coef0, tol, solver, cache_size : as in `mvmed`.
+    scale, kernel, gamma, degree, coef0, landmarks, tol, solver, cache_size : as in `mvmed`.
     bias, class_weight : likewise.
 
     References
@@ -62,7 +63,7 @@ class AMVMED(MarginClassifier):
         return tuple(view_shares(self.view_weights, n_views))
 
     def _grams(self, spaces: list[Space]) -> Grams:
-        shares, room = view_shares(self.view_weights, len(spaces)), self._cache_bytes(1)
+        shares, room = view_shares(self.view_weights, len(spaces)), cache_bytes(self.cache_size)
         return Grams([weighted_sum([space.gram for space in spaces], shares, room)], room)
 
     def _functions(

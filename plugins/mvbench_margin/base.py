@@ -8,24 +8,30 @@ from typing import Annotated, Any
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
+from mvbench import Views
 from mvbench.learning import (
     Abilities,
+    CacheSize,
     ClassWeight,
     Coef0,
     Degree,
     Gamma,
     Kernel,
     KernelName,
+    Landmarks,
     MultiViewClassifier,
     Scale,
     Training,
     ViewFunction,
+    cache_bytes,
     kernel_settings,
     kernels_for,
 )
 from mvbench.parameters import Flag, Positive, one_of
 from mvbench_margin.solvers import Grams, Loss, Penalty, Solution
 from mvbench_margin.spaces import KernelSpace, Space
+
+_RANKING_GAP, _ROWS_TO_RANK_LOOSELY = 1e-2, 1000
 
 Solver = Annotated[str, one_of("auto", "smo", "interior-point", "cvxopt", "cvxpy")]
 
@@ -49,11 +55,16 @@ class MarginClassifier(MultiViewClassifier):
     gamma: Gamma = "scale"
     degree: Degree = 3
     coef0: Coef0 = 0.0
+    landmarks: Landmarks = None
     tol: Positive = 1e-4
     solver: Solver = "auto"
-    cache_size: Positive = 500.0
+    cache_size: CacheSize = None
     bias: Flag = True
     class_weight: ClassWeight = None
+
+    def ranking_params(self, X: Views) -> dict[str, Any]:
+        """For a fit that only ranks a grid point. A loose gap halves the cost of many rows."""
+        return {"tol": max(self.tol, _RANKING_GAP)} if len(X) >= _ROWS_TO_RANK_LOOSELY else {}
 
     def _penalties(self, n_views: int) -> list[Penalty]:
         """The loss of one row."""
@@ -66,15 +77,15 @@ class MarginClassifier(MultiViewClassifier):
     def _spaces(self, kernels: Sequence[Kernel], training: Training) -> list[Space]:
         """Where each function lives, and so what |w_v| means."""
         pairs = zip(kernels, training.views.arrays, strict=True)
-        return [KernelSpace(*pair, self._cache_bytes(len(kernels))) for pair in pairs]
+        return [KernelSpace(*pair, self._cache_share(len(kernels))) for pair in pairs]
 
-    def _cache_bytes(self, n_views: int) -> float:
-        """One view's share of the kernel cache."""
-        return self.cache_size * 2**20 / n_views
+    def _cache_share(self, n_views: int) -> float:
+        """One view's share of the kernel cache, in bytes."""
+        return cache_bytes(self.cache_size, n_views) / n_views
 
     def _grams(self, spaces: list[Space]) -> Grams:
         """The Gram matrices that the solver sees."""
-        return Grams([space.gram for space in spaces], self._cache_bytes(1))
+        return Grams([space.gram for space in spaces], cache_bytes(self.cache_size, len(spaces)))
 
     def _functions(
         self, spaces: list[Space], solutions: list[Solution], signs: np.ndarray

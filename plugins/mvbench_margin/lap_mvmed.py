@@ -41,7 +41,7 @@ class LapMVMED(MarginClassifier):
     smoothness : the weight of the graph penalty. Zero gives MVMED.
     neighbors : how many nearest rows each row is joined to.
     rule : `mean` to predict from the mean of the views' scores, or one view's position.
-    scale, kernel, gamma, degree, coef0, tol, solver, cache_size : as in `mvmed`.
+    scale, kernel, gamma, degree, coef0, landmarks, tol, solver, cache_size : as in `mvmed`.
     bias, class_weight : likewise.
 
     References
@@ -70,6 +70,8 @@ class LapMVMED(MarginClassifier):
         return entropic_margin(self.c, n_views)
 
     def memory_needed(self, X: Views, n_unlabeled: int) -> float:
+        if self.landmarks:
+            return 2 * super().memory_needed(X, n_unlabeled)
         rows, kernels = len(X) + n_unlabeled, for_each_view("kernel", self.kernel, X.n_views)
         dense = sum(k != "linear" or w >= rows for k, w in zip(kernels, X.widths, strict=True))
         if not (dense and self.smoothness):

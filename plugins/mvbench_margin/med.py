@@ -27,7 +27,7 @@ class MED(MarginClassifier):
     c : the rate of the margin prior, which weighs the loss. For c <= 1 the model is empty, and
         predicts the training majority.
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC.
-    scale, tol, solver, cache_size, bias, class_weight : as in `mvmed`.
+    scale, landmarks, tol, solver, cache_size, bias, class_weight : as in `mvmed`.
 
     References
     ----------
@@ -70,9 +70,11 @@ class MVMED(MarginClassifier):
     rule : `mean` to predict from the mean of the views' scores, or one view's position.
     scale : how each view is rescaled first, as by `columns`, `rows` or `views`.
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value per view.
+    landmarks : approximate each kernel by this many training rows. Default: the exact kernel.
     tol : the largest relative duality gap that counts as converged.
     solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.
     cache_size : the megabytes that a solver may keep of kernel rows or inverses, over all views.
+        Default: a quarter of a worker's memory, and at most 1,000, or with many views 1,750.
     bias : false to fix every bias at zero, which often suits text with few training rows.
     class_weight : `balanced`, or {class: weight}. It multiplies the loss of a class's rows.
 

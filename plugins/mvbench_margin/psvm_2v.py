@@ -42,7 +42,7 @@ class PSVM2V(MarginClassifier):
     epsilon : the difference in scores that goes unpenalised.
     ridge : the weight of a view's norm, or a list with one value per view.
     rule : `mean` to predict from the mean of the views' scores, or one view's position.
-    scale, kernel, gamma, degree, coef0, tol, solver, cache_size : as in `mvmed`.
+    scale, kernel, gamma, degree, coef0, landmarks, tol, solver, cache_size : as in `mvmed`.
     bias, class_weight : likewise.
 
     References
@@ -76,7 +76,7 @@ class PSVM2V(MarginClassifier):
 
     def _spaces(self, kernels: Sequence[Kernel], training: Training) -> list[Space]:
         views = zip(kernels, training.views.arrays, self._ridges(len(kernels)), strict=True)
-        room = self._cache_bytes(len(kernels))
+        room = self._cache_share(len(kernels))
         return [
             KernelSpace(kernel, rows, room, ridge, affine=self.bias)
             for kernel, rows, ridge in views

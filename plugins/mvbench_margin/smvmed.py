@@ -29,7 +29,7 @@ class SMVMED(MarginClassifier):
     agreement : the paper's alpha, from 0 up to but not including 1. Zero gives independent SVMs
         with the squared hinge.
     rule : `mean` to predict from the mean of the views' scores, or one view's position.
-    scale, kernel, gamma, degree, coef0, tol, solver, cache_size : as in `mvmed`.
+    scale, kernel, gamma, degree, coef0, landmarks, tol, solver, cache_size : as in `mvmed`.
     bias, class_weight : likewise.
 
     References

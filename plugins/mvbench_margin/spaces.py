@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from mvbench import InputError, Matrix
-from mvbench.learning import Kernel, ViewFunction
-from mvbench_margin.solvers import MANY_ROWS, Gram, LinearGram
+from mvbench.learning import Gram, Kernel, KernelGram, LinearGram, SumGram, ViewFunction
+from mvbench_margin.solvers import MANY_ROWS
 from mvbench_margin.solvers.grams import dense
 
 
@@ -97,8 +97,6 @@ def _gram(kernel: Kernel, rows: Matrix, cache_bytes: float, ridge: float = 1.0) 
     kernel.check_range(rows)
     if rows.shape[0] < MANY_ROWS or kernel.name == "precomputed":
         return Gram(kernel(rows) / ridge)
-    from mvbench_margin.solvers.row_cache import KernelGram  # numba is slow to import
-
     return KernelGram(kernel, rows, cache_bytes, 1 / ridge)
 
 
@@ -112,9 +110,6 @@ def weighted_sum(grams: Sequence[Gram], weights: Sequence[float], capacity: floa
             return LinearGram(sparse.hstack(list(map(sparse.csr_array, parts)), format="csr"))
         if rows >= MANY_ROWS or columns < rows:
             return LinearGram(np.hstack([dense(part) for part in parts]))
-    n_rows = parts[0].shape[0] if parts else terms[0][1].rank_bound
-    if n_rows >= MANY_ROWS:
-        from mvbench_margin.solvers.lru import SumGram  # numba is slow to import
-
-        return SumGram(terms, n_rows, capacity)
+    if len(grams[0].diagonal) >= MANY_ROWS:
+        return SumGram(terms, capacity)
     return Gram(np.sum([weight * gram.matrix for weight, gram in terms], axis=0))

@@ -25,7 +25,7 @@ class SVM2K(MarginClassifier):
     d : the weight of disagreement. Zero gives independent SVMs.
     epsilon : the difference in scores that goes unpenalised.
     rule : `mean` to predict from the mean of the views' scores, or one view's position.
-    scale, kernel, gamma, degree, coef0, tol, solver, cache_size : as in `mvmed`.
+    scale, kernel, gamma, degree, coef0, landmarks, tol, solver, cache_size : as in `mvmed`.
     bias, class_weight : likewise.
 
     References

@@ -110,12 +110,12 @@ def test_ridge_takes_the_penalty_that_refits_find_best(form, width, groups):
 
 @each_form
 @pytest.mark.parametrize("kernel", ["linear", "rbf", "poly"])
-@pytest.mark.parametrize("many_rows", [0, ROWS])
-def test_svm_is_that_of_scikit_learn(form, kernel, many_rows, monkeypatch):
-    monkeypatch.setattr("mvbench_baselines.supervised.svm.MANY_ROWS", many_rows)
+@pytest.mark.parametrize("cache_size", [0.001, None])
+def test_svm_is_that_of_scikit_learn(form, kernel, cache_size):
     same = {"kernel": kernel, "gamma": 0.1, "coef0": 1.0, "degree": 2, "epsilon": 0.2, "tol": 1e-7}
     expected = svm.SVR(C=2, **same).fit(A, Z, WEIGHTS).predict(NEW)
-    assert weighted("svm", form, c=2, **same) == pytest.approx(MEAN + SPREAD * expected, abs=1e-4)
+    found = weighted("svm", form, c=2, cache_size=cache_size, **same)
+    assert found == pytest.approx(MEAN + SPREAD * expected, abs=1e-4)
 
 
 def test_mean_kernel_ridge_solves_its_problem_with_absent_views():

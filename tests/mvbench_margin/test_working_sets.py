@@ -8,10 +8,9 @@ from sklearn.metrics.pairwise import polynomial_kernel, rbf_kernel
 from sklearn.svm import SVC
 
 from mvbench import ParameterError
-from mvbench.learning import Kernel
+from mvbench.learning import Kernel, KernelGram, gram_loops
 from mvbench_margin import AMVMED, MED, MVMED, PSVM2V, SMVMED, SVM2K, LapMVMED
-from mvbench_margin.solvers import MANY_ROWS, row_cache
-from mvbench_margin.solvers.row_cache import KernelGram
+from mvbench_margin.solvers import MANY_ROWS
 
 pytestmark = pytest.mark.filterwarnings("error")
 ROWS = MANY_ROWS + 30
@@ -88,7 +87,7 @@ def test_warm_starts_match_cold_fits_in_whatever_order(blobs, learner):
 
 def test_the_gaussian_loop_is_cached_with_the_others():
     """numba's own choice of folder fails on import where the package and home are read-only."""
-    assert row_cache._gaussian.stats.cache_path == row_cache._polynomial.stats.cache_path
+    assert gram_loops.gaussian.stats.cache_path == gram_loops.polynomial.stats.cache_path
 
 
 def test_the_cache_size_must_be_positive(blobs):

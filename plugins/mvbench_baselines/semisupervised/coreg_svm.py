@@ -8,7 +8,8 @@ import numpy as np
 
 from mvbench import Views
 from mvbench.learning import (
-    Kernel,
+    Gram,
+    LinearGram,
     Training,
 )
 from mvbench.parameters import (
@@ -18,7 +19,6 @@ from mvbench.parameters import (
     number,
     per_view,
 )
-from mvbench_baselines.grams import Computed, Gram, Stored, is_tall
 from mvbench_baselines.hinge import one_vs_rest
 from mvbench_baselines.semisupervised.coregularized import (
     Agreement,
@@ -27,6 +27,7 @@ from mvbench_baselines.semisupervised.coregularized import (
 )
 from mvbench_baselines.semisupervised.coupling import agreeing, solve_coupled
 from mvbench_baselines.semisupervised.spaces import Space
+from mvbench_baselines.supervised.machines import is_tall
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -46,6 +47,7 @@ class CoRegSVM(CoRegularizedClassifier):
     agreement : the weight of disagreement. `auto` is labelled rows / unlabelled rows.
     scale : how each view is rescaled first, as by `columns`, `rows` or `views`.
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value per view.
+    landmarks : as in `svm`.
     tol, max_iter : as in `svm`.
     bias : false to fix b at zero.
 
@@ -101,9 +103,17 @@ def _by_features(spaces: list[Space], ridges: list[float], agreement: float, n: 
     own = [ridge * np.eye(P.shape[1]) for ridge, P in zip(ridges, labeled, strict=True)]
     bases = solve_coupled(own, [e.matrix[n:] for e in spaces], agreement, [P.T for P in labeled])
     left, right = np.hstack(labeled), np.hstack([basis.T for basis in bases])
-    tall = is_tall("linear", *left.shape)
-    gram: Gram = Computed(Kernel(), left, right) if tall else Stored(left @ right.T)
+    gram = (
+        LinearGram(_root(left, right)) if is_tall("linear", *left.shape) else Gram(left @ right.T)
+    )
     return gram, lambda g: [basis @ g for basis in bases]
+
+
+def _root(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Z with Z Z' = left right', which is positive semidefinite."""
+    Q, R = np.linalg.qr(left)
+    values, vectors = np.linalg.eigh(R @ (right.T @ Q))
+    return np.asarray(Q @ (vectors * np.sqrt(np.maximum(values, 0))))
 
 
 def _by_kernels(spaces: list[Space], ridges: list[float], agreement: float, n: int) -> _Joint:
@@ -119,4 +129,4 @@ def _by_kernels(spaces: list[Space], ridges: list[float], agreement: float, n: i
     if len(alone[0]):
         gram += np.vstack(alone).T @ np.vstack(pulls)
     pairs = list(zip(pulls, ridges, strict=True))
-    return Stored(gram), lambda g: [np.vstack([g, pull @ g]) / ridge for pull, ridge in pairs]
+    return Gram(gram), lambda g: [np.vstack([g, pull @ g]) / ridge for pull, ridge in pairs]

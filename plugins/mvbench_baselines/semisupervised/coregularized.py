@@ -13,6 +13,7 @@ from mvbench.learning import (
     Degree,
     Gamma,
     KernelName,
+    Landmarks,
     MultiViewClassifier,
     MultiViewEstimator,
     Scale,
@@ -57,6 +58,7 @@ class CoRegularized(MultiViewEstimator):
     gamma: Gamma = "scale"
     degree: Degree = 3
     coef0: Coef0 = 0.0
+    landmarks: Landmarks = None
     ridge: Ridges = 0.1
 
     def check_views(self, X: Views) -> None:
@@ -66,7 +68,11 @@ class CoRegularized(MultiViewEstimator):
 
     def memory_needed(self, X: Views, n_unlabeled: int) -> float:
         rows, widths = len(X) + n_unlabeled, X.widths
-        if _are_narrow(for_each_view("kernel", self.kernel, X.n_views), widths, rows):
+        kernels = for_each_view("kernel", self.kernel, X.n_views)
+        if self.landmarks:
+            pairs = zip(kernels, widths, strict=True)
+            widths = [width if k == "linear" else min(self.landmarks, rows) for k, width in pairs]
+        if _are_narrow(["linear"] if self.landmarks else kernels, widths, rows):
             return 8.0 * (3 * rows * sum(widths) + 3 * sum(widths) ** 2)
         return 8.0 * (2 * X.n_views + 1) * rows**2
 

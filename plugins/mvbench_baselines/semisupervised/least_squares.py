@@ -85,6 +85,7 @@ class CoRLS(AgreeingLeastSquares, CoRegularizedClassifier):
     rule : `mean` to predict from the mean of the views' scores, or one view's position.
     scale : how each view is rescaled first, as by `columns`, `rows` or `views`.
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value per view.
+    landmarks : as in `svm`.
 
     References
     ----------
@@ -118,6 +119,7 @@ class CoRLSRegressor(AgreeingLeastSquares, MultiViewRegressor):
     Parameters
     ----------
     ridge, agreement, intercept, scale, kernel, gamma, degree, coef0 : as in the classifier `corls`.
+    landmarks : likewise.
 
     References
     ----------
@@ -179,7 +181,7 @@ class CoLapRLS(CoRegularizedClassifier):
     smoothness : the weight of the graph penalty.
     neighbors : how many nearest rows each row is joined to.
     view_weights : each view's weight in L, rescaled to sum to 1.
-    intercept, rule, scale, kernel, gamma, degree, coef0 : as in `corls`.
+    intercept, rule, scale, kernel, gamma, degree, coef0, landmarks : as in `corls`.
 
     References
     ----------

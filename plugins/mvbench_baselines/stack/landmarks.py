@@ -6,6 +6,7 @@ import numpy as np
 from scipy import linalg
 
 from mvbench import Matrix
+from mvbench.learning import Nystrom
 from mvbench_baselines.stack.kernel_ridge import KernelFit, kernel_matrix, precision
 from mvbench_baselines.stack.kernels import MemberKernel
 from mvbench_baselines.stack.left_out import Targets, scores_from_hat
@@ -35,22 +36,15 @@ class LandmarkRidge:
         shares = self._targets.weights[landmarks] / self._targets.weights[landmarks].sum()
         ridge = kernel.ridge(float(shares @ inner @ shares))
         dtype = precision(targets, ridge)
-        nystrom = _factor(inner, JITTER).astype(dtype)
-        features = _divided(kernel_matrix(kernel, self._points, rows, landmarks, dtype), nystrom)
+        nystrom = Nystrom.of(inner, JITTER, dtype)
+        features = nystrom.features(kernel_matrix(kernel, self._points, rows, landmarks, dtype))
         features *= targets.roots
-        normal = _factor(features.T @ features, ridge)
-        root = _divided(features, normal)
+        normal = features.T @ features
+        normal[np.diag_indices_from(normal)] += ridge
+        upper = linalg.cholesky(normal.T, overwrite_a=True, check_finite=False)
+        root = linalg.solve_triangular(
+            upper, features.T, trans="T", overwrite_b=True, check_finite=False
+        ).T
         projected = root.T @ (targets.roots * targets.values).astype(dtype)
-        coefficients = linalg.solve_triangular(nystrom, linalg.solve_triangular(normal, projected))
+        coefficients = nystrom.coefficients(linalg.solve_triangular(upper, projected))
         return KernelFit(landmarks, coefficients.astype(float), scores_from_hat(root, targets))
-
-
-def _factor(symmetric: np.ndarray, shift: float) -> np.ndarray:
-    """U with U'U = symmetric + shift I, in the same memory."""
-    symmetric[np.diag_indices_from(symmetric)] += shift
-    return linalg.cholesky(symmetric.T, overwrite_a=True, check_finite=False)
-
-
-def _divided(A: np.ndarray, upper: np.ndarray) -> np.ndarray:
-    """A upper^-1, in the same memory."""
-    return linalg.solve_triangular(upper, A.T, trans="T", overwrite_b=True, check_finite=False).T

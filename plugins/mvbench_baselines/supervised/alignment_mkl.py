@@ -51,6 +51,7 @@ class AlignmentMKL(KernelMachine):
     ----------
     c, scale, tol, max_iter, bias, class_weight : as in `svm`.
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value per view.
+    landmarks, cache_size : as in `svm`.
 
     Attributes
     ----------
@@ -81,7 +82,9 @@ class AlignmentMKL(KernelMachine):
     ) -> tuple[np.ndarray, np.ndarray]:
         theta = training.cache.get("theta", kernels, lambda: aligned_weights(kernels, training))
         factors = theta * unit_factors(kernels, training)
-        gram = training.cache.get("gram", kernels, lambda: summed_gram(kernels, arrays, factors))
+        gram = training.cache.get(
+            "gram", kernels, lambda: summed_gram(self, kernels, arrays, factors)
+        )
         g, bias = solve_hinge(self, training, gram)
         self.view_weights_, self.diagnostics_ = theta, {"view_weights": theta}
         return factors[:, None, None] * g, bias

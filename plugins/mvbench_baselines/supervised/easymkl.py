@@ -5,15 +5,20 @@ from typing import Annotated
 
 import numpy as np
 
-from mvbench import Matrix, Views
+from mvbench import Matrix
 from mvbench.learning import (
+    Gram,
     Kernel,
     Training,
 )
 from mvbench.parameters import number
-from mvbench_baselines.grams import Gram, Sum, added
 from mvbench_baselines.supervised.hulls import nearest_points
-from mvbench_baselines.supervised.machines import KernelMachine, unit_factors, unit_grams
+from mvbench_baselines.supervised.machines import (
+    KernelMachine,
+    unit_factors,
+    unit_grams,
+    weighted_sum,
+)
 
 # The kernels' diagonals are about 1, so a smaller squared distance between classes is round-off.
 _NO_DISTANCE = 1e-14
@@ -37,6 +42,7 @@ class EasyMKL(KernelMachine):
         the nearest class mean.
     scale : how each view is rescaled first, as by `columns`, `rows` or `views`.
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value per view.
+    landmarks, cache_size : as in `svm`.
     class_weight : as in `svm`. A row's weight divides its term of |p|^2. Both classes already
         count alike in Q, so this moves the boundary little.
 
@@ -59,34 +65,33 @@ class EasyMKL(KernelMachine):
 
     ridge: Annotated[float, number(at_least=0, at_most=1)] = 0.1
 
-    def memory_needed(self, X: Views, n_unlabeled: int) -> float:
-        stored = self._stored_grams(X)
-        return (stored + 1 if stored > 1 else stored) * 8.0 * len(X) ** 2
-
     def _solve(
         self, training: Training, kernels: list[Kernel], arrays: list[Matrix]
     ) -> tuple[np.ndarray, np.ndarray]:
-        factors, grams = unit_factors(kernels, training), unit_grams(kernels, training)
-        total = training.cache.get("sum", kernels, lambda: added(grams))
-        self.defect_ = ""
-        weights = training.weights_or_ones
-        solutions = [self._solve_one(grams, total, y, weights) for y in training.signs]
+        factors, grams = unit_factors(kernels, training), unit_grams(self, kernels, training)
+        self.defect_, signs, weights = "", training.signs, training.weights_or_ones
+        total = weighted_sum(self, grams, np.ones(len(grams)))
+        points = np.array([nearest_points(total, y, self.ridge, weights=weights) for y in signs])
+        del total  # Each class's own sum needs its memory.
+        between = (signs * points).T
+        distances = np.maximum([gram.between(between, between) for gram in grams], 0).T
+        solutions = [
+            self._solve_one(grams, y, weights, p, each)
+            for y, p, each in zip(signs, points, distances, strict=True)
+        ]
         eta, g, bias = map(np.array, zip(*solutions, strict=True))
         self.view_weights_ = eta[np.argsort(self.order_)] if len(eta) > 1 else eta
         self.diagnostics_ = {"view_weights": eta.mean(axis=0)}
         return np.einsum("v,pv,pt->vtp", factors, eta, g), bias
 
     def _solve_one(
-        self, grams: list[Gram], total: Gram, y: np.ndarray, weights: np.ndarray
+        self, grams: list[Gram], y: np.ndarray, weights: np.ndarray, p: np.ndarray, eta: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, float]:
-        p = nearest_points(total, y, self.ridge, weights=weights)
-        rows = np.flatnonzero(p)
-        eta = np.maximum([gram.times(rows, (y * p)[rows]) @ (y * p) for gram in grams], 0)
+        """From the first solve's `p`, and the squared distance that it has in each view."""
         eta = eta / eta.sum() if eta.sum() > _NO_DISTANCE else np.full(len(eta), 1 / len(eta))
-        gram = Sum(eta.tolist(), grams)
+        gram = weighted_sum(self, grams, eta)
         p = nearest_points(gram, y, self.ridge, start=p, weights=weights)
-        rows = np.flatnonzero(p)
-        scores = gram.times(rows, (y * p)[rows])
+        scores = gram.times(y * p, rough=self.ridge > _OVERLAP**0.5)
         distance = scores @ (y * p)
         if distance <= _OVERLAP and self.ridge < _OVERLAP**0.5:
             self.defect_ = (

@@ -13,7 +13,7 @@ import numpy as np
 from scipy import linalg, optimize
 from sklearn.exceptions import ConvergenceWarning
 
-from mvbench_baselines.grams import Gram
+from mvbench.learning import Gram
 
 _TOL, _STEPS_PER_ROW = 1e-5, 200
 _MOST_ROWS_TO_FACTORISE = 8000
@@ -38,15 +38,15 @@ def nearest_points(
     if ridge < 1:
         added, g = ridge / (1 - ridge) / weights, None
         if start is not None and ridge:  # The best multiple of it.
-            g, rows = y * start, np.flatnonzero(start)
-            g *= 2 / (g @ (gram.times(rows, g[rows]) + added * g))
+            g = y * start
+            g *= 2 / (g @ (gram.times(g, rough=True) + added * g))
         steps = _STEPS_PER_ROW * len(y)
         found = solve_svm(gram, y, np.inf, tol=_TOL, max_steps=steps, ridge=added, start=g)
         p = np.abs(found.g)
         if not found.converged and len(y) > _MOST_ROWS_TO_FACTORISE:
             _warn_unconverged()
         elif not found.converged:
-            hessian = gram.block(np.arange(len(y))) * np.outer((1 - ridge) * y, y)
+            hessian = gram.matrix * np.outer((1 - ridge) * y, y)
             hessian.flat[:: len(y) + 1] += ridge / weights
             pivots = ridge >= _SMALLEST_RIDGE_TO_PIVOT
             exact = _by_pivoting(hessian, members) if pivots else None

@@ -7,12 +7,16 @@ from typing import Annotated, Any
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from mvbench import Matrix, Views
+from mvbench import Matrix
 from mvbench.learning import Kernel, Training
 from mvbench.parameters import Count, CountOrNone, Flag, Positive, number
-from mvbench_baselines.grams import added
 from mvbench_baselines.hinge import one_vs_rest
-from mvbench_baselines.supervised.machines import KernelMachine, unit_factors, unit_grams
+from mvbench_baselines.supervised.machines import (
+    KernelMachine,
+    unit_factors,
+    unit_grams,
+    weighted_sum,
+)
 
 
 def _norm(values: np.ndarray, p: float) -> float:
@@ -38,6 +42,7 @@ class LpMKL(KernelMachine):
     gap, max_rounds : the relative duality gap in theta to accept, and the most alternations.
     c, scale, tol, max_iter, bias, class_weight : as in `svm`.
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value per view.
+    landmarks, cache_size : as in `svm`.
 
     Attributes
     ----------
@@ -63,22 +68,19 @@ class LpMKL(KernelMachine):
     max_iter: CountOrNone = None
     bias: Flag = True
 
-    def memory_needed(self, X: Views, n_unlabeled: int) -> float:
-        stored = self._stored_grams(X)
-        return (stored + 1 if stored else 0) * 8.0 * len(X) ** 2
-
     def _grid_order(self, training: Training) -> tuple[Any, ...]:
         return *super()._grid_order(training), -self.p, self.c
 
     def _solve(
         self, training: Training, kernels: list[Kernel], arrays: list[Matrix]
     ) -> tuple[np.ndarray, np.ndarray]:
-        grams, p, signs = unit_grams(kernels, training), self.p, training.signs
+        grams, p, signs = unit_grams(self, kernels, training), self.p, training.signs
         theta, g, objectives = np.full(len(grams), len(grams) ** (-1 / p)), None, []
         for _ in range(self.max_rounds):
-            g, bias = one_vs_rest(self, added(grams, theta), signs, training.weights, g)
-            self.view_weights_, used = theta, [(np.flatnonzero(s), s) for s in g.T]
-            q = np.maximum([sum(K.times(at, s[at]) @ s for at, s in used) for K in grams], 0)
+            g, bias = one_vs_rest(
+                self, weighted_sum(self, grams, theta), signs, training.weights, g
+            )
+            self.view_weights_, q = theta, np.maximum([K.between(g, g).sum() for K in grams], 0)
             objectives.append(np.abs(g).sum() - theta @ q / 2)
             # At the optimum theta'q is as large as the constraint allows: the dual norm of q.
             gap = (_norm(q, p / (p - 1) if p > 1 else np.inf) - theta @ q) / 2

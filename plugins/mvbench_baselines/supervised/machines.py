@@ -9,22 +9,29 @@ from scipy import sparse
 from mvbench import InputError, Matrix, Views
 from mvbench.learning import (
     Abilities,
+    CacheSize,
     ClassWeight,
     Coef0,
     Degree,
     Gamma,
+    Gram,
     Kernel,
+    KernelGram,
     KernelName,
+    Landmarks,
+    LinearGram,
     MultiViewClassifier,
     MultiViewEstimator,
     MultiViewRegressor,
     Scale,
+    SumGram,
     Training,
     ViewFunction,
+    cache_bytes,
     kernels_for,
 )
-from mvbench.parameters import for_each_view
-from mvbench_baselines.grams import Computed, Gram, Stored, added, is_tall
+
+_ROWS_PER_COLUMN, _TALL_ROWS = 8, (1000, 8000)
 
 
 def checked_diagonal(kernel: Kernel, rows: Matrix) -> np.ndarray:
@@ -49,17 +56,11 @@ class KernelExpansion(MultiViewEstimator):
     gamma: Gamma = "scale"
     degree: Degree = 3
     coef0: Coef0 = 0.0
-
-    def memory_needed(self, X: Views, n_unlabeled: int) -> float:
-        return min(self._stored_grams(X), 2) * 8.0 * len(X) ** 2
+    landmarks: Landmarks = None
+    cache_size: CacheSize = None
 
     def _grid_order(self, training: Training) -> tuple[Any, ...]:
         return (repr((self.kernel, self.gamma, self.degree, self.coef0)),)
-
-    def _stored_grams(self, X: Views) -> int:
-        """How many of the views get a Gram matrix."""
-        views = zip(for_each_view("kernel", self.kernel, X.n_views), X.widths, strict=True)
-        return sum(not is_tall(kernel, len(X), width) for kernel, width in views)
 
     def _solve(
         self, training: Training, kernels: list[Kernel], arrays: list[Matrix]
@@ -111,42 +112,63 @@ def unit_factors(kernels: list[Kernel], training: Training) -> np.ndarray:
     return np.array([1 / mean if mean > 0 else 0.0 for mean in means])
 
 
-def unit_grams(kernels: list[Kernel], training: Training) -> list[Gram]:
-    """Each view's Gram matrix times its `unit_factors`. A grid's fits share them."""
+def is_tall(kernel: str, rows: int, columns: int) -> bool:
+    """Whether a kernel is linear, and its Gram matrix large or much larger than the features."""
+    return kernel == "linear" and rows > np.clip(_ROWS_PER_COLUMN * columns, *_TALL_ROWS)
+
+
+def _gram(kernel: Kernel, rows: Matrix, capacity: float, factor: float = 1.0) -> Gram:
+    """factor K, with at most `capacity` bytes of its rows."""
+    if kernel.name == "precomputed":
+        return Gram(rows if factor == 1 else factor * rows)
+    if is_tall(kernel.name, *rows.shape):
+        return LinearGram(rows if factor == 1 else factor**0.5 * rows)
+    return KernelGram(kernel, rows, capacity, factor).in_full()
+
+
+def unit_grams(model: KernelExpansion, kernels: list[Kernel], training: Training) -> list[Gram]:
+    """Each view's Gram matrix times its `unit_factors`. A grid's fits share them.
+
+    They are kept only if all of them, and one sum, fit in the cache.
+    """
 
     def grams() -> list[Gram]:
+        n, share = (
+            len(training.views),
+            cache_bytes(model.cache_size, len(kernels)) / (len(kernels) + 1),
+        )
         terms = zip(kernels, training.views.arrays, unit_factors(kernels, training), strict=True)
-        return [summed_gram([k], [A], np.array([f])) for k, A, f in terms]
+        return [_gram(k, A, share if 8 * n**2 <= share else 0, f) for k, A, f in terms]
 
     return training.cache.get("grams", kernels, grams)
 
 
+def weighted_sum(
+    model: KernelExpansion,
+    grams: list[Gram],
+    weights: np.ndarray,
+    row_factors: np.ndarray | None = None,
+) -> Gram:
+    """sum_v weight_v K_v, as features if every K_v is. `row_factors` are as in `SumGram`."""
+    linear = [gram.features for gram in grams if isinstance(gram, LinearGram)]
+    if len(linear) < len(grams):
+        terms = list(zip(weights, grams, strict=True))
+        return SumGram(terms, cache_bytes(model.cache_size), row_factors)
+    factors = np.sqrt(weights)[:, None] * np.ones(linear[0].shape[0])
+    factors *= 1 if row_factors is None else row_factors
+    parts = [sparse.diags_array(by_row) @ A for by_row, A in zip(factors, linear, strict=True)]
+    return LinearGram(Views(parts).concatenated())
+
+
 def summed_gram(
+    model: KernelExpansion,
     kernels: list[Kernel],
     arrays: list[Matrix],
     factors: np.ndarray,
     row_factors: np.ndarray | None = None,
 ) -> Gram:
-    """sum_v factor_v K_v, as one matrix but for the tall linear views.
-
-    `row_factors`, of shape (kernels, rows), multiply the rows and columns of each K_v.
-    """
-    terms: list[Gram] = []
-    total = None
-    for v, (kernel, rows, factor) in enumerate(zip(kernels, arrays, factors, strict=True)):
-        by_row = np.full(rows.shape[0], factor**0.5) * (
-            1 if row_factors is None else row_factors[v]
-        )
-        if is_tall(kernel.name, *rows.shape):
-            rows = sparse.diags_array(by_row) @ rows
-            terms.append(Computed(kernel, rows, rows))
-            continue
-        matrix = kernel(rows)
-        if row_factors is not None:
-            matrix *= by_row
-            matrix *= by_row[:, None]
-        elif factor != 1:
-            matrix *= factor
-        total = matrix if total is None else np.add(total, matrix, out=total)
-        del matrix
-    return added(terms if total is None else [*terms, Stored(np.ascontiguousarray(total))])
+    """The same from the views themselves, for a learner that needs no other sum of them."""
+    if len(kernels) == 1 and row_factors is None:
+        return _gram(kernels[0], arrays[0], cache_bytes(model.cache_size), factors[0])
+    grams = [_gram(kernel, rows, 0) for kernel, rows in zip(kernels, arrays, strict=True)]
+    return weighted_sum(model, grams, factors, row_factors).in_full()

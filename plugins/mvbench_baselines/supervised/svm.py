@@ -1,5 +1,6 @@
 """Support vector machines on the concatenated views, and learners on the mean of the kernels."""
 
+import functools
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,17 +8,15 @@ import numpy as np
 from scipy import linalg, sparse
 
 from mvbench import InputError, Matrix, Views
-from mvbench.learning import Abilities, Kernel, Training
+from mvbench.learning import Abilities, Gram, Kernel, LinearGram, Training, cache_bytes
 from mvbench.parameters import (
     CountOrNone,
     Flag,
     NonNegative,
     Positive,
     ViewWeights,
-    for_each_view,
     view_shares,
 )
-from mvbench_baselines.grams import MANY_ROWS, Computed, Gram, is_tall
 from mvbench_baselines.hinge import solve_hinge
 from mvbench_baselines.supervised.machines import (
     KernelExpansion,
@@ -43,6 +42,9 @@ class SVM(KernelMachine):
     scale : how each view is rescaled first, as by `columns`, `rows` or `views`.
     kernel, gamma, degree, coef0, tol : as in scikit-learn's SVC.
     max_iter : the most steps for one class. Default: 1,000 per row, and at least a million.
+    landmarks : approximate the kernel by this many training rows. Default: the exact kernel.
+    cache_size : the megabytes that it may keep of the kernel's rows. Default: a quarter of a
+        worker's memory, and at most 1,000.
     bias : false to fix b at zero, which often suits text with few training rows.
     class_weight : `balanced`, or {class: weight}. It multiplies the loss of a class's rows.
 
@@ -64,25 +66,15 @@ class SVM(KernelMachine):
     max_iter: CountOrNone = None
     bias: Flag = True
 
-    def memory_needed(self, X: Views, n_unlabeled: int) -> float:
-        tall = is_tall(for_each_view("kernel", self.kernel, 1)[0], len(X), sum(X.widths))
-        return 0.0 if tall or len(X) > MANY_ROWS else 8.0 * len(X) ** 2
-
     def _grid_order(self, training: Training) -> tuple[Any, ...]:
         return *super()._grid_order(training), self.bias, self.c
 
     def _solve(
         self, training: Training, kernels: list[Kernel], arrays: list[Matrix]
     ) -> tuple[np.ndarray, np.ndarray]:
-        [kernel], [rows] = kernels, arrays
-        checked_diagonal(kernel, rows)
-
-        def gram() -> Gram:
-            if rows.shape[0] > MANY_ROWS and kernel.name != "precomputed":
-                return Computed(kernel, rows, rows)
-            return summed_gram(kernels, arrays, np.ones(1))
-
-        g, bias = solve_hinge(self, training, training.cache.get("gram", kernels, gram))
+        checked_diagonal(kernels[0], arrays[0])
+        make = functools.partial(summed_gram, self, kernels, arrays, np.ones(1))
+        g, bias = solve_hinge(self, training, training.cache.get("gram", kernels, make))
         return g[None], bias
 
 
@@ -98,6 +90,7 @@ class SVR(KernelRegressor):
     epsilon : the error that costs nothing, in standard deviations of the target.
     scale : how each view is rescaled first, as by `columns`, `rows` or `views`.
     kernel, gamma, degree, coef0, tol : as in scikit-learn's SVR.
+    landmarks, cache_size : as in the classifier `svm`.
     max_iter : the most steps. Default: 1,000 per row, and at least a million.
 
     References
@@ -118,9 +111,6 @@ class SVR(KernelRegressor):
     tol: Positive = 1e-4
     max_iter: CountOrNone = None
 
-    def memory_needed(self, X: Views, n_unlabeled: int) -> float:
-        return 0.0 if len(X) > MANY_ROWS else 8.0 * len(X) ** 2
-
     def _solve(
         self, training: Training, kernels: list[Kernel], arrays: list[Matrix]
     ) -> tuple[np.ndarray, np.ndarray]:
@@ -130,7 +120,8 @@ class SVR(KernelRegressor):
         checked_diagonal(kernel, rows)
         steps = self.max_iter or max(1000 * n, 1_000_000)
         solver = svm.SVR(C=self.c, epsilon=self.epsilon, tol=self.tol, max_iter=steps)
-        if n > MANY_ROWS:
+        if 8 * n**2 > (room := cache_bytes(self.cache_size)) and kernel.name != "precomputed":
+            solver.set_params(cache_size=room / 2**20)
             solver.set_params(
                 kernel=kernel.name, gamma=kernel.gamma, degree=kernel.degree, coef0=kernel.coef0
             )
@@ -167,7 +158,7 @@ class MeanKernel(KernelExpansion):
         gram = training.cache.get(
             "gram",
             (kernels, factors.tolist()),
-            lambda: summed_gram(kernels, arrays, factors, by_row),
+            lambda: summed_gram(self, kernels, arrays, factors, by_row),
         )
         g, bias = self._solve_gram(training, gram)
         g = factors[:, None, None] * g
@@ -204,6 +195,7 @@ class MeanKernelSVM(MeanKernel, KernelMachine):
     view_weights : the a_v, up to a common factor.
     scale, tol, max_iter, bias, class_weight : as in `svm`.
     kernel, gamma, degree, coef0 : as in scikit-learn's SVC, or a list with one value per view.
+    landmarks, cache_size : as in `svm`.
 
     References
     ----------
@@ -243,6 +235,7 @@ class MeanKernelRidge(KernelRegressor, MeanKernel):
     view_weights : the a_v, up to a common factor.
     scale : as in `svm`.
     kernel, gamma, degree, coef0 : as in scikit-learn's SVR, or a list with one value per view.
+    landmarks, cache_size : as in `svm`.
 
     References
     ----------
@@ -259,18 +252,28 @@ class MeanKernelRidge(KernelRegressor, MeanKernel):
     view_weights: ViewWeights = 1.0
 
     def memory_needed(self, X: Views, n_unlabeled: int) -> float:
-        return 3 * 8.0 * len(X) ** 2
+        return 3 * (super().memory_needed(X, n_unlabeled) or 8.0 * len(X) ** 2)
 
     def _solve_gram(self, training: Training, gram: Gram) -> tuple[np.ndarray, np.ndarray]:
         """(K + ridge / weights) g + b = y, where the g sum to zero."""
-        rows = len(training.views)
-        system = gram.block(np.arange(rows)).copy()
-        system[np.diag_indices(rows)] += self.ridge / training.weights_or_ones
+        targets = np.c_[training.targets, np.ones(len(training.views))]
         try:
-            factor = linalg.cho_factor(system.T, overwrite_a=True, check_finite=False)
+            of_y, of_ones = _ridge_solve(gram, self.ridge / training.weights_or_ones, targets).T
         except linalg.LinAlgError:
             problem = f"ridge {self.ridge:g} is lost in the kernel's round-off. Raise it."
             raise InputError(problem) from None
-        of_y, of_ones = linalg.cho_solve(factor, np.c_[training.targets, np.ones(rows)]).T
         bias = of_y.sum() / of_ones.sum()
         return (of_y - bias * of_ones)[:, None], np.array([bias])
+
+
+def _ridge_solve(gram: Gram, ridges: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """(K + diag(ridges))^-1 targets. For K = Z Z' with few columns in Z, by Woodbury's identity."""
+    if isinstance(gram, LinearGram) and gram.rank_bound < len(ridges):
+        Z, scaled = gram.features, sparse.diags_array(1 / ridges) @ gram.features
+        inner = Z.T @ scaled + np.eye(Z.shape[1])
+        return targets / ridges[:, None] - scaled @ np.linalg.solve(inner, scaled.T @ targets)
+    system = gram.matrix.copy()
+    system[np.diag_indices_from(system)] += ridges
+    return linalg.cho_solve(
+        linalg.cho_factor(system.T, overwrite_a=True, check_finite=False), targets
+    )

@@ -10,13 +10,13 @@ from mvbench import Views
 from mvbench.learning import (
     Abilities,
     ClassWeight,
+    Gram,
     MultiViewClassifier,
     Scale,
     Training,
     derive_seed,
 )
 from mvbench.parameters import Count, CountOrNone, Flag, Positive, Seed
-from mvbench_baselines.grams import Stored
 from mvbench_baselines.hinge import solve_hinge
 from mvbench_baselines.trees.storage import for_trees
 
@@ -104,13 +104,13 @@ class RFSVM(MultiViewClassifier):
     def _fit(self, training: Training) -> None:
         views = training.views
 
-        def grow() -> tuple[list[Any], sparse.csr_array, Stored]:
+        def grow() -> tuple[list[Any], sparse.csr_array, Gram]:
             self.forests_ = [self._forest(training, v) for v in range(views.n_views)]
             rows = self._features(views)
             columns, P = rows.T.tocsr(), np.empty((len(views), len(views)))
             for top in range(0, len(views), _BAND):
                 P[top : top + _BAND] = (rows[top : top + _BAND] @ columns).toarray()
-            return self.forests_, columns, Stored(P)
+            return self.forests_, columns, Gram(P)
 
         key = self.trees, self.random_state
         self.forests_, self.features_, P = training.cache.get("forests", key, grow)

@@ -16,7 +16,10 @@ _FLAT = 0.1  # of the margin, which is 1
 def certify(grams: Grams, y: np.ndarray, loss: Loss, candidate: Candidate, tol: float) -> Solution:
     """Build the model of `candidate`, and bound its distance from the optimum by weak duality."""
     g, model = _balance(loss, y, candidate.multipliers), candidate.coefficients
-    scores = grams.scores(g)
+    # A support vector adds its multiplier to the primal, and an error in its score less than the
+    # loss's weight times that. `rounding` is generous, so about a tenth of `tol` can be hidden.
+    typical = np.abs(g).sum() / max(np.count_nonzero(g), 1)
+    scores = grams.scores(g, tol * min(1.0, typical / loss.heaviest()))
     own = (g, scores) if model is None else (model, grams.scores(model))
     return _judged(y, loss, candidate, float(np.vdot(g, scores)), *own, tol)
 

@@ -62,7 +62,7 @@ def solve_by_decomposition(
 ) -> Solution:
     """Run SMO on the steepest rows, round after round, until the gap or `steps` end it."""
     a = loss.origin() if start is None else start.copy()
-    f = grams.scores(expansion(loss, y, a))
+    f = grams.scores(expansion(loss, y, a), np.inf)
     if start is not None:
         a, f = _stretch(loss, y, a, f)
     ascend = ascend_by_cycles if loss.biased else ascend_by_rows
@@ -77,7 +77,7 @@ def solve_by_decomposition(
             solution = certify(grams, y, loss, Candidate(a, bias), tol)
             if ended or solution.duality_gap <= tol:
                 return solution
-            f, aim = grams.scores(expansion(loss, y, a)), aim / 2  # round-off has built up in f
+            f[:-1], aim = solution.scores - solution.bias[:, None], aim / 2  # Round-off built up.
         fresh = _steepest_rows(slopes, intake, fresh)
         working.admit(np.union1d(fresh, leaders))
         rows, before = working.rows, expansion(loss, y, a)
@@ -87,7 +87,7 @@ def solve_by_decomposition(
         _, left = ascend(working.kernels, y[rows], own, part, scores, threshold, allowed)
         steps -= max(allowed - left, intake)
         a[:, rows] = part
-        f += grams.scores(expansion(loss, y, a) - before)
+        f += grams.scores(expansion(loss, y, a) - before, np.inf)
 
 
 def _round_size(rows: int) -> tuple[int, float]:

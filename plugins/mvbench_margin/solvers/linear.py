@@ -3,7 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from mvbench_margin.solvers.grams import MANY_ROWS, MAX_RANK, Grams, LinearGram
+from mvbench.learning import LinearGram
+from mvbench_margin.solvers.grams import MANY_ROWS, MAX_RANK, Grams
 from mvbench_margin.solvers.interior_point import factorising_cost
 from mvbench_margin.solvers.problem import Loss, Solution, closest
 from mvbench_margin.solvers.smoothing import solve_by_smoothing

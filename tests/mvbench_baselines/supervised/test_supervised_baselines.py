@@ -12,8 +12,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 
 from mvbench import InputError, ParameterError, Views
+from mvbench.learning import Gram
 from mvbench_baselines import supervised as s
-from mvbench_baselines.grams import Stored
 
 each_spec = pytest.mark.parametrize("spec", s.SPECS, ids=lambda spec: spec.name)
 SMALL = {"sklearn": {"n_estimators": 4, "random_state": 0}, "late-fusion": {"fusion": "stacking"}}
@@ -49,11 +49,11 @@ def test_svms_and_logistic_match_their_primals(widths):
         assert model.fit(X, y).decision_function(X) == pytest.approx(expected, abs=5e-3)
 
 
-def test_svm_without_a_gram_matrix_matches_svc(monkeypatch):
-    monkeypatch.setattr(s.svm, "MANY_ROWS", 0)
+def test_svm_without_a_gram_matrix_matches_svc():
     X, y = data()
     expected = SVC(tol=1e-6).fit(np.hstack(X), y).decision_function(np.hstack(X))
-    assert s.SVM(kernel="rbf").fit(X, y).decision_function(X) == pytest.approx(expected, abs=1e-3)
+    model = s.SVM(kernel="rbf", cache_size=0.001).fit(X, y)
+    assert model.decision_function(X) == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.mark.parametrize("pivots", [0, 50])
@@ -85,7 +85,7 @@ def test_easymkl_at_ridge_one_weighs_views_by_the_distance_between_class_means()
     X, y = data()
     gaps = np.array([np.sum((A[y == 0].mean(0) - A[y == 1].mean(0)) ** 2) for A in map(unit, X)])
     assert s.EasyMKL(ridge=1).fit(X, y).view_weights_[0] == pytest.approx(gaps / gaps.sum())
-    assert s.hulls.nearest_points(Stored(X[0] @ X[0].T), 2.0 * y - 1, 1) == pytest.approx(1 / 15)
+    assert s.hulls.nearest_points(Gram(X[0] @ X[0].T), 2.0 * y - 1, 1) == pytest.approx(1 / 15)
 
 
 def test_easymkl_at_ridge_zero_is_the_hard_margin_svm():
