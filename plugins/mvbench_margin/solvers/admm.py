@@ -10,7 +10,9 @@ step size q_v = 1 / rho_v and a state U, an iteration is
 The inverses are made once, in single precision, so an iteration is one matrix product per view,
 whatever couples the views. The model is G, and the dual point a (Boyd et al. 2011, section 3).
 To keep round-off small, the inverses multiply only the change since the last certified model,
-whose F is known in double precision (iterative refinement).
+whose F is known in double precision (iterative refinement). That also lets them be those of a
+low-rank model of K, if the model is certified every few steps. Their error then holds G back near
+that model, as in a proximal method, so Nesterov's momentum moves it on until the gap rises.
 """
 
 from collections.abc import Sequence
@@ -23,11 +25,13 @@ from mvbench_margin.solvers.certificate import certify_all
 from mvbench_margin.solvers.grams import Grams
 from mvbench_margin.solvers.inverses import inverses_for
 from mvbench_margin.solvers.objective import dual_reward, expansion, primal_loss, shortfalls
-from mvbench_margin.solvers.problem import Candidate, Loss, Solution
+from mvbench_margin.solvers.problem import Candidate, Loss, Solution, closest
 from mvbench_margin.solvers.proximal import clearing_price
 
 _RELAXATION = 1.7
 _LOOK, _MOST_STEPS = 8, 800  # iterations between two looks at the gap, and in all
+_MOST_ROUGH_STEPS, _ROUGH_ROUND = 3000, 40  # at low rank: in all, and between two certificates
+_DIVERGED = 3  # times the least gap so far
 
 
 def solve_by_admm(
@@ -43,11 +47,16 @@ def solve_by_admm(
     model, scores = _models(starts) if starts else (0 * g, 0 * g)
     state, solutions = scores - q[:-1, None] * g, dict[int, Solution]()
     waiting, steps, aim = np.arange(len(signs)), 0, 0.6 * tol
-    while len(waiting) and steps < _MOST_STEPS:
+    most = _MOST_STEPS if inverses.are_exact else _MOST_ROUGH_STEPS
+    good_rounds, before = np.zeros((len(signs), 1, 1)), np.array([model, scores])
+    while len(waiting) and steps < most:
+        until = most if inverses.are_exact else steps + _ROUGH_ROUND
         active, anderson = waiting, Anderson(len(waiting), state[0].size)
-        known, known_targets = model.copy(), scores + q[:-1, None] * model
+        now, momentum = np.array([model, scores]), good_rounds / (good_rounds + 3)
+        (known, known_scores), before = now + momentum * (now - before), now
+        known_targets = known_scores + q[:-1, None] * known
         known_targets -= loss.biased * known_targets.mean(axis=2, keepdims=True)
-        while len(active) and steps < _MOST_STEPS:
+        while len(active) and steps < until:
             base = known[active].swapaxes(0, 1).copy()
             base_targets = known_targets[active].swapaxes(0, 1).astype(np.float32, order="C")
             for _ in range(_LOOK):
@@ -65,9 +74,15 @@ def solve_by_admm(
             for k in waiting
         ]
         certified = certify_all(grams, signs[waiting], loss, found, tol)
-        solutions.update(zip(waiting.tolist(), certified, strict=True))
+        for k, each in zip(waiting.tolist(), certified, strict=True):
+            solutions[k] = closest(each, solutions.get(k, each))
         model[waiting], scores[waiting] = _models(certified)
-        waiting, aim = waiting[[tol < each.duality_gap < np.inf for each in certified]], aim / 2
+        gaps_now = np.array([each.duality_gap for each in certified])
+        least = np.array([solutions[k].duality_gap for k in waiting.tolist()])
+        if not inverses.are_exact and steps > _ROUGH_ROUND:
+            good_rounds[waiting] = (good_rounds[waiting] + 1) * (gaps_now <= least)[:, None, None]
+        waiting = waiting[(tol < gaps_now) & (gaps_now < _DIVERGED * least)]
+        aim = aim if len(active) else aim / 2
     return list(solutions.values())
 
 

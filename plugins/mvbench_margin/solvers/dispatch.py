@@ -4,15 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mvbench.learning import KernelGram, LinearGram
 from mvbench_margin.solvers.admm import solve_by_admm
 from mvbench_margin.solvers.certificate import certify
 from mvbench_margin.solvers.decomposition import solve_by_decomposition
 from mvbench_margin.solvers.general_purpose import solve_by_cvxopt, solve_by_cvxpy
-from mvbench_margin.solvers.grams import MANY_ROWS, MAX_RANK, Grams, LinearGram
+from mvbench_margin.solvers.grams import MANY_ROWS, MAX_RANK, Grams
 from mvbench_margin.solvers.interior_point import factorising_cost, solve_by_interior_point
+from mvbench_margin.solvers.inverses import MOST_INVERTED_ROWS
 from mvbench_margin.solvers.linear import solve_large_linear
 from mvbench_margin.solvers.problem import Loss, Solution, closest
-from mvbench_margin.solvers.row_cache import KernelGram
 from mvbench_margin.solvers.smo import solve_by_smo
 
 _SECOND_ORDER = {
@@ -29,6 +30,7 @@ _TRIAL = 10  # steps per variable. A well-conditioned kernel needs about three
 _ADMM_FUNCTIONS = 6  # problems times views
 _LEAST_ADMM_ROWS = 64  # with fewer, the exact methods cost next to nothing
 _MOST_ADMM_ROWS = 600  # for one view, and for linear views, whose features then serve better
+_VIEWS_THAT_STALL, _WIDE = 3, 1000
 _STIFF = 1e4  # on a view of low rank, SMO's steps grow with the loss's weight times the spread
 
 
@@ -44,6 +46,8 @@ def solve_all(
     first = None
     if solver == "auto" and _suits_admm(grams, loss, *signs.shape):
         first = solve_by_admm(grams, signs, loss, tol, starts)
+        if signs.shape[1] > MOST_INVERTED_ROWS and any(s.duality_gap > tol for s in first or ()):
+            grams.kept_inverses = None  # SMO's cache needs their memory.
     solutions = []
     for k, y in enumerate(signs):
         if first and first[k].duality_gap <= tol:
@@ -59,14 +63,18 @@ def _suits_admm(grams: Grams, loss: Loss, problems: int, rows: int) -> bool:
     """Its inverses pay if many problems share them, or if coupled views make SMO crawl."""
     coupled = rows >= MANY_ROWS and bool((loss.rival != loss.n_views).any())
     linear = all(isinstance(gram, LinearGram) for gram in grams.views)
+    if _is_stiff(grams, loss) or _is_empty(loss):
+        return False
+    functions = problems * loss.n_views
+    if rows > MOST_INVERTED_ROWS and linear:  # Newton's method factorises wide features too often.
+        dense_and_tall = all(gram.spread for gram in grams.views)
+        return dense_and_tall and grams.rank_bound >= _WIDE and functions >= _ADMM_FUNCTIONS
+    if rows > MOST_INVERTED_ROWS:  # Its inverses are then of low rank, if the kernels allow.
+        return loss.n_views >= _VIEWS_THAT_STALL
     most = _MOST_ADMM_ROWS if linear or loss.n_views == 1 else rows
-    many = problems * loss.n_views >= _ADMM_FUNCTIONS and rows <= MANY_ROWS * problems
-    return (
-        (coupled or many)
-        and _LEAST_ADMM_ROWS <= rows <= most
-        and 4 * loss.n_views * rows**2 <= grams.room
-        and not (_is_stiff(grams, loss) or _is_empty(loss))
-    )
+    many = functions >= _ADMM_FUNCTIONS and rows <= MANY_ROWS * problems
+    fits = 4 * loss.n_views * rows**2 <= grams.room
+    return (coupled or many) and _LEAST_ADMM_ROWS <= rows <= most and fits
 
 
 def solve(

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack, solve_triangular
 
-from mvbench_margin.solvers.grams import Gram, Grams
-from mvbench_margin.solvers.lru import ALL
+from mvbench.learning import Gram
+from mvbench_margin.solvers.grams import Grams
+from mvbench_margin.solvers.low_rank import WoodburyInverses, invert_low_rank
 from mvbench_margin.solvers.problem import Loss
 
+MOST_INVERTED_ROWS = 6600  # The cost of an exact inverse grows with their cube.
 _NEAR, _MANY_ROWS = 4, 1000  # inverses of so many rows serve for a rho within this factor
 _THIN, _BAND = 1_000_000, 12  # multiplications that BLAS does without a copy; rows in a band
 _TILE = 128
@@ -22,14 +24,20 @@ class Inverses:
     `sketch` has Z_v with Z_v'Z_v close to K_v along its large eigenvalues (Nystrom's method).
     """
 
-    matrices: np.ndarray
+    matrices: np.ndarray | WoodburyInverses
     sketch: np.ndarray
     q: np.ndarray
     rho: float
     biased: bool
 
+    @property
+    def are_exact(self) -> bool:
+        return isinstance(self.matrices, np.ndarray)
+
     def times(self, targets: np.ndarray) -> np.ndarray:
         """targets @ matrices. BLAS copies a large matrix to multiply it, but not a thin band."""
+        if isinstance(self.matrices, WoodburyInverses):
+            return self.matrices.times(targets)
         views, problems, n = targets.shape
         if problems == 1 or problems * n * n <= _THIN:
             return targets @ self.matrices
@@ -50,7 +58,8 @@ def inverses_for(grams: Grams, loss: Loss, rows: int) -> Inverses | None:
     kept = grams.kept_inverses
     if not (kept and kept.biased == loss.biased and 1 / near <= kept.rho / rho <= near):
         kept = grams.kept_inverses = None  # Their memory is needed.
-        grams.kept_inverses = _invert(grams, rho, loss.biased, rows)
+        invert = _invert if rows <= MOST_INVERTED_ROWS else _invert_roughly
+        grams.kept_inverses = invert(grams, rho, loss.biased, rows)
     return grams.kept_inverses
 
 
@@ -61,12 +70,22 @@ def _rho(loss: Loss) -> float:
     return factor * loss.heaviest() ** 0.4 * max(1, loss.n_views / 3) ** 0.5
 
 
+def _step_sizes(sizes: np.ndarray, rho: float) -> np.ndarray:
+    """q, from the mean of each kernel's diagonal."""
+    return np.append(np.where(sizes > 0, sizes, 1.0) ** 0.75 / rho, 0.0)
+
+
+def _invert_roughly(grams: Grams, rho: float, biased: bool, rows: int) -> Inverses | None:
+    q = _step_sizes(np.array([gram.diagonal.mean() for gram in grams.views]), rho)
+    found = invert_low_rank(grams, q, biased)
+    return Inverses(*found, q, rho, biased) if found else None
+
+
 def _invert(grams: Grams, rho: float, biased: bool, rows: int) -> Inverses | None:
     matrices = np.empty((len(grams.views), rows, rows), np.float32)
     for gram, K in zip(grams.views, matrices, strict=True):
         _fill(K, gram, biased)
-    size = np.trace(matrices, axis1=1, axis2=2).astype(float) / rows
-    q = np.append(np.where(size > 0, size, 1.0) ** 0.75 / rho, 0.0)
+    q = _step_sizes(np.trace(matrices, axis1=1, axis2=2).astype(float) / rows, rho)
     sketch = matrices[:, ::_LANDMARKS].copy()
     for K, Z, step in zip(matrices, sketch, q, strict=False):
         K.flat[:: rows + 1] += step
@@ -82,7 +101,7 @@ def _invert(grams: Grams, rho: float, biased: bool, rows: int) -> Inverses | Non
 def _fill(K: np.ndarray, gram: Gram, centre: bool) -> None:
     """A large mean would swamp single precision, so a sample's is taken off before rounding."""
     some = slice(None, None, _LANDMARKS)
-    mean = gram.entries(some, ALL).mean(axis=0) * centre
+    mean = gram.entries(some, slice(None)).mean(axis=0) * centre
     mean -= mean[some].mean() / 2
     for top in range(0, len(K), _TILE):
         band, end = slice(top, top + _TILE), top + _TILE
