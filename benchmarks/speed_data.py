@@ -1,4 +1,4 @@
-"""The problems that solver_speed.py and study_speed.py time."""
+"""The problems that the scripts on speed time."""
 
 import functools
 from dataclasses import dataclass
@@ -67,6 +67,27 @@ def full_size(name: str) -> Problem:
     chosen = np.random.default_rng(0).permutation(len(data))[: len(data) * 4 // 5]
     arrays = [normalize(scale(A.astype(float))) for A in data.views[chosen].densified().arrays]
     return Problem(f"rows of `{name}`", mvbench.Views(arrays), data.labels[chosen])
+
+
+def large(name: str) -> Problem:
+    """A random 80%. Each view is standardised to a total variance of 1, with means in its gaps."""
+    data = mvbench.load_dataset(name)
+    chosen = np.random.default_rng(0).permutation(len(data))[: len(data) * 4 // 5]
+    views, arrays = data.views[chosen].densified(), []
+    for A, present in zip(views.arrays, views.present.T, strict=True):
+        A = np.where(present[:, None], A, np.nan)
+        A = np.nan_to_num(A - np.nanmean(A, axis=0))
+        A = scale(A[:, A.std(axis=0) > 0])
+        arrays.append(A / np.sqrt(A.shape[1]))
+    return Problem(f"rows of `{name}`", mvbench.Views(arrays), data.labels[chosen])
+
+
+def ten_classes(rows: int) -> Problem:
+    """Synthetic: three views of 20 Gaussian features, whose classes overlap a little in each."""
+    centres, rng = np.random.default_rng(0).normal(size=(3, 10, 20)), np.random.default_rng(1)
+    y = rng.integers(10, size=rows)
+    arrays = [each[y] + rng.standard_normal((rows, 20)) for each in centres]
+    return Problem("synthetic rows", mvbench.Views(arrays), y)
 
 
 def dealt(views: int) -> Problem:
