@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import linear_sum_assignment
 
 from mvbench.analysis.diagnostics import Vector
 from mvbench.analysis.results import Results
-from mvbench.records import Cell, DatasetRecord, Predictions
+from mvbench.learning.clusterer import contingency
+from mvbench.records import ALL_ROWS, Cell, DatasetRecord, Predictions
 from mvbench.store.database import Store
 from mvbench.tasks import CLASSIFICATION, Task, task_named
 from mvbench.tasks.classification import classes_of
@@ -36,6 +38,12 @@ class LargestSize:
         with Store(self.folder) as store:
             found = {cell.split: store.predictions(cell.key) for cell in self.cells[learner]}
         return dict(zip(found, self.task.aligned(list(found.values())), strict=True))
+
+    def on_all_rows(self, learner: str) -> Mapping[str, np.ndarray]:
+        """The arrays of a learner's fit on all rows. There are none if that has not finished."""
+        if self.cells[learner][0].train_size != ALL_ROWS:
+            return {}
+        return next(iter(self.predictions(learner).values())).arrays
 
     def diagnostics(self) -> dict[tuple[str, str], list[Vector]]:
         """By learner and name, the vector of each split, unless all are empty."""
@@ -83,7 +91,12 @@ def observed_and_predicted(splits: Splits) -> tuple[np.ndarray, np.ndarray]:
 
 def class_names(splits: Splits) -> list[str]:
     """The classes as text."""
-    return list(map(_spelling, classes_of(next(iter(splits.values()))).tolist()))
+    return as_text(classes_of(next(iter(splits.values()))))
+
+
+def as_text(labels: np.ndarray) -> list[str]:
+    """Each label as a figure spells it."""
+    return list(map(_spelling, labels.tolist()))
 
 
 def confusion(splits: Splits, most: int) -> tuple[list[str], np.ndarray]:
@@ -99,6 +112,27 @@ def confusion(splits: Splits, most: int) -> tuple[list[str], np.ndarray]:
     shares = 100 * counts / np.where(totals, totals, np.nan)
     kept = np.sort(np.argsort(shares.diagonal(), kind="stable")[:most])
     return [names[at] for at in kept], shares[np.ix_(kept, kept)]
+
+
+def matched_contingency(
+    labels: np.ndarray, clusters: np.ndarray, most: int
+) -> tuple[list[str], list[str], np.ndarray]:
+    """Up to `most` classes and clusters, and the percentage of each class in each cluster.
+
+    The best one-to-one matching is on the diagonal. Other classes follow, and other clusters by
+    size. The classes that are kept are those with the lowest share in their own cluster.
+    """
+    counts = contingency(labels, clusters)
+    shares = 100 * counts / counts.sum(axis=1, keepdims=True)
+    partners = dict(zip(*linear_sum_assignment(counts, maximize=True), strict=True))
+    recalls = [shares[row, partners[row]] if row in partners else 0 for row in range(len(counts))]
+    kept = np.argsort(recalls, kind="stable")[:most]
+    rows = sorted(kept, key=lambda row: (row not in partners, row))
+    matched = [partners[row] for row in rows if row in partners]
+    by_size = np.argsort(-counts[rows].sum(axis=0), kind="stable")
+    columns = (matched + [column for column in by_size if column not in matched])[:most]
+    names = as_text(np.unique(labels)[rows]), as_text(np.unique(clusters)[columns])
+    return *names, shares[np.ix_(rows, columns)]
 
 
 class Points(NamedTuple):

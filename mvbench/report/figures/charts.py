@@ -169,19 +169,45 @@ class ScatterChart:
 
 @dataclass(frozen=True)
 class ConfusionPanel:
-    """A row of percentages per true class, which is NaN for a class that was never tested."""
+    """A row of percentages per true class, which is NaN for a class that was never tested.
+
+    `predicted` names the columns, which are classes or clusters.
+    """
 
     title: str
     classes: tuple[str, ...]
+    predicted: tuple[str, ...]
     shares: tuple[tuple[float, ...], ...]
 
 
 @dataclass(frozen=True)
 class ConfusionChart:
-    """Confusion matrices, with `columns` of them abreast."""
+    """Confusion matrices or contingency tables, with `columns` of them abreast."""
 
+    x_label: str
     columns: int
     panels: tuple[ConfusionPanel, ...]
+
+
+@dataclass(frozen=True)
+class MapPanel:
+    """Some rows of an embedding, and each one's group as a position in the chart's `groups`.
+
+    The rows are the bytes of a float32 matrix, since thousands of numbers make a plan's key slow.
+    """
+
+    title: str
+    embedding: bytes
+    groups: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class MapChart:
+    """Embeddings, which are reduced to two dimensions only when they are drawn."""
+
+    groups: tuple[LearnerStyle, ...]
+    has_legend: bool
+    panels: tuple[MapPanel, ...]
 
 
 @dataclass(frozen=True)
@@ -217,5 +243,6 @@ Chart = (
     | RateChart
     | ScatterChart
     | ConfusionChart
+    | MapChart
     | DiagnosticChart
 )

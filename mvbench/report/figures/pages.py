@@ -37,6 +37,19 @@ def heading(record: DatasetRecord) -> str:
     return f"{record.name} (group leak)" if record.leaks else record.name
 
 
+def own_first(study: Study, learners: Iterable[str]) -> list[str]:
+    """The learners in their order, but with the stored ones last."""
+    stored = {learner.name for learner in study.learners if learner.stored}
+    return sorted(learners, key=lambda name: name in stored)
+
+
+def whose_panels(study: Study, asked: bool) -> str:
+    """Words for a caption, on the learners that a figure has: all if it was `asked` for."""
+    metric = study.metrics[0].name
+    whose = f"each learner, best by {metric} first" if asked else f"the best learner by {metric}"
+    return f"{whose} (stored ones last)" if study.against else whose
+
+
 def only_the_first(most: int, total: int, what: str) -> str:
     """A sentence for a caption, if some things were left out."""
     return f" Only the first {most} of {total} {what} are drawn." if most < total else ""

@@ -10,12 +10,15 @@ from mvbench.analysis.results import Results
 from mvbench.records import Study
 from mvbench.report.figures import charts
 from mvbench.report.figures.diagnostics import diagnostic_figures
+from mvbench.report.figures.maps import MOST_MAPS, embedded, map_figures
 from mvbench.report.figures.pages import (
     MOST_DATASETS,
     heading,
     only_the_first,
+    own_first,
     pages,
     panels_per_page,
+    whose_panels,
 )
 from mvbench.report.figures.plan import FigurePlan
 from mvbench.report.figures.scatter import scatter_figures
@@ -43,24 +46,28 @@ def plan_prediction_figures(results: Results) -> list[FigurePlan]:
     """Those that the suite asks for, or that its metrics or its learners' diagnostics call for."""
     study, datasets, plans = results.findings.study, list(numbers.largest_sizes(results)), []
     metrics = {metric.use or metric.name for metric in study.metrics}
-    for kind in task_named(study.task).figures:
+    task = task_named(study.task)
+    for kind in task.figures:
         asked = kind in study.report.figures
         if asked or kind not in _CALLED_FOR_BY or metrics.intersection(_CALLED_FOR_BY[kind]):
             suited = _suited(kind, datasets, asked)
-            shown = suited if asked else suited[:MOST_DATASETS]
+            most = MOST_MAPS if kind == "embedding" else MOST_DATASETS
+            shown = suited if asked else suited[:most]
             remark = only_the_first(len(shown), len(suited), "data sets")
             plans += [(plan, remark) for plan in _figures(kind, study, shown, asked)]
     plans += [(plan, "") for plan in diagnostic_figures(study, datasets)]
     sized = any(len(each.by(study.metrics[0])) > 1 for each in results.findings.datasets)
-    size = " The training size is the largest." if sized else ""
+    size = " The training size is the largest." if sized and task.supervised else ""
     return [replace(plan, caption=plan.caption + remark + size) for plan, remark in plans]
 
 
 def _figures(kind: str, study: Study, datasets: _Datasets, asked: bool) -> Iterator[FigurePlan]:
     if kind == "confusion":
         return _confusions(study, datasets, asked)
-    if kind in ("contingency", "embedding"):
-        return iter(())
+    if kind == "contingency":
+        return _contingencies(study, datasets, asked)
+    if kind == "embedding":
+        return map_figures(study, datasets, asked)
     if kind in ("predicted", "residuals"):
         return scatter_figures(kind, study, datasets, None if asked else _CURVES)
     return _rates(kind, study, datasets, asked)
@@ -68,6 +75,8 @@ def _figures(kind: str, study: Study, datasets: _Datasets, asked: bool) -> Itera
 
 def _suited(kind: str, datasets: _Datasets, asked: bool) -> _Datasets:
     """For two classes `risk` takes the place of `reliability`, unless the suite asks for that."""
+    if kind == "embedding":
+        return [each for each in datasets if any(embedded(each, each.cells))]
     if kind == "risk":
         return [each for each in datasets if len(each.record.classes) == 2]
     if kind == "reliability" and not asked:
@@ -76,27 +85,65 @@ def _suited(kind: str, datasets: _Datasets, asked: bool) -> _Datasets:
 
 
 def _confusions(study: Study, datasets: _Datasets, asked: bool) -> Iterator[FigurePlan]:
-    by_columns: dict[int, list[charts.ConfusionPanel]] = {3: [], 2: [], 1: []}
+    panels = []
     for dataset in datasets:
         for name in list(dataset.cells)[: None if asked else 1]:
             title, splits = f"{heading(dataset.record)}: {name}", dataset.predictions(name)
             classes, shares = numbers.confusion(splits, _CLASSES)
             if (total := len(numbers.class_names(splits))) > _CLASSES:
                 title += f", the {_CLASSES} of {total:,} classes with the lowest recall"
-            small = len(classes) <= 6 and max(map(len, classes)) <= 8
-            panel = charts.ConfusionPanel(title, tuple(classes), tuple(map(_plain, shares)))
-            by_columns[3 if small else 2 if len(classes) <= 10 else 1].append(panel)
+            panels.append(_matrix_panel(title, classes, classes, shares))
     whose = "each learner, best first" if asked else "each data set's best learner"
     caption = (
         f"Confusion matrix of {whose} by {study.metrics[0].name}, over the test rows of all "
         "splits. The diagonal is each class's recall."
     )
+    return _matrix_figures("confusion", caption, "Predicted class", panels)
+
+
+def _contingencies(study: Study, datasets: _Datasets, asked: bool) -> Iterator[FigurePlan]:
+    panels = []
+    for dataset in datasets:
+        for name in own_first(study, dataset.cells)[: None if asked else 1]:
+            if "labels" not in (arrays := dataset.on_all_rows(name)):
+                break
+            labels, predicted = arrays["labels"], arrays["predicted"]
+            classes, clusters, shares = numbers.matched_contingency(labels, predicted, _CLASSES)
+            title = f"{heading(dataset.record)}: {name}"
+            if (total := len(dataset.record.classes)) > _CLASSES:
+                title += f", the {_CLASSES} of {total:,} classes that are matched worst"
+            if (total := predicted.max() + 1) > _CLASSES:
+                title += f", {_CLASSES} of {total:,} clusters"
+            panels.append(_matrix_panel(title, classes, clusters, shares))
+    caption = (
+        f"Classes against clusters in the fit on all rows, for {whose_panels(study, asked)}. The "
+        "best one-to-one matching is on the diagonal. Any other clusters follow, largest first."
+    )
+    return _matrix_figures("contingency", caption, "Cluster", panels)
+
+
+def _matrix_panel(
+    title: str, classes: list[str], predicted: list[str], shares: Any
+) -> charts.ConfusionPanel:
+    rows = tuple(map(_plain, shares))
+    return charts.ConfusionPanel(title, tuple(classes), tuple(predicted), rows)
+
+
+def _matrix_figures(
+    stem: str, caption: str, x_label: str, matrices: list[charts.ConfusionPanel]
+) -> Iterator[FigurePlan]:
+    """Matrices share a figure with others of about their size."""
+    by_columns: dict[int, list[charts.ConfusionPanel]] = {3: [], 2: [], 1: []}
+    for panel in matrices:
+        count = max(len(panel.classes), len(panel.predicted))
+        small = count <= 6 and max(map(len, panel.classes)) <= 8
+        by_columns[3 if small else 2 if count <= 10 else 1].append(panel)
     paged = [
-        charts.ConfusionChart(min(columns, len(page)), page)
+        charts.ConfusionChart(x_label, min(columns, len(page)), page)
         for columns, panels in by_columns.items()
         for _, page in pages("", panels, columns**2)
     ]
-    return (FigurePlan(name, caption, chart) for name, (chart,) in pages("confusion", paged, 1))
+    return (FigurePlan(name, caption, chart) for name, (chart,) in pages(stem, paged, 1))
 
 
 def _rates(kind: str, study: Study, datasets: _Datasets, asked: bool) -> Iterator[FigurePlan]:
@@ -106,7 +153,7 @@ def _rates(kind: str, study: Study, datasets: _Datasets, asked: bool) -> Iterato
     panels, lacking, capped = [], dict[str, None](), False
     for dataset in datasets:
         found: dict[str, numbers.Points] = {}
-        for name in sorted(dataset.cells, key=lambda name: name in stored):
+        for name in own_first(study, dataset.cells):
             if not (points := curve(dataset.predictions(name), dataset.record.positive or None)):
                 lacking[name] = None
             elif asked or len(found) < _CURVES:

@@ -7,7 +7,7 @@ import numpy as np
 from mvbench.analysis import predictions as numbers
 from mvbench.records import Study
 from mvbench.report.figures import charts
-from mvbench.report.figures.pages import heading, pages
+from mvbench.report.figures.pages import heading, own_first, pages
 from mvbench.report.figures.plan import FigurePlan
 from mvbench.report.figures.styles import styles_of
 
@@ -27,7 +27,7 @@ def scatter_figures(
     stored = {learner.name for learner in study.learners if learner.stored}
     paged = []
     for dataset in datasets:
-        names = sorted(dataset.cells, key=lambda name: name in stored)[:most]
+        names = own_first(study, dataset.cells)[:most]
         values = {name: numbers.observed_and_predicted(dataset.predictions(name)) for name in names}
         caption = f"{_CAPTIONS[kind]} A point is a test row, in the first split that tests it."
         if (rows := max(len(observed) for observed, _ in values.values())) > _POINTS:

@@ -15,6 +15,7 @@ from mvbench.report.figures.drawing.lettering import SIZE, families_for
 from mvbench.report.figures.drawing.predictions import (
     draw_confusions,
     draw_diagnostic,
+    draw_maps,
     draw_rates,
     draw_scatter,
 )
@@ -29,6 +30,7 @@ _DRAWERS: dict[type, Callable[..., Figure]] = {
     charts.RateChart: draw_rates,
     charts.ScatterChart: draw_scatter,
     charts.ConfusionChart: draw_confusions,
+    charts.MapChart: draw_maps,
     charts.DiagnosticChart: draw_diagnostic,
 }
 _STYLE = {

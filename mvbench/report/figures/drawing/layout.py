@@ -78,12 +78,27 @@ def score_grid(
     columns = columns_for(len(titles))
     tall = {1: 2.6, 2: 1.9, 3: 1.35}[columns]
     score_label = wrapped(score_label, tall)
+    left = MARGIN + height([score_label]) + 0.48
+    figure, panels = legend_grid(titles, legend, lines, left=left, gap=0.5, tall=tall, below=0.48)
+    for place, axes in enumerate(panels):
+        axes.yaxis.set_major_locator(round_ticks(6))
+        axes.grid(axis="y")
+        if place % columns == 0:
+            axes.set_ylabel(score_label)
+    return figure, panels
+
+
+def legend_grid(
+    titles: Sequence[str], legend: Sequence[LearnerStyle], lines: bool, **lengths: Any
+) -> tuple[Figure, list[Axes]]:
+    """A `panel_grid` of these `lengths`, under a legend unless that is empty."""
+    if not legend:
+        return panel_grid(titles, **lengths)
     names = [wrapped(style.name, 2.0) for style in legend]
     handle = 3 if lines else 1
     stacks = _legend_columns(names, (handle + 1.8) * SIZE / 72)
     head = max(sum(height([name]) + 0.025 for name in stack) for stack in stacks)
-    left = MARGIN + height([score_label]) + 0.48
-    figure, panels = panel_grid(titles, left=left, gap=0.5, tall=tall, below=0.48, head=head + 0.1)
+    figure, panels = panel_grid(titles, head=head + 0.1, **lengths)
     handles = [
         Line2D([], [], linestyle=style.line if lines else "none", **marker_of(style))
         for style in legend
@@ -104,11 +119,6 @@ def score_grid(
     )
     for text, name in zip(box.get_texts(), names, strict=True):
         text.set_text(name)
-    for place, axes in enumerate(panels):
-        axes.yaxis.set_major_locator(round_ticks(6))
-        axes.grid(axis="y")
-        if place % columns == 0:
-            axes.set_ylabel(score_label)
     return figure, panels
 
 

@@ -1,14 +1,17 @@
-"""Confusion matrices, curves of one rate against another, scatter plots and diagnostics."""
+"""Confusion matrices, curves of one rate against another, scatter plots, maps and diagnostics."""
 
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+from sklearn.manifold import TSNE
+from threadpoolctl import threadpool_limits
 
 from mvbench.report.figures import charts
 from mvbench.report.figures.drawing import layout
@@ -61,14 +64,15 @@ def draw_scatter(chart: charts.ScatterChart) -> Figure:
 
 def draw_confusions(chart: charts.ConfusionChart) -> Figure:
     """A matrix per panel on one colour scale, with its numbers where they have room."""
-    columns, most = chart.columns, max(len(panel.classes) for panel in chart.panels)
+    columns, most = chart.columns, max(max(np.shape(panel.shares)) for panel in chart.panels)
     longest = max(width(wrapped(c, math.inf)) for panel in chart.panels for c in panel.classes)
     room = min(longest + 0.01, (1.3, 0.8, 0.6)[columns - 1])
     beside = room + LINE + 0.22
     side = min((WIDTH - 0.22) / columns - beside, 1.2 + 0.2 * most)
-    names = [_fitted(panel.classes, room, side) for panel in chart.panels]
+    names = [_fitted(panel.predicted, max(room, width("0000")), side) for panel in chart.panels]
     rotated = [any(width(n) > side / len(own) - 0.02 or "\n" in n for n in own) for own in names]
-    below = (room if any(rotated) else LINE) + LINE + 0.25
+    widest = max(width(name) for own in names for name in own)
+    below = (widest if any(rotated) else LINE) + LINE + 0.25
     titles = [panel.title for panel in chart.panels]
     figure, grid = panel_grid(
         titles, left=beside, gap=beside, tall=side, below=below, foot=0.5, columns=columns
@@ -76,13 +80,15 @@ def draw_confusions(chart: charts.ConfusionChart) -> Figure:
     # The root brings out the small shares, which are the mistakes.
     norm = PowerNorm(0.5, 0, 100)
     for axes, panel, labels, rotate in zip(grid, chart.panels, names, rotated, strict=True):
-        shares, count = np.array(panel.shares), len(panel.classes)
-        mesh = axes.pcolormesh(range(count), range(count), shares, cmap="Blues", norm=norm)
-        axes.set(ylim=(count - 0.5, -0.5), xlabel="Predicted class", ylabel="True class")
+        shares = np.array(panel.shares)
+        (down, across), count = shares.shape, max(shares.shape)
+        edges = np.arange(across + 1) - 0.5, np.arange(down + 1) - 0.5
+        mesh = axes.pcolormesh(*edges, shares, cmap="Blues", norm=norm)
+        axes.set(ylim=(down - 0.5, -0.5), xlabel=chart.x_label, ylabel="True class")
         axes.set_box_aspect(1)
         axes.spines[:].set_visible(True)
-        axes.set_xticks(range(count), labels, rotation=90 if rotate else 0)
-        axes.set_yticks(range(count), labels)
+        axes.set_xticks(range(across), labels, rotation=90 if rotate else 0)
+        axes.set_yticks(range(down), _fitted(panel.classes, room, side))
         if (size := min(SIZE, SIZE * 0.92 * side / count / width("100"))) >= 5:
             for row, column in np.argwhere(shares >= (0.5 if count > 6 else 0)):
                 share = shares[row, column]
@@ -93,6 +99,37 @@ def draw_confusions(chart: charts.ConfusionChart) -> Figure:
     label, ticks = "Share of the true class (%)", [0, 5, 25, 50, 75, 100]
     figure.colorbar(mesh, bar, orientation="horizontal", label=label, ticks=ticks)
     return figure
+
+
+def draw_maps(chart: charts.MapChart) -> Figure:
+    """A square panel per embedding, without ticks, since its coordinates mean nothing."""
+    titles, legend = [panel.title for panel in chart.panels], []
+    if chart.has_legend:
+        names = _fitted([style.name for style in chart.groups], 1.9, tall=0)
+        legend = [replace(s, name=name) for s, name in zip(chart.groups, names, strict=True)]
+    tall = {1: 3.8, 2: 3.1, 3: 2.05}[layout.columns_for(len(titles))]
+    figure, grid = layout.legend_grid(
+        titles, legend, lines=False, left=0.22, gap=0.2, tall=tall, below=0.15
+    )
+    for axes, panel in zip(grid, chart.panels, strict=True):
+        groups = np.array(panel.groups)
+        points = _in_the_plane(np.frombuffer(panel.embedding, np.float32).reshape(len(groups), -1))
+        for place, style in enumerate(chart.groups):
+            x, y = points[groups == place].T
+            axes.plot(x, y, style.marker, color=style.colour, ms=1.1 * tall, mew=0, alpha=0.8)
+        axes.set(xticks=[], yticks=[], box_aspect=1, aspect="equal", adjustable="datalim")
+        axes.spines[:].set_visible(True)
+    return figure
+
+
+def _in_the_plane(embedding: np.ndarray) -> np.ndarray:
+    """By t-SNE, unless there are two dimensions at most, or all rows are one point."""
+    rows, dimensions = embedding.shape
+    if dimensions <= 2 or (embedding == embedding[0]).all():
+        return np.column_stack([embedding, np.zeros(rows)])[:, :2]
+    with threadpool_limits(1):  # The order of a parallel sum would change the map.
+        tsne = TSNE(perplexity=min(30, (rows - 1) / 3), max_iter=500, random_state=0)
+        return np.asarray(tsne.fit_transform(embedding))
 
 
 def draw_diagnostic(chart: charts.DiagnosticChart) -> Figure:
