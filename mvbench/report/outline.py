@@ -19,6 +19,7 @@ from mvbench.report.sections.rankings import ranking_blocks
 from mvbench.report.sections.significance import comparisons_in, evidence_blocks
 from mvbench.report.sections.sweeps import sweep_blocks
 from mvbench.report.units import unit_of
+from mvbench.tasks import task_named
 from mvbench.wording import counted
 
 # A report opens with a figure whose name starts like one of these, or else with its first figure.
@@ -135,7 +136,8 @@ def _across(findings: Findings) -> Iterator[Block]:
     for ranked in rankings:
         if ranked.ranking.testable:
             title = f"By {metric_title(scaled(ranked.metric))}"
-            title += f", at training size {wording.train_size(ranked.train_size)}"
+            if task_named(findings.study.task).supervised:
+                title += f", at training size {wording.train_size(ranked.train_size)}"
             blocks = ranking_blocks(ranked.ranking, difference=unit_of(ranked.metric).difference)
             yield Fold(title, blocks, closed=ranked not in lead or bool(findings.leaderboard))
         elif ranked in lead:

@@ -23,6 +23,7 @@ from mvbench.report.figures.pages import (
 )
 from mvbench.report.figures.plan import FigurePlan
 from mvbench.report.figures.styles import Styles
+from mvbench.report.sections.differences import split_name
 from mvbench.report.sections.leaderboard import own_learners, scope
 from mvbench.tasks import task_named
 
@@ -166,8 +167,8 @@ def time_figures(
             stragglers.update(each.stragglers)
     best = "upper" if metric.higher_is_better else "lower"
     caption = (
-        f"Mean {metric.name} against the {'mean fit' if board else 'fit'} time of a split, tuning "
-        f"included, on a log scale. The {best} left is best."
+        f"Mean {metric.name} against the {'mean fit' if board else 'fit'} time of a "
+        f"{split_name(findings.study)}, tuning included, on a log scale. The {best} left is best."
     )
     if any_untimed and not board:
         caption += " A learner with no measurable fit time is left out."

@@ -14,6 +14,7 @@ from mvbench.report.figures import charts
 from mvbench.report.figures.pages import MOST_DATASETS, heading, only_the_first, pages
 from mvbench.report.figures.plan import FigurePlan
 from mvbench.report.figures.styles import styles_of
+from mvbench.tasks import task_named
 
 _MOST_FIGURES = 8
 _SELECTIONS_ON_A_PAGE = 3
@@ -42,7 +43,10 @@ def diagnostic_figures(study: Study, datasets: Sequence[LargestSize]) -> Iterato
         panels = found[learner, name]
         selects = any(panel.chosen for panel in panels)
         caption = f"The diagnostic '{name}' of {learner}: "
-        caption += _OF_SELECTIONS if selects else _OF_VECTORS
+        if task_named(study.task).supervised:
+            caption += _OF_SELECTIONS if selects else _OF_VECTORS
+        else:
+            caption += "its values in the fit on all rows."
         caption += only_the_first(MOST_DATASETS, len(panels), "data sets")
         caption += only_the_first(_MOST_FIGURES, len(found), "diagnostics")
         per_page = _SELECTIONS_ON_A_PAGE if selects else MOST_DATASETS

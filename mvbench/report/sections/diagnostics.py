@@ -8,10 +8,12 @@ from itertools import chain
 from mvbench import wording
 from mvbench.analysis.findings import DatasetFindings, Findings
 from mvbench.analysis.tuning import Choices
-from mvbench.records import Spread
+from mvbench.records import Spread, Study
 from mvbench.report.blocks import Block, Bullets, Fold, Heading, Paragraph, Table, Verbatim
 from mvbench.report.local_paths import without_folders
 from mvbench.report.sections.audit import audit_remarks
+from mvbench.report.sections.differences import split_name
+from mvbench.tasks import task_named
 from mvbench.wording import counted, listed
 
 _VALUES_SHOWN = 4
@@ -19,12 +21,13 @@ _VALUES_SHOWN = 4
 
 def data_blocks(findings: Findings) -> Iterator[Block]:
     """Each data set's size, its notes and the audit's remarks."""
-    if items := [_description(d) for d in findings.datasets if not d.record.unavailable]:
+    study = findings.study
+    if items := [_description(study, d) for d in findings.datasets if not d.record.unavailable]:
         yield Heading("The data")
         yield Bullets(items)
 
 
-def _description(dataset: DatasetFindings) -> str:
+def _description(study: Study, dataset: DatasetFindings) -> str:
     record = dataset.record
     facts = [counted(record.rows, "row")]
     if record.groups:
@@ -35,9 +38,10 @@ def _description(dataset: DatasetFindings) -> str:
         facts.append(_target(spread))
     facts.append(counted(len(record.views), "view"))
     if len(sizes := {setting.train_size for setting in dataset.settings}) == 1:
-        facts.append(f"training size {wording.train_size(sizes.pop())}")
+        kind = "training" if task_named(study.task).supervised else "subsample"
+        facts.append(f"{kind} size {wording.train_size(sizes.pop())}")
     if len(splits := {setting.splits for setting in dataset.settings}) == 1:
-        facts.append(counted(splits.pop(), "split"))
+        facts.append(counted(splits.pop(), split_name(study)))
     remarks = audit_remarks(record.audit) if record.audit else ()
     return " ".join([f"{record.name}: {', '.join(facts)}.", *remarks, *record.notes])
 
@@ -64,6 +68,8 @@ def tuning_blocks(findings: Findings) -> Iterator[Block]:
         if b.learner not in apart
     ]
     caption = "Each learner's budget in one split. Fits count tuning, calibration and the final one"
+    if not task_named(findings.study.task).supervised:
+        caption = "Each learner's budget in one subsample"
     yield Table(["learner", "points tried", "fits"], budgets, "<>>", caption)
     edges: dict[tuple[str, str, str], list[str]] = defaultdict(list)
     by_learner: dict[str, list[Choices]] = defaultdict(list)

@@ -7,9 +7,10 @@ from mvbench import wording
 from mvbench.analysis.comparisons import Comparison
 from mvbench.analysis.findings import Findings
 from mvbench.analysis.settings import DatasetComparison
-from mvbench.records import MetricRecord
+from mvbench.records import MetricRecord, Study
 from mvbench.report.blocks import Table
 from mvbench.report.units import unit_in
+from mvbench.tasks import task_named
 
 VERDICTS = {
     "better": "{a} is better",
@@ -76,6 +77,11 @@ def name_with_unit(metric: MetricRecord) -> str:
 def _caption(settings: Sequence[DatasetComparison]) -> str:
     tests = list(dict.fromkeys(c.test for setting in settings for c in setting.comparisons))
     return f"Differences in {metric_title(settings[0].metric)}, by the {wording.listed(tests)} test"
+
+
+def split_name(study: Study) -> str:
+    """What one repeat is called. Without test rows, nothing is split."""
+    return "split" if task_named(study.task).supervised else "subsample"
 
 
 def fewer_splits(splits: int, setting: DatasetComparison) -> str:

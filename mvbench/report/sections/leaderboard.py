@@ -9,7 +9,7 @@ from mvbench.analysis.findings import Findings
 from mvbench.analysis.leaderboard import Leaderboard, Standing
 from mvbench.records import UNALTERED, Level
 from mvbench.report.blocks import FILLED_MARK, Block, Paragraph, Table
-from mvbench.report.sections.differences import ARROWS, metric_title
+from mvbench.report.sections.differences import ARROWS, metric_title, split_name
 from mvbench.report.sections.overview import FILLED_NOTE, mark_notes, marks_of
 from mvbench.report.units import unit_of
 from mvbench.wording import MISSING, counted
@@ -136,6 +136,6 @@ def _notes(findings: Findings, board: Leaderboard, brief: bool) -> Iterator[str]
         yield "Entries are means over the data sets, and intervals are t intervals over them."
     if board.standings[0].changes:
         yield f"A condition's column has the change in {board.metric.name} under it."
-    yield "Seconds are those of fitting on one split, tuning included."
+    yield f"Seconds are those of fitting on one {split_name(study)}, tuning included."
     if own_learners(findings):
         yield "A stored learner's may be from another machine."

@@ -23,7 +23,12 @@ from mvbench.report.blocks import (
     Table,
 )
 from mvbench.report.formats.tex_text import escape
-from mvbench.report.sections.differences import fewer_splits, name_with_unit, scores_title
+from mvbench.report.sections.differences import (
+    fewer_splits,
+    name_with_unit,
+    scores_title,
+    split_name,
+)
 from mvbench.report.units import unit_in
 from mvbench.tasks import task_named
 
@@ -229,7 +234,7 @@ def timing_table(findings: Findings) -> Table:
             texts = [wording.MISSING if time is None else wording.seconds(time) for time in times]
             if setting.fit_seconds:
                 lines.append([Entry(text) for text in (place(dataset, setting), *texts)])
-    caption = "Mean seconds of fitting for one split, tuning included"
+    caption = f"Mean seconds of fitting for one {split_name(findings.study)}, tuning included"
     return learner_table(findings, "data set", findings.study.learners, lines, caption)
 
 

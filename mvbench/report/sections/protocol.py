@@ -56,9 +56,10 @@ def _unsupervised(protocol: Mapping[str, Any], study: Study) -> Iterator[str]:
     yield _split(protocol["split"])
     yield (
         "Every learner met the same rows, in the same shuffled order and without their labels, and "
-        f"the seed was {study.suite['seed']}. Unless its parameters below say otherwise, it was "
-        "told the number of classes."
+        f"the seed was {study.suite['seed']}."
     )
+    if any(record.classes for record in study.datasets):
+        yield "Unless its parameters below say otherwise, it was told the number of classes."
     if protocol["tune"]["use"] == "none":
         yield "No parameter was tuned."
     else:

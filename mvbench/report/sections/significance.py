@@ -9,7 +9,8 @@ from mvbench.analysis.comparisons import ASSUMPTIONS, Comparison
 from mvbench.analysis.findings import DatasetFindings, Findings
 from mvbench.analysis.settings import DatasetComparison
 from mvbench.report.blocks import Block, Bullets, Fold, Heading, Paragraph
-from mvbench.report.sections.differences import comparison_grid, comparison_table
+from mvbench.report.sections.differences import comparison_grid, comparison_table, split_name
+from mvbench.tasks import task_named
 
 _ROWS_ON_SHOW = 40
 
@@ -94,10 +95,11 @@ def _legend(findings: Findings, comparisons: Sequence[Comparison]) -> Iterator[s
         unit = ", in percentage points"
         if plain:
             unit += f" (but for {wording.listed(plain)})"
+    size = " training size," if task_named(study.task).supervised else ""
     yield (
         f"A difference is the first learner minus the second{unit}, with its "
         f"{100 * (1 - study.alpha):g}% confidence interval. Verdicts are about the first learner, "
-        f"at alpha {study.alpha:g}, with p Holm-adjusted within a data set, training size, metric "
+        f"at alpha {study.alpha:g}, with p Holm-adjusted within a data set,{size} metric "
         "and test. Intervals are not adjusted, so one may exclude zero without being significant."
     )
     if any(c.verdict == "not significant" for c in comparisons):
@@ -110,6 +112,7 @@ def _legend(findings: Findings, comparisons: Sequence[Comparison]) -> Iterator[s
     if further := sorted({c.test for each in _settings(findings) for c in each.further}):
         yield f"The findings and the table's marks do not rest on {wording.listed(further)}."
     if any(c.splits < each.splits for each in _settings(findings) for c in each.comparisons):
-        yield "Where splits are missing, a pair is compared only on those that both finished."
+        splits = f"{split_name(study)}s"
+        yield f"Where {splits} are missing, a pair is compared only on those that both finished."
     if any(c.difference and c.low == c.high for c in comparisons):
         yield "A difference that never varied has an interval of no width, and the sign test's p."

@@ -17,7 +17,7 @@ from mvbench.report.blocks import (
     Paragraph,
     Table,
 )
-from mvbench.report.sections.differences import ARROWS, VERDICTS, scores_title
+from mvbench.report.sections.differences import ARROWS, VERDICTS, scores_title, split_name
 from mvbench.report.sections.overview import (
     FILLED_NOTE,
     best_note,
@@ -108,7 +108,8 @@ def sweep_table(findings: Findings, group: SweepGroup) -> Table:
         caption += f", on {group.place(first)}"
     if first.kind == "condition" and first.parameter:
         caption += f", by {first.parameter}"
-    caption += f": {scores_title(metric)}, mean ± standard deviation over splits"
+    caption += f": {scores_title(metric)}, mean ± standard deviation"
+    caption += f" over {split_name(findings.study)}s"
     records = [record_of(findings, first, name) for name in names]
     return learner_table(findings, first.parameter or "test rows", records, lines, caption)
 
