@@ -124,7 +124,8 @@ def matched_contingency(
     """
     counts = contingency(labels, clusters)
     shares = 100 * counts / counts.sum(axis=1, keepdims=True)
-    partners = dict(zip(*linear_sum_assignment(counts, maximize=True), strict=True))
+    pairs = zip(*linear_sum_assignment(counts, maximize=True), strict=True)
+    partners = {row: column for row, column in pairs if counts[row, column]}
     recalls = [shares[row, partners[row]] if row in partners else 0 for row in range(len(counts))]
     kept = np.argsort(recalls, kind="stable")[:most]
     rows = sorted(kept, key=lambda row: (row not in partners, row))

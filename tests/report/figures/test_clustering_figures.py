@@ -92,8 +92,9 @@ def test_renamed_clusters_give_scikit_learns_confusion_matrix():
         ("aaaaabbbbb", "0111233444", 3, ("ab", "143", [[60, 0, 0], [0, 60, 40]])),
         ("abbcc", "11100", 3, ("bca", "10", [[100, 0], [0, 100], [100, 0]])),
         ("aaaabbcccc", "0001112223", 2, ("ac", "02", [[75, 0], [0, 75]])),
+        ("aaaabccc", "00010222", 1, ("b", "0", [[100]])),
     ],
-    ids=["other clusters follow by size", "other classes follow", "the worst classes are kept"],
+    ids=["other clusters by size", "other classes last", "the worst classes", "no empty match"],
 )
 def test_rectangular_tables_by_hand(labels, clusters, most, expected):
     rows, columns, shares = matched_contingency(np.array([*labels]), np.array([*clusters]), most)
