@@ -31,7 +31,7 @@ def test_files_have_the_documented_columns_and_no_formula(results_of):
     results = results_of({"=1+1": 0.5, "b": 0.9})
     write_report(results)
     folder = results.folder
-    empty = {*ACROSS, "conditions.csv", "sweeps.csv"}
+    empty = {*ACROSS, "conditions.csv", "sweeps.csv", "clusters.csv"}
     assert {path.name for path in folder.iterdir()} == {*OUTPUT_NAMES, "results.db"} - empty
     headers = [(folder / name).read_text("utf-8").split("\n")[0] for name in OUTPUT_NAMES[:3]]
     assert headers == [
