@@ -1,10 +1,12 @@
 import re
 
+import pytest
 from sklearn.datasets import make_blobs
 
 import mvbench
 
 
+@pytest.mark.slow
 def test_a_report_on_data_without_labels_speaks_of_no_splits_training_or_classes(tmp_path):
     points = make_blobs(40, 4, random_state=0)[0]
     suite = {
