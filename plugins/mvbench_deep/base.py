@@ -203,6 +203,7 @@ class DeepClusterer(DeepEstimator, MultiViewClusterer):
     abilities = Abilities(sparse=True, missing_views=True)
     _has_labels = False
     _least_batch = 0.5  # A contrastive loss says little of a few rows.
+    fit = MultiViewClusterer.fit  # That of `DeepEstimator` needs `y`, and takes weights.
 
     def _embedding(self, network: Any, batch: Batch) -> "Tensor":
         """A point for each row."""
