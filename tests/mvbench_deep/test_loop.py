@@ -69,7 +69,7 @@ def test_a_sparse_view_made_dense_by_the_batch_gives_the_same_model(monkeypatch)
     thin = [A * (A > 0.8) for A in X.arrays]
     model = MLP(epochs=3, batch_size=32, random_state=0)
     expected = model.fit(thin, y).predict_proba(thin)
-    monkeypatch.setattr("mvbench_deep.loop._MOST_ENTRIES", 0)
+    monkeypatch.setattr("mvbench_deep.batches._MOST_ENTRIES", 0)
     thin = list(map(sparse.csr_array, thin))
     assert model.fit(thin, y).predict_proba(thin) == pytest.approx(expected, abs=1e-5)
 
