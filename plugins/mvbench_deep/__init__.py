@@ -8,12 +8,14 @@ from mvbench_deep.base import Batch, DeepClassifier, DeepClusterer, DeepRegresso
 from mvbench_deep.cpm_nets import CPMNets
 from mvbench_deep.deep_cca import DeepCCA
 from mvbench_deep.ecml import ECML
+from mvbench_deep.mflvc import MFLVC
 from mvbench_deep.mlp import MLP, MLPRegressor
 from mvbench_deep.stage import Stage
 from mvbench_deep.tmc import TMC
 
 __all__ = [
     "ECML",
+    "MFLVC",
     "MLP",
     "TMC",
     "Batch",
@@ -111,5 +113,23 @@ def mvbench_learners() -> list[LearnerSpec]:
                 "learning_rate": [0.001, 0.01],
             },
             citation=_MODDROP,
+        ),
+        MFLVC.spec(
+            "mflvc",
+            citation=Citation(
+                [
+                    "Xu, Jie",
+                    "Tang, Huayi",
+                    "Ren, Yazhou",
+                    "Peng, Liang",
+                    "Zhu, Xiaofeng",
+                    "He, Lifang",
+                ],
+                2022,
+                "Multi-level feature learning for contrastive multi-view clustering",
+                "IEEE/CVF Conference on Computer Vision and Pattern Recognition",
+                "inproceedings",
+                pages="16051-16060",
+            ),
         ),
     ]
