@@ -156,18 +156,19 @@ class Categories:
         )
         return (many or mostly_distinct) if measured else (many and mostly_distinct)
 
-    def check_classes(self, where: str) -> None:
-        """Raise unless these are classes."""
+    def check_classes(self, where: str, optional: bool = False) -> None:
+        """Raise unless these are classes. If they are `optional`, the message says so."""
+        or_none = " To cluster without labels, set 'label' to false." if optional else ""
         if not self.present.any():
             raise InputError(
                 f"{where} is empty: none of its {len(self.codes):,} rows has a label. Fill it in, "
-                "or name another with 'label'."
+                f"or name another with 'label'.{or_none}"
             )
         if self.is_continuous:
             raise InputError(
                 f"{where} has {len(self.values)} different values in {self.present.sum()} rows, "
                 "so it is continuous or an identifier, not a class. Name another with 'label', or "
-                "to predict the number, set 'task' to regression."
+                f"to predict the number, set 'task' to regression.{or_none}"
             )
 
     def notes_on_classes(self) -> list[str]:

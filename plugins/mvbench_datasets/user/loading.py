@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from mvbench import Dataset, DatasetSpec, InputError, ParameterError, Unsuitable, Views
+from mvbench import Dataset, DatasetSpec, InputError, ParameterError, Unsuitable
 from mvbench.io import COLUMNS, NAME_OR_POSITION
 from mvbench.parameters import BOOLEAN, TEXT, Allowed, check_parameters, list_of, one_of
 from mvbench_datasets.user import arrays
@@ -35,6 +35,7 @@ _FILE = _PATH | Allowed(
         and all(key in _ENTRY and _ENTRY[key].test(each) for key, each in value.items())
     ),
 )
+_FALSE = Allowed("false", lambda value: value is False)
 _COLUMN_OR_FILE = NAME_OR_POSITION | _PATH | _UNSET
 _KEYS = Allowed("a mapping of these same keys", lambda value: isinstance(value, Mapping))
 
@@ -57,7 +58,7 @@ def load_file(
     *,
     path: Annotated[Any, _PATH | _UNSET] = None,
     views: Annotated[Any, _VIEWS] = None,
-    label: Annotated[Any, NAME_OR_POSITION | _UNSET] = None,
+    label: Annotated[Any, NAME_OR_POSITION | _FALSE | _UNSET] = None,
     labels: Annotated[Any, _FILE | _UNSET] = None,
     id: Annotated[Any, _COLUMN_OR_FILE] = None,
     groups: Annotated[Any, _COLUMN_OR_FILE] = None,
@@ -84,7 +85,8 @@ def load_file(
     ----------
     path : the one file that holds the views. What the other parameters leave unsaid is found.
     views : for each view's name, its columns or variable in `path`; without `path`, its file.
-    label : the column or variable that holds the labels.
+    label : the column or variable that holds the labels. For clustering, `false` says that there
+        are none, and without the key only one that is named as labels are is taken.
     labels : a file of labels, in which `label` picks the column.
     id : the column that names the rows. Several files are matched by it.
     groups : the column or file whose equal values keep rows together in every split.
@@ -103,7 +105,8 @@ def load_file(
     feature_names : for each view, the file or variable that lists its columns' names.
     test : a test cohort's file, or its own keys. It inherits those that say how to read, and gives
         the folds `train` and `test`.
-    task : `regression` reads the labels as numbers. A run passes its own task.
+    task : `regression` reads the labels as numbers, and `clustering` needs none. A run passes its
+        own task.
     """
     given = without_nulls(locals())
     if has_frames(views):
@@ -138,13 +141,13 @@ def _with_test(reader: Reader, given: dict[str, Any], own: dict[str, Any]) -> Da
         check_parameters(load_file, {str(key): value for key, value in own.items()})
     shared = shares_variables(given, own)
     training = reader.read_training(given, arrays.variables_in(own) if shared else ())
-    _refuse_kernels(training.bundle.views)
+    _check_stackable(training.bundle)
     reading = training.bundle.reading
     with _blaming_test():
         keys = keys_of_test({"label": training.label} | given, own)
         _check_layout(keys)
         test = reader.read(keys, arrays.variables_in(reading) if shared else ())
-        _refuse_kernels(test.bundle.views)
+        _check_stackable(test.bundle)
         stack = Stack(training, test, bool(keys.get("missing_views")))
         both = stack.cohort()
     found, implied = test.bundle.reading, inherited(reading, own)
@@ -158,8 +161,14 @@ def _with_test(reader: Reader, given: dict[str, Any], own: dict[str, Any]) -> Da
     return _dataset(both, reader.files.checksums, stack.warnings)
 
 
-def _refuse_kernels(views: Views) -> None:
-    """Two files cannot give a kernel's entries between the cohorts."""
+def _check_stackable(cohort: arrays.Bundle) -> None:
+    if not cohort.has_labels:
+        raise InputError(
+            "a test cohort needs labels in both cohorts. To cluster without labels, put all rows "
+            "in one file and remove 'test'."
+        )
+    views = cohort.views
+    # Two files cannot give a kernel's entries between the cohorts.
     if kernels := views.of_kind("kernel"):
         raise InputError(
             f"view '{views.names[kernels[0]]}' is a kernel, which cannot come in two cohorts. Give "
@@ -209,7 +218,7 @@ def _dataset(cohort: Cohort, checksums: Mapping[str, str], warnings: Iterable[st
             notes.append(f"Edges between labelled and unlabelled rows, left out: {crossing:,}.")
     return Dataset(
         views,
-        bundle.labels[kept],
+        bundle.labels[kept] if bundle.has_labels else None,
         groups=None if bundle.groups is None else bundle.groups[kept],
         folds=None if bundle.folds is None else bundle.folds[kept],
         ids=None if ids is None else ids[kept],

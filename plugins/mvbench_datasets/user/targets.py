@@ -1,4 +1,4 @@
-"""Reading a continuous target, from a table's column or from a vector."""
+"""What the task asks of the labels, and reading a continuous target."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -11,6 +11,11 @@ from mvbench import InputError
 def is_continuous(keys: Mapping[str, Any]) -> bool:
     """Whether the labels that these keys name are amounts, and not classes."""
     return keys.get("task") == "regression"
+
+
+def may_lack_labels(keys: Mapping[str, Any]) -> bool:
+    """Whether the task does without labels. They are then never guessed from values or position."""
+    return keys.get("task") == "clustering"
 
 
 def check_numbers(

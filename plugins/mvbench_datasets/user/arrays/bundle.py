@@ -16,6 +16,7 @@ class Bundle:
     Attributes
     ----------
     labeled : the mask of the rows that have a label. Elsewhere `labels` means nothing.
+    has_labels : false for data without labels, whose rows are all `labeled` as one class.
     notes : sentences that say what was found, transposed and left out.
     reading : the parameters that give this reading explicitly.
     part, ungrouped, gaps : as in `Dataset`.
@@ -27,6 +28,7 @@ class Bundle:
     views: Views
     labels: np.ndarray
     labeled: np.ndarray
+    has_labels: bool = True
     ids: np.ndarray | None = None
     groups: np.ndarray | None = None
     folds: np.ndarray | None = None

@@ -98,10 +98,11 @@ def is_bookkeeping(name: str) -> bool:
     return bool(_BOOKKEEPING.fullmatch(re.sub(r"[^a-z]", "", short_name(name).lower())))
 
 
-def find_label(variables: Variables, taken: set[str], views: list[str]) -> str:
+def find_label(variables: Variables, taken: set[str], views: list[str], optional: bool) -> str:
     """The name of the labels, among the variables that are not `taken`.
 
-    If `views` are known, the labels must be as long as one of them.
+    If `views` are known, the labels must be as long as one of them. Labels that are `optional`
+    must be named as such, or else the result is "".
     """
     leaves = variables.leaves
     found = {
@@ -127,6 +128,9 @@ def find_label(variables: Variables, taken: set[str], views: list[str]) -> str:
     for name, value in leaves.items():
         if not named and isinstance(value, Unreadable) and is_label_name(name):
             variables.readable(name)  # Raises, and says why.
+    if optional and not named:
+        return ""
+    for name, value in leaves.items():
         if not named and is_matrix(value) and is_label_name(name) and name not in {*taken, *views}:
             raise variables.error(
                 f"'{name}' is not one class for each example. Name the labels with `label`."
@@ -151,8 +155,8 @@ def find_label(variables: Variables, taken: set[str], views: list[str]) -> str:
     return best
 
 
-def find_observed_label(variables: Variables, observed: list[str]) -> str:
-    """The labels among the columns of `obs`. Many could be, so only a plain name is evident."""
+def find_observed_label(variables: Variables, observed: list[str], optional: bool) -> str:
+    """As `find_label`, among the columns of `obs`. Many could be, so only a plain name counts."""
     found = {
         name: labels
         for name in observed
@@ -164,6 +168,8 @@ def find_observed_label(variables: Variables, observed: list[str]) -> str:
     best = max(named, key=lambda name: (found[name].present.sum(), -len(name)), default=None)
     if best and all(name == best or same_classes(found[best], found[name]) for name in named):
         return best
+    if optional and not named:
+        return ""
     choices = [
         f"{name} ({count} classes)"
         for name, count in counts.items()
@@ -173,6 +179,17 @@ def find_observed_label(variables: Variables, observed: list[str]) -> str:
         f"{variables.path}: name the column of obs that holds the labels with 'label'. "
         f"Candidates: {', '.join(choices) or 'none, for no column holds classes'}."
     )
+
+
+def label_columns(variables: Variables) -> list[str]:
+    """In R's frames of numbers, each `FRAME.COLUMN` of whole numbers under a label's name."""
+    return [
+        f"{name}.{column}"
+        for name, frame in variables.named.items()
+        if frame.is_frame
+        for column, values in zip(np.asarray(frame.names[1]), frame.values.T, strict=True)
+        if _PLAIN_LABEL_NAME.fullmatch(column) and not _has_fractions(as_label_vector(values))
+    ]
 
 
 def is_label_name(name: str) -> bool:

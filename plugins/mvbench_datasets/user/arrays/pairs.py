@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from mvbench import InputError
+from mvbench_datasets.user.targets import may_lack_labels
 
 from .labels import as_label_vector, find_label
 from .presence import evident_indicator, indicator_variables
@@ -43,7 +44,7 @@ def paired_keys(variables: Variables, given: Mapping[str, Any]) -> dict[str, Any
     if not twins or variables.annotations:
         return {}
     try:
-        label = find_label(variables, taken, [])
+        label = find_label(variables, taken, [], may_lack_labels(given))
     except InputError:
         return {}  # The reading as one cohort asks for the labels.
     if label not in twins:

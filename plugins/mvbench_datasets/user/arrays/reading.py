@@ -11,13 +11,21 @@ from mvbench import InputError, Matrix, ParameterError, Views, suggest
 from mvbench.io import check_memory
 from mvbench_datasets.user.kernels import looks_like_kernel
 from mvbench_datasets.user.keys import without_nulls
-from mvbench_datasets.user.targets import is_continuous
+from mvbench_datasets.user.targets import is_continuous, may_lack_labels
 
 from .annotated import IDS
 from .bundle import Bundle
 from .dimnames import check_row_names, names_along, split_off_columns
 from .files import read_variables
-from .labels import Labels, as_label_vector, find_label, find_observed_label, is_repeated
+from .labels import (
+    Labels,
+    as_label_vector,
+    find_label,
+    find_observed_label,
+    is_bookkeeping,
+    is_repeated,
+    label_columns,
+)
 from .packed import unpack
 from .presence import (
     could_indicate,
@@ -28,11 +36,13 @@ from .presence import (
 )
 from .rows import read_classes, read_edges, read_ids, read_numbers, read_shared
 from .variables import Variables, as_vector, is_matrix, is_vector
-from .views import ViewFinder, named_variables, orient
+from .views import ViewFinder, count_examples, named_variables, orient
 
 _NAMING = ("views", "label", "id", "groups", "folds", "edges", "feature_names", "ignore")
 KEYS = (*_NAMING, "present", "orientation", "kinds", "missing_views", "task")
 """The keys of the `file` data set that apply to a file of arrays."""
+
+_NO_LABELS = "The data has no labels. To score the clusters against some, name them with `label`."
 
 
 def read_bundle(
@@ -49,7 +59,7 @@ def read_bundle(
     cohort's, and are not searched. Rows that are not `labeled` need `views`.
     """
     variables = source if isinstance(source, Variables) else read_variables(source)
-    return _Reading(variables, without_nulls(keys), besides).bundle(labeled)
+    return _Reading(variables, without_nulls(keys), besides).bundle(are_new=not labeled)
 
 
 def variables_in(keys: Mapping[str, Any]) -> list[Any]:
@@ -70,6 +80,8 @@ class _Reading:
                 keys.setdefault("id", annotations.ids)
         besides = list(besides)
         split_off_columns(variables, [*variables_in(keys), *besides])
+        if may_lack_labels(keys) and not keys.get("label"):
+            split_off_columns(variables, label_columns(variables))
         self.taken = {
             leaf
             for key in ("id", "groups", "folds", "edges", "feature_names", "present", "ignore")
@@ -87,9 +99,9 @@ class _Reading:
         ]
         self.others = set(self._leaves(besides, "test")) - set(self.named)
 
-    def bundle(self, has_labels: bool) -> Bundle:
+    def bundle(self, are_new: bool) -> Bundle:
         variables, keys = self.variables, self.keys
-        labels, labeled, form = self._labels() if has_labels else self._no_labels()
+        labels, labeled, form = self._no_labels() if are_new else self._labels()
         rows = len(labels)
         finder = ViewFinder(variables, Labels(labels, labeled), self.taken | self.others)
         layers = self._unpack(finder)
@@ -112,9 +124,11 @@ class _Reading:
         except InputError as error:
             raise InputError(f"{variables.path}: {error}") from None
         listed = variables.listing(list(chosen.values()))
-        notes = [f"The views are {listed}. The labels are {keys['label']}{form}.", *self.notes]
+        label = keys["label"]
+        on_labels = f"The labels are {label}{form}." if label else _NO_LABELS
+        notes = [f"The views are {listed}. {on_labels}", *self.notes]
         by_row = variables_in({key: keys.get(key) for key in ("id", "groups", "folds", "present")})
-        aligned = self._leaves([keys["label"], *by_row] if has_labels else by_row, "label")
+        aligned = self._leaves([label, *by_row] if label and not are_new else by_row, "label")
         names, on_names = check_row_names(variables, [*chosen.values(), *aligned], rows, keys)
         notes += on_names
         notes += _left_out(finder, free)
@@ -122,12 +136,13 @@ class _Reading:
             views=built,
             labels=labels,
             labeled=labeled,
+            has_labels=label is not False,
             ids=read_ids(variables, keys["id"], rows) if "id" in keys else names,
             groups=read_shared(variables, "groups", keys.get("groups"), labeled),
             folds=read_shared(variables, "folds", keys.get("folds"), labeled),
             notes=tuple(notes),
             reading=keys,
-            part=keys["label"],
+            part=label or "",
             unused=_row_vectors(variables, free, rows),
         )
 
@@ -135,17 +150,25 @@ class _Reading:
         variables = self.variables
         return [leaf for name in names for leaf in variables.under(variables.whole(name), key)]
 
+    def _find_label(self) -> str:
+        """The labels' variable, or "" if the task needs none and none is named as such."""
+        variables, optional = self.variables, may_lack_labels(self.keys)
+        if variables.annotations:
+            observed = [name for name in variables.annotations.observed if name not in self.taken]
+            return find_observed_label(variables, observed, optional)
+        given = [self._leaves([name], "views") for name in named_variables(self.keys.get("views"))]
+        alone = {each[0] for each in given if len(each) == 1}
+        barred = self.taken | self.others | alone | set(self.texts)
+        return find_label(variables, barred, self.named, optional)
+
     def _labels(self) -> tuple[np.ndarray, np.ndarray, str]:
         """The labels, their mask, and how they are stored."""
         variables, keys = self.variables, self.keys
-        if "label" not in keys and variables.annotations:
-            observed = [name for name in variables.annotations.observed if name not in self.taken]
-            keys["label"] = find_observed_label(variables, observed)
-        elif "label" not in keys:
-            given = [self._leaves([name], "views") for name in named_variables(keys.get("views"))]
-            alone = {each[0] for each in given if len(each) == 1}
-            barred = self.taken | self.others | alone | set(self.texts)
-            keys["label"] = find_label(variables, barred, self.named)
+        if "label" not in keys:
+            keys["label"] = self._find_label() or False
+        if keys["label"] is False:
+            rows = self._count_rows()
+            return np.zeros(rows, int), np.ones(rows, bool), ""
         stored = variables.array(keys["label"], "label")
         try:
             vector = as_label_vector(stored)
@@ -156,7 +179,7 @@ class _Reading:
             labels, labeled = read_numbers(vector, where, variables.first_row), vector.present
         else:
             labels, classes = read_classes(vector)
-            classes.check_classes(where)
+            classes.check_classes(where, may_lack_labels(keys))
             labeled = classes.present
             self.notes += classes.notes_on_classes()
         self.taken.update(variables.under(keys["label"], "label"))
@@ -166,8 +189,23 @@ class _Reading:
             return labels, labeled, ""
         return labels, labeled, ", one-hot, with classes numbered from 0"
 
+    def _count_rows(self) -> int:
+        """The number of examples in data without labels."""
+        variables, keys = self.variables, self.keys
+        if variables.annotations:
+            return len(variables.leaves[IDS])
+        for key in ("id", "groups", "folds"):
+            if key in keys and is_vector(vector := variables.array(keys[key], key)):
+                return int(max(vector.shape))
+        free = [name for name in variables.leaves if not is_bookkeeping(name)]
+        names = [name for name in self.named or free if name not in self.taken]
+        if "orientation" not in keys:
+            self.notes.append("The examples are taken to be rows. If not, set `orientation`.")
+            keys["orientation"] = "rows"
+        return count_examples(variables, names, keys["orientation"])
+
     def _no_labels(self) -> tuple[np.ndarray, np.ndarray, str]:
-        """As `_labels`, for as many rows as the first view has."""
+        """As `_labels`, for as many new rows as the first view has."""
         self.keys["label"] = "absent"
         first = max(map(self.variables.readable, self.named), key=is_matrix)
         axis = -1 if self.keys.get("orientation") == "columns" else 0

@@ -11,7 +11,7 @@ from mvbench_datasets.user.kernels import looks_like_kernel
 
 from .labels import Labels, is_bookkeeping, is_label_name, labels_in, same_classes
 from .values import Unreadable
-from .variables import Variables, as_vector, is_matrix, is_numeric, is_vector, short_name
+from .variables import Variables, as_vector, is_array, is_matrix, is_numeric, is_vector, short_name
 
 _VIEW_NAME = re.compile(r"(xs?|data|views?|fea(tures?)?)_?\d*", re.IGNORECASE)
 
@@ -22,7 +22,7 @@ def named_variables(views: Any) -> list[Any]:
         return list(views.values())
     if isinstance(views, list | tuple):
         return list(views)
-    return [] if views is None else [views]
+    return [] if views is None or views is False else [views]
 
 
 class ViewFinder:
@@ -145,6 +145,24 @@ class ViewFinder:
                     f"{self.variables.describe(name)} stands among the views but is not a matrix "
                     f"with the labels' {self.rows} rows. Correct it, or list the others in `views`."
                 )
+
+
+def count_examples(variables: Variables, names: list[str], orientation: str) -> int:
+    """How many examples the views among these variables have, where no labels tell it."""
+    arrays = [value for name in names if is_array(value := variables.leaves[name])]
+    axis = 1 if orientation == "columns" else 0
+    lengths = (
+        {each.shape[axis] for each in arrays if is_matrix(each)}
+        or {each.shape[1] for each in arrays if each.ndim == 3}  # Stacks of kernels.
+        or {each.size for each in arrays if is_vector(each) and each.dtype.kind == "U"}
+    )
+    if len(lengths) != 1:
+        raise variables.error(
+            "without labels, the views must be matrices with equally many "
+            f"{orientation}. Name them with `views`, or say with `orientation` whether "
+            "the examples are rows or columns."
+        )
+    return int(lengths.pop())
 
 
 def orient(

@@ -62,6 +62,8 @@ class NewRowReader:
             raise InputError(
                 f"'{unknown[0]}' cannot be set for new rows. {suggest(unknown[0], _KEYS)}"
             )
+        if own.get("label") is False:
+            own["label"] = None  # Both say that the new rows have no labels.
         known, views = self.training.views, own.get("views")
         if kernels := known.of_kind("kernel"):
             raise InputError(

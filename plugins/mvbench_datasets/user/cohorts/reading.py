@@ -17,7 +17,7 @@ from mvbench_datasets.user.gaps import settle_gaps
 from mvbench_datasets.user.keys import files_by_name
 from mvbench_datasets.user.tables.joining import FileLayout, Join
 from mvbench_datasets.user.tables.subjects import repeated_subjects, subject_cells
-from mvbench_datasets.user.targets import is_continuous
+from mvbench_datasets.user.targets import is_continuous, may_lack_labels
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,14 @@ class Reader:
         self, keys: Mapping[str, Any], besides: Sequence[str] = (), *, labeled: bool = True
     ) -> Cohort:
         """The cohort that `keys` describe. The variables `besides` are another cohort's."""
+        if keys.get("label") is False and not may_lack_labels(keys):
+            raise ParameterError(
+                "label",
+                "only clustering does without labels, so 'label' cannot be false. Name the labels, "
+                "or set 'task' to clustering.",
+            )
+        if keys.get("label") is False and "labels" in keys:
+            raise ParameterError("label", "'label' is false, but 'labels' gives some. Remove one.")
         if (variables := self.variables(keys)) is None:
             return self._read_tables(keys)
         own = {key: value for key, value in keys.items() if key != "path"}

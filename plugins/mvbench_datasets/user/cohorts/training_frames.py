@@ -12,7 +12,7 @@ from mvbench_datasets.user.cohorts.reading import Cohort, Reader
 from mvbench_datasets.user.formats.frames import FrameSource
 from mvbench_datasets.user.keys import as_entry
 from mvbench_datasets.user.tables.roles import headed_as_identifiers
-from mvbench_datasets.user.targets import is_continuous
+from mvbench_datasets.user.targets import is_continuous, may_lack_labels
 
 ROW_KEYS = ("label", "groups", "folds")
 """The keys that may be a Series, an array or a list."""
@@ -36,6 +36,8 @@ def read_frames(given: Mapping[str, Any]) -> Cohort:
     views = Frames({view: each["path"] for view, each in entries.items()}, id_headings)
     titles = {view: f"the DataFrame '{view}'" for view in entries}
     vectors = {key: given[key] for key in ROW_KEYS if not isinstance(given.get(key, ""), str)}
+    if given.get("label") is False:
+        del vectors["label"]
     tables = dict(views.frames)
     for key, values in vectors.items():
         titles[f"({key})"] = f"the Series '{key}'"
@@ -60,10 +62,10 @@ def read_frames(given: Mapping[str, Any]) -> Cohort:
         reading["id"] = given.get("id", index.name if isinstance(index.name, str) else JOINED_BY)
     cohort = Reader().read(keys)
     bundle = replace(cohort.bundle, ids=frames.ids_of(cohort.bundle.ids), reading=reading)
-    if is_continuous(given):
+    if is_continuous(given) or not bundle.has_labels:
         return replace(cohort, bundle=bundle)
-    label = given["label"]
-    if isinstance(label, str):
+    label = given.get("label", cohort.label)
+    if isinstance(label, str | int):
         label = next((each[label] for each in views.frames.values() if label in each), ())
     return replace(cohort, bundle=replace(bundle, labels=_as_given(bundle.labels, label)))
 
@@ -81,7 +83,7 @@ def _as_given(labels: np.ndarray, given: Any) -> np.ndarray:
 def _check_keys(given: Mapping[str, Any]) -> None:
     if unfit := [key for key in _FOR_FILES if key in given]:
         raise ParameterError(unfit[0], f"'{unfit[0]}' applies to files, not to DataFrames.")
-    if "label" not in given:
+    if "label" not in given and not may_lack_labels(given):
         raise ParameterError("label", "give the labels, as a Series or as the name of a column.")
     if not isinstance(given.get("id", ""), str):
         raise ParameterError("id", "id must be the name of a column. Without it, the index serves.")

@@ -25,9 +25,14 @@ from mvbench_datasets.user.tables.matching import (
     match_by_id,
 )
 from mvbench_datasets.user.tables.presence import claim_indicators, marked_absent
-from mvbench_datasets.user.tables.roles import find_label, find_target, identifier_kind
+from mvbench_datasets.user.tables.roles import (
+    find_label,
+    find_target,
+    headed_as_labels,
+    identifier_kind,
+)
 from mvbench_datasets.user.tables.subjects import repeated_subjects
-from mvbench_datasets.user.targets import check_numbers, is_continuous
+from mvbench_datasets.user.targets import check_numbers, is_continuous, may_lack_labels
 
 
 @dataclass(frozen=True)
@@ -77,6 +82,7 @@ class Join:
             views=self._joined(views, edges),
             labels=labels,
             labeled=codes >= 0,
+            has_labels=self.reading.get("label") is not False,
             ids=np.array(self.ids.texts) if self.ids else None,
             groups=sharing.get("groups"),
             folds=sharing.get("folds"),
@@ -160,27 +166,72 @@ class Join:
         return Categories.of(first, as_declared) if column in source.declared else read(first)
 
     def _labels(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's label, and its class's code or -1. A continuous target counts as one class."""
-        source = self.side.get("labels") or self.first
-        namesakes: list[tuple[Source, int]] = []
-        if "label" in self.given:
-            (source, column), *namesakes = self._columns("label")
-            reason = ""
-        elif "labels" not in self.given and "path" not in self.given and source.label is None:
-            raise ParameterError(
-                "labels", "name the labels' file with 'labels', or their column with 'label'."
-            )
-        else:
-            column, reason = (find_target if is_continuous(self.given) else find_label)(source)
-            self.reading["label"] = source.key(column)
-        source.taken[column] = "label"
+        """Each row's label, and its class's code or -1. Amounts, or none, count as one class."""
+        places, reason = self._label_columns()
         for each in self.sources.values():
             if each.label is not None and not each.names:
                 each.taken[each.label] = "label"
+        if not places:
+            self.reading["label"] = False
+            one_class = np.zeros(len(self.orders[self.first]), int)
+            return one_class, one_class
+        for source, column in places:
+            source.taken[column] = "label"
+        source, column = places[0]
+        self.reading.setdefault("label", source.key(column))
         if reason and source.width > 1:
             source.notes.append(f"The label is {source.title(column)}: {reason}.")
-        read = self._numbers if is_continuous(self.given) else self._classes
-        return read([(source, column), *namesakes])
+        return self._numbers(places) if is_continuous(self.given) else self._classes(places)
+
+    def _label_columns(self) -> tuple[list[tuple[Source, int]], str]:
+        """As `_columns`, and the reason to think so if no key names the label."""
+        if self.given.get("label") is False:
+            for source, at in self._headed_as_labels():
+                source.taken[at] = "label"
+                source.notes.append(
+                    f"Left out {source.title(at)}: it is a label, by its heading. To keep it, "
+                    "name it in 'views'."
+                )
+            return [], ""
+        if "label" in self.given:
+            return self._columns("label"), ""
+        source = self.side.get("labels") or self.first
+        if "labels" not in self.given and may_lack_labels(self.given):
+            return self._evident_label()
+        if "labels" not in self.given and "path" not in self.given and source.label is None:
+            raise ParameterError(
+                "labels", "name the labels' file with 'labels', or their column with 'label'."
+            )
+        column, reason = (find_target if is_continuous(self.given) else find_label)(source)
+        return [(source, column)], reason
+
+    def _evident_label(self) -> tuple[list[tuple[Source, int]], str]:
+        """As `_label_columns`, where the data may well have no labels."""
+        first, places = self.first, self._headed_as_labels()
+        # svmlight has a place for labels, which data without any leaves empty or fills with zeros.
+        fixed = None if first.names else first.label
+        if fixed is not None and len(first.categories(fixed).values) > 1:
+            return [(first, fixed)], "the format keeps it there"
+        if len({source.heading(at) for source, at in places}) > 1:
+            shown = ", ".join(repr(source.key(at)) for source, at in places)
+            raise InputError(f"several columns could be the label: {shown}. Name it with 'label'.")
+        if not places:
+            self.notes.append(
+                "The data has no labels, since no column is headed as one. To score the clusters "
+                "against a column, and keep it out of the views, name it with 'label'."
+            )
+        return places, "its heading says so"
+
+    def _headed_as_labels(self) -> list[tuple[Source, int]]:
+        """Such columns in the views' files, but for those that `views` names one by one."""
+        places = []
+        for name, source in self.sources.items():
+            features = set(source.content)
+            for selection in self.inputs.selections[name].values():
+                if selection is not None:
+                    features |= source.select(selection, "views")[1]
+            places += [(source, at) for at in headed_as_labels(source) if at not in features]
+        return places
 
     def _numbers(self, places: list[tuple[Source, int]]) -> tuple[np.ndarray, np.ndarray]:
         """For a row that the first file lacks, the target comes from the next place."""
@@ -194,7 +245,7 @@ class Join:
 
     def _classes(self, places: list[tuple[Source, int]]) -> tuple[np.ndarray, np.ndarray]:
         (source, column), labels = places[0], self._categories(places, Categories.of_labels)
-        labels.check_classes(f"{source.name}, {source.title(column)}")
+        labels.check_classes(f"{source.name}, {source.title(column)}", may_lack_labels(self.given))
         if (slip := labels.misspelt()) and "encoding" not in self.given:
             place = source.place(self.orders[source][slip[0]], column)
             raise InputError(

@@ -38,14 +38,9 @@ def find_label(source: Source) -> tuple[int, str]:
     """The label's column, and the reason to think so."""
     if source.label is not None and not source.names:
         return source.label, "the format keeps it there"
-    fitting = _headed(source, _LABEL)
-    if not fitting and source.label is not None and source.label not in source.taken:
+    if source.label is not None and not (source.label in source.taken or _headed(source, _LABEL)):
         return source.label, "it is the last attribute"
-    likely = _headed(source, _LIKELY_LABEL)
-    fitting = fitting or [at for at in likely if _could_be_classes(source, at, 0.5)]
-    # An empty one is then refused, where otherwise some feature might be taken for the label.
-    fitting = fitting or [at for at in likely if _is_empty(source, at)][:1]
-    reason = "its heading says so"
+    fitting, reason = headed_as_labels(source), "its heading says so"
     if not fitting:
         free = [at for at in source.free() if not identifier_kind(source, at)]
         if len(free) == 1 and source.width <= 3:
@@ -85,6 +80,14 @@ def find_label(source: Source) -> tuple[int, str]:
         f"label: {as_yaml(source.key(listed[-1]))}, or give its file as "
         "'labels'."
     )
+
+
+def headed_as_labels(source: Source) -> list[int]:
+    """The unclaimed columns with a label's heading. A doubtful one, such as `y`, needs classes."""
+    likely = _headed(source, _LIKELY_LABEL)
+    fitting = _headed(source, _LABEL) or [at for at in likely if _could_be_classes(source, at, 0.5)]
+    # An empty one is then refused, where otherwise some feature might be taken for the label.
+    return fitting or [at for at in likely if _is_empty(source, at)][:1]
 
 
 def find_target(source: Source) -> tuple[int, str]:

@@ -149,3 +149,9 @@ def test_a_table_in_obsm_is_a_variable(tmp_path):
     assert np.array_equal(views.arrays[0], np.column_stack([EVERY + 0.5, EVERY % 2]))
     with pytest.raises(InputError, match="'worded' is a table whose column 'sex' is not numbers"):
         load_file(path=path, views=["worded"])
+
+
+def test_for_clustering_obs_need_hold_no_labels(h5ad):
+    data = load_file(path=h5ad, groups="donor", task="clustering")
+    assert data.labels is None and data.ids.tolist() == CELLS
+    assert repr(load_file(**data.reading, task="clustering")) == repr(data)

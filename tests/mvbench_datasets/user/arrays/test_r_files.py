@@ -224,3 +224,13 @@ def test_a_model_reads_new_rows_from_an_r_file(save):
     new = save("new.rda", {"X": matrix(RNA[:4, ::-1], IDS[:4], GENES[::-1])})
     views, _, _ = load_file(path=path).reader(new)
     assert np.array_equal(views.arrays[0], RNA[:4])
+
+
+def test_for_clustering_frames_need_no_labels_and_keep_none_as_a_feature(save):
+    rna, size = pd.DataFrame(RNA, IDS, GENES), pd.DataFrame(RNA[:, :2] ** 2, IDS, ["x", "y"])
+    data = load_file(path=save("a.RData", {"rna": rna, "size": size}), task="clustering")
+    assert data.labels is None and data.ids.tolist() == IDS and list(data.views.widths) == [3, 2]
+    path = save("b.RData", {"rna": rna, "size": size.assign(label=[1.0, 2.0] * 6)})
+    for label, labels in ((None, [1, 2] * 6), (False, None)):
+        data = load_file(path=path, label=label, task="clustering")
+        assert np.array_equal(data.labels, labels) and list(data.views.widths) == [3, 2]
