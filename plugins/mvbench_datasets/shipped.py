@@ -1,11 +1,13 @@
 """The data sets inside this package, which need no download. NOTICE credits their makers."""
 
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 
-from mvbench import Citation, Dataset, DatasetSpec, Views
+from mvbench import Citation, Dataset, DatasetSpec, InputError, Views
 from mvbench.io import sha256_of
+from mvbench.parameters import TEXT, one_of
 
 FILES = Path(__file__).parent / "files"
 MFEAT_VIEWS = ("fou", "fac", "kar", "pix", "zer", "mor")
@@ -37,10 +39,20 @@ def load_mfeat() -> Dataset:
     )
 
 
-def load_diabetes() -> Dataset:
-    """Read scikit-learn's copy, unscaled. The target is the disease's progression after a year."""
+def load_diabetes(*, task: Annotated[str | None, TEXT | one_of(None)] = None) -> Dataset:
+    """Read scikit-learn's copy, unscaled. The target is the disease's progression after a year.
+
+    Parameters
+    ----------
+    task : a run passes its own, and `clustering` is refused.
+    """
     from sklearn import datasets
 
+    if task == "clustering":  # The target is in whole numbers, which would pass for 214 classes.
+        raise InputError(
+            "'diabetes' has a continuous target, which clustering cannot use. Set 'task' to "
+            "regression."
+        )
     found = datasets.load_diabetes(scaled=False)
     table, names = found.data, found.feature_names
     views = {"clinical": table[:, :4], "blood": table[:, 4:]}

@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 from scipy.io import savemat
 
-from mvbench import Citation, DataUnavailable
+from mvbench import Citation, DataUnavailable, InputError
 from mvbench.io import RemoteFile, sha256_of
 from mvbench_datasets import mvbench_datasets
 from mvbench_datasets.catalogue import MAT_DATASETS
@@ -86,6 +86,14 @@ def test_diabetes_starts_with_the_first_patient_of_the_papers_table():
     clinical, blood = data.views.arrays
     assert list(data.views.columns[0]) == ["age", "sex", "bmi", "bp"] and blood.shape == (442, 6)
     assert (clinical[0].tolist(), blood[0, 0], data.labels[0]) == ([59, 2, 32.1, 101], 157, 151)
+
+
+def test_clustering_takes_classes_as_they_are_and_refuses_an_amount():
+    for name in ("ionosphere", "synthetic"):
+        assert np.array_equal(SPECS[name].load("clustering", {}).labels, SPECS[name].make().labels)
+    for name in ("diabetes", "labor"):
+        with pytest.raises(InputError, match="continuous target, which clustering cannot use"):
+            SPECS[name].load("clustering", {})
 
 
 def test_shipped_values_are_those_of_the_source_text():
