@@ -23,7 +23,7 @@ def table(tmp_path):
     return table
 
 
-@pytest.fixture(params=["mat", "npz"])
+@pytest.fixture(params=[pytest.param("mat", marks=pytest.mark.slow), "npz"])
 def save(request, tmp_path):
     def save(**variables):
         path = tmp_path / f"saved.{request.param}"
@@ -110,7 +110,12 @@ def test_only_a_variable_named_as_labels_is_taken(save):
     assert data.labels is None and data.views.names == ["X", "Y"]
     path = save(X1=A.T, X2=B.T, Y=np.eye(3)[CLASSES])
     assert np.array_equal(load(path=path).labels, CLASSES)
-    assert load(path=save(X=A, Y=np.eye(3)[CLASSES]), label=False).views.names == ["X"]
+
+
+@pytest.mark.parametrize("labels", [CLASSES, np.eye(3)[CLASSES], np.tile(CLASSES, (2, 1))])
+def test_labels_that_go_unused_are_no_view_and_still_tell_the_orientation(save, labels):
+    data = load(path=save(X=B.T, gt=labels), label=False)
+    assert data.labels is None and np.array_equal(data.views.concatenated(), B)
 
 
 def test_without_labels_a_key_tells_that_the_examples_are_columns(save):

@@ -1,5 +1,6 @@
 """Reading one file that holds the views, the labels and what else is known of the rows."""
 
+import contextlib
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -190,10 +191,15 @@ class _Reading:
         return labels, labeled, ", one-hot, with classes numbered from 0"
 
     def _count_rows(self) -> int:
-        """The number of examples in data without labels."""
+        """The number of examples, where the labels are none or are not to be used."""
         variables, keys = self.variables, self.keys
         if variables.annotations:
             return len(variables.leaves[IDS])
+        with contextlib.suppress(InputError):  # Labels that go unused need not be clear.
+            if unused := self._find_label():
+                self.taken.add(unused)
+                self.notes.append(f"Left out, being labels by its name: {unused}.")
+                return len(as_label_vector(variables.leaves[unused]).values)
         for key in ("id", "groups", "folds"):
             if key in keys and is_vector(vector := variables.array(keys[key], key)):
                 return int(max(vector.shape))
