@@ -89,3 +89,22 @@ def test_a_continuous_target_goes_from_a_file_to_predictions(cli, table, tmp_pat
     assert cli(*shlex.split(result.err.splitlines()[-1])[1:]).status == 0
     predicted = pd.read_csv(io.StringIO(cli("predict", "t.joblib", "t.csv").out)).predicted
     assert predicted.to_numpy() == pytest.approx(frame.target, abs=1)
+
+
+def test_a_file_is_clustered_against_its_labels_or_else_at_several_sizes(cli, table, tmp_path):
+    table()[[*"abc"]][:11].to_csv(tmp_path / "bare.csv", index=False)
+    scored = proposed(cli, "my data.csv", "--task", "clustering")
+    assert scored["protocol"] == {"metrics": ["ari", "nmi", "accuracy", "silhouette"]}
+    bare = proposed(cli, "bare.csv", "--task", "clustering")
+    assert bare["protocol"] == {"metrics": ["silhouette"]}
+    assert bare["datasets"][0]["params"]["label"] is False
+    assert bare["learners"][0] == {"use": "kmeans", "sweep": {"n_clusters": [2, 3, 4, 5]}}
+
+
+@pytest.mark.slow
+def test_a_file_without_labels_ends_in_each_rows_cluster(cli, table, tmp_path):
+    table().drop(columns="label").to_csv(tmp_path / "bare.csv", index=False)
+    result = cli("run", "bare.csv", "--task", "clustering", "--jobs", "1", "--strict")
+    assert result.status == 0 and "mvbench fit" not in result.err
+    assert "clusters.csv" in result.err.splitlines()[-1]
+    assert (tmp_path / "reports/bare/clusters.csv").is_file()

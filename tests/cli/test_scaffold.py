@@ -123,3 +123,20 @@ def test_a_new_regressor_passes_the_checks_and_runs(cli, tmp_path):
     suite = tmp_path / "suite.yaml"
     suite.write_text((tmp_path / "mine/suite.yaml").read_text() + "plugins: [mine.py]\n")
     assert cli("run", suite, "--strict", "--jobs", "1").status == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("options", [[], ["--torch"]])
+def test_a_new_clusterer_passes_the_checks_and_its_suite_binds(cli, tmp_path, monkeypatch, options):
+    if options:
+        pytest.importorskip("torch")
+    name = "deeper" if options else "mine"
+    assert cli("new-plugin", name, "--task", "clustering", *options).status == 0
+    monkeypatch.syspath_prepend(tmp_path / name)
+    plugin = tmp_path / "plugin.py"
+    plugin.write_bytes((tmp_path / name / f"mvbench_{name}/__init__.py").read_bytes())
+    checked = cli("check", name, "--task", "clustering", "--plugin", plugin)
+    assert checked.status == 0, checked.out
+    suite = tmp_path / "suite.yaml"
+    suite.write_text((tmp_path / name / "suite.yaml").read_text() + "plugins: [plugin.py]\n")
+    assert cli("run", suite, "--dry-run").status == 0

@@ -33,15 +33,17 @@ def write_plugin(
         "name": name,
         "task": task,
         "has_classes": registry.task.has_classes,
+        "supervised": registry.task.supervised,
         "torch": torch,
         "check": check,
         "module": module,
         "distribution": module.replace("_", "-"),
         "class_name": kind.title() + title if title[0].isdigit() else title + kind.title(),
     }
+    deep = "deep" if registry.task.supervised else f"deep_{kind}"
     folder = parent.expanduser() / name
     try:
-        _write_new(folder, _files(names, "deep" if torch else kind))
+        _write_new(folder, _files(names, deep if torch else kind))
     except OSError as error:
         raise InputError(
             f"{folder}: cannot be written ({error.strerror}). Choose another folder with --out."

@@ -21,10 +21,12 @@ from mvbench.io.paths import write_atomically
 from mvbench.registry.catalogue import Registry
 from mvbench.suite.lookup import shipped_suites
 from mvbench.suite.source import as_yaml, parse_yaml
+from mvbench.tasks import task_named
 
 _SUITE_KEY = re.compile(rb"""(^|[{,])\s*["']?(learners|against)["']?\s*:""", re.MULTILINE)
 _BYTES_SEARCHED = 2**16
 _FOLDS, _REPEATS = 5, 3
+_CLUSTER_COUNTS = (2, 3, 4, 5, 6, 8)
 _FEW_ROWS = 1000  # With more, one repeat of the folds is precise enough.
 
 
@@ -70,8 +72,11 @@ def _suite_for(file: str, task_name: str, settings: list[str]) -> tuple[str, str
     text = templates.get_template(f"{task.name}.yaml.jinja").render(
         name=json.dumps(name, ensure_ascii=False),
         task=task.name,
+        supervised=task.supervised,
         dataset=as_yaml([entry]).rstrip(),
         classes=len(task.class_sizes(data)),
+        # A subsample must have more rows than clusters.
+        cluster_counts=[count for count in _CLUSTER_COUNTS if count <= max(2, len(data) // 2)],
         has_folds=data.folds is not None,
         folds=min(_FOLDS, len(np.unique(Rows.of(data).units))),
         repeats=_REPEATS if len(data) <= _FEW_ROWS else 1,
@@ -97,11 +102,13 @@ def _write_suite(name: str, text: str) -> Path:
 
 
 def tell_next_steps(suite: Path, results: Results) -> None:
-    """Name the suite, and the command that keeps the best learner if there is one."""
+    """Name the suite, and the clusters' file or the command that keeps the best learner."""
     tell(f"The suite is {suite}. Edit it to name views, add learners or change the protocol.")
     findings, [dataset] = results.findings, results.findings.datasets
     best = dataset.settings[0].best if dataset.settings else None
-    if dataset.record.leaks:
+    if not task_named(findings.study.task).supervised:
+        tell(f"Each row's cluster, by each learner, is in {results.folder / 'clusters.csv'}.")
+    elif dataset.record.leaks:
         tell("Remove the leak before you keep a model.")
     elif best in findings.study.controls:
         tell(f"No learner did better than '{best}', so none is worth keeping.")
