@@ -63,6 +63,7 @@ class Results:
                 self.summary.to_string(index=False, max_rows=20, float_format=written.format)
             )
         frames = ".scores, .summary, .tests, .ranks, .across, .conditions, .sweeps, .trials"
+        frames += ", .clusters" if any(each.all_rows for each in self.findings.datasets) else ""
         return "\n".join([*lines, f"Data frames: {frames}, .diagnostics, .times, .predictions()"])
 
     def _repr_html_(self) -> str:

@@ -21,7 +21,7 @@ from mvbench.evaluation.row_order import depends_on_order, embedding_of
 from mvbench.evaluation.shuffling import Shuffled
 from mvbench.evaluation.tuning import HeldOut, Tuned, Tuner
 from mvbench.evaluation.view_cache import fit_generators
-from mvbench.learning.estimators import derive_seed
+from mvbench.learning.estimators import derive_seed, seed_unset
 from mvbench.records import Predictions
 
 _PROBED_ROWS, _PROBED_PER_CLUSTER = 200, 4
@@ -95,7 +95,9 @@ def _order_matters(recipe: Recipe, tuned: Tuned, clusters: int, seed: int) -> bo
     """On the first few of the shuffled rows."""
 
     def fit(views: Views, trial: int) -> Any:
-        model = build_learner(recipe.learner, tuned.point, derive_seed(seed, "row order", trial))
+        model = build_learner(recipe.learner, tuned.point, seed)
+        # Under a seed that the suite fixes, a shuffle alone would move a random start.
+        seed_unset(model, derive_seed(seed, "row order", trial), also_set=True)
         recipe.task.fit(model, views, None)
         return model
 

@@ -27,13 +27,13 @@ def derive_seed(*purpose: int | str) -> int:
     return int.from_bytes(hashlib.sha256(repr(purpose).encode()).digest()[:4]) >> 1
 
 
-def seed_unset(estimator: Any, seed: int | None) -> Any:
+def seed_unset(estimator: Any, seed: int | None, *, also_set: bool = False) -> Any:
     """Derive from `seed` each `random_state` that is None, nested ones too. Gives the estimator."""
     if seed is not None and hasattr(estimator, "get_params"):
         unset = {
             name: derive_seed(int(seed), name)
             for name, value in estimator.get_params().items()
-            if value is None and name.rpartition("__")[2] == "random_state"
+            if (also_set or value is None) and name.rpartition("__")[2] == "random_state"
         }
         if unset:
             estimator.set_params(**unset)

@@ -96,8 +96,14 @@ class Clustering(Task):
     figures = ("contingency", "embedding")
 
     def check_targets(self, dataset: Dataset) -> None:
-        if dataset.labels is not None:
-            as_labels(dataset.labels, len(dataset))
+        if dataset.labels is None:
+            return
+        if len(self.class_sizes(dataset)) == 1:
+            raise InputError(
+                f"all rows have the label '{dataset.labels[0]}', which can score no clusters. Give "
+                "the data without labels: for a file, set 'label: false'."
+            )
+        as_labels(dataset.labels, len(dataset))
 
     def stratified(self, rows: Rows) -> Rows:
         return replace(rows, labels=np.zeros(len(rows), int), has_classes=False)

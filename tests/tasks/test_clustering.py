@@ -220,6 +220,12 @@ def test_a_random_start_is_not_taken_for_a_dependence_on_order():
         assert not depends_on_order(lambda X, s: KMeans(5, random_state=s).fit(X), noise)
 
 
+def test_a_seed_that_the_suite_fixes_is_not_taken_for_it_either(compute):
+    noise = Dataset([np.random.default_rng(0).normal(size=(120, 4))], Y)
+    *_, (_, on_all_rows, _) = compute(suite_of(noise, [KMeans(6, random_state=0)], repeats=1))
+    assert on_all_rows.status == "ok" and not on_all_rows.order_dependent
+
+
 def test_an_embedding_that_runs_along_the_rows_is_noticed_behind_the_same_clusters():
     def fit(rows, seed):
         model = AgglomerativeClustering(3).fit(rows)
