@@ -27,8 +27,9 @@ class ETLMSC(MultiViewClusterer):
 
     Parameters
     ----------
-    error_weight : the paper's lambda. No value suits all data: a small one gives Z = 0, and a large
-        one Z = P. The default was picked after seeing scores on four small data sets.
+    error_weight : the paper's lambda. No value suits all data: a small one makes all rows of Z
+        equal, and a large one gives Z = P. Fewer rows need a larger one. The default was picked
+        after seeing scores on four data sets of 169 to 544 rows.
 
     References
     ----------
@@ -53,7 +54,8 @@ class ETLMSC(MultiViewClusterer):
         k, seed = self.n_clusters, self.random_state
         P = np.array([K * inverse_root(K.sum(axis=1, keepdims=True)) ** 2 for K in kernels(X)])
         S = low_rank_part(P, self.error_weight).sum(axis=0)
-        self.defect_ = "" if S.any() else "ETLMSC took all for errors. Raise error_weight."
+        problem = "ETLMSC left all rows of Z equal, so its clusters are chance. Raise error_weight."
+        self.defect_ = problem if np.ptp(S, axis=0).max() < 1e-12 else ""
         values, vectors = linalg.eig(S.T)
         stationary = vectors[:, values.real.argmax()].real
         root = np.sqrt(np.maximum(stationary * np.sign(stationary.sum()), 1e-12))

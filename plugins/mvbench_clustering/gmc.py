@@ -26,7 +26,8 @@ class GMC(MultiViewClusterer):
 
     Parameters
     ----------
-    neighbors : how many neighbours a row keeps in each view, which fixes beta.
+    neighbors : how many neighbours a row keeps in each view, which fixes beta. Equally near rows
+        are taken in an order that `random_state` draws, and that can change the clusters much.
     rounds : the most updates of U.
 
     References
@@ -85,6 +86,8 @@ def _lowest_eigenvectors(U: sparse.csr_array, k: int, seed: int | None) -> np.nd
 
 def _fused(S: sparse.csr_array, F: np.ndarray, weight: float) -> sparse.csr_array:
     """Each row of s_ij - weight |f_i - f_j|^2, projected onto the simplex where s_ij > 0."""
+    if not S.nnz:  # A single row has no neighbours.
+        return S
     lengths, links = np.diff(S.indptr), S.tocoo()
     stored = np.arange(lengths.max()) < lengths[:, None]
     columns, values = np.zeros(stored.shape, int), np.full(stored.shape, -np.inf)
