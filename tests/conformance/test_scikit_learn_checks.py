@@ -12,7 +12,7 @@ from mvbench.learning import Abilities
 from mvbench.registry.catalogue import Registry
 from mvbench.tasks import task_named
 
-SPECS = Registry().all(LearnerSpec)
+SPECS = [*Registry().all(LearnerSpec), *Registry(task="clustering").all(LearnerSpec)]
 QUICK = {"sklearn": {"n_estimators": 3}, "rfsvm": {"trees": 10}, "mumbo": {"rounds": 10}}
 QUICK |= {name: {"epochs": 15, "learning_rate": 0.1} for name in ("mlp", "tmc", "ecml", "deep-cca")}
 QUICK |= {"cpm-nets": {"epochs": 40, "test_steps": 20}, "staplr": {"folds": 3}}
@@ -31,6 +31,8 @@ NO_N_ITER = {"check_non_transformer_estimators_n_iter": "`max_iter` bounds sever
 FURTHER = dict.fromkeys(["m3n", "maxendnet", "multiclass-svm", "mv-maxendnet"], NO_N_ITER)
 FURTHER["easymkl"] = {"check_class_weight_classifiers": "Its problem counts both classes alike."}
 FURTHER["mumbo"] = {"check_class_weight_classifiers": "Boosting raises the rows that it misses."}
+FURTHER["ee-imvc"] = {"check_fit2d_1sample": IN_OUR_WORDS}
+FURTHER["random"] = {"check_clustering": "It is a control, and finds no clusters."}
 SINGLE_PRECISION = dict.fromkeys(
     ["check_methods_subset_invariance", "check_methods_sample_order_invariance"],
     "They ask for seven digits. test_loop.py checks this in single precision.",
@@ -57,17 +59,19 @@ ONE_MATRIX = {
     spec.name: type(f"Twice{spec.make.__name__}", (Twice, spec.make), {"__module__": __name__})
     for spec in SPECS
     if spec.make.__module__.startswith("mvbench_baselines.semisupervised")
+    or (spec.task == "clustering" and spec.min_views > 1)
 }
 globals().update({cls.__name__: cls for cls in ONE_MATRIX.values()})  # So that they pickle.
 
-each_spec = pytest.mark.parametrize("spec", SPECS, ids=lambda spec: spec.name)
+each_spec = pytest.mark.parametrize("spec", SPECS, ids=lambda spec: f"{spec.name}-{spec.task}")
 
 
 @pytest.mark.filterwarnings("ignore")
 @each_spec
 def test_check_estimator(spec):
     expected = EXCEPTIONS | FURTHER.get(spec.name, {})
-    model = ONE_MATRIX.get(spec.name, spec.make)(**QUICK.get(spec.name, {}))
+    params = {"n_clusters": 2} if spec.task == "clustering" else QUICK.get(spec.name, {})
+    model = ONE_MATRIX.get(spec.name, spec.make)(**params)
     results = check_estimator(model, on_fail=None)
     failures = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
     assert {name: error for name, error in failures.items() if name not in expected} == {}

@@ -24,5 +24,6 @@ def test_the_examples_in_docstrings_hold(module):
 
 
 def test_every_learner_has_an_example():
-    lacking = [spec.name for spec in Registry().all(LearnerSpec) if ">>>" not in spec.make.__doc__]
+    specs = Registry().of_any_task(LearnerSpec)
+    lacking = [spec.name for spec in specs if ">>>" not in spec.make.__doc__]
     assert lacking == []
