@@ -1,20 +1,25 @@
 """Whole runs, against the same thing written directly in scikit-learn, on seeded random data."""
 
+import itertools
+from dataclasses import dataclass
+
 import numpy as np
 import pytest
 from sklearn import metrics
 from sklearn.base import clone
+from sklearn.cluster import AgglomerativeClustering, KMeans
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import StandardScaler, normalize
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 import mvbench
 from mvbench import Dataset, Rows, Views
+from mvbench.learning import MultiViewClusterer
 from mvbench.learning.folds import cross_validation
 from mvbench.planning.plan import make_plan
 from mvbench.suite.binding import load_suite
@@ -127,8 +132,35 @@ TWO_CLASS = ("sensitivity", "specificity", "precision")  # Their peers are besid
 REGRESSION = ("r2", "rmse", "mae", "pearson", "spearman")  # Theirs are in tasks/test_regression.py.
 
 
+def matched_accuracy(y, clusters):
+    table = metrics.cluster.contingency_matrix(y, clusters)
+    table = table if len(table) >= table.shape[1] else table.T
+    matchings = itertools.permutations(range(len(table)), table.shape[1])
+    return max(table[list(rows)].trace() for rows in matchings) / len(y)
+
+
+def purity(y, clusters):
+    return metrics.cluster.contingency_matrix(y, clusters).max(axis=0).sum() / len(y)
+
+
+# Each takes the labels and the clusters, but the silhouette takes features in place of labels.
+CLUSTERING_PEERS = {
+    "ari": metrics.adjusted_rand_score,
+    "nmi": metrics.normalized_mutual_info_score,
+    "accuracy": matched_accuracy,
+    "purity": purity,
+    "silhouette": metrics.silhouette_score,
+}
+
+
 def test_every_built_in_metric_has_a_peer():
-    assert {spec.name for spec in mvbench_metrics()} == {*PEERS, *TWO_CLASS, *REGRESSION}
+    peers = {
+        "classification": [*PEERS, *TWO_CLASS],
+        "regression": REGRESSION,
+        "clustering": CLUSTERING_PEERS,
+    }
+    expected = {(task, name) for task, names in peers.items() for name in names}
+    assert {(spec.task, spec.name) for spec in mvbench_metrics()} == expected
 
 
 @pytest.mark.parametrize("split", SPLITS)
@@ -165,6 +197,49 @@ def test_a_run_scores_as_scikit_learn_does(run_here, shape, split):
         found = dict(zip(own.metric, own["mean"], strict=True))
         expected = expected_means(estimator, features, y, parts, pools)
         assert found == pytest.approx(expected, abs=1e-6), name
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class JoinedWard(MultiViewClusterer):
+    def _cluster(self, X):
+        return AgglomerativeClustering(self.n_clusters).fit_predict(X.concatenated())
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class FirstViewKMeans(MultiViewClusterer):
+    def _cluster(self, X):
+        return KMeans(self.n_clusters, random_state=self.random_state).fit_predict(X.arrays[0])
+
+
+@pytest.mark.parametrize("shape", ["rare", "groups", "ties"])
+def test_a_clustering_run_scores_as_scikit_learn_does(run_here, shape):
+    data = random_data(len(shape), **SHAPES[shape])
+    split = {"use": "subsample", "params": {"repeats": 3}}
+    suite = {
+        "task": "clustering",
+        "protocol": {"split": split, "metrics": list(CLUSTERING_PEERS)},
+        "datasets": [data],
+        "learners": [
+            {"name": "ward", "use": JoinedWard()},
+            {"name": "k-means", "use": FirstViewKMeans(scale="none"), "params": {"n_clusters": 4}},
+        ],
+    }
+    results = run_here(suite)
+    place, expected = ["learner", "train_size", "split"], {}
+    for cell, own in results.predictions().groupby(place):
+        rows, clusters = own.id.to_numpy(int), own.predicted.to_numpy(int)
+        scaled = [StandardScaler().fit_transform(view[rows]) for view in data.views.arrays]
+        X = np.hstack([normalize(view) for view in scaled])
+        if cell[0] == "ward":
+            direct = AgglomerativeClustering(3).fit_predict(X)
+            assert metrics.adjusted_rand_score(direct, clusters) == 1
+        else:
+            assert len(set(clusters)) == 4
+        for name, peer in CLUSTERING_PEERS.items():
+            expected[*cell, name] = peer(X if name == "silhouette" else data.labels[rows], clusters)
+    assert len(expected) == 2 * (3 + 1) * len(CLUSTERING_PEERS)  # One more fit is on all rows.
+    found = results.scores.set_index(place)[list(CLUSTERING_PEERS)].stack().to_dict()
+    assert found == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize(

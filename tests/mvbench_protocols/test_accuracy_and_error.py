@@ -4,7 +4,7 @@ from sklearn.metrics import accuracy_score, zero_one_loss
 
 from mvbench_protocols import mvbench_metrics
 
-METRICS = {spec.name: spec for spec in mvbench_metrics()}
+METRICS = {spec.name: spec for spec in mvbench_metrics() if spec.task == "classification"}
 
 
 @pytest.mark.parametrize("classes", [[-1, 1], ["a", "b", "c"]])
