@@ -13,6 +13,9 @@ from mvbench.analysis.significance.signed_rank import signed_rank
 from mvbench.records import Cell, MetricRecord
 from mvbench.suite.schema import TestName as AskedTest
 
+# The splits here all test the same rows, which `subsample` refuses. It has a file of its own.
+ON_HELD_OUT_ROWS = [test for test in ASSUMPTIONS if test != "subsample"]
+
 
 def sample_of(values, rows=None, higher=True):
     """`values` goes learner -> split -> row."""
@@ -35,7 +38,7 @@ def one(sample, test):
 
 
 def test_every_test_that_a_suite_can_ask_for_says_what_it_assumes():
-    assert set(ASSUMPTIONS) == {"two-way", *get_args(AskedTest)}
+    assert set(ASSUMPTIONS) == {"two-way", "subsample", *get_args(AskedTest)}
 
 
 def test_paired_t_matches_scipy():
@@ -100,28 +103,28 @@ def test_mcnemar_is_only_for_metrics_that_count_rows_right_or_wrong():
     assert further_tests(sample_of({"a": [[0.2, 1.3]], "b": [[1, 1]]}), asked) == ["wilcoxon"]
 
 
-@pytest.mark.parametrize("test", ASSUMPTIONS)
+@pytest.mark.parametrize("test", ON_HELD_OUT_ROWS)
 def test_the_same_predictions_give_p_of_one(test):
     values = draws({"a": 0.8})["a"]
     found = one(sample_of({"a": values, "b": values}), test)
     assert (found.difference, found.p, found.verdict) == (0, 1, "not significant")
 
 
-@pytest.mark.parametrize("test", ASSUMPTIONS)
+@pytest.mark.parametrize("test", ON_HELD_OUT_ROWS)
 def test_the_same_difference_in_every_split_gives_a_finite_result(test):
     found = one(sample_of({"a": [[1] * 20] * 4, "b": [[1] * 16 + [0] * 4] * 4}), test)
     assert found.difference == pytest.approx(0.2)
     assert 0 < found.p < 1
 
 
-@pytest.mark.parametrize("test", ASSUMPTIONS)
+@pytest.mark.parametrize("test", ON_HELD_OUT_ROWS)
 def test_verdicts_turn_round_when_lower_is_better(test):
     values = draws({"a": 0.9, "b": 0.5})
     assert one(sample_of(values), test).verdict == "better"
     assert one(sample_of(values, higher=False), test).verdict == "worse"
 
 
-@pytest.mark.parametrize("test", ASSUMPTIONS)
+@pytest.mark.parametrize("test", ON_HELD_OUT_ROWS)
 def test_only_the_splits_that_both_finished_count(test):
     values = draws({"a": 0.8, "b": 0.75})
     sample = sample_of(values)
