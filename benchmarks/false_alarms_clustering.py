@@ -211,7 +211,7 @@ def main() -> int:
     """Print the tables, and whether each target is met."""
     parser, every = argparse.ArgumentParser(description=__doc__), range(len(SETTINGS))
     parser.add_argument("--settings", type=int, nargs="+", choices=every, default=every)
-    parser.add_argument("--draws", type=int, default=10, help="of labels, in each setting")
+    parser.add_argument("--draws", type=int, default=20, help="of labels, in each setting")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--csv", help="also write every trial to this file")
     options, began = parser.parse_args(), time.process_time()

@@ -52,7 +52,7 @@ def written_out(sample, weight=1):
         gaps = sample.row_values["a"][at] - sample.row_values["b"][at]
         for group, e in zip(groups, gaps - gaps.mean(), strict=True):
             totals[group] += e / (R * len(groups))
-    n, s2 = len(totals), weight * variance(d)
+    n, s2 = len(totals), weight * min(4, max(1.3, len(totals) / 400)) * variance(d)
     v_row = n / (n - 1) * sum(total**2 for total in totals.values())
     freedom = (v_row + s2) ** 2 / (v_row**2 / (n - 1) + s2**2 / (R - 1))
     return t_test(mean(d), math.sqrt(v_row + s2), freedom)
@@ -67,6 +67,13 @@ def figures(found):
 def test_the_test_equals_its_formula_written_out(group_size, repeats):
     sample = sample_of(repeats=repeats, group_size=group_size)
     assert one(sample).test == "subsample"
+    assert figures(one(sample)) == pytest.approx(written_out(sample))
+
+
+@pytest.mark.parametrize("rows", [1000, 2000])
+def test_the_weight_of_the_subsamples_variance_grows_with_the_rows(monkeypatch, rows):
+    monkeypatch.setitem(globals(), "ROWS", rows)
+    sample = sample_of(taken=rows * 4 // 5)
     assert figures(one(sample)) == pytest.approx(written_out(sample))
 
 

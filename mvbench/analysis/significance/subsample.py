@@ -6,9 +6,11 @@
     variance = V + w s^2;  freedom = variance^2 / (V^2 / (n - 1) + (w s^2)^2 / (R - 1))
 
 V covers which rows are scored. s^2 stands for how a partition depends on the sample, which more
-repeats do not remove, so it is not divided by R. w = 1 is calibrated by simulation for subsamples
-of 80% (benchmarks/), not proved. Larger ones vary less, by the factor (1 - share) / share, so w
-grows to make up for that. Where rows come in groups, a "row" of V is a group.
+repeats do not remove, so it is not divided by R. Its weight w is calibrated by simulation
+(benchmarks/false_alarms_clustering.py), not proved. For subsamples of 80% it is n / 400, but at
+least 1.3 and at most 4: on few rows partitions jump and s^2 is large, while on many they vary
+smoothly, and s^2 falls towards a quarter of the variance, as for a mean. Larger subsamples vary
+less, by the factor (1 - share) / share, and w makes up for that. With groups, a "row" is a group.
 """
 
 from collections.abc import Mapping, Sequence
@@ -17,7 +19,7 @@ import numpy as np
 
 from mvbench.analysis.significance.inference import Estimate
 
-_CALIBRATED_ODDS = 0.8 / 0.2
+_CALIBRATED_ODDS, _FEW_ROWS, _LEAST_WEIGHT = 0.8 / 0.2, 400, 1.3
 
 
 class Subsample:
@@ -29,8 +31,9 @@ class Subsample:
     def __init__(
         self, groups: Sequence[np.ndarray], values: Mapping[str, Sequence[np.ndarray]], odds: float
     ) -> None:
-        self._repeats, self._weight = len(groups), max(1.0, odds / _CALIBRATED_ODDS)
-        group_of_row = np.unique(np.concatenate(groups), return_inverse=True)[1]
+        distinct, group_of_row = np.unique(np.concatenate(groups), return_inverse=True)
+        for_size = float(np.clip(len(distinct) / _FEW_ROWS, _LEAST_WEIGHT, _CALIBRATED_ODDS))
+        self._repeats, self._weight = len(groups), for_size * max(1.0, odds / _CALIBRATED_ODDS)
         self._scores: dict[str, np.ndarray] = {}
         self._sums: dict[str, np.ndarray] = {}
         for learner, repeats in values.items():
