@@ -210,7 +210,7 @@ def row_order(subject: Subject) -> None:
     """
     if subject.task.supervised:
         raise NotApplicable("it predicts new rows")
-    problem = subject.problem(classes=3, views=3, tied=False)
+    problem = subject.problem(classes=3, views=3, rows=100, tied=False)
 
     def fit(rows: Views, seed: int) -> object:
         return subject.fit(replace(problem, X=rows), subject.build(seed))

@@ -121,7 +121,7 @@ class Subject:
         return {name: each for name, each in (given | others).items() if getattr(self.spec, name)}
 
     def problem(
-        self, *, classes: int = 2, views: int = 2, seed: int = 0, tied: bool = True
+        self, *, classes: int = 2, views: int = 2, seed: int = 0, rows: int = 45, tied: bool = True
     ) -> Problem:
         """Overlapping classes of unequal sizes, in features that are small counts.
 
@@ -132,14 +132,14 @@ class Subject:
         rng = np.random.default_rng(seed)
         centres = [rng.uniform(2, 6, size=(classes, 5 + view)) for view in range(views)]
 
-        def draw(rows: int) -> tuple[Views, np.ndarray]:
-            y = rng.permutation(np.arange(rows) % (2 * classes + 1) % classes)
-            chains = [(row, row + 1) for row in range(rows - 1) if (row + 1) % 5]
+        def draw(count: int) -> tuple[Views, np.ndarray]:
+            y = rng.permutation(np.arange(count) % (2 * classes + 1) % classes)
+            chains = [(row, row + 1) for row in range(count - 1) if (row + 1) % 5]
             arrays = [rng.poisson(each[y]) for each in centres]
             arrays = arrays if tied else [A + rng.random(A.shape) for A in arrays]
             return Views(arrays, edges=chains if self.spec.edges else None), y
 
-        X, y = draw(45)
+        X, y = draw(rows)
         if not self.task.has_classes:
             y = y + rng.normal(size=len(y)) / 4
         return Problem(X, y, unlabeled=draw(30)[0], test=draw(60)[0])

@@ -1,6 +1,3 @@
-from dataclasses import replace
-from functools import partial
-
 import numpy as np
 import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -16,13 +13,11 @@ from mvbench.registry.catalogue import Registry
     "spec", Registry().of_any_task(LearnerSpec), ids=lambda spec: f"{spec.name}-{spec.task}"
 )
 def test_every_registered_learner_conforms(spec, check):
-    if (spec.name, check) == ("etlmsc", "row-order"):
-        # At its default it finds nothing in so few rows, in any order.
-        faithful = replace(spec, make=partial(spec.make, error_weight=0.15))
-        assert run_check(faithful, check).found.startswith("shuffling the rows changed")
-        return
+    if spec.name == "mflvc":
+        pytest.skip("the full network takes minutes. test_mflvc.py checks a narrow one")
     result = run_check(spec, check)
-    assert result.status != "failed", str(result)
+    reads_the_order = (spec.name, check) == ("etlmsc", "row-order")
+    assert (result.status == "failed") == reads_the_order, str(result)
 
 
 class Centroids(ClassifierMixin, BaseEstimator):

@@ -13,6 +13,7 @@ from mvbench.registry.catalogue import Registry
 from mvbench.tasks import task_named
 
 SPECS = [*Registry().all(LearnerSpec), *Registry(task="clustering").all(LearnerSpec)]
+NARROW = {"hidden": [64], "code": 16, "pretraining_epochs": 5, "epochs": 40, "learning_rate": 0.003}
 QUICK = {"sklearn": {"n_estimators": 3}, "rfsvm": {"trees": 10}, "mumbo": {"rounds": 10}}
 QUICK |= {name: {"epochs": 15, "learning_rate": 0.1} for name in ("mlp", "tmc", "ecml", "deep-cca")}
 QUICK |= {"cpm-nets": {"epochs": 40, "test_steps": 20}, "staplr": {"folds": 3}}
@@ -71,6 +72,7 @@ each_spec = pytest.mark.parametrize("spec", SPECS, ids=lambda spec: f"{spec.name
 def test_check_estimator(spec):
     expected = EXCEPTIONS | FURTHER.get(spec.name, {})
     params = {"n_clusters": 2} if spec.task == "clustering" else QUICK.get(spec.name, {})
+    params |= NARROW if spec.name == "mflvc" else {}
     model = ONE_MATRIX.get(spec.name, spec.make)(**params)
     results = check_estimator(model, on_fail=None)
     failures = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
