@@ -4,7 +4,7 @@ BIN := .venv/bin
 PYTEST := pytest -n auto --maxprocesses 4 --dist worksteal
 
 PUBLISHED := study few-labels view-generators noisy-view robustness paper paper-curves co-training \
-	ocr ocr-small ocr-views hypertext regression
+	ocr ocr-small ocr-views hypertext regression clustering
 
 .PHONY: paper test test-all test-lowest lint publish benchmark leaderboard
 
@@ -50,7 +50,7 @@ publish-%: .venv/has-mvbench
 	mkdir -p reports/published/$*/figures
 	cp reports/$*/figures/*.png reports/published/$*/figures
 	cp reports/$*/report.md reports/$*/manifest.json reports/$*/*.csv reports/published/$*
-	rm reports/published/$*/results.csv
+	rm -f reports/published/$*/results.csv reports/published/$*/clusters.csv
 	test $* != study || (rm -rf suites/references/$* && $(BIN)/mvbench pack reports/$* --out suites/references/$*)
 
 $(BIN)/pip:

@@ -153,6 +153,8 @@ TABLES: dict[str, Callable[[], str]] = {
     "checks": lambda: table(
         ["check", "rule"], [(f"`{name}`", CheckResult(name, "passed").rule) for name in CHECKS]
     ),
+    "clusterers": lambda: sections(LearnerSpec, "clustering"),
+    "clustering-metrics": lambda: metrics("clustering"),
     "conditions": lambda: sections(ConditionSpec),
     "dataset-sources": dataset_sources,
     "datasets": datasets,
