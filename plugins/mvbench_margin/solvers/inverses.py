@@ -5,14 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack, solve_triangular
 
-from mvbench.learning import Gram
+from mvbench.learning import Gram, LinearGram
 from mvbench_margin.solvers.grams import Grams
-from mvbench_margin.solvers.low_rank import WoodburyInverses, invert_low_rank
+from mvbench_margin.solvers.low_rank import (
+    FeatureInverses,
+    WoodburyInverses,
+    invert_by_features,
+    invert_low_rank,
+)
 from mvbench_margin.solvers.problem import Loss
 
 MOST_INVERTED_ROWS = 6600  # The cost of an exact inverse grows with their cube.
 _NEAR, _MANY_ROWS = 4, 1000  # inverses of so many rows serve for a rho within this factor
 _THIN, _BAND = 1_000_000, 12  # multiplications that BLAS does without a copy; rows in a band
+_FEATURE_ROWS = 1500
 _TILE = 128
 _LANDMARKS = 16  # one row in so many
 
@@ -24,7 +30,7 @@ class Inverses:
     `sketch` has Z_v with Z_v'Z_v close to K_v along its large eigenvalues (Nystrom's method).
     """
 
-    matrices: np.ndarray | WoodburyInverses
+    matrices: np.ndarray | FeatureInverses | WoodburyInverses
     sketch: np.ndarray
     q: np.ndarray
     rho: float
@@ -32,11 +38,11 @@ class Inverses:
 
     @property
     def are_exact(self) -> bool:
-        return isinstance(self.matrices, np.ndarray)
+        return not isinstance(self.matrices, WoodburyInverses)
 
     def times(self, targets: np.ndarray) -> np.ndarray:
         """targets @ matrices. BLAS copies a large matrix to multiply it, but not a thin band."""
-        if isinstance(self.matrices, WoodburyInverses):
+        if not isinstance(self.matrices, np.ndarray):
             return self.matrices.times(targets)
         views, problems, n = targets.shape
         if problems == 1 or problems * n * n <= _THIN:
@@ -58,7 +64,7 @@ def inverses_for(grams: Grams, loss: Loss, rows: int) -> Inverses | None:
     kept = grams.kept_inverses
     if not (kept and kept.biased == loss.biased and 1 / near <= kept.rho / rho <= near):
         kept = grams.kept_inverses = None  # Their memory is needed.
-        invert = _invert if rows <= MOST_INVERTED_ROWS else _invert_roughly
+        invert = _invert if rows <= MOST_INVERTED_ROWS else _invert_many_rows
         grams.kept_inverses = invert(grams, rho, loss.biased, rows)
     return grams.kept_inverses
 
@@ -75,8 +81,12 @@ def _step_sizes(sizes: np.ndarray, rho: float) -> np.ndarray:
     return np.append(np.where(sizes > 0, sizes, 1.0) ** 0.75 / rho, 0.0)
 
 
-def _invert_roughly(grams: Grams, rho: float, biased: bool, rows: int) -> Inverses | None:
+def _invert_many_rows(grams: Grams, rho: float, biased: bool, rows: int) -> Inverses | None:
     q = _step_sizes(np.array([gram.diagonal.mean() for gram in grams.views]), rho)
+    tall = [gram.features for gram in grams.views if isinstance(gram, LinearGram) and gram.spread]
+    if len(tall) == len(grams.views):
+        q *= (rows / _FEATURE_ROWS) ** 0.6  # At a fixed rank, more rows act as a heavier loss.
+        return Inverses(*invert_by_features(tall, q, biased), q, rho, biased)
     found = invert_low_rank(grams, q, biased)
     return Inverses(*found, q, rho, biased) if found else None
 

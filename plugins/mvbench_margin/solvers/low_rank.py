@@ -16,10 +16,10 @@ import numpy as np
 from scipy import linalg
 from scipy.linalg import blas, lapack
 
-from mvbench.learning import Gram, LinearGram
-from mvbench_margin.solvers.grams import Grams, dense
+from mvbench.learning import Gram
+from mvbench_margin.solvers.grams import Grams
 
-_PIVOTS = 128  # drawn at a time
+_PIVOTS, _SKETCH = 128, 64  # drawn at a time, and rows that stand for the large eigenvalues
 _ENOUGH, _TOO_MUCH = 0.004, 0.05  # shares of the trace that are left out
 _SAMPLE, _SAMPLE_RANK, _TOO_MUCH_OF_SAMPLE = 2000, 512, 0.1
 _DAMPING, _OUTLIERS = 2, 1500
@@ -46,6 +46,40 @@ class WoodburyInverses:
         return solved
 
 
+@dataclass(frozen=True)
+class FeatureInverses:
+    """(X X' + q I)^-1 = (I - X (X'X + q I)^-1 X') / q, which needs no copy of the features X.
+
+    With biases, X is less its `means`, and the targets sum to zero.
+    """
+
+    features: list[np.ndarray]
+    means: list[np.ndarray]
+    inner: list[np.ndarray]
+    q: np.ndarray
+
+    def times(self, targets: np.ndarray) -> np.ndarray:
+        solved = targets.astype(float)
+        for v, (X, mean) in enumerate(zip(self.features, self.means, strict=True)):
+            w = (solved[v] @ X - np.outer(solved[v].sum(axis=1), mean)) @ self.inner[v]
+            solved[v] -= w @ X.T - (w @ mean)[:, None]
+        return solved / self.q[:-1, None, None]
+
+
+def invert_by_features(
+    features: list[np.ndarray], q: np.ndarray, biased: bool
+) -> tuple[FeatureInverses, np.ndarray]:
+    """The exact inverses of linear kernels on tall, dense features, and a sketch of those."""
+    rows, means, inner = len(features[0]), [biased * X.mean(axis=0) for X in features], []
+    sketch = np.zeros((len(features), _SKETCH, rows), np.float32)
+    for v, (X, mean) in enumerate(zip(features, means, strict=True)):
+        values, vectors = np.linalg.eigh(X.T @ X - rows * np.outer(mean, mean))
+        inner.append(vectors / (np.maximum(values, 0) + q[v]) @ vectors.T)
+        leading = vectors[:, -_SKETCH:]
+        sketch[v, : leading.shape[1]] = (X @ leading - mean @ leading).T
+    return FeatureInverses(features, means, inner, q), sketch
+
+
 def invert_low_rank(
     grams: Grams, q: np.ndarray, biased: bool
 ) -> tuple[WoodburyInverses, np.ndarray] | None:
@@ -55,14 +89,14 @@ def invert_low_rank(
         return None
     rows = len(grams.views[0].diagonal)
     factors, diagonals = {}, np.empty((len(tails), rows), np.float32)
-    sketch = np.zeros((len(tails), _PIVOTS, rows), np.float32)
+    sketch = np.zeros((len(tails), _SKETCH, rows), np.float32)
     room = int(grams.room / (4 * rows))
     for done, v in enumerate(np.argsort(tails)):  # What the simpler views spare, the others get.
         gram = grams.views[v]
         Z, left = _factor(gram, room // (len(tails) - done))
         if left.sum() > _TOO_MUCH * gram.diagonal.sum():
             return None
-        first, room = Z[:-1][:_PIVOTS], room - len(Z)
+        first, room = Z[:-1][:_SKETCH], room - len(Z)
         sketch[v, : len(first)] = first - biased * first.mean(axis=1, keepdims=True)
         diagonals[v] = 1 / (_covering_diagonal(gram, Z[:-1], left) + q[v])
         try:
@@ -75,7 +109,7 @@ def invert_low_rank(
 def _sample_tail(gram: Gram) -> float:
     """The share of a sample's trace that a factor of low rank leaves out."""
     some = np.arange(0, len(gram.diagonal), len(gram.diagonal) // _SAMPLE + 1)
-    if isinstance(gram, LinearGram) or not gram.diagonal[some].any():
+    if not gram.diagonal[some].any():
         return 0.0
     sample = Gram(gram.entries(some, some))
     return float(_factor(sample, _SAMPLE_RANK)[1].sum() / sample.diagonal.sum())
@@ -85,9 +119,6 @@ def _factor(gram: Gram, most: int) -> tuple[np.ndarray, np.ndarray]:
     """Z, of about `most` rows at most and then a spare one, and the diagonal of K - Z'Z."""
     left, rng = gram.diagonal.copy(), np.random.default_rng(0)
     Z, rank = np.empty((max(most, 0) + _PIVOTS + 1, len(left)), np.float32), 0
-    if isinstance(gram, LinearGram) and (width := gram.features.shape[1]) < len(Z):
-        Z[:width] = dense(gram.features.T)
-        return Z[: width + 1], 0 * left
     enough, round_off = _ENOUGH * left.sum(), _ROUND_OFF * left
     while rank < most and left.sum() > enough:
         chances = np.sqrt(left) * (left > round_off)
@@ -110,9 +141,8 @@ def _covering_diagonal(gram: Gram, Z: np.ndarray, left: np.ndarray) -> np.ndarra
     Outlying rows often come as near copies, so theirs is Gershgorin's bound among them.
     """
     D, outliers = _DAMPING * left, np.argsort(-left)[:_OUTLIERS]
-    if left.any():
-        residual = gram.entries(outliers, outliers) - Z[:, outliers].T @ Z[:, outliers]
-        D[outliers] = np.maximum(D[outliers], np.abs(residual).sum(axis=1))
+    residual = gram.entries(outliers, outliers) - Z[:, outliers].T @ Z[:, outliers]
+    D[outliers] = np.maximum(D[outliers], np.abs(residual).sum(axis=1))
     return D
 
 
