@@ -69,17 +69,17 @@ def full_size(name: str) -> Problem:
     return Problem(f"rows of `{name}`", mvbench.Views(arrays), data.labels[chosen])
 
 
-def large(name: str) -> Problem:
-    """A random 80%. Each view is standardised to a total variance of 1, with means in its gaps."""
+def large(name: str, held_out: bool = False) -> Problem:
+    """A random 80%, on which each view gets a total variance of 1 and means in its gaps."""
     data = mvbench.load_dataset(name)
-    chosen = np.random.default_rng(0).permutation(len(data))[: len(data) * 4 // 5]
-    views, arrays = data.views[chosen].densified(), []
+    train, test = np.split(np.random.default_rng(0).permutation(len(data)), [len(data) * 4 // 5])
+    views, rows, arrays = data.views.densified(), test if held_out else train, []
     for A, present in zip(views.arrays, views.present.T, strict=True):
         A = np.where(present[:, None], A, np.nan)
-        A = np.nan_to_num(A - np.nanmean(A, axis=0))
-        A = scale(A[:, A.std(axis=0) > 0])
-        arrays.append(A / np.sqrt(A.shape[1]))
-    return Problem(f"rows of `{name}`", mvbench.Views(arrays), data.labels[chosen])
+        A = np.nan_to_num(A - np.nanmean(A[train], axis=0))
+        varies = (spread := A[train].std(axis=0)) > 0
+        arrays.append(A[rows][:, varies] / spread[varies] / np.sqrt(varies.sum()))
+    return Problem(f"rows of `{name}`", mvbench.Views(arrays), data.labels[rows])
 
 
 def ten_classes(rows: int) -> Problem:

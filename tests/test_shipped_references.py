@@ -39,6 +39,8 @@ def test_the_suite_is_the_one_that_was_run(name):
     # Both are filled in today, since a learner may have gained a parameter with a default.
     ours = {each.name for each in suite.learners}
     entries = [each for each in stored.suite["learners"] if each["name"] in ours]
+    for each in entries:
+        each["params"].pop("cache_size", None)  # Its default changes no optimum.
     then = study(load_suite(stored.suite | {"learners": entries}), [], [], [], "")
     now = study(suite, [], [], [], "")
     assert not mismatch(then, now)

@@ -75,11 +75,15 @@ class PSVM2V(MarginClassifier):
         return tuple(self._ridges(n_views)), self.bias
 
     def _spaces(self, kernels: Sequence[Kernel], training: Training) -> list[Space]:
-        views = zip(kernels, training.views.arrays, self._ridges(len(kernels)), strict=True)
-        room = self._cache_share(len(kernels))
+        n, room = len(kernels), self._cache_share(len(kernels))
+        # Landmarks' features stand for an RBF kernel, which the constant would not have changed.
+        plain = [
+            self.landmarks and name == "rbf" for name in for_each_view("kernel", self.kernel, n)
+        ]
+        views = zip(kernels, training.views.arrays, self._ridges(n), plain, strict=True)
         return [
-            KernelSpace(kernel, rows, room, ridge, affine=self.bias)
-            for kernel, rows, ridge in views
+            KernelSpace(kernel, rows, room, ridge, affine=self.bias and not as_it_is)
+            for kernel, rows, ridge, as_it_is in views
         ]
 
     def _penalties(self, n_views: int) -> list[Penalty]:

@@ -12,6 +12,7 @@ def targets(page):
 
 def test_every_link_leads_to_a_file():
     pages = [*ROOT.glob("*.md"), *MANUAL, ROOT / "reports" / "published" / "README.md"]
+    pages.append(ROOT / "benchmarks" / "README.md")
     assert [(page.name, to) for page in pages for to in targets(page) if not to.exists()] == []
 
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -149,3 +150,23 @@ def test_learners_are_timed_by_the_processor_and_cells_by_the_wall(suite, comput
     sleeper = {"use": "rogue", "params": {"act": "none", "seconds": 0.5}}
     [(_, outcome, _)] = compute(suite([sleeper], tune="none"))
     assert outcome.fit_seconds < outcome.total_seconds - 0.4
+
+
+@pytest.mark.parametrize(("tune", "rough_fits"), [("cv", 6), ("holdout", 2), ("half-test", 0)])
+def test_only_fits_that_rank_points_are_made_cheaper(compute, tune, rough_fits):
+    seen = []
+
+    class Loose(LogisticRegression):
+        def ranking_params(self, X):
+            return {"tol": 0.1}
+
+        def fit(self, X, y):
+            seen.append(self.tol)
+            return super().fit(X, y)
+
+    learner = {"use": Loose, "grid": {"C": [1, 2]}, "calibrate": "sigmoid"}
+    split = {"use": "random", "params": {"repeats": 1}}
+    suite = {"protocol": {"split": split, "tune": tune}, "datasets": ["ionosphere"]}
+    [(_, outcome, _)] = compute(suite | {"learners": [learner]})
+    assert seen[:rough_fits] == [0.1] * rough_fits and set(seen[rough_fits:]) == {1e-4}
+    assert list(outcome.params) == ["C"]
