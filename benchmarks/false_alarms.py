@@ -158,6 +158,10 @@ class Design:
             columns = np.concatenate([by_split[at] for at in pool], dtype=float)
             if self.task is REGRESSION:
                 values = metric.row_values(labels, columns)
+            elif metric.needs_uncertainty:
+                values = metric.row_values(labels, columns.argmax(axis=1), 1 - columns.max(axis=1))
+                if np.isnan(values).any():  # As in a run, a split with no errors has no value.
+                    continue
             elif metric.supplied == 3:
                 values = metric.row_values(labels, columns, np.arange(columns.shape[1]))
             else:
@@ -171,10 +175,13 @@ class Design:
 
 def compared(sample: Sample, pairs: list[tuple[str, str]]) -> Iterator[tuple]:
     """For each pair of learners: the difference, and what each test needs."""
-    groups = list(sample.groups.values())
-    clusters = TwoWay(groups, {k: list(v.values()) for k, v in sample.row_values.items()})
-    sizes = len(groups), len(np.unique(np.concatenate(groups)))
     for c in compare(sample, pairs, "two-way", ALPHA):
+        shared = [at for at in sample.row_values[c.a] if at in sample.row_values[c.b]]
+        groups = [sample.groups[at] for at in shared]
+        clusters = TwoWay(
+            groups, {k: [sample.row_values[k][at] for at in shared] for k in (c.a, c.b)}
+        )
+        sizes = len(groups), len(np.unique(np.concatenate(groups)))
         figures = c.difference, c.high - c.difference, *clusters.cluster_variances(c.a, c.b)
         yield sample.metric.name, c.a, c.b, *figures, *sizes
 
@@ -202,13 +209,14 @@ def classification_batch(at: int, batch: int, seed: int) -> list[tuple]:
                     columns = learner(train, one_hot[part.train], X[part.test], own_seed)
                     outputs[name + prime].append(columns)
         for metric in metrics if setting.every_metric else metrics[:1]:
-            able = LEARNERS.keys() - (
-                WITHOUT_PROBABILITIES if metric.needs_probabilities else set()
-            )
+            needs_them = metric.needs_probabilities or metric.needs_uncertainty
+            able = LEARNERS.keys() - (WITHOUT_PROBABILITIES if needs_them else set())
             sample = design.sample(
                 metric, {k: v for k, v in outputs.items() if k.strip("'") in able}
             )
-            pairs = [(name, f"{name}'") for name in LEARNERS] + RIVALS
+            # The others are sure of every row, so their area is one half in every trial.
+            varying = ["naive Bayes"] if metric.name == "error-auroc" else LEARNERS
+            pairs = [(name, f"{name}'") for name in varying] + RIVALS
             found += [(at, *line) for line in compared(sample, pairs)]
     return found
 

@@ -178,6 +178,8 @@ class MetricSpec(Spec):
         Scores rank the rows, and need not be probabilities.
     needs_probabilities : call it as `(labels, probabilities, classes)`. A learner without
         probabilities then gets no value.
+    needs_uncertainty : call it as `(labels, predictions, uncertainty)`, with the learner's own
+        `uncertainty(X)` for each row, or else one minus its top probability.
     needs_silhouettes : call it as `(clusters, silhouettes)`, with each row's silhouette. It then
         needs no labels.
     percent : whether reports multiply it by 100.
@@ -195,6 +197,7 @@ class MetricSpec(Spec):
     task: str = "classification"
     needs_scores: bool = False
     needs_probabilities: bool = False
+    needs_uncertainty: bool = False
     needs_silhouettes: bool = False
     percent: bool = True
     in_target_units: bool = False
@@ -202,7 +205,7 @@ class MetricSpec(Spec):
 
     @property
     def supplied(self) -> int:  # type: ignore[override]
-        return 3 if self.needs_scores or self.needs_probabilities else 2
+        return 3 if self.needs_scores or self.needs_probabilities or self.needs_uncertainty else 2
 
 
 @dataclass(frozen=True, eq=False)

@@ -147,6 +147,8 @@ class Tuner:
         metric, learner = self.recipe.tuning_metric, self.recipe.learner
         if metric.spec.needs_probabilities:
             adjusted = learner.calibrate is not None
+        elif metric.spec.needs_uncertainty:
+            adjusted = learner.calibrate is not None or learner.threshold is not None
         else:
             adjusted = learner.threshold is not None and not metric.spec.needs_scores
         by_point: list[list[float | None]] = [[] for _ in points]

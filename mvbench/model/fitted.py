@@ -145,7 +145,7 @@ class Model(BaseEstimator):
         return (scores[:, 1] - scores[:, 0]) / 2 if scores.shape[1] == 2 else scores
 
     def outputs(self, X: Any) -> Any:
-        """`predicted` and the rows' `ids`, with a classifier's `probabilities` and `scores`."""
+        """`predicted`, `ids`, and a classifier's `probabilities`, `scores` and `uncertainty`."""
         rows = new_rows(X, self._layout, self._reader)
         views = self._layout.match(rows.views, "the model was fitted on", strict=True)
         if not len(views):

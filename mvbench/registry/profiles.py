@@ -76,6 +76,7 @@ def facts(spec: Spec) -> dict[str, str]:
     elif isinstance(spec, MetricSpec):
         found["Better"] = "higher" if spec.higher_is_better else "lower"
         given = "class scores" if spec.needs_scores else "predictions"
+        given = "uncertainty" if spec.needs_uncertainty else given
         given = "silhouettes, and no labels" if spec.needs_silhouettes else given
         found["Needs"] = "probabilities" if spec.needs_probabilities else given
         found["Shown"] = "times 100" if spec.percent else "as it is"

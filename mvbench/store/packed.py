@@ -99,8 +99,8 @@ class Packed(Reference):
         with _reading(folder / INDEX_NAME, _Index) as (index, arrays, _):
             rows = dict(_rows(index, arrays))
         digests = {name: rows_digest(each) for name, each in rows.items()}
-        has_classes = task_named(index.study.task).has_classes
-        classes = {r.name: len(r.classes) if has_classes else 0 for r in index.study.datasets}
+        task = task_named(index.study.task)
+        classes = {r.name: len(r.classes) if task.has_classes else 0 for r in index.study.datasets}
         learners: dict[str, PackedLearner] = {}
         cells, answers = {}, {}
         for path in sorted(folder.glob("learners/[!.]*.npz"), key=lambda path: path.stem):
@@ -113,7 +113,7 @@ class Packed(Reference):
                     )
                 if problem := _other_protocol(index.study, learner):
                     raise InputError(f"{path} does not belong with {INDEX_NAME}: {problem}.")
-                for cell, outcome, answer in _cells(learner, arrays, rows, classes):
+                for cell, outcome, answer in _cells(task, learner, arrays, rows, classes):
                     cell = replace(cell, key=digest)
                     cells[cell] = outcome
                     if answer:
@@ -199,6 +199,7 @@ def _rows(index: _Index, arrays: _Arrays) -> Iterator[tuple[str, StoredRows]]:
 
 
 def _cells(
+    task: Task,
     learner: PackedLearner,
     arrays: _Arrays,
     rows: Mapping[str, StoredRows],
@@ -220,7 +221,10 @@ def _cells(
                 raise ValueError("a class is out of range")
             if not np.isfinite(predicted).all():  # It would take its split out of the mean.
                 raise ValueError("a prediction is not finite")
-            columns = {name: take(name, len(test), width or 1) for name in cell.key.split()}
+            columns = {
+                name: take(name, len(test), task.packed_width(name, width))
+                for name in cell.key.split()
+            }
             answer = Answer(predicted, columns)
         yield cell, outcome, answer
 

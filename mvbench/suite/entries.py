@@ -160,6 +160,9 @@ class EntryBinder:
         if metric.spec.needs_scores or metric.spec.needs_probabilities:
             problem = f"no threshold changes {written}. Name a metric of the predicted classes."
             raise self.source.error(where, problem)
+        if metric.spec.needs_uncertainty:
+            problem = f"{written} needs uncertainty. Name a metric of the predicted classes alone."
+            raise self.source.error(where, problem)
         return metric
 
     def _grid(self, entry: schema.LearnerEntry, where: Where, sweep: Sweep, tuning: Tuning) -> Axes:

@@ -206,6 +206,10 @@ class Task(ABC):
         """What these metrics read beside `predicted`, rounded unless `exact`."""
         return {}
 
+    def packed_width(self, name: str, n_classes: int) -> int:
+        """How many numbers one of those arrays has for each row."""
+        return 1
+
     def from_pack(self, packed: Arrays, tested: Predictions) -> Arrays:
         """The arrays that `to_pack` kept, for rows that have their targets."""
         return packed

@@ -1,7 +1,7 @@
 """Classification: each row has one of two or more classes.
 
 Stored `labels` and `predicted` are positions in `classes`. `scores` and `probabilities`, where a
-learner gives them, have a column for each class.
+learner gives them, have a column for each class. `uncertainty` is the learner's own, if it has one.
 """
 
 from collections.abc import Mapping, Sequence
@@ -31,6 +31,7 @@ from mvbench.tasks.classes.outputs import (
     StoredClassOutputs,
     has_probabilities,
     has_scores,
+    has_uncertainty,
     named_columns,
 )
 from mvbench.tasks.classes.thresholds import Cutoff
@@ -85,9 +86,15 @@ class Classification(Task):
         scores = has_scores(model)
         if calibrated and not scores:
             raise Unsuitable("'calibrate' needs class scores, and the learner gives none.")
-        if metric.needs_probabilities and not (calibrated or has_probabilities(model)):
+        if not (calibrated or has_probabilities(model)):
             remedy = " Add 'calibrate: sigmoid' to it." if scores else ""
-            raise Unsuitable(f"{name} needs probabilities, and the learner gives none.{remedy}")
+            if metric.needs_probabilities:
+                raise Unsuitable(f"{name} needs probabilities, and the learner gives none.{remedy}")
+            if metric.needs_uncertainty and not has_uncertainty(model):
+                raise Unsuitable(
+                    f"{name} needs uncertainty or probabilities, and the learner gives neither."
+                    f"{remedy}"
+                )
         if metric.needs_scores and not scores:
             raise Unsuitable(f"{name} needs class scores, and the learner gives none.")
 
@@ -156,7 +163,10 @@ class Classification(Task):
             trained = np.isfinite(scores)
             scores = None if np.array_equal(scores[trained], probabilities[trained]) else scores
         columns = super().columns(rows) | named_columns("p", classes_of(rows), probabilities)
-        return columns | named_columns("score", classes_of(rows), scores)
+        columns |= named_columns("score", classes_of(rows), scores)
+        if "uncertainty" in rows.arrays:
+            columns["uncertainty"] = rows.arrays["uncertainty"]
+        return columns
 
     def can_score(self, targets: np.ndarray, among: np.ndarray) -> bool:
         return len(np.unique(targets)) == len(among)
@@ -181,7 +191,14 @@ class Classification(Task):
                 packed["probabilities"] = rounding.rounded(arrays["probabilities"])
         if "scores" in arrays and any(metric.needs_scores for metric in metrics):
             packed["scores"] = arrays["scores"]
+        # Also where it comes from the probabilities, whose rounding would tie the surest rows.
+        uncertainty = self.stored_outputs(rows).uncertainty
+        if uncertainty is not None and any(metric.needs_uncertainty for metric in metrics):
+            packed["uncertainty"] = uncertainty
         return packed
+
+    def packed_width(self, name: str, n_classes: int) -> int:
+        return 1 if name == "uncertainty" else n_classes
 
     def from_pack(self, packed: Arrays, tested: Predictions) -> Arrays:
         """Without scores, probabilities rank the rows, unless rounding has tied too many."""
@@ -194,6 +211,8 @@ class Classification(Task):
             arrays["probabilities"] = arrays["scores"] = packed["exact-probabilities"].astype(float)
         if "scores" in packed:
             arrays["scores"] = packed["scores"]
+        if "uncertainty" in packed:
+            arrays["uncertainty"] = packed["uncertainty"].ravel()
         return arrays
 
     def differences(self, first: Predictions, second: Predictions) -> Arrays:
@@ -221,6 +240,6 @@ def _among(rows: Predictions, classes: np.ndarray) -> Predictions:
             arrays[name] = np.full((len(array), len(classes)), _UNTRAINED[name], array.dtype)
             arrays[name][:, at] = array
         else:
-            arrays[name] = at[array]
+            arrays[name] = array if name == "uncertainty" else at[array]
     altered = {level: _among(each, classes) for level, each in rows.altered.items()}
     return replace(rows, arrays=arrays, classes=classes, altered=altered)

@@ -11,6 +11,7 @@ from mvbench_protocols import (
     regression,
     roc,
     two_class,
+    uncertainty,
 )
 from mvbench_protocols.metrics import accuracy, error, right_rows, wrong_rows
 from mvbench_protocols.searches import grid_search, random_search
@@ -18,6 +19,7 @@ from mvbench_protocols.sizes import as_list
 from mvbench_protocols.splitters import given_splits, kfold_splits, random_splits, subsamples
 
 _loss = partial(MetricSpec, higher_is_better=False, needs_probabilities=True, percent=False)
+_of_uncertainty = partial(MetricSpec, needs_uncertainty=True)
 _regression = partial(MetricSpec, task="regression")
 _clustering = partial(MetricSpec, task="clustering")
 _error = partial(_regression, higher_is_better=False, percent=False, in_target_units=True)
@@ -67,6 +69,12 @@ def mvbench_metrics() -> list[MetricSpec]:
         _loss("log-loss", probabilities.log_loss, row_values=probabilities.log_loss_rows),
         _loss("brier", probabilities.brier, row_values=probabilities.brier_rows),
         _loss("ece", probabilities.ece, row_values=probabilities.ece_rows, percent=True),
+        _of_uncertainty(
+            "error-auroc", uncertainty.error_auroc, row_values=uncertainty.error_auroc_rows
+        ),
+        _of_uncertainty(
+            "aurc", uncertainty.aurc, higher_is_better=False, row_values=uncertainty.aurc_rows
+        ),
         _regression("r2", regression.r2, row_values=regression.r2_rows),
         _error("rmse", regression.rmse, row_values=regression.rmse_rows),
         _error("mae", regression.mae, row_values=regression.absolute_errors),

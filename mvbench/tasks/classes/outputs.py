@@ -1,4 +1,4 @@
-"""What a fitted model says of some rows: labels, scores and probabilities."""
+"""What a fitted model says of some rows: labels, scores, probabilities and uncertainty."""
 
 import functools
 from collections.abc import Sequence
@@ -26,6 +26,11 @@ def has_probabilities(model: Any) -> bool:
     return hasattr(model, "predict_proba") and getattr(model, "gives_probabilities", True)
 
 
+def has_uncertainty(model: Any) -> bool:
+    """Whether the model has an uncertainty of its own."""
+    return callable(getattr(model, "uncertainty", None))
+
+
 def named_columns(prefix: str, classes: np.ndarray, values: np.ndarray | None) -> Arrays:
     """A table's columns `prefix:class`, if there are values."""
     if values is None:
@@ -39,13 +44,26 @@ class ClassOutputs(Outputs):
     classes: np.ndarray
     scores: np.ndarray | None
     probabilities: np.ndarray | None
+    own_uncertainty: np.ndarray | None
+
+    @property
+    def uncertainty(self) -> np.ndarray | None:
+        """The model's own, or else one minus the top probability."""
+        if self.own_uncertainty is not None or self.probabilities is None:
+            return self.own_uncertainty
+        # The sum of the others still ranks rows whose top probability rounds to 1.
+        return np.asarray(np.sort(self.probabilities, axis=1)[:, :-1].sum(axis=1))
 
     def lacks(self, metric: MetricSpec) -> str:
+        if metric.needs_uncertainty:
+            return "uncertainty or probabilities" if self.uncertainty is None else ""
         if metric.needs_probabilities:
             return "probabilities" if self.probabilities is None else ""
         return "class scores" if metric.needs_scores and self.scores is None else ""
 
     def for_metric(self, metric: MetricSpec, targets: np.ndarray) -> tuple[Any, ...]:
+        if metric.needs_uncertainty:
+            return targets, self.predicted, self.uncertainty
         if metric.needs_probabilities:
             return targets, self.probabilities, self.classes
         if metric.needs_scores:
@@ -59,6 +77,7 @@ class StoredClassOutputs(ClassOutputs):
     def __init__(self, classes: np.ndarray, arrays: Arrays) -> None:
         self.classes, self.predicted = classes, classes[arrays["predicted"]]
         self.scores, self.probabilities = arrays.get("scores"), arrays.get("probabilities")
+        self.own_uncertainty = arrays.get("uncertainty")
         if self.scores is not None:
             trained = ~np.isneginf(self.scores).all(axis=0)
             self.classes, self.scores = classes[trained], self.scores[:, trained]
@@ -76,14 +95,20 @@ class ClassifierOutputs(ClassOutputs, ModelOutputs):
         self.classes, self.calibration = classes, calibration
 
     def numbers(self) -> list[np.ndarray]:
-        return [array for name, array in self.arrays(()).items() if name != "predicted"]
+        found = self.arrays(())
+        return [found[name].reshape(len(self._views), -1) for name in found if name != "predicted"]
 
     def arrays(self, metrics: Sequence[MetricSpec]) -> Arrays:
         found = {"scores": self.scores, "predicted": np.searchsorted(self.classes, self.predicted)}
         try:
             found["probabilities"] = self.probabilities
         except Exception:
-            if any(metric.needs_probabilities for metric in metrics):
+            if any(metric.needs_probabilities or metric.needs_uncertainty for metric in metrics):
+                raise
+        try:
+            found["uncertainty"] = self.own_uncertainty
+        except Exception:
+            if any(metric.needs_uncertainty for metric in metrics):
                 raise
         return {name: array for name, array in found.items() if array is not None}
 
@@ -157,6 +182,15 @@ class ClassifierOutputs(ClassOutputs, ModelOutputs):
                 "If these are logits, apply a softmax"
             )
         return found
+
+    @property
+    def own_uncertainty(self) -> np.ndarray | None:  # type: ignore[override]
+        if not has_uncertainty(self._model):
+            return None
+        found, rows = self._answer("uncertainty").astype(float), len(self._views)
+        if found.shape not in ((rows,), (rows, 1)):
+            raise ValueError(f"uncertainty gave shape {found.shape} for {rows} rows")
+        return check_scores(found.reshape(rows), self._views)
 
     def _answer(self, method: str) -> np.ndarray:
         if method not in self._answers:
