@@ -29,6 +29,8 @@ class Level(NamedTuple):
 
 
 UNALTERED = Level()
+LABEL_NOISE = "label_noise"
+"""The `parameter` of the variants of a data set whose rate of label noise is swept."""
 RowSums = list[tuple[float, float]]
 """For each view of some rows, a sum of its values weighted by their positions, and their norm."""
 Diagnostic = float | list[float | None] | dict[str, float | None] | None

@@ -1,4 +1,4 @@
-"""Scores along a sweep: of a condition, a generator, a learner's parameter, or its views."""
+"""Scores along a sweep: of a condition, a generator, label noise, a parameter, or the views."""
 
 import math
 from collections import defaultdict
@@ -13,6 +13,7 @@ from mvbench.analysis.samples import CellResults, Sample
 from mvbench.analysis.scales import scale_of
 from mvbench.analysis.settings import DatasetComparison, setting_of
 from mvbench.records import (
+    LABEL_NOISE,
     Baseline,
     Cell,
     DatasetRecord,
@@ -23,7 +24,7 @@ from mvbench.records import (
 from mvbench.store.database import Store
 from mvbench.tasks import task_named
 
-Kind = Literal["condition", "generator", "learner", "ablation"]
+Kind = Literal["condition", "generator", "labels", "learner", "ablation"]
 UNALTERED_LEVEL = "unaltered"
 ALL_VIEWS_LEVEL = "all"
 _Members = dict[str, tuple[Sample, str]]
@@ -121,7 +122,8 @@ class SweepFinder:
     def sweeps(self) -> tuple[Sweep, ...]:
         """All sweeps, once every data set has been added."""
         for (line, parameter, _), levels in self._generated.items():
-            self._add("generator", parameter, parameter, line, levels, self._baseline)
+            kind: Kind = "labels" if parameter == LABEL_NOISE else "generator"
+            self._add(kind, parameter, parameter, line, levels, self._baseline)
         self._generated.clear()
         return tuple(self._found)
 

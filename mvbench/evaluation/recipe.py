@@ -123,6 +123,7 @@ class Recipe:
     metrics: tuple[Bound[MetricSpec], ...]
     conditions: tuple[BoundCondition, ...] = ()
     positive: Any = None
+    label_noise: float = 0.0
 
     @property
     def tuning_metric(self) -> Bound[MetricSpec]:

@@ -17,6 +17,7 @@ from mvbench.data.views import Views
 from mvbench.evaluation.features import Features, grid_for
 from mvbench.evaluation.fitting import FoldData, Stopwatch, shared_fits
 from mvbench.evaluation.grid import Point, probes, size_of
+from mvbench.evaluation.label_noise import with_label_noise
 from mvbench.evaluation.partition import Partition, tuning_folds
 from mvbench.evaluation.recipe import Bound, BoundLearner, Recipe, Tuning
 from mvbench.evaluation.scoring import score, with_positive
@@ -93,7 +94,8 @@ class Tuner:
         rows: Partition,
         generate: FitGenerators = fit_generators,
     ) -> Self:
-        """A tuner that knows all of a split but its test rows."""
+        """A tuner that knows all of a split but its test rows, and only the noisy labels."""
+        dataset = with_label_noise(dataset, rows, recipe.label_noise)
         return cls(
             recipe, dataset, rows.train, rows.validation, rows.unlabeled, rows.seed, generate
         )

@@ -60,8 +60,9 @@ def fit_model(
                     each, pick_views(each, preflight.pipeline.train.views).names
                 )
     chosen = _named(suite, "learner", learners, learner)
+    positive = positive_class(suite, entry, data)
     recipe = Recipe(
-        suite.task, chosen, entry.pipeline, tuning, metrics, (), positive_class(suite, entry, data)
+        suite.task, chosen, entry.pipeline, tuning, metrics, (), positive, entry.label_noise
     )
     with _blaming(suite, chosen), running(chosen), _seeded(rows.seed):
         memory = preflight.cost(chosen).memory
@@ -83,6 +84,8 @@ def fit_model(
         )
     if entry.sample and len(data) >= entry.sample:
         told.append(f"Only the 'sample' of {len(data):,} rows was used. Remove the key to use all.")
+    if entry.label_noise:
+        told.append(f"'label_noise' changed about {entry.label_noise:.0%} of the labels.")
     for message in filter(None, told):
         warnings.warn(message, stacklevel=3)
     versions = versions_behind([chosen, *chosen.pipeline, *entry.pipeline])

@@ -58,7 +58,7 @@ def dataset(
             "kinds": {
                 n: k for n, k in zip(views.names, views.kinds, strict=True) if k != "features"
             },
-            "notes": (*data.notes, *_notes(task, data, views, splits)),
+            "notes": (*data.notes, *_notes(task, entry, data, views, splits)),
             "part": data.part,
             "warnings": tuple(data.warnings),
             "unranked": data.unranked,
@@ -78,8 +78,15 @@ def dataset(
     )
 
 
-def _notes(task: Task, data: Dataset, views: Views, splits: Sequence[Partition]) -> Iterator[str]:
-    """What the splits and the generated views undo of the data set's own structure."""
+def _notes(
+    task: Task, entry: BoundDataset, data: Dataset, views: Views, splits: Sequence[Partition]
+) -> Iterator[str]:
+    """What the suite, its splits and the generated views undo of the data set's own structure."""
+    if entry.label_noise:
+        yield (
+            f"With probability {entry.label_noise:g}, a training or validation row was given "
+            "another class at random. The test labels are the true ones."
+        )
     if not task.supervised:
         splits = ()
         if data.unlabeled:
@@ -205,6 +212,7 @@ def _resolved(suite: BoundSuite) -> dict[str, Any]:
             _written(entry)
             | {"views": [_written(step) for step in entry.pipeline]}
             | {"distinct": entry.distinct, "sample": entry.sample, "positive": entry.positive}
+            | {"label_noise": entry.label_noise or None}
             for entry in suite.datasets
         ],
         "learners": [_resolved_learner(suite.task, entry) for entry in suite.learners],

@@ -93,6 +93,7 @@ class RecipeKeys:
             [len(recipe.pipeline), *((c.variant.at, c.generated) for c in recipe.conditions)],
             [learner.views, learner.calibrate, learner.fill, learner.written_threshold],
             [tuning.method, tuning.folds, tuning.share, recipe.positive, learner.oracle],
+            recipe.label_noise,
         )
 
     def scoring(self, metrics: Sequence[Bound[MetricSpec]]) -> str:

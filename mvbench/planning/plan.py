@@ -181,7 +181,14 @@ class _Planner:
                     continue
                 own = () if learner.name in ablations else conditions
                 recipe = Recipe(
-                    suite.task, learner, entry.pipeline, suite.tuning, metrics, own, positive
+                    suite.task,
+                    learner,
+                    entry.pipeline,
+                    suite.tuning,
+                    metrics,
+                    own,
+                    positive,
+                    entry.label_noise,
                 )
                 device = "cluster" if cost.device and self.on_cluster else cost.device
                 recipe_key = digest(self.recipe_key(recipe), device, categories)

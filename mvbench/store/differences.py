@@ -39,7 +39,9 @@ def difference(ours: Study, theirs: Study) -> str:
             keyed = own.key and record.key  # Without keys, the files and how they were read count.
             if own.key != record.key if keyed else own.checksums != record.checksums:
                 return f"'{record.name}' is different data in each"
-            if problem := _differing(a, b, ["views", "positive"] if keyed else a | b):
+            if problem := _differing(
+                a, b, ["views", "positive", "label_noise"] if keyed else a | b
+            ):
                 return f"'{record.name}' is made in different ways: {problem}"
             if problem := sums_difference(own.sums, record.sums):
                 return f"on '{record.name}', {problem}"

@@ -92,6 +92,10 @@ class _Binder:
             for at, entry in enumerate(written.datasets)
             for each in entries.datasets(entry, ("datasets", at))
         ]
+        for each in datasets:
+            if each.label_noise and not (self.task.supervised and self.task.has_classes):
+                problem = f"it changes the training rows' classes, and {self.task.name} has none."
+                raise self.source.error((*each.where, "label_noise"), problem)
         learners = _with_one_whole_learner(
             with_stored_scaling(each, self.reference)
             for at, entry in enumerate(written.learners)

@@ -10,7 +10,7 @@ from mvbench.evaluation.grid import Axes, Point, expand_axis, probes, size_of
 from mvbench.evaluation.recipe import Bound, BoundLearner, Pipeline, Threshold, Tuning
 from mvbench.evaluation.search import check_ranges
 from mvbench.parameters import check_parameters
-from mvbench.records import Variant
+from mvbench.records import LABEL_NOISE, Variant
 from mvbench.registry.catalogue import Registry
 from mvbench.specs import (
     ConditionSpec,
@@ -42,6 +42,7 @@ class BoundDataset(Bound[DatasetSpec]):
     sample: int | None
     variant: Variant | None
     positive: str | float | None
+    label_noise: float
 
 
 @dataclass
@@ -89,9 +90,13 @@ class EntryBinder:
         return SweptCondition(**vars(bound), sweep=None if entry.sweep is None else sweep)
 
     def datasets(self, entry: schema.DatasetEntry, where: Where) -> Iterator[BoundDataset]:
-        """A data set for each combination of its generators' swept values."""
+        """A data set for each combination of its rates of label noise and its swept values."""
         bound = self.bind(DatasetSpec, entry, where)
         steps, sweep, owners = [], Sweep(), {}
+        rates = entry.label_noise or 0.0
+        if isinstance(rates, list):
+            with self.source.blame(*where):
+                sweep[LABEL_NOISE] = sweep_values(LABEL_NOISE, rates)
         for position, step in enumerate(entry.views):
             own = self._sweep(step, (*where, "views", position))
             steps.append(self.bind(ViewGeneratorSpec, step, (*where, "views", position), dict(own)))
@@ -109,6 +114,7 @@ class EntryBinder:
                 sample=entry.sample,
                 variant=variant,
                 positive=entry.positive,
+                label_noise=point[LABEL_NOISE] if isinstance(rates, list) else rates,
             )
 
     def learners(

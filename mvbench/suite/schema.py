@@ -52,6 +52,11 @@ Thing = Annotated[
     WithJsonSchema({"type": "string", "minLength": 1}),
 ]
 Share = Annotated[float, Field(gt=0, lt=1, strict=True)]
+Rate = Annotated[float, Field(ge=0, lt=1, strict=True)]
+Rates = Annotated[
+    Rate | Annotated[list[Rate], Field(min_length=1)],
+    _expecting("a rate from 0 to below 1, or a list of them"),
+]
 TestName = Literal["two-way", "paired-t", "nadeau-bengio", "wilcoxon", "mcnemar"]
 FigureName = Literal[
     "confusion",
@@ -134,6 +139,11 @@ class DatasetEntry(Entry):
         None,
         description="The class that two-class metrics and figures speak of, such as the disease. "
         "Default: the later of two in sorted order.",
+    )
+    label_noise: Rates | None = Field(
+        None,
+        description="The chance that a training or validation row is given another class, or a "
+        "list of these for a curve. Test labels never change.",
     )
 
 

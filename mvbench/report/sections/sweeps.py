@@ -33,12 +33,14 @@ _LINES_ON_SHOW = 24
 _TITLES = {
     "condition": "Test rows under {}",
     "generator": "Views generated at each {}",
+    "labels": "Noisy training labels",
     "learner": "Sensitivity to {}",
     "ablation": "Which {} matter",
 }
 _ORIGINS = {
     "condition": "on unaltered rows",
     "generator": "at the first level",
+    "labels": "at the first level",
     "learner": "at its first level",
     "ablation": "with all views",
 }
