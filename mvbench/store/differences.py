@@ -26,10 +26,7 @@ def _differing(ours: dict[str, Any], theirs: dict[str, Any], keys: Iterable[str]
 
 def difference(ours: Study, theirs: Study) -> str:
     """Why the cells of two studies cannot stand in one table, or nothing."""
-    a, b = (
-        {"task": s.task, "seed": s.suite["seed"], **_UNSAID, **s.suite["protocol"]}
-        for s in (ours, theirs)
-    )
+    a, b = _protocol(ours), _protocol(theirs)
     if problem := _differing(a, b, a | b):
         return f"their protocols differ: {problem}"
     records = {record.name: record for record in ours.datasets if record.rows}
@@ -52,14 +49,23 @@ def difference(ours: Study, theirs: Study) -> str:
     return ""
 
 
+def _protocol(study: Study) -> dict[str, Any]:
+    protocol = study.suite["protocol"]
+    conditions = list(map(_without_unset, protocol.get("conditions", ())))
+    whole = {"task": study.task, "seed": study.suite["seed"], **_UNSAID, **protocol}
+    return whole | {"conditions": conditions}
+
+
 def _method(entry: dict[str, Any]) -> dict[str, Any]:
-    """A learner's entry without unset parameters, which an earlier release may have lacked."""
-    params = {
-        name: value
-        for name, value in entry.get("params", {}).items()
-        if value is not None and name != "cache_size"  # That changes no optimum.
-    }
-    return _UNSAID_OF_LEARNERS | entry | {"params": params}
+    method = _UNSAID_OF_LEARNERS | _without_unset(entry)
+    method["params"].pop("cache_size", None)  # That changes no optimum.
+    return method
+
+
+def _without_unset(entry: dict[str, Any]) -> dict[str, Any]:
+    """An entry without its unset parameters, which an earlier release may have lacked."""
+    params = entry.get("params", {})
+    return entry | {"params": {name: value for name, value in params.items() if value is not None}}
 
 
 def sums_difference(ours: Mapping[str, RowSums], theirs: Mapping[str, RowSums]) -> str:

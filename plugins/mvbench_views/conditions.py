@@ -16,6 +16,7 @@ from mvbench_views.noise import Noise
 from mvbench_views.seeding import rounded_count
 
 Share = Annotated[float, number(at_least=0, at_most=1)]
+ShareOrNone = Annotated[float | None, number(at_least=0, at_most=1) | one_of(None)]
 # Pairs of masks: some rows, and those that they may take a view from.
 Donors = Iterator[tuple[np.ndarray, np.ndarray]]
 
@@ -57,12 +58,18 @@ def noise(
     rows = _some_rows(len(test), share, np.random.default_rng(seed))
     arrays = list(test.arrays)
     for at in chosen:
-        source = Noise(view=0, level=sigma, random_state=derive_seed(seed, at))
-        clean = Views([test.blanked().arrays[at]])
-        source.fit(Views([train.present_rows(at)], columns=[train.columns[at]]))
-        noisy = source.transform(clean).arrays[0]
-        arrays[at] = _with_rows(arrays[at], rows, noisy[rows])
+        arrays[at] = _noisy(test, at, rows, _noise_for(train, at, sigma, seed))
     return test.replace(arrays=arrays)
+
+
+def _noise_for(train: Views, at: int, sigma: float, seed: int) -> Noise:
+    source = Noise(view=0, level=sigma, random_state=derive_seed(seed, at))
+    return source.fit(Views([train.present_rows(at)], columns=[train.columns[at]]))
+
+
+def _noisy(test: Views, at: int, rows: np.ndarray, source: Noise) -> Matrix:
+    noisy = source.transform(Views([test.blanked().arrays[at]])).arrays[0]
+    return _with_rows(test.arrays[at], rows, noisy[rows])
 
 
 def conflict(
@@ -73,17 +80,24 @@ def conflict(
     /,
     share: Share = 0.4,
     views: ViewList = None,
+    noisy: ShareOrNone = None,
 ) -> Views:
     """In a `share` of the test rows, one view is that of a random test row of another class.
 
     The view is drawn from those among `views` (default: all) that the row has. The label stays.
     Under regression, a row takes it from the lowest or the highest quarter of the targets,
     whichever is further from its own.
+
+    Before that, a share `noisy` of the rows, drawn apart, gets Gaussian noise in a random number of
+    its views of features, from none to all but one. Its standard deviation is half of each
+    column's range in the training rows. The conflict set of Xu et al. (2024) has `share: 0.4` and
+    `noisy: 0.1`, but takes every view from the first row of the next class.
     """
 
     def other_classes() -> Donors:
         return ((labels == label, labels != label) for label in np.unique(labels))
 
+    test = _with_some_noise(test, train, seed, noisy) if noisy else test
     return _swap_views(test, seed, share, views, other_classes, "two classes")
 
 
@@ -95,12 +109,13 @@ def conflict_of_targets(
     /,
     share: Share = 0.4,
     views: ViewList = None,
+    noisy: ShareOrNone = None,
 ) -> Views:
     """In a `share` of the test rows, one view is that of a random test row with a distant target.
 
     That row is in the lowest or the highest quarter of the targets, whichever is further, so the
     two targets differ by half the interquartile range or more. The view is drawn from those among
-    `views` (default: all) that the row has. The target stays.
+    `views` (default: all) that the row has. The target stays. `noisy` is as for classes.
     """
     low, high = np.quantile(labels, [0.25, 0.75])
     if low == high:  # Most rows have one target, such as zero.
@@ -112,7 +127,29 @@ def conflict_of_targets(
             yield below, labels >= high
             yield ~below, labels <= low
 
+    test = _with_some_noise(test, train, seed, noisy) if noisy else test
     return _swap_views(test, seed, share, views, far_quarters, "different targets")
+
+
+def _with_some_noise(test: Views, train: Views, seed: int, share: float) -> Views:
+    features, rng = test.of_kind("features"), np.random.default_rng(derive_seed(seed, "noisy"))
+    if len(features) < 2:
+        raise Unsuitable("conflict's 'noisy' needs two views of features or more.")
+    turns = rng.random((len(test), len(features))).argsort(axis=1)
+    hit = turns < rng.integers(len(features), size=(len(test), 1))
+    rows, arrays = _some_rows(len(test), share, rng), list(test.arrays)
+    for at, is_hit in zip(features, hit.T, strict=True):
+        source = _noise_for(train, at, 1.0, seed)
+        varies = source.scales_ > 0  # Categories and constant columns stay as they are.
+        source.scales_[varies] = _ranges(train.present_rows(at)[:, varies]) / 2
+        arrays[at] = _noisy(test, at, rows[is_hit[rows]], source)
+    return test.replace(arrays=arrays)
+
+
+def _ranges(array: Matrix) -> np.ndarray:
+    if sparse.issparse(array):
+        return np.asarray((array.nanmax(axis=0) - array.nanmin(axis=0)).toarray().ravel())
+    return np.asarray(np.nanmax(array, axis=0) - np.nanmin(array, axis=0))
 
 
 def _swap_views(

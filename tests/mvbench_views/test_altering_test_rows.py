@@ -36,6 +36,25 @@ def test_conflict_gives_a_share_of_the_rows_one_view_of_another_class():
     assert foreign.sum(axis=0).min() > 200
 
 
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_conflicts_noise_is_half_the_training_range_in_none_to_all_but_one_view(form):
+    test, train = (Views(list(map(form, each.arrays))) for each in (views(), views(scale=10)))
+    altered = conflict(test, train, 0, LABELS, share=0, noisy=0.9)
+    assert sparse.issparse(altered.arrays[0]) == (form is sparse.csr_array)
+    changes = np.array(altered.densified().arrays) - views().arrays
+    hit = changes.any(axis=2)
+    # A sparse view's noise leaves some entries, and so a few whole rows, as they are.
+    assert np.bincount(hit.sum(axis=0)) == pytest.approx([800, 600, 600], rel=0.13)
+    spread = np.sqrt((changes[1, hit[1]] ** 2).mean(axis=0))
+    assert spread == pytest.approx(np.ptp(views(scale=10).arrays[1], axis=0) / 2, rel=0.13)
+
+
+def test_conflicts_noise_leaves_the_rows_in_conflict_the_same():
+    plain, noisy = (conflict(views(), views(), 0, LABELS, noisy=share) for share in (None, 0.1))
+    same = np.isclose(plain.concatenated(), noisy.concatenated()).all(axis=1)
+    assert 0.88 < same.mean() < 0.95
+
+
 def test_every_row_keeps_a_view():
     thinned = missing_views(views(), views(), 0, rate=0.6)
     assert 1 - thinned.present.mean() == pytest.approx(0.6, abs=0.01)
