@@ -8,7 +8,7 @@ from mvbench.learning.clusterer import MultiViewClusterer, contingency, matched_
 from mvbench.learning.compiling import compiled
 from mvbench.learning.estimators import ESTIMATOR, derive_seed, make_estimator
 from mvbench.learning.generators import ViewGenerator
-from mvbench.learning.grams import Gram, LinearGram
+from mvbench.learning.grams import Gram, LinearGram, sum_rows
 from mvbench.learning.graphs import neighbor_laplacian
 from mvbench.learning.kernels import (
     Coef0,

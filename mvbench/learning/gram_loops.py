@@ -15,7 +15,6 @@ _LEAST_EXPONENT = -60.0  # exp of it is as good as zero, and leads to no slow su
 
 @compiled
 def sum_rows(matrix: np.ndarray, rows: np.ndarray, factors: np.ndarray) -> np.ndarray:
-    """`factors @ matrix[rows]` in double precision, without a copy of those rows."""
     total, grouped = np.zeros(matrix.shape[1]), len(rows) - len(rows) % 4
     for i in range(0, grouped, 4):  # memory delivers four rows at once faster than in turn
         p, q, r, s = matrix[rows[i]], matrix[rows[i + 1]], matrix[rows[i + 2]], matrix[rows[i + 3]]

@@ -15,6 +15,13 @@ ALL = slice(None)
 Index = np.ndarray | slice
 
 
+def sum_rows(matrix: np.ndarray, rows: np.ndarray, factors: np.ndarray) -> np.ndarray:
+    """`factors @ matrix[rows]` in double precision, without a copy of those rows."""
+    from mvbench.learning import gram_loops
+
+    return gram_loops.sum_rows(matrix, rows, factors)
+
+
 class Gram:
     """A positive semidefinite matrix K, given in full."""
 
@@ -54,8 +61,6 @@ class Gram:
         """K @ vector, or @ columns. A `rough` product may be off by about `rounding(vector)`."""
         if vector.ndim == 2 or len(vector) < MANY_ROWS:
             return self.matrix @ vector
-        from mvbench.learning.gram_loops import sum_rows
-
         rows = np.flatnonzero(vector)
         return sum_rows(self.matrix, rows, vector[rows])
 

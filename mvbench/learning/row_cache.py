@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from mvbench.io.limits import worker_memory
-from mvbench.learning.grams import ALL, Gram, Index, dense
+from mvbench.learning.grams import ALL, Gram, Index, dense, sum_rows
 from mvbench.learning.kernels import Kernel, squared_norms
 from mvbench.parameters import number, one_of
 
@@ -70,8 +70,6 @@ class RowCache(Gram):
         return gather(self._cache, self._slot_of[rows], columns, np.argsort(columns))
 
     def times(self, vector: np.ndarray, rough: bool = False) -> np.ndarray:
-        from mvbench.learning.gram_loops import sum_rows
-
         if vector.ndim == 2:
             return self._times_columns(vector, np.arange(self._n))
         rows = np.flatnonzero(vector)
