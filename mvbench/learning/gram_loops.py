@@ -42,6 +42,20 @@ def gather(
 
 
 @compiled
+def gather_symmetric(
+    matrix: np.ndarray, rows: np.ndarray, columns: np.ndarray, order: np.ndarray
+) -> np.ndarray:
+    """The same for a block that is symmetric, of which only half is read."""
+    block = np.empty((len(rows), len(rows)))
+    for done, i in enumerate(order):
+        source = matrix[rows[i]]
+        for t in order[: done + 1]:
+            at = np.uint64(t)
+            block[i, at] = block[at, i] = source[np.uint64(columns[at])]
+    return block
+
+
+@compiled
 def polynomial(values: np.ndarray, gamma: float, coef0: float, degree: int, scale: float) -> None:
     """x'z becomes scale (gamma x'z + coef0)^degree."""
     for i in range(values.shape[0]):

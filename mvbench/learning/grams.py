@@ -76,9 +76,10 @@ class Gram:
         """K[rows][:, columns]."""
         if len(self.matrix) < MANY_ROWS:
             return self.matrix[np.ix_(rows, columns)]
-        from mvbench.learning.gram_loops import gather
+        from mvbench.learning.gram_loops import gather, gather_symmetric
 
-        return gather(self.matrix, rows, columns, np.argsort(columns))
+        read = gather_symmetric if rows is columns else gather
+        return read(self.matrix, rows, columns, np.argsort(columns))
 
     def entries(self, rows: Index, columns: Index) -> np.ndarray:
         """K[rows][:, columns] as a new array, keeping nothing."""

@@ -61,13 +61,14 @@ class RowCache(Gram):
         return Gram(self.matrix) if fits else self
 
     def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        from mvbench.learning.gram_loops import gather
+        from mvbench.learning.gram_loops import gather, gather_symmetric
 
         if not self._looks_up:
             return self.entries(rows, columns)
         for _ in self._compute(rows[self._slot_of[rows] < 0]):
             pass
-        return gather(self._cache, self._slot_of[rows], columns, np.argsort(columns))
+        read = gather_symmetric if rows is columns else gather
+        return read(self._cache, self._slot_of[rows], columns, np.argsort(columns))
 
     def times(self, vector: np.ndarray, rough: bool = False) -> np.ndarray:
         if vector.ndim == 2:

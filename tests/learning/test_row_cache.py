@@ -33,6 +33,7 @@ def test_a_sum_with_row_factors_is_the_sum_of_its_matrices(capacity):
     for each in (gram, gram.in_full()):
         assert each.times(VECTOR) == pytest.approx(expected @ VECTOR)
         assert each.times(columns) == pytest.approx(expected @ columns)
+        assert each.block(rows, rows) == pytest.approx(expected[np.ix_(rows, rows)])
         assert each.block(rows, rows[::-1]) == pytest.approx(expected[np.ix_(rows, rows[::-1])])
         assert each.diagonal == pytest.approx(expected.diagonal())
         for left in (columns, np.ones((400, 3))):
