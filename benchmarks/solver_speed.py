@@ -1,6 +1,6 @@
 """The margin solvers beside their peers: each ratio, and whether it meets its target.
 
-    python benchmarks/solver_speed.py [--only WORD] [--plot docs/time-against-rows.png]
+    python benchmarks/solver_speed.py [--only WORD] [--plot benchmarks/time-against-rows.png]
 
 Two views, c = 8 (the peers' C too), one thread, compilation excluded, CPU seconds for the whole of
 `fit`. A fit of ours counts only if its relative duality gap is at most 1e-4.
