@@ -15,7 +15,6 @@ _LEAST_EXPONENT = -60.0  # exp of it is as good as zero, and leads to no slow su
 
 @compiled
 def sum_rows(matrix: np.ndarray, rows: np.ndarray, factors: np.ndarray) -> np.ndarray:
-    """`factors @ matrix[rows]` in double precision, without a copy of those rows."""
     total, grouped = np.zeros(matrix.shape[1]), len(rows) - len(rows) % 4
     for i in range(0, grouped, 4):  # memory delivers four rows at once faster than in turn
         p, q, r, s = matrix[rows[i]], matrix[rows[i + 1]], matrix[rows[i + 2]], matrix[rows[i + 3]]
@@ -39,6 +38,20 @@ def gather(
         source, target = matrix[rows[i]], block[i]
         for t in order:  # unsigned indices need no test for wrapping around
             target[np.uint64(t)] = source[np.uint64(columns[np.uint64(t)])]
+    return block
+
+
+@compiled
+def gather_symmetric(
+    matrix: np.ndarray, rows: np.ndarray, columns: np.ndarray, order: np.ndarray
+) -> np.ndarray:
+    """The same for a block that is symmetric, of which only half is read."""
+    block = np.empty((len(rows), len(rows)))
+    for done, i in enumerate(order):
+        source = matrix[rows[i]]
+        for t in order[: done + 1]:
+            at = np.uint64(t)
+            block[i, at] = block[at, i] = source[np.uint64(columns[at])]
     return block
 
 
