@@ -57,9 +57,9 @@ def _protocol(study: Study) -> dict[str, Any]:
 
 
 def _method(entry: dict[str, Any]) -> dict[str, Any]:
-    method = _UNSAID_OF_LEARNERS | _without_unset(entry)
+    method = _without_unset(entry)
     method["params"].pop("cache_size", None)  # That changes no optimum.
-    return method
+    return _UNSAID_OF_LEARNERS | method
 
 
 def _without_unset(entry: dict[str, Any]) -> dict[str, Any]:
