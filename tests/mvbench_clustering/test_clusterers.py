@@ -11,13 +11,13 @@ from sklearn.metrics import adjusted_rand_score, silhouette_score
 from sklearn.preprocessing import KernelCenterer, normalize
 
 import mvbench
-from mvbench import LearnerSpec, ParameterError, Unsuitable, Views
-from mvbench.registry.catalogue import Registry
+from mvbench import ParameterError, Unsuitable, Views
+from mvbench_clustering import mvbench_learners
 from mvbench_clustering.etlmsc import low_rank_part
 from mvbench_clustering.lmvsc import mixtures
 
 K, N_ROWS = 3, 60
-NAMES = [spec.name for spec in Registry(task="clustering").all(LearnerSpec) if not spec.control]
+NAMES = [spec.name for spec in mvbench_learners() if not spec.control]
 RNG, Y = np.random.default_rng(0), np.arange(N_ROWS) % K
 X = [RNG.normal(size=(K, width))[Y] + RNG.normal(size=(N_ROWS, width)) for width in (4, 5, 6)]
 PRESENT = np.arange(N_ROWS)[:, None] % 5 != np.arange(3)
