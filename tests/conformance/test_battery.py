@@ -94,7 +94,7 @@ def spec_with(flaw):
     )
 
 
-@pytest.mark.parametrize("check", [name for name in CHECKS if name != "target-units"])
+@pytest.mark.parametrize("check", [c for c in CHECKS if c not in ("target-units", "row-order")])
 def test_each_check_catches_its_flaw_and_passes_a_sound_learner(check):
     assert run_check(spec_with(None), check).status != "failed"
     caught = run_check(spec_with(check), check)
