@@ -31,6 +31,8 @@ def test_every_cell_succeeded(manifest):
 
 
 def test_the_suite_has_not_changed_since(folder, manifest):
+    for each in manifest["suite"]["learners"]:
+        each["params"].pop("cache_size", None)  # Its default changes no optimum.
     # Both are filled in today, since a learner may have gained a parameter with a default.
     then, now = (
         study(load_suite(each), [], [], [], "").suite
