@@ -129,6 +129,7 @@ def expected_means(estimator, X, y, parts, pools):
 
 
 TWO_CLASS = ("sensitivity", "specificity", "precision")  # Their peers are beside their tests.
+UNCERTAINTY = ("error-auroc", "aurc")  # So are these.
 REGRESSION = ("r2", "rmse", "mae", "pearson", "spearman")  # Theirs are in tasks/test_regression.py.
 
 
@@ -155,7 +156,7 @@ CLUSTERING_PEERS = {
 
 def test_every_built_in_metric_has_a_peer():
     peers = {
-        "classification": [*PEERS, *TWO_CLASS],
+        "classification": [*PEERS, *TWO_CLASS, *UNCERTAINTY],
         "regression": REGRESSION,
         "clustering": CLUSTERING_PEERS,
     }

@@ -13,7 +13,8 @@ from mvbench.planning.plan import Selection
 from mvbench.suite.binding import load_suite
 
 RBF = {"kernel": "rbf"}
-QUADRATIC = ["easymkl", "mean-kernel-svm", "svm", "corls", "colaprls", "coreg-svm", "lap-mvmed"]
+QUADRATIC = ["corls", "colaprls", "coreg-svm", "lap-mvmed"]
+CACHED = ["easymkl", "mean-kernel-svm", "svm", "med", "mvmed", "amvmed", "smvmed", "svm-2k"]
 
 
 def data(rows):
@@ -28,6 +29,11 @@ def peak_of(model, X, y, unlabeled):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak
+
+
+def corls_needs(rows):
+    """With as many unlabelled rows, as the test rows of an even split are."""
+    return mvbench.make_learner("corls", **RBF).memory_needed(data(rows).views, rows)
 
 
 def pending_of(learners, rows, folder, workers):
@@ -60,7 +66,13 @@ def test_a_learner_knows_about_how_much_memory_it_takes(name):
     assert 0.5 < model.memory_needed(Views(X.arrays), 500) / peak_of(model, X, y, unlabeled) < 1.3
 
 
-@pytest.mark.parametrize("name", [*QUADRATIC, "med", "mvmed", "amvmed", "smvmed", "svm-2k"])
+@pytest.mark.parametrize("name", CACHED[:3])
+def test_the_svm_baselines_stay_near_their_cache(name):
+    rows, model = data(4000), mvbench.make_learner(name, cache_size=10, **RBF)
+    assert peak_of(model, rows.views, rows.labels, None) < 30 * 2**20  # The matrix takes 122.
+
+
+@pytest.mark.parametrize("name", QUADRATIC + CACHED)
 def test_a_linear_kernel_needs_no_matrix_of_rows_by_rows(name):
     rows, model = data(6500), mvbench.make_learner(name)
     X, y, unlabeled = rows.views[:6000], rows.labels[:6000], rows.views[6000:]
@@ -69,20 +81,19 @@ def test_a_linear_kernel_needs_no_matrix_of_rows_by_rows(name):
 
 def test_a_fit_that_memory_cannot_hold_is_skipped_with_its_need(tmp_path, monkeypatch):
     monkeypatch.setattr(pending, "total_memory", lambda: 12 * 2**30)
-    learners = [{"use": name, "params": RBF} for name in QUADRATIC[:4]]
+    learners = [{"use": name, "params": RBF} for name in ("svm", "easymkl", "corls")]
     found = pending_of(learners, 60_000, tmp_path, workers=1)
-    assert {job.recipe.learner.name for job in found.to_run.values()} == {"svm"}
-    reasons = {
-        c.learner: found.known_outcomes[c.key].reason for c in found.cells if c.learner != "svm"
-    }
-    assert f"about {2 * 8 * 30_000**2 / 2**30:.1f} GB of memory" in reasons["mean-kernel-svm"]
+    assert {job.recipe.learner.name for job in found.to_run.values()} == {"svm", "easymkl"}
+    [reason] = {found.known_outcomes[c.key].reason for c in found.cells if c.learner == "corls"}
+    assert f"about {corls_needs(30_000) / 2**30:.1f} GB of memory" in reason
 
 
 def test_all_workers_count_and_stored_cells_need_nothing(tmp_path, monkeypatch, run_here):
-    monkeypatch.setattr(pending, "total_memory", lambda: 2.5 * 8 * 100**2)
-    counts = [len(pending_of(["svm"], 200, tmp_path, n).to_run) for n in (2, 3, None)]
+    monkeypatch.setattr(pending, "total_memory", lambda: 2.5 * corls_needs(100))
+    learners = [{"use": "corls", "params": RBF}]
+    counts = [len(pending_of(learners, 200, tmp_path, n).to_run) for n in (2, 3, None)]
     assert counts == [4, 0, 4]
-    crowded = pending_of(["svm"], 200, tmp_path, workers=3)
+    crowded = pending_of(learners, 200, tmp_path, workers=3)
     assert "Run it with --jobs 2" in crowded.known_outcomes[crowded.cells[0].key].reason
     suite = crowded.plan.suite.written.model_dump(exclude={"datasets"}) | {"datasets": [data(200)]}
     assert [run_here(suite, jobs=jobs).counts["ok"] for jobs in (3, 2, 3)] == [0, 4, 4]
