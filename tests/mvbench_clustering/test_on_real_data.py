@@ -6,9 +6,8 @@ from scipy.stats import zscore
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
 import mvbench
-from mvbench import LearnerSpec
 from mvbench.learning import matched_rows
-from mvbench.registry.catalogue import Registry
+from mvbench_clustering import mvbench_learners
 
 pytestmark = pytest.mark.usefixtures("real_data")
 
@@ -63,7 +62,7 @@ def test_gmc_with_the_authors_standardised_rows(dataset, expected):
     "views", [[], [{"use": "missing-views", "params": {"per": "row", "rate": 0.5}}]], ids=len
 )
 def test_a_run_marks_etlmsc_alone_for_the_order_of_the_rows(compute, views):
-    names = [spec.name for spec in Registry(task="clustering").all(LearnerSpec)]
+    names = [spec.name for spec in mvbench_learners()]
     suite = {
         "task": "clustering",
         "datasets": [{"use": "msrc", "views": views}],
