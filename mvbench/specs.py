@@ -131,12 +131,10 @@ class LearnerSpec(Abilities, Spec):
         own. A `rule` costs no refit. The task is that of the class's base.
         """
         scales = list(learner._scales_to_tune) if "scale" in base_parameters(learner) else []
-
-        def scaled(grid: Grid) -> Grid:
-            return {**grid, "scale": grid.get("scale", scales)}
-
         if scales and (grid := more.get("grid")):
-            more["grid"] = (lambda X: scaled(grid(X))) if callable(grid) else scaled(grid)
+            more["grid"] = (
+                (lambda X: _scaled(grid(X), scales)) if callable(grid) else _scaled(grid, scales)
+            )
         if "rule" in base_parameters(learner):
             more["prediction_params"] = ["rule", *more.get("prediction_params", ())]
         more.setdefault("task", learner._task)
@@ -150,6 +148,11 @@ class LearnerSpec(Abilities, Spec):
             if own != vars(learner.abilities):
                 learner.abilities = Abilities(**own)
         return learner
+
+
+def _scaled(grid: Grid, scales: list[str]) -> Grid:
+    """Saved models name this function, through their learner's grid."""
+    return {**grid, "scale": grid.get("scale", scales)}
 
 
 @dataclass(frozen=True, eq=False)

@@ -102,4 +102,8 @@ if __name__ == "__main__":
             model = mvbench.fit(SUITE, dataset, learner)
             model.save(name := f"{dataset}-{learner}.joblib")
             found[name] = predictions(model)
+    # Its default grid is a function, which is saved with it.
+    model = mvbench.fit(SUITE | {"learners": ["best-view"]}, "files")
+    model.save("best-view.joblib")
+    found["best-view.joblib"] = predictions(model)
     Path("predictions.json").write_text(json.dumps(found))
