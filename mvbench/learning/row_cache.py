@@ -15,7 +15,7 @@ from mvbench.parameters import number, one_of
 CacheSize = Annotated[float | None, number(above=0) | one_of(None)]
 
 FEW_ROWS = 6000  # Longer rows are kept in single precision, and no matrix of them in full.
-_DEFAULT_SHARE, _MEGABYTES_A_VIEW, _DEFAULT_MEGABYTES = 0.25, 250, (1000, 1750)
+_DEFAULT_SHARE, _MEGABYTES_A_VIEW, _DEFAULT_MEGABYTES = 0.25, 250, (950, 1750)
 _BATCH, _TILE = 64, 256  # rows computed by one matrix product, and the side of a square of them
 _SHORT_ROW, _WIDE = 2500, 100
 _SINGLE_ROUNDING = 3e-8

@@ -74,7 +74,7 @@ class MVMED(MarginClassifier):
     tol : the largest relative duality gap that counts as converged.
     solver : `auto`, `smo`, `interior-point`, `cvxopt` or `cvxpy`.
     cache_size : the megabytes that a solver may keep of kernel rows or inverses, over all views.
-        Default: a quarter of a worker's memory, and at most 1,000, or with many views 1,750.
+        Default: a quarter of a worker's memory, and at most 950, or with many views 1,750.
     bias : false to fix every bias at zero, which often suits text with few training rows.
     class_weight : `balanced`, or {class: weight}. It multiplies the loss of a class's rows.
 

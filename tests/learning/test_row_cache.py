@@ -77,7 +77,7 @@ def test_the_default_size_is_a_share_of_the_workers_memory_up_to_a_limit(monkeyp
     monkeypatch.setenv(WORKER_MEMORY, str(400 * 2**20))
     assert (cache_bytes(None), cache_bytes(7)) == (100 * 2**20, 7 * 2**20)
     monkeypatch.setenv(WORKER_MEMORY, str(2**40))
-    assert (cache_bytes(None), cache_bytes(None, 30)) == (1000 * 2**20, 1750 * 2**20)
+    assert (cache_bytes(None), cache_bytes(None, 30)) == (950 * 2**20, 1750 * 2**20)
 
 
 @pytest.mark.parametrize("name", ["mean-kernel-svm", "easymkl", "lp-mkl", "alignment-mkl"])

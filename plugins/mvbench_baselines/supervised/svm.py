@@ -44,7 +44,7 @@ class SVM(KernelMachine):
     max_iter : the most steps for one class. Default: 1,000 per row, and at least a million.
     landmarks : approximate the kernel by this many training rows. Default: the exact kernel.
     cache_size : the megabytes that it may keep of the kernel's rows. Default: a quarter of a
-        worker's memory, and at most 1,000.
+        worker's memory, and at most 950.
     bias : false to fix b at zero, which often suits text with few training rows.
     class_weight : `balanced`, or {class: weight}. It multiplies the loss of a class's rows.
 
