@@ -6,7 +6,7 @@ from mvbench.learning.base import MultiViewEstimator
 from mvbench.learning.classifier import MultiViewClassifier, Rule, ViewwiseClassifier
 from mvbench.learning.clusterer import MultiViewClusterer, contingency, matched_rows
 from mvbench.learning.compiling import compiled
-from mvbench.learning.estimators import ESTIMATOR, derive_seed, make_estimator
+from mvbench.learning.estimators import ESTIMATOR, WrapperMixin, derive_seed, make_estimator
 from mvbench.learning.generators import ViewGenerator
 from mvbench.learning.grams import Gram, LinearGram, sum_rows
 from mvbench.learning.graphs import neighbor_laplacian

@@ -5,7 +5,7 @@ import importlib.util
 import inspect
 import pkgutil
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar, Self
 
 from sklearn.base import clone
 
@@ -110,3 +110,21 @@ def _estimators_in(module: str) -> list[str]:
     except (ImportError, AttributeError, ValueError):
         return []
     return [name for name, member in members.items() if hasattr(member, "fit")]
+
+
+class WrapperMixin:
+    """For a learner that keeps its estimator's parameters in `_params`, beside those in `_own`."""
+
+    _own: ClassVar[tuple[str, ...]]
+    _params: dict[str, Any]
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Its own parameters, and those of the estimator's that were given."""
+        return {name: getattr(self, name) for name in self._own} | self._params
+
+    def set_params(self, **params: Any) -> Self:
+        """Set any parameter of this learner or of its estimator. `fit` checks them."""
+        for name in params.keys() & self._own:
+            setattr(self, name, params.pop(name))
+        self._params = self._params | params
+        return self

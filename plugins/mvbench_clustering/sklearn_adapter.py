@@ -1,7 +1,7 @@
 """Any scikit-learn clusterer, as a learner on the concatenated views."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
 import numpy as np
 from scipy import sparse
@@ -9,13 +9,11 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import get_tags
 
 from mvbench import MultiViewClusterer, ParameterError, Views
-from mvbench.learning import ESTIMATOR, Abilities, Scale, make_estimator
+from mvbench.learning import ESTIMATOR, Abilities, Scale, WrapperMixin, make_estimator
 from mvbench.parameters import Count, Seed
 
-_OWN = ("estimator", "n_clusters", "scale", "random_state")
 
-
-class SklearnClusterer(MultiViewClusterer):
+class SklearnClusterer(WrapperMixin, MultiViewClusterer):
     """Any scikit-learn clusterer or mixture, by import path, on the concatenated views.
 
     The objective is the estimator's own. Sparse views are made dense only if it needs that. The
@@ -44,6 +42,7 @@ class SklearnClusterer(MultiViewClusterer):
     """
 
     abilities = Abilities(sparse=True)
+    _own = ("estimator", "n_clusters", "scale", "random_state")
 
     def __init__(
         self,
@@ -57,17 +56,6 @@ class SklearnClusterer(MultiViewClusterer):
         super().__init__(n_clusters=n_clusters, scale=scale, random_state=random_state)
         self.estimator = estimator
         self._params = params
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """Its own parameters, and those of the estimator's that were given."""
-        return {name: getattr(self, name) for name in _OWN} | self._params
-
-    def set_params(self, **params: Any) -> Self:
-        """Set any parameter of this learner or of its estimator. `fit` checks them."""
-        for name in params.keys() & _OWN:
-            setattr(self, name, params.pop(name))
-        self._params = self._params | params
-        return self
 
     def check_views(self, X: Views) -> None:
         super().check_views(X)

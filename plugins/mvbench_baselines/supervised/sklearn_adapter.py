@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
 import numpy as np
 from scipy import sparse
@@ -21,6 +21,7 @@ from mvbench.learning import (
     MultiViewRegressor,
     Scale,
     Training,
+    WrapperMixin,
     make_estimator,
 )
 from mvbench.parameters import Seed, check_parameters
@@ -30,7 +31,6 @@ from mvbench_baselines.estimator_parameters import (
     with_group_folds,
 )
 
-_OWN = ("estimator", "scale", "random_state")
 _EXAMPLES = {"classifier": "sklearn.svm.SVC", "regressor": "sklearn.svm.SVR"}
 
 
@@ -100,25 +100,16 @@ def _inner_has(method: str) -> Callable[[Any], bool]:
     return check
 
 
-class SklearnAdapter(MultiViewEstimator):
+class SklearnAdapter(WrapperMixin, MultiViewEstimator):
     """A learner whose further parameters are those of the estimator that it wraps."""
+
+    _own = ("estimator", "scale", "random_state")
 
     def __init__(self, estimator: Any, *, scale: Any, random_state: Seed, **params: Any) -> None:
         self.estimator = estimator
         self.scale = scale
         self.random_state = random_state
         self._params = params
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """Its own parameters, and those of the estimator's that were given."""
-        return {name: getattr(self, name) for name in _OWN} | self._params
-
-    def set_params(self, **params: Any) -> Self:
-        """Set any parameter of this learner or of its estimator. `fit` checks them."""
-        for name in params.keys() & _OWN:
-            setattr(self, name, params.pop(name))
-        self._params = self._params | params
-        return self
 
     def check_views(self, X: Views) -> None:
         super().check_views(X)
