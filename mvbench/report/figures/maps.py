@@ -9,7 +9,7 @@ import numpy as np
 from mvbench.analysis.predictions import LargestSize, as_text
 from mvbench.records import Study
 from mvbench.report.figures import charts
-from mvbench.report.figures.pages import heading, own_first, pages, whose_panels
+from mvbench.report.figures.pages import evenly_spaced, heading, own_first, pages, whose_panels
 from mvbench.report.figures.plan import FigurePlan
 from mvbench.report.figures.styles import GROUP_COLOURS, styles_of
 
@@ -51,8 +51,7 @@ def map_plan(caption: str, embeddings: Sequence[Embedding]) -> tuple[str, charts
     panels = []
     for title, points, groups in embeddings:
         # Rows that are evenly spaced in the groups' order keep each group's share.
-        places = np.linspace(0, len(points) - 1, min(len(points), _POINTS)).round().astype(int)
-        rows = np.argsort(groups, kind="stable")[places]
+        rows = evenly_spaced(groups, _POINTS)
         positions = tuple(names.searchsorted(groups[rows]).tolist())
         panels.append(charts.MapPanel(title, points[rows].astype(np.float32).tobytes(), positions))
     dimensions = [each.points.shape[1] for each in embeddings]

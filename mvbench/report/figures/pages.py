@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from typing import TypeVar
 
+import numpy as np
+
 from mvbench import wording
 from mvbench.analysis.across import PairwiseTest
 from mvbench.analysis.comparisons import Comparison
@@ -48,6 +50,12 @@ def whose_panels(study: Study, asked: bool) -> str:
     metric = study.metrics[0].name
     whose = f"each learner, best by {metric} first" if asked else f"the best learner by {metric}"
     return f"{whose} (stored ones last)" if study.against else whose
+
+
+def evenly_spaced(values: np.ndarray, most: int) -> np.ndarray:
+    """The positions of at most so many rows, evenly spaced in the order of these values."""
+    places = np.linspace(0, len(values) - 1, min(len(values), most)).round().astype(int)
+    return np.argsort(values, kind="stable")[places]
 
 
 def only_the_first(most: int, total: int, what: str) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from mvbench.analysis import predictions as numbers
 from mvbench.records import Study
 from mvbench.report.figures import charts
-from mvbench.report.figures.pages import heading, own_first, pages
+from mvbench.report.figures.pages import evenly_spaced, heading, own_first, pages
 from mvbench.report.figures.plan import FigurePlan
 from mvbench.report.figures.styles import styles_of
 
@@ -54,8 +54,7 @@ def scatter_figures(
 
 
 def _points(kind: str, observed: np.ndarray, predicted: np.ndarray) -> tuple[np.ndarray, ...]:
-    places = np.linspace(0, len(observed) - 1, min(len(observed), _POINTS)).round().astype(int)
-    rows = np.argsort(observed, kind="stable")[places]
+    rows = evenly_spaced(observed, _POINTS)
     observed, predicted = observed[rows], predicted[rows]
     return (observed, predicted) if kind == "predicted" else (predicted, observed - predicted)
 
