@@ -192,8 +192,8 @@ class Classification(Task):
         if "scores" in arrays and any(metric.needs_scores for metric in metrics):
             packed["scores"] = arrays["scores"]
         # Also where it comes from the probabilities, whose rounding would tie the surest rows.
-        uncertainty = self.stored_outputs(rows).uncertainty
-        if uncertainty is not None and any(metric.needs_uncertainty for metric in metrics):
+        needed = any(metric.needs_uncertainty for metric in metrics)
+        if needed and (uncertainty := self.stored_outputs(rows).uncertainty) is not None:
             packed["uncertainty"] = uncertainty
         return packed
 
