@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 from scipy import special
+from sklearn.utils import Tags, TransformerTags
 from sklearn.utils.metaestimators import available_if
 
 from mvbench import LearnerSpec, Unsuitable, Views
@@ -111,12 +112,12 @@ class DeepEstimator(MultiViewEstimator):
         """How the network is trained."""
         return [Stage(self.epochs, [self._loss])]
 
-    def _optimiser(self, network: Any) -> Any:
+    def _optimiser(self, network: Any, learning_rate: float | None = None) -> Any:
         """A new Adam for a network, or for a part of one."""
         import torch
 
-        rates = {"lr": float(self.learning_rate), "weight_decay": float(self.weight_decay)}
-        return torch.optim.Adam(network.parameters(), fused=True, **rates)
+        rate, decay = float(learning_rate or self.learning_rate), float(self.weight_decay)
+        return torch.optim.Adam(network.parameters(), rate, weight_decay=decay, fused=True)
 
     def _fit(self, training: Training) -> None:
         from mvbench_deep.loop import train
@@ -133,6 +134,9 @@ class DeepEstimator(MultiViewEstimator):
 @dataclass(kw_only=True, repr=False, eq=False)
 class DeepClassifier(DeepEstimator, MultiViewClassifier):
     """A network trained by Adam. A subclass writes `_network`, and may write `_loss` and `_logits`.
+
+    If it writes `_embedding(network, batch)` it gains `transform`, and if it writes
+    `_uncertainty(network, batch)` it gains `uncertainty`.
 
     Parameters
     ----------
@@ -158,6 +162,26 @@ class DeepClassifier(DeepEstimator, MultiViewClassifier):
     _by_appearance = True
 
     class_weight: ClassWeight = None
+
+    @available_if(lambda self: hasattr(self, "_uncertainty"))
+    def uncertainty(self, X: Any) -> np.ndarray:
+        """A number for each row, which is higher where the prediction is less sure."""
+        return self._outputs(self._uncertainty, self.validated(X))
+
+    @available_if(lambda self: hasattr(self, "_embedding"))
+    def transform(self, X: Any) -> np.ndarray:
+        """The embedding: a point for each row."""
+        return self._outputs(self._embedding, self.validated(X))
+
+    @available_if(lambda self: hasattr(self, "_embedding"))
+    def fit_transform(self, X: Any, y: Any, **more: Any) -> np.ndarray:
+        """The embedding of the rows that it was fitted on."""
+        return self.fit(X, y, **more).transform(X)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags = TransformerTags() if hasattr(self, "_embedding") else None
+        return tags
 
     def _logits(self, network: Any, batch: Batch) -> "Tensor":
         """One column per class: log probabilities, up to a constant in each row."""

@@ -107,7 +107,7 @@ class CPMNets(DeepClassifier):
         C = misclassification(s, batch.labels)
         return reconstruction(network.decoders, h, batch) + self.c * C
 
-    def _latent(self, network: Any, batch: Batch) -> "Tensor":
+    def _embedding(self, network: Any, batch: Batch) -> "Tensor":
         """The h of new rows. Adam treats each entry alone, so rows do not affect each other."""
         import torch
 
@@ -121,4 +121,4 @@ class CPMNets(DeepClassifier):
 
     def _logits(self, network: Any, batch: Batch) -> "Tensor":
         means = network.h.T @ network.members / network.members.sum(0)
-        return self._latent(network, batch) @ means
+        return self._embedding(network, batch) @ means

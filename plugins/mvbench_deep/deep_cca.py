@@ -105,14 +105,17 @@ class DeepCCA(DeepClassifier):
         self.means_, self.whitening_ = (each.numpy() for each in whitening(Z, self.ridge))
         self.diagnostics_["eigenvalues"] = leading_eigenvalues(Z, self.ridge).numpy()
         self.svm_ = LinearSVC(C=self.c, dual=False, max_iter=10_000)
-        self.svm_.fit(self._whitened(training.views), training.codes, training.weights)
+        U = self._outputs(self._embedding, training.views)
+        self.svm_.fit(U, training.codes, training.weights)
 
-    def _whitened(self, X: Views) -> np.ndarray:
-        Z = self._outputs(self._encoded, X).swapaxes(0, 1)
-        return np.hstack(list((Z - self.means_) @ self.whitening_ * X.present.T[:, :, None]))
+    def _embedding(self, network: Any, batch: Batch) -> "Tensor":
+        """U, with zeros for an absent view."""
+        Z = self._encoded(network, batch).transpose(0, 1)
+        U = (Z - Z.new_tensor(self.means_)) @ Z.new_tensor(self.whitening_)
+        return (U * batch.present.T[:, :, None]).transpose(0, 1).flatten(1)
 
     def _scores(self, X: Views) -> np.ndarray:
-        scores = self._whitened(X) @ self.svm_.coef_.T + self.svm_.intercept_
+        scores = self._outputs(self._embedding, X) @ self.svm_.coef_.T + self.svm_.intercept_
         return scores.ravel() if scores.shape[1] == 1 else scores
 
 

@@ -3,12 +3,10 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
-import numpy as np
-
-from mvbench.learning import Scale, Training
-from mvbench.parameters import Count, CountOrNone, NonNegative, Positive, integer, one_of
-from mvbench_deep.base import Batch, DeepClassifier, Rate, perceptron
-from mvbench_deep.evidence import evidential_loss, uncertainties, uncertainty_of, view_evidence
+from mvbench.learning import Training
+from mvbench.parameters import NonNegative, one_of
+from mvbench_deep.base import Batch, DeepClassifier, Rate
+from mvbench_deep.evidence import Evidential, summed_loss
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
@@ -23,7 +21,7 @@ def conflict(evidence: "Tensor") -> "Tensor":
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class ECML(DeepClassifier):
+class ECML(Evidential, DeepClassifier):
     """ECML, also called RCML: the views' evidence is averaged, and their conflict penalised.
 
         e_v = softplus(net_v(x_v)),    e = the average of the e_v
@@ -57,26 +55,12 @@ class ECML(DeepClassifier):
     [0, 0, 1, 1]
     """
 
-    scale: Scale = "range"
-    epochs: Count = 500
-    batch_size: CountOrNone = 200
-    learning_rate: Positive = 3e-3
-    weight_decay: NonNegative = 1e-5
     agreement: NonNegative = 1.0
     average: Annotated[str, one_of("mean", "running")] = "mean"
-    hidden: Annotated[int, integer()] = 0
     dropout: Rate = 0.1
-    annealing: Count = 50
-
-    def uncertainty(self, X: Any) -> np.ndarray:
-        """For each row, from 0 to 1, which stands for no evidence at all."""
-        return uncertainty_of(self._scores(self.validated(X)))
 
     def _network(self, training: Training) -> "nn.Module":
-        from torch import nn
-
-        sizes = self.hidden, training.n_classes, self.dropout
-        return nn.ModuleList(perceptron(width, *sizes) for width in training.views.widths)
+        return self._perceptrons(training.views.widths, training, self.dropout)
 
     def _fused(self, evidence: "Tensor", present: "Tensor") -> "Tensor":
         so_far, views = present.cumsum(1), present.sum(1, keepdim=True)
@@ -87,18 +71,10 @@ class ECML(DeepClassifier):
         return (shares.T[:, :, None] * evidence).sum(0)
 
     def _logits(self, network: Any, batch: Batch) -> "Tensor":
-        evidence = view_evidence(network, batch.views, batch.present)
-        return self._fused(evidence, batch.present).log1p()
+        return self._fused(self._evidence(network, batch), batch.present).log1p()
 
     def _loss(self, network: Any, batch: Batch) -> "Tensor":
-        import torch
-
-        evidence, V = view_evidence(network, batch.views, batch.present), batch.present.sum(1)
-        every = torch.cat([self._fused(evidence, batch.present)[None], evidence])
-        L = evidential_loss(every, batch.labels, min(1, batch.epoch / self.annealing))
-        fit = (L[0] + (batch.present.T * L[1:]).sum(0)) / (V + 1)
+        evidence, V = self._evidence(network, batch), batch.present.sum(1)
+        fused = self._fused(evidence, batch.present)
+        fit = summed_loss(fused, evidence, batch, self._annealed(batch)) / (V + 1)
         return fit + self.agreement * conflict(evidence) / (V - 1).clamp(min=1)
-
-    def _fit(self, training: Training) -> None:
-        super()._fit(training)
-        self.diagnostics_ |= uncertainties(self, training.views)

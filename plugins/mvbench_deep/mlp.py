@@ -43,15 +43,19 @@ class FusingNetwork(DeepEstimator):
         heads = [nn.Linear(width, outputs) for width in inputs]
         return nn.ModuleDict({"layers": nn.ModuleList(layers), "heads": nn.ModuleList(heads)})
 
-    def _heads(self, network: Any, views: "list[Tensor]", present: "Tensor") -> "list[Tensor]":
+    def _hidden(self, network: Any, views: "list[Tensor]", present: "Tensor") -> "list[Tensor]":
+        """What each head reads."""
         import torch
 
         masks = present.split(1, dim=1)
         if self.fusion == "early":
             joined = torch.cat([m * x for m, x in zip(masks, views, strict=True)], dim=1)
-            return [network.heads[0](network.layers[0](joined))]
+            return [network.layers[0](joined)]
         h = [m * layer(x) for m, layer, x in zip(masks, network.layers, views, strict=True)]
-        h = h if self.fusion == "late" else [torch.cat(h, dim=1)]
+        return h if self.fusion == "late" else [torch.cat(h, dim=1)]
+
+    def _heads(self, network: Any, views: "list[Tensor]", present: "Tensor") -> "list[Tensor]":
+        h = self._hidden(network, views, present)
         return [head(each) for head, each in zip(network.heads, h, strict=True)]
 
     def _head_loss(self, outputs: "Tensor", labels: "Tensor") -> "Tensor":
@@ -110,6 +114,11 @@ class MLP(FusingNetwork, DeepClassifier):
             return logits[0]
         shares = batch.present / batch.present.sum(1, keepdim=True)
         return (logits + shares.T.log()[:, :, None]).logsumexp(0)
+
+    def _embedding(self, network: Any, batch: Batch) -> "Tensor":
+        import torch
+
+        return torch.cat(self._hidden(network, batch.views, batch.present), dim=1)
 
     def _head_loss(self, outputs: "Tensor", labels: "Tensor") -> "Tensor":
         return cross_entropy(outputs, labels)

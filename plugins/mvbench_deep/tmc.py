@@ -1,28 +1,26 @@
 """Trusted multi-view classification."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from mvbench.learning import Scale, Training
-from mvbench.parameters import Count, CountOrNone, Flag, NonNegative, Positive, integer
-from mvbench_deep.base import Batch, DeepClassifier, perceptron
-from mvbench_deep.evidence import evidential_loss, uncertainties, uncertainty_of, view_evidence
+from mvbench.learning import Training
+from mvbench.parameters import Flag, Positive
+from mvbench_deep.base import Batch, DeepClassifier
+from mvbench_deep.evidence import (
+    Evidential,
+    dempster_evidence,
+    dempster_logits,
+    summed_loss,
+    view_evidence,
+    with_pseudo_view,
+)
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
-_LARGEST_LOG = 20.0  # Many views multiply to more evidence than the loss can be computed from.
-
-
-def dempster(evidence: "Tensor") -> "Tensor":
-    """log(1 + e / K) of the fused evidence e, from that of the views."""
-    return (evidence / evidence.shape[-1]).log1p().sum(0)
-
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class TMC(DeepClassifier):
+class TMC(Evidential, DeepClassifier):
     """Trusted multi-view classification: each view's evidence, fused by Dempster's rule.
 
         e_v = softplus(net_v(x_v)),    1 + e_k / K = prod_v (1 + e_vk / K)
@@ -58,50 +56,21 @@ class TMC(DeepClassifier):
     ['no', 'no', 'yes', 'yes']
     """
 
-    scale: Scale = "range"
-    epochs: Count = 500
-    batch_size: CountOrNone = 200
     learning_rate: Positive = 3e-4
-    weight_decay: NonNegative = 1e-5
     pseudo_view: Flag = False
-    hidden: Annotated[int, integer()] = 0
-    annealing: Count = 50
-
-    def uncertainty(self, X: Any) -> np.ndarray:
-        """For each row, from 0 to 1, which stands for no evidence at all."""
-        return uncertainty_of(self._scores(self.validated(X)))
 
     def _network(self, training: Training) -> "nn.Module":
-        from torch import nn
-
         widths = training.views.widths
-        widths = [*widths, sum(widths)] if self.pseudo_view else widths
-        return nn.ModuleList(perceptron(each, self.hidden, training.n_classes) for each in widths)
+        return self._perceptrons([*widths, sum(widths)] if self.pseudo_view else widths, training)
 
-    def _evidence(self, network: Any, batch: Batch) -> "tuple[Tensor, Tensor]":
-        """Each view's, the pseudo-view's last, and the mask of those present."""
-        import torch
-
-        views, present = batch.views, batch.present
-        if self.pseudo_view:
-            views = [*views, torch.cat(views, dim=1)]
-            present = torch.cat([present, present.new_ones(len(present), 1)], dim=1)
-        return view_evidence(network, views, present), present
+    def _evidence(self, network: Any, batch: Batch) -> "Tensor":
+        batch = with_pseudo_view(batch) if self.pseudo_view else batch
+        return view_evidence(network, batch.views, batch.present)
 
     def _logits(self, network: Any, batch: Batch) -> "Tensor":
-        s = dempster(self._evidence(network, batch)[0])
-        return s + (-(s.shape[1] - 1) * (-s).expm1()).log1p()  # log a, which cannot overflow
+        return dempster_logits(self._evidence(network, batch))
 
     def _loss(self, network: Any, batch: Batch) -> "Tensor":
-        import torch
-
-        evidence, present = self._evidence(network, batch)
-        s = dempster(evidence)
-        s = (s - (s.amax(1, keepdim=True) - _LARGEST_LOG).relu()).relu()
-        every = torch.cat([s.shape[1] * s.expm1()[None], evidence])
-        L = evidential_loss(every, batch.labels, min(1, batch.epoch / self.annealing))
-        return L[0] + (present.T * L[1:]).sum(0)
-
-    def _fit(self, training: Training) -> None:
-        super()._fit(training)
-        self.diagnostics_ |= uncertainties(self, training.views)
+        batch = with_pseudo_view(batch) if self.pseudo_view else batch
+        evidence = view_evidence(network, batch.views, batch.present)
+        return summed_loss(dempster_evidence(evidence), evidence, batch, self._annealed(batch))
