@@ -10,6 +10,7 @@ from mvbench.data.dataset import Dataset
 from mvbench.data.undefined import naming_rows
 from mvbench.data.views import Views
 from mvbench.evaluation.conditions import ScoredRows, scored_rows
+from mvbench.evaluation.embeddings import compact, embedded
 from mvbench.evaluation.partition import Partition
 from mvbench.evaluation.recipe import BoundCondition, Recipe
 from mvbench.evaluation.transduction import depends_on_other_rows
@@ -49,6 +50,10 @@ class Predictor:
         with naming_rows(test.source.views, ids[test.source.order]):
             predictions = self._stored(outputs, test.source.inverse)
         seconds = work_clock() - began
+        is_drawn = condition is None and "embedding" in self.recipe.task.figures
+        if is_drawn and (points := embedded(tuned.model, views)) is not None:
+            embedding = {"embedding": compact(points)[test.source.inverse]}
+            predictions = replace(predictions, arrays=predictions.arrays | embedding)
         if not self.batch_dependent and (condition is None or self._is_last_level(condition)):
             self.batch_dependent = self._depends_on_other_rows(test, outputs)
         return Predicted(predictions, filled, seconds)

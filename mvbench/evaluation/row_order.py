@@ -13,6 +13,7 @@ import numpy as np
 
 from mvbench.data.kernels import square_kernels
 from mvbench.data.views import Views
+from mvbench.evaluation.embeddings import embedding_of
 from mvbench.evaluation.shuffling import Shuffled
 from mvbench.learning.clusterer import matched_rows
 from mvbench.tasks.clustering import clusters_of
@@ -46,14 +47,6 @@ def depends_on_order(fit: Callable[[Views, int], Any], rows: Views) -> bool:
             if not np.any(least_by_order > most_by_seed):
                 return False
     return True
-
-
-def embedding_of(model: Any, n_rows: int) -> np.ndarray | None:
-    """A fitted clusterer's `embedding_`, if that is a finite matrix with a row for each row."""
-    found = getattr(model, "embedding_", None)
-    if not (isinstance(found, np.ndarray) and found.ndim == 2 and len(found) == n_rows):
-        return None
-    return found.astype(float) if np.isfinite(found).all() else None
 
 
 def _changes(first: _Result, second: _Result) -> np.ndarray:

@@ -12,12 +12,13 @@ import numpy as np
 from mvbench.data.dataset import Dataset
 from mvbench.data.labels import number_by_appearance
 from mvbench.data.views import Views
+from mvbench.evaluation.embeddings import compact, embedding_of
 from mvbench.evaluation.features import Features, build_learner, pick_views
 from mvbench.evaluation.fitting import FoldData
 from mvbench.evaluation.partition import Partition
 from mvbench.evaluation.predicting import on_rows
 from mvbench.evaluation.recipe import Recipe
-from mvbench.evaluation.row_order import depends_on_order, embedding_of
+from mvbench.evaluation.row_order import depends_on_order
 from mvbench.evaluation.shuffling import Shuffled
 from mvbench.evaluation.tuning import HeldOut, Tuned, Tuner
 from mvbench.evaluation.view_cache import fit_generators
@@ -25,7 +26,6 @@ from mvbench.learning.estimators import derive_seed, seed_unset
 from mvbench.records import Predictions
 
 _PROBED_ROWS, _PROBED_PER_CLUSTER = 200, 4
-_MOST_DIMENSIONS = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,19 +76,11 @@ def fit_and_assign(
     arrays, order_matters = outputs.arrays([metric.spec for metric in recipe.metrics]), False
     if len(rows.train) == len(dataset):
         if (embedding := embedding_of(tuned.model, len(dataset))) is not None:
-            arrays["embedding"] = _compact(embedding)
+            arrays["embedding"] = compact(embedding)
         order_matters = _order_matters(recipe, tuned, outputs.predicted.max() + 1, rows.seed)
     arrays = {name: array[np.argsort(hidden.source)] for name, array in arrays.items()}
     arrays["predicted"] = number_by_appearance(arrays["predicted"])[1]
     return tuned, on_rows(recipe.task, dataset, rows.train, None, arrays), order_matters
-
-
-def _compact(embedding: np.ndarray) -> np.ndarray:
-    """Its leading principal components, scaled to fit half precision."""
-    centred = embedding - embedding.mean(axis=0)
-    left, lengths, _ = np.linalg.svd(centred, full_matrices=False)
-    components = (left * lengths)[:, :_MOST_DIMENSIONS]
-    return np.asarray(components / (np.abs(components).max() or 1.0), np.float16)
 
 
 def _order_matters(recipe: Recipe, tuned: Tuned, clusters: int, seed: int) -> bool:

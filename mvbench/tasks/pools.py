@@ -35,9 +35,10 @@ def pools_of(task: Task, tested: Mapping[int, Predictions]) -> list[list[int]]:
 
 
 def joined(task: Task, parts: Sequence[Predictions]) -> Predictions:
-    """The rows of several splits as one, with the arrays that all of them have."""
+    """The rows of several splits as one, with the arrays that all have. Embeddings do not join."""
     parts = task.aligned(parts)
     shared = [name for name in parts[0].arrays if all(name in part.arrays for part in parts)]
+    shared = [name for name in shared if name != "embedding"]
     return Predictions(
         rows=np.concatenate([part.rows for part in parts]),
         ids=np.concatenate([part.ids for part in parts]),
