@@ -101,7 +101,10 @@ def test_other_data_is_refused_by_name_before_anything_is_written(run_here, agai
     ("change", "message"),
     [
         ({"seed": 1}, "seed: with 'against', 'seed' is the reference's"),
-        ({"protocol": {"tune": "none"}}, "'protocol' is the reference's"),
+        (
+            {"protocol": {"tune": "none"}},
+            "protocol.tune: with 'against', 'tune' is the reference's",
+        ),
         ({"datasets": ["blob"]}, "no data set named 'blob'. Did you mean 'blobs'"),
         ({"datasets": [{"use": "blobs", "sample": 50}]}, "'sample' is the reference's"),
         ({"learners": ["logistic"]}, "already has a 'logistic'"),
@@ -206,3 +209,37 @@ def test_a_new_learner_is_scaled_as_the_stored_ones_unless_the_suite_asks():
     assert [each.params.get("scale") for each in suite.learners] == ["none", "none", "rows", None]
     alone = load_suite({"datasets": ["synthetic"], "learners": learners})
     assert [each.params.get("scale") for each in alone.learners] == [None, None, "rows", None]
+
+
+def test_further_metrics_follow_the_references_and_score_as_in_one_whole_run(
+    run_here, study, against
+):
+    metrics = ["accuracy", "log-loss", "macro-f1", "brier"]
+    protocol = study["protocol"] | {"metrics": metrics}
+    whole = run_here(study | {"learners": ["knn", *STORED], "protocol": protocol}, "all")
+    joined = run_here(against | {"protocol": {"metrics": ["macro-f1", "accuracy", "brier"]}})
+    assert [each.name for each in joined.findings.study.metrics] == metrics
+    assert joined.scores["macro-f1"].tolist() == whole.scores["macro-f1"].tolist()
+    expected = pytest.approx(whole.scores.brier.tolist(), abs=0.005, nan_ok=True)
+    assert joined.scores.brier.tolist() == expected
+
+
+def test_a_run_with_further_metrics_is_packed_into_its_reference(run_here, against, tmp_path):
+    suite = against | {"protocol": {"metrics": ["mcc"]}}
+    pack(run_here(suite).folder, tmp_path / "packed", suite=load_suite(suite))
+    stored = load_suite(against | {"against": tmp_path / "packed", "learners": None}).reference
+    assert "knn" in stored.learners
+
+
+@pytest.mark.parametrize("against", ["packed"], indirect=True)
+@pytest.mark.parametrize(
+    ("metric", "message"),
+    [
+        ("aurc", r"suite: protocol.metrics\[0\]: aurc needs uncertainty, which the reference does"),
+        ({"use": "mcc", "name": "accuracy"}, "another metric named 'accuracy'"),
+        ("macro-f2", r"suite: protocol.metrics\[0\].*Did you mean 'macro-f1'"),
+    ],
+)
+def test_a_further_metric_that_cannot_be_had_is_refused_at_its_place(against, metric, message):
+    with pytest.raises(InputError, match=message):
+        load_suite(against | {"protocol": {"metrics": [metric]}})

@@ -91,7 +91,8 @@ def _are_close(ours: RowSums, theirs: RowSums) -> bool:
 def mismatch(reference: Study, run: Study) -> str:
     """Why a run's cells cannot stand in a reference, or nothing.
 
-    Data sets whose keys differ, as after an upgrade, go by their checksums and parameters.
+    Data sets whose keys differ, as after an upgrade, go by their checksums and parameters. The run
+    may have further metrics.
     """
     had, keys = {r.name for r in reference.datasets}, {r.name: r.key for r in run.datasets}
     if lacking := [name for name, key in keys.items() if key and name not in had]:
@@ -99,4 +100,7 @@ def mismatch(reference: Study, run: Study) -> str:
     datasets = tuple(
         r if r.key == keys.get(r.name) else replace(r, key="") for r in reference.datasets
     )
+    count = len(reference.suite["protocol"]["metrics"])
+    protocol = run.suite["protocol"] | {"metrics": run.suite["protocol"]["metrics"][:count]}
+    run = replace(run, suite=run.suite | {"protocol": protocol})
     return difference(replace(reference, datasets=datasets), run)

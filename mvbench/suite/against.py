@@ -1,23 +1,27 @@
 """What a suite inherits from the reference that its key `against` names."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from mvbench.errors import suggest
-from mvbench.evaluation.recipe import BoundLearner
+from mvbench.evaluation.recipe import Bound, BoundLearner
 from mvbench.learning.base import MultiViewEstimator
 from mvbench.learning.base_parameters import base_parameters
+from mvbench.specs import MetricSpec
+from mvbench.store.packed import Packed
 from mvbench.store.reference import Reference
 from mvbench.suite import schema
 from mvbench.suite.source import Source
+from mvbench.tasks import task_named
 
 
 def inherit(
     written: schema.Suite, source: Source, reference: Reference
 ) -> tuple[schema.Suite, Source]:
     """The suite with the reference's seed, protocol, data sets, notes and choice of tests."""
-    _check_unset({"task", "seed", "protocol"} & written.model_fields_set, source)
+    _check_unset({"task", "seed"} & written.model_fields_set, source)
+    _check_unset(written.protocol.model_fields_set - {"metrics"}, source, "protocol")
     stored, had = reference.study.suite, {r.name for r in reference.study.datasets if r.rows}
     entries = {entry["name"]: entry for entry in stored["datasets"] if entry["name"] in had}
     datasets = [_restated(*each, entries, source) for each in enumerate(written.datasets)]
@@ -33,6 +37,26 @@ def inherit(
     source = replace(source, inherited=("protocol",) if datasets else ("protocol", "datasets"))
     parsed = schema.parse(taken | {"against": written.against}, source)
     return written.model_copy(update={key: getattr(parsed, key) for key in taken}), source
+
+
+def further_metrics(
+    asked: Iterable[Bound[MetricSpec]],
+    stored: Sequence[Bound[MetricSpec]],
+    reference: Reference,
+    source: Source,
+) -> Iterator[Bound[MetricSpec]]:
+    """Those that a suite adds to the reference's. Raises if the stored results cannot give one."""
+    task, specs = task_named(reference.study.task), [each.spec for each in stored]
+    had = {each.name: (each.spec, each.all_params) for each in stored}
+    for metric in asked:
+        if isinstance(reference, Packed) and (lacking := task.pack_lacks(metric.spec, specs)):
+            problem = f"{metric.name} needs {lacking}, which the reference does not hold."
+            raise source.error(metric.where, problem)
+        if metric.name not in had:
+            yield metric
+        elif had[metric.name] != (metric.spec, metric.all_params):
+            problem = f"the reference has another metric named '{metric.name}'. Set 'name'."
+            raise source.error(metric.where, problem)
 
 
 def with_stored_scaling(learner: BoundLearner, reference: Reference | None) -> BoundLearner:

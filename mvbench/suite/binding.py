@@ -15,7 +15,7 @@ from mvbench.registry.catalogue import Registry
 from mvbench.specs import MetricSpec, SearchSpec, SplitterSpec
 from mvbench.store.reference import Reference
 from mvbench.suite import schema
-from mvbench.suite.against import check_new_names, inherit, with_stored_scaling
+from mvbench.suite.against import check_new_names, further_metrics, inherit, with_stored_scaling
 from mvbench.suite.entries import BoundDataset, EntryBinder
 from mvbench.suite.lookup import find_reference, find_suite
 from mvbench.suite.source import Source, Where, read_yaml
@@ -59,16 +59,19 @@ def load_suite(suite: str | Path | Mapping[str, Any]) -> BoundSuite:
         data, source = dict(suite), Source("suite", Path())
     else:
         data, source = read_yaml(find_suite(suite))
-    written, reference = schema.parse(data, source), None
-    if written.against:
-        with source.blame("against"):
-            reference = find_reference(written.against, source.folder)
-        written, source = inherit(written, source, reference)
-    return _Binder(written, source, reference).suite()
+    written = schema.parse(data, source)
+    if not written.against:
+        return _Binder(written, source).suite()
+    with source.blame("against"):
+        reference = find_reference(written.against, source.folder)
+    inherited, source = inherit(written, source, reference)
+    return _Binder(inherited, source, reference).suite(written.protocol.metrics or ())
 
 
 class _Binder:
-    def __init__(self, written: schema.Suite, source: Source, reference: Reference | None) -> None:
+    def __init__(
+        self, written: schema.Suite, source: Source, reference: Reference | None = None
+    ) -> None:
         self.written, self.source, self.reference = written, source, reference
         with source.blame("task"):
             self.task = task_named(written.task)
@@ -83,7 +86,8 @@ class _Binder:
         self.warnings = self.registry.warnings
         self.entries = EntryBinder(source, self.registry, self.warnings)
 
-    def suite(self) -> BoundSuite:
+    def suite(self, own_metrics: Sequence[schema.Entry] = ()) -> BoundSuite:
+        """`own_metrics` are those that it names beside a reference's."""
         written, protocol = self.written, self.written.protocol
         tune = protocol.tune or schema.Entry(use=self.task.tunings[0])
         tuning, entries = self._tuning(tune), self.entries
@@ -101,10 +105,13 @@ class _Binder:
             for at, entry in enumerate(written.learners)
             for each in entries.learners(entry, ("learners", at), tuning)
         )
-        metrics = [
-            entries.bind(MetricSpec, entry, ("protocol", "metrics", at))
-            for at, entry in enumerate(protocol.metrics or [schema.Entry(use=self.task.metric)])
-        ]
+        metrics = self._metrics(
+            protocol.metrics or [schema.Entry(use=self.task.metric)], self.source
+        )
+        if self.reference:
+            own = replace(self.source, inherited=())
+            asked = self._metrics(own_metrics, own)
+            metrics = [*metrics, *further_metrics(asked, metrics, self.reference, own)]
         if protocol.conditions and not self.task.supervised:
             raise self.source.error(
                 ("protocol", "conditions"),
@@ -151,6 +158,13 @@ class _Binder:
             reference=self.reference,
             oracle=tune.use == "oracle",
         )
+
+    def _metrics(self, entries: Sequence[schema.Entry], source: Source) -> list[Bound[MetricSpec]]:
+        binder = EntryBinder(source, self.registry, self.warnings)
+        return [
+            binder.bind(MetricSpec, entry, ("protocol", "metrics", at))
+            for at, entry in enumerate(entries)
+        ]
 
     def _splitter(self, pairings: int) -> Bound[SplitterSpec]:
         entry = self.written.protocol.split or schema.Entry(use=self.task.splitter)

@@ -206,6 +206,10 @@ class Task(ABC):
         """What these metrics read beside `predicted`, rounded unless `exact`."""
         return {}
 
+    def pack_lacks(self, metric: MetricSpec, packed_for: Sequence[MetricSpec]) -> str:
+        """What the metric reads, if a pack that was made for those others does not hold it."""
+        return ""
+
     def packed_width(self, name: str, n_classes: int) -> int:
         """How many numbers one of those arrays has for each row."""
         return 1

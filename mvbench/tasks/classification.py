@@ -1,7 +1,8 @@
 """Classification: each row has one of two or more classes.
 
 Stored `labels` and `predicted` are positions in `classes`. `scores` and `probabilities`, where a
-learner gives them, have a column for each class. `uncertainty` is the learner's own, if it has one.
+learner gives them, have a column for each class. `uncertainty` is the learner's own, if it has one,
+and so is the `embedding` of unaltered rows.
 """
 
 from collections.abc import Mapping, Sequence
@@ -46,7 +47,10 @@ class Classification(Task):
     name, splitter, metric = "classification", "random", "accuracy"
     learner, mixin, has_classes = MultiViewClassifier, ClassifierMixin, True
     takes = "2 or more classes"
-    figures = ("confusion", "roc", "precision-recall", "reliability", "risk")
+    figures = (
+        *("confusion", "roc", "precision-recall", "reliability", "risk"),
+        *("uncertainty", "rejection", "embedding"),
+    )
 
     def check_targets(self, dataset: Dataset) -> None:
         as_labels(dataset.labels, len(dataset))
@@ -197,6 +201,15 @@ class Classification(Task):
             packed["uncertainty"] = uncertainty
         return packed
 
+    def pack_lacks(self, metric: MetricSpec, packed_for: Sequence[MetricSpec]) -> str:
+        if metric.needs_uncertainty:
+            return "" if any(each.needs_uncertainty for each in packed_for) else "uncertainty"
+        if any(each.needs_probabilities for each in packed_for):
+            return ""
+        if metric.needs_scores and not any(each.needs_scores for each in packed_for):
+            return "class scores"
+        return "probabilities" if metric.needs_probabilities else ""
+
     def packed_width(self, name: str, n_classes: int) -> int:
         return 1 if name == "uncertainty" else n_classes
 
@@ -240,6 +253,6 @@ def _among(rows: Predictions, classes: np.ndarray) -> Predictions:
             arrays[name] = np.full((len(array), len(classes)), _UNTRAINED[name], array.dtype)
             arrays[name][:, at] = array
         else:
-            arrays[name] = array if name == "uncertainty" else at[array]
+            arrays[name] = at[array] if name in ("labels", "predicted") else array
     altered = {level: _among(each, classes) for level, each in rows.altered.items()}
     return replace(rows, arrays=arrays, classes=classes, altered=altered)

@@ -163,6 +163,10 @@ class Clustering(Task):
             return {"silhouettes": rows.arrays["silhouettes"].astype(np.float16)}
         return {}
 
+    def pack_lacks(self, metric: MetricSpec, packed_for: Sequence[MetricSpec]) -> str:
+        held = any(each.needs_silhouettes for each in packed_for)
+        return "silhouettes" if metric.needs_silhouettes and not held else ""
+
     def from_pack(self, packed: Arrays, tested: Predictions) -> Arrays:
         return {name: array.ravel().astype(float) for name, array in packed.items()}
 
