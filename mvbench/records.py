@@ -195,13 +195,14 @@ class Variant:
     """A learner's, data set's or condition's place in the sweep of the entry named `of`.
 
     `level` is its value of the first swept `parameter`. `line` is its name without that value, so
-    the variants of one curve share it.
+    the variants of one curve share it. `point` has every swept parameter with its value.
     """
 
     of: str
     line: str
     parameter: str
     level: str
+    point: dict[str, str] = field(default_factory=dict, compare=False)
 
     @property
     def at(self) -> Level:
@@ -265,6 +266,8 @@ class LearnerRecord:
     `latex` is its label in LaTeX, as the suite wrote it. A `stored` one comes from a reference.
     `code` is a digest of the source of its plugins. Analysis sets `batch_dependent` and
     `order_dependent`, if any of its cells is. An `oracle` was tuned by the labels that score it.
+    `published_name` is its method's, unless the suite named it. One that is not `built_in` comes
+    from the user's own code.
     """
 
     name: str
@@ -280,6 +283,8 @@ class LearnerRecord:
     batch_dependent: bool = False
     order_dependent: bool = False
     oracle: bool = False
+    published_name: str = ""
+    built_in: bool = True
 
     @property
     def is_control(self) -> bool:
@@ -295,6 +300,7 @@ class MetricRecord:
     use: str = ""
     needs_probabilities: bool = False
     in_target_units: bool = False
+    needs_uncertainty: bool = False
 
 
 @dataclass(frozen=True)
@@ -311,6 +317,7 @@ class ReportOptions:
 
     learners: Literal["rows", "columns"] | None = None
     figures: tuple[str, ...] = ()
+    width: Literal["page", "column"] = "page"
 
 
 @dataclass(frozen=True)
@@ -346,6 +353,13 @@ class Study:
     def is_continuous(self) -> bool:
         """Whether its targets are numbers, of any size."""
         return any(record.spread for record in self.datasets)
+
+    @property
+    def own_learners(self) -> list[str]:
+        """The user's methods: those from their code, or else those fitted against a reference."""
+        fitted = [each for each in self.learners if not each.stored]
+        written = [each.name for each in fitted if not each.built_in]
+        return written or [each.name for each in fitted if self.against]
 
     @property
     def controls(self) -> set[str]:

@@ -106,6 +106,7 @@ class LearnerSpec(Abilities, Spec):
     Attributes
     ----------
     task : `classification`, `regression` or `clustering`.
+    published_name : what papers call it, such as `SVM-2K`. LaTeX tables and figures use it.
     grid : the default grid, or a function from the training Views to one.
     prediction_params : parameters that affect only prediction, and so cost no refit.
     control : whether it only marks a floor, and is no rival. Across data sets, its comparisons
@@ -118,6 +119,7 @@ class LearnerSpec(Abilities, Spec):
 
     _: KW_ONLY
     task: str = "classification"
+    published_name: str = ""
     grid: Grid | Callable[[Views], Grid] = field(default_factory=dict)
     prediction_params: Sequence[str] = ()
     control: bool = False

@@ -26,8 +26,11 @@ from mvbench.records import (
     Published,
     ReportOptions,
     Study,
+    Variant,
 )
+from mvbench.registry.catalogue import Registry
 from mvbench.registry.sources import file_digest, footprint, library_versions
+from mvbench.specs import LearnerSpec
 from mvbench.store.reference import Reference
 from mvbench.suite.binding import BoundSuite
 from mvbench.suite.entries import BoundDataset
@@ -143,6 +146,7 @@ def study(
                 m.spec.name,
                 m.spec.needs_probabilities,
                 m.spec.in_target_units,
+                m.spec.needs_uncertainty,
             )
             for m in in_order or suite.metrics
         ),
@@ -151,17 +155,31 @@ def study(
         tests=tuple(dict.fromkeys(written.compare.tests)),
         published=published,
         notes=tuple(written.notes),
-        report=ReportOptions(written.report.learners, tuple(written.report.figures)),
+        report=ReportOptions(
+            written.report.learners, tuple(written.report.figures), written.report.width
+        ),
         ablations=tuple(_learner(suite, e) for e in ablations if e.name in learner_names),
         scored_by=scored_by,
         task=suite.task.name,
     )
-    return _with_stored(own, suite.reference, learner_names) if suite.reference else own
+    if suite.reference:
+        return _with_stored(own, suite.reference, suite.registry, learner_names)
+    return own
 
 
-def _with_stored(own: Study, reference: Reference, names: Collection[str]) -> Study:
+def _with_stored(
+    own: Study, reference: Reference, registry: Registry, names: Collection[str]
+) -> Study:
+    specs = {spec.name: spec for spec in registry.all(LearnerSpec)}
+
+    def as_stored(record: LearnerRecord) -> LearnerRecord:
+        if record.use in specs and not record.published_name:
+            published = _published_name(specs[record.use], record.name, record.variant)
+            record = replace(record, published_name=published)
+        return replace(record, stored=True)
+
     def stored(records: Iterable[LearnerRecord]) -> tuple[LearnerRecord, ...]:
-        return tuple(replace(each, stored=True) for each in records if each.name in names)
+        return tuple(as_stored(each) for each in records if each.name in names)
 
     theirs = reference.study
     return replace(
@@ -188,7 +206,14 @@ def _learner(suite: BoundSuite, entry: BoundLearner) -> LearnerRecord:
         entry.latex,
         code=source_key([entry, *entry.pipeline]),
         oracle=entry.oracle,
+        published_name=_published_name(spec, entry.name, entry.variant),
+        built_in=suite.registry.is_built_in(spec),
     )
+
+
+def _published_name(spec: LearnerSpec, name: str, variant: Variant | None) -> str:
+    """None for a learner that the suite has renamed."""
+    return spec.published_name if (variant.of if variant else name) == spec.name else ""
 
 
 def _resolved(suite: BoundSuite) -> dict[str, Any]:

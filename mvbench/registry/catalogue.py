@@ -55,6 +55,7 @@ class Registry:
         self._owners: dict[Spec, Plugin] = {}
         # pluggy's own loader would stop at the first entry point that fails to import.
         points = {point.value: point for point in entry_points(group="mvbench")}
+        self._built_in = {p.module for p in points.values() if p.dist and p.dist.name == "mvbench"}
         for _, point in sorted(points.items()):
             version = point.dist.version if point.dist else None
             self._add(Plugin(point.module, point.module, version), point.load)
@@ -122,6 +123,11 @@ class Registry:
     def owner(self, spec: Spec) -> Plugin | None:
         """The plugin that offered a spec, if one did."""
         return self._owners.get(spec)
+
+    def is_built_in(self, spec: Spec) -> bool:
+        """Whether mvbench's own distribution offers it. An object's spec goes by its class's."""
+        namesake = self._specs.get((type(spec), spec.name, spec.task))
+        return namesake is not None and self._owners[namesake].module in self._built_in
 
     @property
     def warnings(self) -> list[str]:

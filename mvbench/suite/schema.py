@@ -64,6 +64,8 @@ FigureName = Literal[
     "precision-recall",
     "reliability",
     "risk",
+    "uncertainty",
+    "rejection",
     "predicted",
     "residuals",
     "contingency",
@@ -195,7 +197,7 @@ class LearnerEntry(Swept):
         description="What stands in for an absent view: the training `mean`, unless the learner "
         "takes absent views, or that of its five nearest `neighbors` in the other views.",
     )
-    latex: StrictStr = Field("", description="Its label in `table.tex`, as LaTeX.")
+    latex: StrictStr = Field("", description="Its label in LaTeX tables, as LaTeX.")
 
 
 class Protocol(Section):
@@ -289,8 +291,13 @@ class Report(Section):
     figures: Annotated[list[FigureName], OneOrMore] = Field(
         [],
         description="Figures beside those that the metrics call for: `confusion`, `roc`, "
-        "`precision-recall`, `reliability`, `risk`; for regression `predicted`, `residuals`; for "
-        "clustering `contingency`, `embedding`.",
+        "`precision-recall`, `reliability`, `risk`, `uncertainty`, `rejection`, `embedding`; for "
+        "regression `predicted`, `residuals`; for clustering `contingency`, `embedding`.",
+    )
+    width: Literal["page", "column"] = Field(
+        "page",
+        description="What LaTeX tables and figures are fitted to: the `page`, or one `column` of "
+        "two. A table that no column can hold spans both.",
     )
 
 

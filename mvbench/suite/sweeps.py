@@ -58,7 +58,8 @@ def variants(name: str, sweep: Sweep) -> Iterator[tuple[str, Point, Variant | No
         variant = None
         if point:
             (parameter, level), *rest = point.items()
-            variant = Variant(name, _named(name, dict(rest)), parameter, _text(level))
+            texts = {each: _text(value) for each, value in point.items()}
+            variant = Variant(name, _named(name, dict(rest)), parameter, _text(level), texts)
         yield _named(name, point), point, variant
 
 

@@ -110,23 +110,23 @@ _CITATIONS = {
         pages="2825-2830",
     ),
 }
-_CLUSTERERS = {
-    "kmeans": ConcatenatedKMeans,
-    "spectral": ConcatenatedSpectral,
-    "mean-graph": MeanGraph,
-    "mean-kernel": MeanKernel,
-    "best-view": BestView,
-    "coreg-spectral": CoregSpectral,
-    "cotrain-spectral": CotrainSpectral,
-    "awp": AWP,
-    "gmc": GMC,
-    "snf": SNF,
-    "simple-mkkm": SimpleMKKM,
-    "lmvsc": LMVSC,
-    "etlmsc": ETLMSC,
-    "ee-imvc": EEIMVC,
-    "sklearn": SklearnClusterer,
-}
+_CLUSTERERS = [
+    ("kmeans", ConcatenatedKMeans, "k-means"),
+    ("spectral", ConcatenatedSpectral, "Spectral"),
+    ("mean-graph", MeanGraph, "Mean graph"),
+    ("mean-kernel", MeanKernel, "Mean kernel"),
+    ("best-view", BestView, "Best view"),
+    ("coreg-spectral", CoregSpectral, "Co-Reg"),
+    ("cotrain-spectral", CotrainSpectral, "Co-Train"),
+    ("awp", AWP, "AWP"),
+    ("gmc", GMC, "GMC"),
+    ("snf", SNF, "SNF"),
+    ("simple-mkkm", SimpleMKKM, "SimpleMKKM"),
+    ("lmvsc", LMVSC, "LMVSC"),
+    ("etlmsc", ETLMSC, "ETLMSC"),
+    ("ee-imvc", EEIMVC, "EE-IMVC"),
+    ("sklearn", SklearnClusterer, ""),
+]
 
 
 def warm_up() -> None:
@@ -138,7 +138,16 @@ def warm_up() -> None:
 def mvbench_learners() -> list[LearnerSpec]:
     """None has a default grid: without labels, one setting serves all data sets."""
     methods = [
-        LearnerSpec.of(name, learner, citation=_CITATIONS.get(name), warm_up=warm_up)
-        for name, learner in _CLUSTERERS.items()
+        LearnerSpec.of(
+            name,
+            learner,
+            published_name=published_name,
+            citation=_CITATIONS.get(name),
+            warm_up=warm_up,
+        )
+        for name, learner, published_name in _CLUSTERERS
     ]
-    return [LearnerSpec.of("random", RandomClusters, control=True), *methods]
+    return [
+        LearnerSpec.of("random", RandomClusters, published_name="Random", control=True),
+        *methods,
+    ]

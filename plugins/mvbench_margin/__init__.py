@@ -49,6 +49,7 @@ def mvbench_learners() -> list[LearnerSpec]:
         _spec(
             "med",
             MED,
+            published_name="MED",
             grid={"c": {"log2": [1, 8]}},
             citation=Citation(
                 ["Jaakkola, Tommi", "Meila, Marina", "Jebara, Tony"],
@@ -63,6 +64,7 @@ def mvbench_learners() -> list[LearnerSpec]:
         _spec(
             "mvmed",
             MVMED,
+            published_name="MVMED",
             grid=_grid({"c": {"log2": [1, 8]}}, {"c": [2.0, 8.0, 32.0]}),
             citation=Citation(
                 ["Sun, Shiliang", "Chao, Guoqing"],
@@ -76,6 +78,7 @@ def mvbench_learners() -> list[LearnerSpec]:
         _spec(
             "amvmed",
             AMVMED,
+            published_name="AMVMED",
             grid=_amvmed_grid,
             citation=Citation(
                 ["Chao, Guoqing", "Sun, Shiliang"],
@@ -89,6 +92,7 @@ def mvbench_learners() -> list[LearnerSpec]:
         _spec(
             "smvmed",
             SMVMED,
+            published_name="SMVMED",
             grid=_grid(
                 {"c": [0.5, 2.0, 8.0, 32.0], "agreement": [0.1, 0.5, 0.9]},
                 {"c": [0.5, 4.0], "agreement": [0.3, 0.8]},
@@ -105,6 +109,7 @@ def mvbench_learners() -> list[LearnerSpec]:
         _spec(
             "lap-mvmed",
             LapMVMED,
+            published_name="Lap-MVMED",
             grid=_grid(
                 {"c": [2.0, 8.0, 32.0, 128.0], "smoothness": [0.001, 0.01, 0.1]},
                 {"c": [8.0], "smoothness": [0.001, 0.01, 0.1]},
@@ -122,6 +127,7 @@ def mvbench_learners() -> list[LearnerSpec]:
         _spec(
             "svm-2k",
             SVM2K,
+            published_name="SVM-2K",
             grid=_grid(
                 {"c": [0.01, 0.1, 1.0, 10.0], "d": [0.01, 0.1, 1.0]},
                 {"c": [0.1, 1.0, 10.0], "d": [0.1]},
@@ -145,6 +151,7 @@ def mvbench_learners() -> list[LearnerSpec]:
         _spec(
             "psvm-2v",
             PSVM2V,
+            published_name="PSVM-2V",
             grid=_grid(
                 {"c": [0.01, 0.1, 1.0, 10.0], "d": [0.01, 0.1, 1.0]}, {"c": [0.1, 1.0], "d": [0.1]}
             ),

@@ -11,6 +11,7 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
         "cooperative",
         Cooperative,
+        published_name="Cooperative learning",
         warm_up=load_solver,
         grid={"agreement": [0, 0.1, 0.5, 1], "lasso": [0.3, 0.1, 0.03, 0.01]},
         citation=Citation(
@@ -31,6 +32,7 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
         "staplr",
         StaPLR,
+        published_name="StaPLR",
         warm_up=load_solver,
         grid={"scale": ["columns", "rows", "views"]},
         citation=Citation(
@@ -46,6 +48,7 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
         "diablo",
         DIABLO,
+        published_name="DIABLO",
         grid={"agreement": [0.1, 1], "keep": [10, 50, None], "fusion": ["mean", "vote"]},
         prediction_params=["fusion"],
         citation=Citation(
@@ -75,6 +78,7 @@ REGRESSORS: list[LearnerSpec] = [
     LearnerSpec.of(
         "cooperative",
         CooperativeRegressor,
+        published_name="Cooperative learning",
         warm_up=load_solver,
         grid={"agreement": [0, 0.25, 1], "lasso": [0.3, 0.1, 0.03, 0.01, 0.001]},
         citation=_CITATIONS["cooperative"],
@@ -82,6 +86,7 @@ REGRESSORS: list[LearnerSpec] = [
     LearnerSpec.of(
         "multiblock-pls",
         MultiblockPLS,
+        published_name="MB-PLS",
         grid={"components": [1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 30]},
         citation=Citation(
             ["Westerhuis, Johan A.", "Kourti, Theodora", "MacGregor, John F."],

@@ -20,6 +20,7 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
         "co-training",
         CoTraining,
+        published_name="Co-training",
         grid={"rounds": [10, 30, 50]},
         citation=Citation(
             ["Blum, Avrim", "Mitchell, Tom"],
@@ -34,6 +35,7 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
         "co-em",
         CoEM,
+        published_name="Co-EM",
         grid={"unlabeled_weight": [0.01, 0.1, 1.0]},
         citation=Citation(
             ["Nigam, Kamal", "Ghani, Rayid"],
@@ -48,18 +50,21 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
         "corls",
         CoRLS,
+        published_name="Co-RLS",
         grid={"ridge": {"log10": [-2, 2]}, "agreement": [0.01, 0.1, 1.0]},
         citation=_CO_REGULARIZATION,
     ),
     LearnerSpec.of(
         "colaprls",
         CoLapRLS,
+        published_name="Co-LapRLS",
         grid={"ridge": {"log10": [-2, 2]}, "smoothness": [0.01, 0.1, 1.0]},
         citation=_CO_REGULARIZATION,
     ),
     LearnerSpec.of(
         "coreg-svm",
         CoRegSVM,
+        published_name="CoReg-SVM",
         warm_up=load_solver,
         grid={"c": {"log10": [-2, 1]}, "agreement": {"log10": [-3, 0]}},
         citation=Citation(
@@ -77,6 +82,7 @@ REGRESSORS: list[LearnerSpec] = [
     LearnerSpec.of(
         "corls",
         CoRLSRegressor,
+        published_name="Co-RLS",
         grid={"ridge": [3, 0.3, 0.03, 0.003], "agreement": [0.01, "auto"], "gamma": [0.1, "scale"]},
         citation=Citation(
             ["Brefeld, Ulf", "Gärtner, Thomas", "Scheffer, Tobias", "Wrobel, Stefan"],

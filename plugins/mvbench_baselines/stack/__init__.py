@@ -8,6 +8,7 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
         "kernel-stack",
         KernelStack,
+        published_name="Kernel stack",
         citation=Citation(
             ["Wolpert, David H."], 1992, "Stacked generalization", "Neural Networks", volume="5"
         ),
@@ -19,5 +20,10 @@ STACKED_REGRESSIONS = Citation(
 )
 
 REGRESSORS: list[LearnerSpec] = [
-    LearnerSpec.of("kernel-stack", KernelStackRegressor, citation=STACKED_REGRESSIONS)
+    LearnerSpec.of(
+        "kernel-stack",
+        KernelStackRegressor,
+        published_name="Kernel stack",
+        citation=STACKED_REGRESSIONS,
+    )
 ]

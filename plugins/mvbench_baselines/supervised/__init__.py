@@ -21,10 +21,11 @@ from mvbench_baselines.supervised.sklearn_adapter import SklearnClassifier, Skle
 from mvbench_baselines.supervised.svm import SVM, SVR, MeanKernelRidge, MeanKernelSVM
 
 SPECS: list[LearnerSpec] = [
-    LearnerSpec.of("majority", Majority, control=True),
+    LearnerSpec.of("majority", Majority, published_name="Majority class", control=True),
     LearnerSpec.of(
         "svm",
         SVM,
+        published_name="SVM",
         warm_up=load_solver,
         grid={"c": [0.1, 0.3, 1, 10, 100]},
         citation=Citation(
@@ -40,6 +41,7 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
         "logistic",
         Logistic,
+        published_name="Logistic regression",
         grid={"c": {"log10": [-1, 3]}},
         citation=Citation(
             ["Cox, David R."],
@@ -50,16 +52,23 @@ SPECS: list[LearnerSpec] = [
             doi="10.1111/j.2517-6161.1958.tb00292.x",
         ),
     ),
-    LearnerSpec.of("naive-bayes", NaiveBayes, grid={"smoothing": [1, 0.3, 0.1, 0.01]}),
+    LearnerSpec.of(
+        "naive-bayes",
+        NaiveBayes,
+        published_name="Naive Bayes",
+        grid={"smoothing": [1, 0.3, 0.1, 0.01]},
+    ),
     LearnerSpec.of(
         "best-view",
         BestView,
+        published_name="Best view",
         grid=lambda X: {"c": {"log10": [0, 3]}, "view": list(range(X.n_views))},
         prediction_params=["view"],
     ),
     LearnerSpec.of(
         "late-fusion",
         LateFusion,
+        published_name="Late fusion",
         grid={"c": [10, 300], "fusion": ["mean", "stacking", "vote"]},
         citation=Citation(
             ["Kittler, Josef", "Hatef, Mohamad", "Duin, Robert P. W.", "Matas, Jiri"],
@@ -74,6 +83,7 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
         "mean-kernel-svm",
         MeanKernelSVM,
+        published_name="Mean-kernel SVM",
         warm_up=load_solver,
         grid={"c": [0.3, 1, 3, 10, 100]},
         citation=Citation(
@@ -87,6 +97,7 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
         "easymkl",
         EasyMKL,
+        published_name="EasyMKL",
         warm_up=load_solver,
         grid={"ridge": [0.9, 0.5, 0.1, 0.01]},
         citation=Citation(
@@ -101,6 +112,7 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
         "lp-mkl",
         LpMKL,
+        published_name="lp-norm MKL",
         warm_up=load_solver,
         grid={"c": [0.3, 1, 10], "p": [4, 2, 1.333, 1]},
         citation=Citation(
@@ -115,6 +127,7 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
         "alignment-mkl",
         AlignmentMKL,
+        published_name="Alignment MKL",
         warm_up=load_solver,
         grid={"c": [0.3, 1, 3, 10, 100]},
         citation=Citation(
@@ -129,6 +142,7 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
         "mvda",
         MvDA,
+        published_name="MvDA",
         grid={"ridge": [10, 1, 0.1, 0.001]},
         citation=Citation(
             ["Kan, Meina", "Shan, Shiguang", "Zhang, Haihong", "Lao, Shihong", "Chen, Xilin"],
@@ -141,6 +155,7 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
         "cca",
         CCA,
+        published_name="CCA",
         grid={"c": [1, 100], "components": [16, 64], "ridge": [0.1, 0.01]},
         citation=Citation(
             ["Kettenring, Jon R."],
@@ -171,10 +186,11 @@ _CITATIONS = {spec.name: spec.citation for spec in SPECS}
 # After any of the tuned scales, `gamma: scale` is about 1 for each view. The grids also try a
 # kernel ten times as wide, which suits a target that is nearly linear.
 REGRESSORS: list[LearnerSpec] = [
-    LearnerSpec.of("mean", Mean, control=True),
+    LearnerSpec.of("mean", Mean, published_name="Mean", control=True),
     LearnerSpec.of(
         "ridge",
         Ridge,
+        published_name="Ridge",
         grid={"scale": ["columns", "rows", "views"]},
         citation=Citation(
             ["Hoerl, Arthur E.", "Kennard, Robert W."],
@@ -188,6 +204,7 @@ REGRESSORS: list[LearnerSpec] = [
     LearnerSpec.of(
         "svm",
         SVR,
+        published_name="SVR",
         grid=lambda X: {
             "c": [0.3, 1, 10, 100],
             "epsilon": [0.5, 0.1],
@@ -211,18 +228,21 @@ REGRESSORS: list[LearnerSpec] = [
     LearnerSpec.of(
         "best-view",
         BestViewRegressor,
+        published_name="Best view",
         grid=lambda X: {"view": list(range(X.n_views))},
         prediction_params=["view"],
     ),
     LearnerSpec.of(
         "late-fusion",
         LateFusionRegressor,
+        published_name="Late fusion",
         grid={"fusion": ["mean", "stacking"]},
         citation=STACKED_REGRESSIONS,
     ),
     LearnerSpec.of(
         "mean-kernel-ridge",
         MeanKernelRidge,
+        published_name="Mean-kernel ridge",
         grid={"ridge": [10, 3, 1, 0.3, 0.1, 0.03, 0.003, 0.0003], "gamma": [0.1, "scale"]},
         citation=Citation(
             ["Saunders, Craig", "Gammerman, Alexander", "Vovk, Volodya"],

@@ -9,6 +9,7 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
         "rfsvm",
         RFSVM,
+        published_name="RFSVM",
         warm_up=load_solver,
         grid={"c": {"log10": [-2, 3]}, "scale": ["columns", "rows"]},
         citation=Citation(
@@ -23,6 +24,7 @@ SPECS: list[LearnerSpec] = [
     LearnerSpec.of(
         "mumbo",
         Mumbo,
+        published_name="Mumbo",
         grid={"depth": [1, 4, 8], "scale": ["columns", "rows"]},
         citation=Citation(
             ["Koço, Sokol", "Capponi, Cécile"],

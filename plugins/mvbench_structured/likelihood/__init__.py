@@ -16,6 +16,7 @@ SPECS = [
     LearnerSpec.of(
         "crf",
         CRF,
+        published_name="CRF",
         grid={"c": [0.1, 0.3, 1.0, 3.0]},
         warm_up=warm_up,
         citation=Citation(

@@ -25,15 +25,18 @@ def warm_up() -> None:
         M3N(kernel=kernel).fit(X, np.arange(3)).predict(X)
 
 
-def _spec(name: str, learner: type, citation: Citation) -> LearnerSpec:
+def _spec(name: str, learner: type, published_name: str, citation: Citation) -> LearnerSpec:
     grid = {"c": [0.03, 0.1, 0.3, 1.0]}
-    return LearnerSpec.of(name, learner, citation=citation, grid=grid, warm_up=warm_up)
+    return LearnerSpec.of(
+        name, learner, published_name=published_name, citation=citation, grid=grid, warm_up=warm_up
+    )
 
 
 SPECS = [
     _spec(
         "multiclass-svm",
         MulticlassSVM,
+        "Multi-class SVM",
         Citation(
             ["Crammer, Koby", "Singer, Yoram"],
             2001,
@@ -46,6 +49,7 @@ SPECS = [
     _spec(
         "m3n",
         M3N,
+        "M3N",
         Citation(
             ["Taskar, Ben", "Guestrin, Carlos", "Koller, Daphne"],
             2003,
@@ -56,6 +60,6 @@ SPECS = [
             pages="25-32",
         ),
     ),
-    _spec("maxendnet", MaxEnDNet, _MAXENDNET),
-    _spec("mv-maxendnet", MVMaxEnDNet, _MAXENDNET),
+    _spec("maxendnet", MaxEnDNet, "MaxEnDNet", _MAXENDNET),
+    _spec("mv-maxendnet", MVMaxEnDNet, "MV-MaxEnDNet", _MAXENDNET),
 ]
