@@ -27,7 +27,9 @@ SLOW = (
     *("mvbench_deep/", "test_against.py", "submission/", "report/test_leaderboard"),
     *("mvbench_baselines/trees/", "learning/test_scaling", "release/"),
 )
-NEEDS_TORCH = re.compile(r"mvbench_deep|deep\.md|\b(mlp|tmc|ecml|deep-cca|cpm-nets|mflvc)\b")
+NEEDS_TORCH = re.compile(
+    r"mvbench_deep|deep\.md|\b(mlp|tmc|ecml|ccml|tmnr|tuned|etf|fuml|deep-cca|cpm-nets|mflvc)\b"
+)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -1,3 +1,6 @@
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -15,6 +18,8 @@ from mvbench.registry.catalogue import Registry
 def test_every_registered_learner_conforms(spec, check):
     if spec.name == "mflvc":
         pytest.skip("the full network takes minutes. test_mflvc.py checks a narrow one")
+    if spec.name in ("tmc", "ecml", "ccml", "tuned", "etf", "fuml"):  # 500 epochs take minutes.
+        spec = replace(spec, make=partial(spec.make, epochs=20, learning_rate=0.03))
     result = run_check(spec, check)
     reads_the_order = (spec.name, check) == ("etlmsc", "row-order")
     assert (result.status == "failed") == reads_the_order, str(result)

@@ -15,7 +15,9 @@ from mvbench.tasks import task_named
 SPECS = [*Registry().all(LearnerSpec), *Registry(task="clustering").all(LearnerSpec)]
 NARROW = {"hidden": [64], "code": 16, "pretraining_epochs": 5, "epochs": 40, "learning_rate": 0.003}
 QUICK = {"sklearn": {"n_estimators": 3}, "rfsvm": {"trees": 10}, "mumbo": {"rounds": 10}}
-QUICK |= {name: {"epochs": 15, "learning_rate": 0.1} for name in ("mlp", "tmc", "ecml", "deep-cca")}
+NETWORKS = ["mlp", "tmc", "ecml", "ccml", "tmnr", "tuned", "etf", "fuml", "deep-cca"]
+QUICK |= {name: {"epochs": 15, "learning_rate": 0.1} for name in NETWORKS}
+QUICK["fuml"] = {"epochs": 15, "learning_rate": 0.02, "hidden": 32, "layers": 1}
 QUICK |= {"cpm-nets": {"epochs": 40, "test_steps": 20}, "staplr": {"folds": 3}}
 
 IN_OUR_WORDS = "It is refused, by a message that names the view and not in scikit-learn's words."
@@ -38,7 +40,11 @@ SINGLE_PRECISION = dict.fromkeys(
     ["check_methods_subset_invariance", "check_methods_sample_order_invariance"],
     "They ask for seven digits. test_loop.py checks this in single precision.",
 )
-FURTHER |= dict.fromkeys(["mlp", "tmc", "ecml", "deep-cca"], SINGLE_PRECISION)
+FURTHER |= dict.fromkeys(NETWORKS, SINGLE_PRECISION)
+FURTHER["fuml"] = SINGLE_PRECISION | dict.fromkeys(
+    ["check_classifiers_train", "check_class_weight_classifiers"],
+    "They have two or three classes, on which its training often collapses.",
+)
 FURTHER["cpm-nets"] = SINGLE_PRECISION | {
     "check_class_weight_classifiers": "Weights shape the latent vectors, and favour no class."
 }

@@ -38,7 +38,9 @@ def test_a_plugins_nan_fails_the_cell_and_names_the_value(compute):
     assert PLACE in failure(compute, Overflowing)
 
 
-@pytest.mark.parametrize("name", ["mlp", "tmc", "ecml", "cpm-nets", "deep-cca"])
+@pytest.mark.parametrize(
+    "name", ["mlp", "tmc", "ecml", "ccml", "tmnr", "tuned", "etf", "fuml", "cpm-nets", "deep-cca"]
+)
 def test_a_value_beyond_single_precision_is_named(compute, name):
     assert PLACE in failure(compute, {"use": name, "params": {"epochs": 2}})
     X, y = with_a_huge_value()

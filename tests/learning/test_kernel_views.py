@@ -17,7 +17,8 @@ def make_learner(name, **params):
 
 # Trees, naive Bayes, standardised discriminants, the lasso and random weights depend on the axes.
 AXES_MATTER = ("sklearn", "rfsvm", "mumbo", "co-training", "co-em", "cooperative", "naive-bayes")
-AXES_MATTER += ("mlp", "tmc", "ecml", "deep-cca", "cpm-nets")
+AXES_MATTER += ("mlp", "deep-cca", "cpm-nets")
+AXES_MATTER += ("tmc", "ecml", "ccml", "tmnr", "tuned", "etf", "fuml")
 NAMES = [spec.name for spec in REGISTRY.all(LearnerSpec)]
 
 rng = np.random.default_rng(0)

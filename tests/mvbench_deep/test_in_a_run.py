@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist
 
 import mvbench
 from mvbench import Dataset, Views
@@ -34,7 +35,10 @@ def test_rows_are_set_aside_only_under_patience(patience, sizes, compute, monkey
     assert seen == [sizes]
 
 
-@pytest.mark.parametrize("name", ["mlp", "tmc", "ecml", "deep-cca", "cpm-nets"])
+TRUSTED = ["tmc", "ecml", "ccml", "tmnr", "tuned", "etf", "fuml"]
+
+
+@pytest.mark.parametrize("name", ["mlp", *TRUSTED, "deep-cca", "cpm-nets"])
 def test_no_test_row_has_a_part_in_scaling_stopping_or_choosing(name, compute):
     grid = {"learning_rate": [0.01, 0.1]}
     learners = [{"use": name, "params": {"patience": 2, "epochs": 12}, "grid": grid}]
@@ -44,6 +48,37 @@ def test_no_test_row_has_a_part_in_scaling_stopping_or_choosing(name, compute):
     assert np.array_equal(rows.arrays["scores"][:20], changed.arrays["scores"][:20])
     assert outcome.diagnostics == other.diagnostics
     assert outcome.diagnostics["validation_loss"]
+
+
+@pytest.mark.parametrize("name", TRUSTED)
+def test_scrambled_test_labels_change_no_prediction_or_uncertainty_but_under_conflict(
+    name, compute
+):
+    def arrays(labels):
+        learner = {"use": name, "params": {"epochs": 5}, "grid": {"learning_rate": [0.01, 0.1]}}
+        written = suite([learner], labels=labels)
+        written["datasets"][0]["label_noise"] = 0.2
+        levels = {"noise": {"sigma": 1}, "missing-views": {"rate": 0.3}, "conflict": {"share": 0.5}}
+        written["protocol"]["conditions"] = [{"use": n, "params": p} for n, p in levels.items()]
+        [(_, _, rows)] = compute(written)
+        return {"": rows.arrays} | {at.condition: r.arrays for at, r in rows.altered.items()}
+
+    true, scrambled = arrays(y), arrays(np.r_[y[:60], np.random.default_rng(1).permutation(y[60:])])
+    assert len(true) == 4
+    for condition in ("", "noise", "missing-views"):
+        assert "uncertainty" in true[condition]
+        for array in true[condition].keys() - {"labels"}:
+            assert np.array_equal(true[condition][array], scrambled[condition][array])
+    assert not np.array_equal(true["conflict"]["uncertainty"], scrambled["conflict"]["uncertainty"])
+
+
+def test_the_stored_embedding_keeps_the_distances_between_the_test_rows(compute):
+    params = {"epochs": 3, "hidden": 8, "random_state": 0}
+    [(_, _, rows)] = compute(suite([{"use": "mlp", "params": params, "grid": {}}]))
+    X = Views(ARRAYS)
+    expected = pdist(MLP(**params).fit(X[:60], y[:60]).transform(X[60:]))
+    found = pdist(rows.arrays["embedding"].astype(float))
+    assert found / found.max() == pytest.approx(expected / expected.max(), abs=0.002)
 
 
 def test_processes_take_the_gpus_in_turn(tmp_path):

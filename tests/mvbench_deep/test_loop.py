@@ -7,7 +7,19 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 from mvbench import InputError, Unsuitable, Views
-from mvbench_deep import ECML, MLP, TMC, CPMNets, DeepCCA, DeepClassifier
+from mvbench_deep import (
+    CCML,
+    ECML,
+    ETF,
+    FUML,
+    MLP,
+    TMC,
+    TMNR,
+    TUNED,
+    CPMNets,
+    DeepCCA,
+    DeepClassifier,
+)
 
 torch = pytest.importorskip("torch")
 
@@ -43,14 +55,18 @@ def test_early_stopping_goes_back_to_the_epoch_with_the_least_validation_loss():
     assert np.array_equal(again.predict_proba(X), model.predict_proba(X))
 
 
-@pytest.mark.parametrize("learner", [MLP, TMC, ECML, DeepCCA, CPMNets])
+@pytest.mark.parametrize(
+    "learner", [MLP, TMC, ECML, CCML, TMNR, TUNED, ETF, FUML, DeepCCA, CPMNets]
+)
 def test_every_learner_stops_early_on_rows_that_it_sets_aside(learner):
     quick = {"test_steps": 5} if learner is CPMNets else {}
     model = learner(patience=2, epochs=300, learning_rate=0.1, random_state=0, **quick).fit(X, y)
     assert len(model.diagnostics_["loss"]) == model.diagnostics_["best_epoch"] + 2
 
 
-@pytest.mark.parametrize("learner", [MLP, TMC, ECML, DeepCCA, CPMNets])
+@pytest.mark.parametrize(
+    "learner", [MLP, TMC, ECML, CCML, TMNR, TUNED, ETF, FUML, DeepCCA, CPMNets]
+)
 def test_a_rows_scores_do_not_depend_on_the_rows_beside_it(learner):
     model, rows = learner(epochs=10, random_state=0).fit(X, y), [7, 2, 90]
     expected = model.decision_function(X)[rows]
