@@ -84,7 +84,8 @@ class Ranking:
     there is no bar. `friedman` is None with two learners, or if it could not be significant.
     `rank_intervals` are t intervals over the data sets. `sources` has the variants behind each of
     `datasets`. `omissions` are those of the `notes` that say what was left out or ranked last. If
-    no pair could differ significantly, `why_untested` is the note that says so.
+    no pair could differ significantly, `why_untested` is the note that says so. `means` has the
+    mean score of each learner that never timed out.
     """
 
     mean_ranks: dict[str, float]
@@ -100,6 +101,7 @@ class Ranking:
     sources: tuple[tuple[str, ...], ...] = ()
     omissions: tuple[str, ...] = ()
     why_untested: str = ""
+    means: dict[str, float] = field(default_factory=dict)
 
     @property
     def testable(self) -> bool:
@@ -178,6 +180,7 @@ def rank_learners(
         sources=tuple((name,) for name in datasets),
         omissions=omissions,
         why_untested=why_untested,
+        means={name: float(columns[name].mean()) for name in order if finished[name].all()},
     )
 
 

@@ -1,4 +1,4 @@
-"""Which of a study's data sets count as independent evidence in a ranking."""
+"""Variants: which data sets count as independent evidence, and which learners are ablations."""
 
 import math
 from collections import defaultdict
@@ -8,7 +8,35 @@ from statistics import fmean
 
 from mvbench.analysis.across import Ranking, Scores, rank_learners
 from mvbench.analysis.scales import scale_note, scale_of
-from mvbench.records import Baseline, DatasetRecord, MetricRecord
+from mvbench.records import LABEL_NOISE, Baseline, DatasetRecord, LearnerRecord, MetricRecord
+
+
+def noisy_copies(records: Sequence[DatasetRecord]) -> set[str]:
+    """The data sets with label noise whose curve also has them clean."""
+    noisy = {r.name: v.line for r in records if (v := r.variant) and v.parameter == LABEL_NOISE}
+    return {name for name, line in noisy.items() if name != line and line in noisy}
+
+
+def switches_of(learner: LearnerRecord) -> dict[str, bool]:
+    """Whether each swept parameter is on. It is empty unless all of them are switches."""
+    point = learner.variant.point if learner.variant else {}
+    if not set(point.values()) <= {"true", "false"}:
+        return {}
+    return {parameter: value == "true" for parameter, value in point.items()}
+
+
+def is_ablated(learner: LearnerRecord) -> bool:
+    """Whether it is a variant with a switch turned off."""
+    return not all(switches_of(learner).values())
+
+
+def switch_sweeps(learners: Sequence[LearnerRecord]) -> dict[str, list[LearnerRecord]]:
+    """The variants of each entry that sweeps only switches. Those with the most on come last."""
+    found = defaultdict(list)
+    for each in sorted(learners, key=lambda each: sum(switches_of(each).values())):
+        if each.variant and switches_of(each):
+            found[each.variant.of].append(each)
+    return {name: variants for name, variants in found.items() if len(variants) > 1}
 
 
 def rank_on_records(
@@ -22,13 +50,15 @@ def rank_on_records(
 ) -> Ranking | None:
     """Rank the learners without the data sets that leak, and with variants counted once.
 
-    Scores in a target's units are divided by its standard deviation.
+    Scores in a target's units are divided by its standard deviation. A curve of label noise counts
+    by its clean labels alone, if it has them.
     """
     notes = [scale_note(metric)] if metric.in_target_units else []
     scales = {record.name: scale_of(record, metric) for record in records}
     sources: dict[Hashable, list[str]] = defaultdict(list)
+    noisy = noisy_copies(records)
     for record in records:
-        if record.name not in scores or record.unavailable:
+        if record.name not in scores or record.unavailable or record.name in noisy:
             continue
         if record.leaks:
             kind = "label" if record.audit and record.audit.leaks else "group"

@@ -104,6 +104,8 @@ class EntryBinder:
                 label = f"{steps[-1].name}{position}__{name}" if name in sweep else name
                 sweep[label], owners[label] = levels, (position, name)
         for name, point, variant in self._variants(bound.name, sweep, where):
+            if variant and point.get(LABEL_NOISE) == 0:  # Clean labels need no mention.
+                name = variant.line
             pipeline = list(steps)
             for label, (at, parameter) in owners.items():
                 pipeline[at] = _with(pipeline[at], {parameter: point[label]})
