@@ -10,11 +10,11 @@ from mvbench.analysis.agreement import Agreement, agreement_of
 from mvbench.analysis.comparisons import baseline_among
 from mvbench.analysis.leaderboard import Leaderboard, make_leaderboard
 from mvbench.analysis.problems import Problem, brief_sentences, find_problems
-from mvbench.analysis.samples import CellResults, Summary
-from mvbench.analysis.settings import DatasetComparison, settings_of
+from mvbench.analysis.samples import CellResults, Sample, Summary
+from mvbench.analysis.settings import DatasetComparison, setting_of, settings_of
 from mvbench.analysis.sweeps import Sweep, SweepFinder
 from mvbench.analysis.tuning import Budget, Choices, TuningTally
-from mvbench.analysis.variants import rank_on_records
+from mvbench.analysis.variants import rank_on_records, switch_sweeps
 from mvbench.data.audit import leak_warning
 from mvbench.records import (
     ALL_ROWS,
@@ -46,7 +46,8 @@ class DatasetFindings:
 
     `ablations` has the summaries of the learners that stand apart, by training size and metric.
     `all_rows` has, by metric, those of an unsupervised task's fits on all rows, which are not
-    tested. Data without labels has the `agreement` of its partitions.
+    tested. Data without labels has the `agreement` of its partitions. `switches` compares the
+    variants of each sweep over switches with its last, by the first metric at each training size.
     """
 
     record: DatasetRecord
@@ -55,6 +56,7 @@ class DatasetFindings:
     ablations: dict[tuple[str, str], dict[str, Summary]] = field(default_factory=dict)
     all_rows: dict[str, dict[str, Summary]] = field(default_factory=dict)
     agreement: Agreement | None = None
+    switches: dict[str, list[DatasetComparison]] = field(default_factory=dict)
 
     def by(self, metric: MetricRecord) -> list[DatasetComparison]:
         """The metric's settings, one per training size."""
@@ -226,6 +228,7 @@ def gather_findings(
     for record in study.datasets:
         settings: list[DatasetComparison] = []
         ablations: dict[tuple[str, str], dict[str, Summary]] = {}
+        switches = defaultdict(list)
         all_rows, agreement = {}, None
         if not task.supervised and (whole := blocks[record.name].pop(ALL_ROWS, None)):
             fits = CellResults(task, whole, store)
@@ -240,11 +243,15 @@ def gather_findings(
             if own:
                 settings += settings_of(study, record, baseline, tested)
                 sweeps.add(record, own, tested, ablated)
+                for name, setting in _among_switches(study, tested):
+                    switches[name].append(setting)
             if not (task.supervised or record.classes):
                 agreement = agreement_of(tested.predictions)
         figures = study.published.scores.get(record.name, {}) if study.published else {}
         datasets.append(
-            DatasetFindings(record, tuple(settings), figures, ablations, all_rows, agreement)
+            DatasetFindings(
+                record, tuple(settings), figures, ablations, all_rows, agreement, dict(switches)
+            )
         )
 
     unavailable = {record.name for record in study.datasets if record.unavailable}
@@ -266,6 +273,13 @@ def gather_findings(
         sweeps=swept,
         leaderboard=make_leaderboard(study, baseline, by_name, swept, leads),
     )
+
+
+def _among_switches(study: Study, tested: CellResults) -> Iterator[tuple[str, DatasetComparison]]:
+    for name, variants in switch_sweeps(study.learners).items():
+        sample = tested.sample(study.metrics[0])
+        if members := {v.name: (sample, v.name) for v in variants if v.name in sample.statuses}:
+            yield name, setting_of(Sample.of(members), variants[-1].name, study.alpha)
 
 
 def _with_marks(study: Study, cells: Sequence[tuple[Cell, Outcome]]) -> Study:

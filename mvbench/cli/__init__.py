@@ -10,6 +10,7 @@ from typing import Any
 from mvbench.errors import InputError, StoreError
 
 _MARKS_IN_ASCII = {"≈": "~", "†": "^", "‡": "#", "§": "$", "°": "'", "±": "+", "↑": ">", "↓": "<"}
+_MARKS_IN_ASCII["✓"] = "x"
 
 
 def _in_ascii(error: Any) -> tuple[str, int]:

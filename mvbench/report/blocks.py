@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from mvbench.records import Citation
+
 BEST_MARK = "*"
 TIED_MARK = "≈"
 TRANSDUCTIVE_MARK = "†"
@@ -46,27 +48,40 @@ class Verbatim:
 class Entry:
     """An entry of a table: the `best` score, one `tied` with it, or an `aside` from elsewhere.
 
-    `second` marks the second best score. `latex`, if any, replaces the text in LaTeX, unescaped.
+    The style `own` is for the name of a user's own learner, and `second` marks the second best
+    score. The rest is for LaTeX: `latex` replaces the text, unescaped, and a source to `cite`
+    follows it. The rows or columns whose titles share a `group` stay together, and a rule goes
+    before one whose title is set `apart`.
     """
 
     text: str
-    style: Literal["", "best", "tied", "aside"] = ""
+    style: Literal["", "best", "tied", "aside", "own"] = ""
     second: bool = False
     latex: str = ""
+    cite: Citation | str | None = None
+    group: str = ""
+    apart: bool = False
+
+
+# The title of a row of quoted figures, which belong to the row above.
+PUBLISHED = Entry("published", "aside")
 
 
 @dataclass(frozen=True)
 class Table:
-    """`align` has `<` or `>` for each column. The first column says what a row is about.
+    """`align` has `<` or `>` for each column. The first `stubs` columns say what a row is about.
 
-    A format that measures its page may choose among the `orientations`, preferring the first.
+    A paper takes one of the tables `for_paper` instead, if there are any: the first that fits best.
+    A page lets its reader sort a `sortable` one.
     """
 
     header: Sequence[str | Entry]
     rows: Sequence[Sequence[str | Entry]]
     align: str
     caption: str = ""
-    orientations: Sequence["Table"] = ()
+    for_paper: Sequence["Table"] = ()
+    stubs: int = 1
+    sortable: bool = False
 
     @property
     def titles(self) -> list[Entry]:

@@ -11,13 +11,12 @@ from mvbench.report.folder import FIGURES, OutputFolder
 from mvbench.report.formats import bibtex, csv_text, html, latex, markdown
 from mvbench.report.local_paths import without_folders
 from mvbench.report.sections.bibliography import citations
-from mvbench.report.sections.leaderboard import own_learners
 from mvbench.wording import listed
 
 _MANIFEST = "manifest.json"
-_TABLES = ("results", "summary", "tests", "ranks", "across", "conditions", "sweeps", "clusters")
+_FRAMES = ("results", "summary", "tests", "ranks", "across", "conditions", "sweeps", "clusters")
 _DOCUMENTS = ("report.md", "report.html", "table.tex", "references.bib")
-OUTPUT_NAMES = (*(f"{name}.csv" for name in _TABLES), *_DOCUMENTS, FIGURES, _MANIFEST)
+OUTPUT_NAMES = (*(f"{name}.csv" for name in _FRAMES), *_DOCUMENTS, FIGURES, _MANIFEST)
 
 
 def report_folder(path: Path) -> OutputFolder:
@@ -55,7 +54,8 @@ def _stored_remark(findings: Findings) -> str:
     """A sentence for a caption, on which learners' results are stored."""
     if not findings.stored:
         return ""
-    but = f" but those of {listed(own, 4)}" if (own := own_learners(findings)) else ""
+    fitted = [each.name for each in findings.study.learners if not each.stored]
+    but = f" but those of {listed(fitted, 4)}" if fitted else ""
     return f" All results{but} are stored in '{findings.study.against}'."
 
 
@@ -73,7 +73,7 @@ def _texts(results: Results, figures: list[Figure], pngs: dict[str, bytes]) -> d
         **{f"{name}.csv": csv_text.render(frame) for name, frame in frames.items()},
         "report.md": markdown.render(findings, figures),
         "report.html": html.render(findings, figures, pngs),
-        "table.tex": latex.render(findings),
+        **latex.render(findings),
         "references.bib": bibtex.render(citations(findings)),
     }
 

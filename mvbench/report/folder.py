@@ -13,7 +13,7 @@ from typing import Any
 
 from mvbench.io.paths import write_atomically
 
-FIGURES = "figures"
+FIGURES, TABLES = "figures", "tables"
 
 
 class OutputFolder:
@@ -79,11 +79,11 @@ class OutputFolder:
         return self._place(str(path.with_suffix(f".new{path.suffix}")), content, own)
 
     def _remove_if_untouched(self, name: str) -> None:
-        is_inside = PurePath(name).parent in (PurePath(), PurePath(FIGURES))
-        if is_inside and self.untouched(name) is not None:
+        parent = str(PurePath(name).parent)
+        if parent in (".", FIGURES, TABLES) and self.untouched(name) is not None:
             (self.path / name).unlink()
             with contextlib.suppress(OSError):  # It goes only once it is empty.
-                (self.path / FIGURES).rmdir()
+                (self.path / parent).rmdir()
 
     def _read(self, name: str) -> bytes | None:
         path = self.path / name

@@ -296,8 +296,8 @@ class Report(Section):
     )
     width: Literal["page", "column"] = Field(
         "page",
-        description="What LaTeX tables and figures are fitted to: the `page`, or one `column` of "
-        "two. A table that no column can hold spans both.",
+        description="What LaTeX tables, and curves of one panel, are fitted to: the `page`, or one "
+        "`column` of two. A table that no column can hold spans both.",
     )
 
 

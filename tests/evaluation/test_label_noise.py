@@ -69,7 +69,7 @@ def test_fitting_and_tuning_meet_the_noise_and_the_metrics_do_not(run_here, tune
     assert (results.scores.accuracy == 1).all()
     with Store(results.folder) as store:
         cells = list(store.cells())
-    assert {cell.dataset for cell, _ in cells} == {"d[label_noise=0]", "d[label_noise=0.4]"}
+    assert {cell.dataset for cell, _ in cells} == {"d", "d[label_noise=0.4]"}
     for cell, outcome in cells:
         rate = 0.4 if "0.4" in cell.dataset else 0
         assert outcome.diagnostics["wrong"] == pytest.approx(rate, abs=0.05)
@@ -110,3 +110,19 @@ def test_a_reference_keeps_its_noise_and_takes_no_results_of_another(run_here, t
 def test_bad_settings_are_refused(run_here, written, message):
     with pytest.raises(InputError, match=message):
         run_here(written)
+
+
+def test_a_curve_that_starts_clean_is_ranked_and_tabled_by_its_clean_labels(run_here):
+    datasets = [
+        {"use": "synthetic", "name": "a", "label_noise": [0, 0.45]},
+        {"use": "ionosphere", "name": "b"},
+    ]
+    protocol = {"split": {"use": "kfold", "params": {"folds": 2}}}
+    learners = ["majority", {"use": "logistic", "grid": {}}]
+    results = run_here({"protocol": protocol, "datasets": datasets, "learners": learners})
+    means = results.summary.query("learner == 'logistic'").set_index("dataset")["mean"]
+    [ranked] = results.findings.rankings
+    assert ranked.ranking.means["logistic"] == pytest.approx(means[["a", "b"]].mean())
+    tables = results.folder / "tables"
+    assert "0.45" not in (tables / "accuracy.tex").read_text().split("midrule")[0]
+    assert "0.45" in (tables / "labels-label-noise.tex").read_text()

@@ -17,6 +17,7 @@ def test_a_report_on_data_without_labels_speaks_of_no_splits_training_or_classes
         "learners": [{"use": "random", "sweep": {"n_clusters": [2, 3]}}],
     }
     mvbench.run(suite, out=tmp_path, jobs=1)
-    text = "".join((tmp_path / name).read_text("utf-8") for name in ("report.md", "table.tex"))
+    paths = [tmp_path / "report.md", *tmp_path.glob("tables/*.tex")]
+    text = "".join(path.read_text("utf-8") for path in paths)
     assert "subsample size 80%, 2 subsamples" in text
     assert re.findall(r"\bsplits?\b|training|test rows|classes", text) == []

@@ -4,7 +4,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from mvbench.records import DatasetRecord, Outcome
+from mvbench.records import DatasetRecord, MetricRecord, Outcome
 from mvbench.report import folder as folder_module
 from mvbench.report.figures import FigurePlan
 from mvbench.report.files import OUTPUT_NAMES, write_report
@@ -32,7 +32,11 @@ def test_files_have_the_documented_columns_and_no_formula(results_of):
     write_report(results)
     folder = results.folder
     empty = {*ACROSS, "conditions.csv", "sweeps.csv", "clusters.csv"}
-    assert {path.name for path in folder.iterdir()} == {*OUTPUT_NAMES, "results.db"} - empty
+    assert {path.name for path in folder.iterdir()} == {
+        *OUTPUT_NAMES,
+        "tables",
+        "results.db",
+    } - empty
     headers = [(folder / name).read_text("utf-8").split("\n")[0] for name in OUTPUT_NAMES[:3]]
     assert headers == [
         "dataset,learner,train_size,split,status,reason,accuracy,params,fit_seconds,warnings",
@@ -146,15 +150,22 @@ def test_an_edited_file_is_kept_until_it_is_removed(results_of, tmp_path, name, 
 
 
 def test_the_new_version_may_be_edited_or_take_the_place_of_the_old(results_of, tmp_path):
-    for name in ("table.tex", "table.new.tex"):
+    tables = tmp_path / "tables"
+    for name in ("accuracy.tex", "accuracy.new.tex"):
         write_report(results_of(SKILLS))
-        (tmp_path / name).write_text("mine")
+        (tables / name).write_text("mine")
     write_report(results_of(SKILLS))
-    assert (tmp_path / "table.new.tex").read_text() == "mine"
-    (tmp_path / "table.new.new.tex").replace(tmp_path / "table.tex")
-    before = (tmp_path / "table.tex").read_text()
+    assert (tables / "accuracy.new.tex").read_text() == "mine"
+    (tables / "accuracy.new.new.tex").replace(tables / "accuracy.tex")
+    before = (tables / "accuracy.tex").read_text()
     write_report(results_of(SKILLS, splits=3))
-    assert (tmp_path / "table.tex").read_text() != before
+    assert (tables / "accuracy.tex").read_text() != before
+
+
+def test_a_table_that_is_no_longer_needed_is_removed(results_of, tmp_path):
+    write_report(results_of(SKILLS), figures=False)
+    write_report(results_of(SKILLS, metrics=(MetricRecord("error"),)), figures=False)
+    assert [path.name for path in (tmp_path / "tables").iterdir()] == ["error.tex"]
 
 
 def test_the_command_says_where_the_new_version_is(results_of, cli, tmp_path):

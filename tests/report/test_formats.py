@@ -75,7 +75,11 @@ def test_markdown_folds_what_is_closed_and_splits_a_wide_table():
 
 def every_format(findings):
     return [
-        *(terminal.render(findings), markdown.render(findings), latex.render(findings)),
+        *(
+            terminal.render(findings),
+            markdown.render(findings),
+            "".join(latex.render(findings).values()),
+        ),
         *(page.render(findings, [], {}), page.fragment(findings)),
     ]
 

@@ -1,5 +1,7 @@
+import re
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 
@@ -35,12 +37,15 @@ def typeset(tmp_path):
         assert done.returncode == 0, output
         return output
 
-    def build(findings):
-        (tmp_path / "paper.tex").write_text(PAPER)
-        (tmp_path / "table.tex").write_text(latex.render(findings), "ascii")
+    def build(findings, paper=PAPER):
+        (tmp_path / "paper.tex").write_text(paper)
+        (tmp_path / "tables").mkdir(exist_ok=True)
+        for name, text in latex.render(findings).items():
+            (tmp_path / name).write_text(text, "ascii")
         (tmp_path / "references.bib").write_text(bibtex.render(citations(findings)), "ascii")
         run("pdflatex", "-halt-on-error", "paper")
         assert "Warning" not in run("bibtex", "paper")
+        run("pdflatex", "-halt-on-error", "paper")
         return run("pdflatex", "-halt-on-error", "paper"), run("pdftotext", "paper.pdf", "-")
 
     return build
@@ -90,7 +95,7 @@ def test_a_table_that_can_fit_the_page_is_not_split(
     )
     log, text = typeset(results.findings)
     assert "Overfull" not in log and "too large" not in log and "1, continued" not in text
-    assert f"\\toprule\n{corner} &" in latex.render(results.findings)
+    assert f"\\toprule\n{corner} &" in "".join(latex.render(results.findings).values())
 
 
 def test_labels_are_written_as_given_and_compile(results_of, typeset):
@@ -102,7 +107,7 @@ def test_labels_are_written_as_given_and_compile(results_of, typeset):
     findings = results_of(
         {"a": 0.8, "b": 0.7}, learners=learners, published=published, report=ReportOptions("rows")
     ).findings
-    assert "\nSVM$_{\\mathrm{cat}}$ & " in latex.render(findings)
+    assert "\nSVM$_{\\mathrm{cat}}$ & " in "".join(latex.render(findings).values())
     _, text = typeset(findings)
     assert all(part in text for part in ("SVMcat (published)", "[1] L", "50% (published)"))
 
@@ -125,3 +130,95 @@ def test_volume_pages_and_doi_reach_the_bibliography(results_of, typeset):
     assert "doi = {10.1/a_b}" in bibtex.render(citations(findings))
     assert "12:953–997" in "".join(typeset(findings)[1].split())
     assert str(source) == "Doe (2011). On. JMLR 12, 953-997. doi:10.1/a_b."
+
+
+TWO_COLUMNS = PAPER.replace("{article}", "[twocolumn]{article}")
+RIVAL = LearnerRecord("tmc", "tmc", published_name="TMC", citation=SOURCE)
+OURS = LearnerRecord("ours", "ours", built_in=False, citation="Our draft")
+DATASETS = tuple(DatasetRecord(f"data-{i}", f"{i}") for i in range(6))
+
+
+def body(findings, name):
+    text = latex.render(findings)[f"tables/{name}.tex"]
+    return text[text.index("\\toprule") :].splitlines()
+
+
+def test_the_main_table_cites_rivals_and_sets_the_users_method_off_last(results_of, typeset):
+    learners, skills = (OURS, RIVAL), {"ours": 0.8, "tmc": 0.79}
+    results = results_of(skills, learners=learners, datasets=DATASETS[:3])
+    _, header, _, rival, rule, ours, *_ = body(results.findings, "accuracy")
+    assert header.startswith("learner &") and "average" in header
+    assert rival.startswith(r"TMC~\cite{muller201350} &")
+    assert (rule, ours[:6]) == (r"\midrule", "ours &")
+    means = results.summary.pivot(index="dataset", columns="learner", values="mean")
+    expected = [100 * means.ours.mean(), means.rank(axis=1, ascending=False).ours.mean()]
+    assert re.findall(r"\d+\.\d+", ours)[-2:] == [f"{each:.2f}" for each in expected]
+    log, text = typeset(results.findings)
+    assert re.search(r"TMC \[\d\]", text) and "undefined" not in log
+
+
+@pytest.mark.parametrize(
+    ("learners", "datasets", "environment"), [(8, 2, "table"), (3, 6, "table"), (12, 6, "table*")]
+)
+def test_a_table_takes_one_column_if_it_can_and_else_both(
+    results_of, typeset, learners, datasets, environment
+):
+    records = tuple(replace(RIVAL, name=f"{i}", published_name=f"WMC-{i}") for i in range(learners))
+    findings = results_of(
+        {each.name: 0.8 for each in records},
+        learners=records,
+        datasets=DATASETS[:datasets],
+        splits=2,
+        baseline="0",
+        report=ReportOptions(width="column"),
+    ).findings
+    assert re.findall(r"begin{(table\*?)}", latex.render(findings)["tables/accuracy.tex"]) == [
+        environment
+    ]
+    log, _ = typeset(findings, TWO_COLUMNS)
+    assert "Overfull" not in log and "too large" not in log
+
+
+def test_graphicx_shrinks_a_table_that_long_citations_have_widened(results_of, typeset):
+    findings = results_of({"tmc": 0.8, "ours": 0.7}, learners=(RIVAL, OURS)).findings
+    long = PAPER.replace(r"\begin{", r"\def\cite#1{\hspace{30em}x}\begin{")
+    assert "Overfull" in typeset(findings, long)[0]
+    assert "Overfull" not in typeset(findings, long.replace("booktabs", "booktabs,graphicx"))[0]
+
+
+def test_the_tables_are_found_from_a_document_in_another_folder(results_of, typeset, tmp_path):
+    findings = results_of({"a": 0.8}).findings
+    for name, text in latex.render(findings).items():
+        (tmp_path / "run" / name).parent.mkdir(exist_ok=True)
+        (tmp_path / "run" / name).write_text(text.replace("Test accuracy", "Elsewhere"))
+    (tmp_path / "paper.tex").write_text(PAPER.replace("{table}", "{run/table}"))
+    subprocess.run(["pdflatex", "-halt-on-error", "paper"], cwd=tmp_path, check=True)
+    assert "Elsewhere" in (tmp_path / "paper.aux").read_text()
+
+
+@pytest.mark.parametrize("width", ["page", "column"])
+@pytest.mark.parametrize("learners", [None, "rows", "columns"])
+def test_a_conditions_table_never_breaks_inside_a_data_set(run_here, typeset, width, learners):
+    suite = {
+        "protocol": {
+            "split": {"use": "kfold", "params": {"folds": 2}},
+            "conditions": [{"use": "noise", "sweep": {"sigma": [0.5, 1, 2]}}],
+        },
+        "datasets": [
+            {"use": "synthetic", "name": f"set{i}", "params": {"rows": 40, "random_state": i}}
+            for i in range(17)
+        ],
+        "learners": ["majority", {"use": "logistic", "grid": {}}],
+        "report": {"width": width, "learners": learners},
+    }
+    findings = run_here(suite).findings
+    parts = latex.render(findings)["tables/condition-noise.tex"].split(r"\toprule")[1:]
+    assert len(parts) > 1
+    assert [name for part in parts for name in re.findall(r"set\d+", part)] == [
+        f"set{i}" for i in range(17)
+    ]
+    for part in parts:  # Two learners at four levels.
+        scores = part.split(r"\bottomrule")[0].count(r"$\pm$")
+        assert scores == 8 * len(re.findall(r"set\d+", part))
+    log, _ = typeset(findings, TWO_COLUMNS if width == "column" else PAPER)
+    assert "Overfull" not in log and "too large" not in log

@@ -110,10 +110,10 @@ def test_it_takes_the_size_that_most_data_sets_have_and_names_the_others(results
 def marked_entries(findings):
     table = leaderboard_table(findings, findings.leaderboard)
     return {
-        (row[0].split()[1], title)
-        for row in table.rows
-        for title, text in zip(table.header, row, strict=True)
-        if "°" in text
+        (row[0].text.split()[1], title)
+        for row in table.entries
+        for title, entry in zip(table.header, row, strict=True)
+        if "°" in entry.text
     }
 
 

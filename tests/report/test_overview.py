@@ -50,7 +50,7 @@ def test_the_best_and_second_best_go_by_the_printed_mean(findings_of, metric, me
 
 def test_every_page_underlines_the_second_best(findings_of):
     findings = findings_of({"a": 0.7, "b": 0.9, "c": 0.8})
-    assert re.findall(r"\\underline{(.*?)}", latex.render(findings)) == ["80.00"]
+    assert re.findall(r"\\underline{(.*?)}", "".join(latex.render(findings).values())) == ["80.00"]
     assert re.findall("<ins>(.*?)</ins>", markdown.render(findings)) == ["80.00 ± 0.00"]
     assert re.findall("<u>(.*?)</u>", html.fragment(findings)) == ["80.00 ± 0.00"]
 
@@ -61,7 +61,7 @@ def test_every_page_underlines_the_second_best(findings_of):
 def test_the_suite_says_where_the_learners_go(findings_of, asked, count, corner):
     findings = findings_of(dict.fromkeys("abcdef"[:count], 0.8), report=ReportOptions(asked))
     assert texts(scores_of(findings))[0][0] == texts(timing_table(findings))[0][0] == corner
-    assert f"\\toprule\n{corner} &" in latex.render(findings)
+    assert f"\\toprule\n{corner} &" in "".join(latex.render(findings).values())
 
 
 @pytest.mark.parametrize(
@@ -108,5 +108,5 @@ def test_published_figures_belong_to_no_one_size_of_a_learning_curve(findings_of
 
 def test_a_latex_label_appears_in_latex_alone(findings_of):
     findings = findings_of({"a": 0.7}, learners=(LearnerRecord("a", "a", latex=r"\textsc{Ours}"),))
-    assert r"\textsc{Ours}" in latex.render(findings)
+    assert r"\textsc{Ours}" in "".join(latex.render(findings).values())
     assert "Ours" not in markdown.render(findings) + html.render(findings, [], {})

@@ -42,3 +42,20 @@ def test_the_page_stands_alone_keeps_names_as_text_and_fits_a_phone(results_of, 
     assert len(widths) == len(list(tmp_path.glob("figures/*.png"))) > 0 and all(widths)
     assert table.bounding_box()["width"] > 375
     assert tab.evaluate("document.documentElement.scrollWidth") <= 375
+
+
+def test_the_leaderboard_fits_the_window_and_sorts_by_a_click(results_of, tab, tmp_path):
+    skills = {f"a-long-name-{n}": 0.5 + 0.04 * n for n in range(11)}
+    datasets = tuple(DatasetRecord(f"d{n}", f"d{n}") for n in range(5))
+    results = results_of(skills, datasets=datasets, splits=2, baseline="a-long-name-5")
+    write_report(results, figures=False)
+    tab.set_viewport_size({"width": 720, "height": 700})
+    tab.goto((tmp_path / "report.html").as_uri())
+    table = tab.locator("table").first
+    assert table.evaluate("table => table.offsetWidth <= table.parentNode.clientWidth")
+    orders = []
+    for title in ("difference", "difference", "mean rank", "learner", "learner"):
+        table.get_by_role("button", name=title).click()
+        orders.append([text.split()[1] for text in table.locator("tbody th").all_inner_texts()])
+    rising = list(skills)
+    assert orders == [rising, rising[::-1], rising[::-1], rising[::-1], rising]

@@ -14,7 +14,9 @@ from mvbench.report.blocks import Entry, Table
 from mvbench.report.figures.drawing import drawn
 from mvbench.report.figures.planning import plan_figures
 from mvbench.report.figures.predictions import plan_prediction_figures
-from mvbench.report.formats.latex import _floats
+from mvbench.report.formats import latex
+from mvbench.report.formats.tex_layout import best_layout
+from mvbench.report.formats.tex_tabular import tabular
 from mvbench.report.sections.findings import sentences
 from mvbench.report.sections.leaderboard import leaderboard_table
 from mvbench.report.units import unit_of
@@ -65,7 +67,7 @@ def test_one_data_set_s_units_change_no_statement_across_data_sets(run_here):
     deviations = [data(seed, 1000 if seed == 0 else 1)["use"].labels.std() for seed in range(7)]
     expected = ((means.heavy - means.light) / deviations).mean()
     assert large.across.query("metric == 'rmse'").difference.item() == pytest.approx(expected)
-    for name in ("report.md", "table.tex"):
+    for name in ("report.md", "tables/rmse.tex"):
         assert "rmse over the standard deviation of its target" in (large.folder / name).read_text()
 
 
@@ -86,14 +88,15 @@ def test_an_error_has_four_significant_digits(mean, score, difference):
 
 def test_latex_keeps_an_exponent_with_its_number():
     row = ["a", *[Entry("1.235e-6 ± 0.062e-6", second=True)] * 5]
-    text = "".join(_floats("t", Table(list("abcdef"), [row], "<>>>>>"), ""))
+    layout = best_layout(Table(list("abcdef"), [row], "<>>>>>"), "", "page")
+    text = "".join(tabular(layout, *layout.parts[0], {}))
     assert r"\underline{1.235e-6}\textsubscript{$\pm$0.062e-6}" in text
 
 
 def test_a_wild_learner_wrecks_no_table_and_no_axis(run_here):
     split = {"use": "random", "params": {"train": [0.3, 0.6], "repeats": 2}}
     results = run_here(suite_of([data()], [*RIDGES, WILD], split=split))
-    assert not re.search(r"\d{7}\.", (results.folder / "table.tex").read_text())
+    assert not re.search(r"\d{7}\.", "".join(latex.render(results.findings).values()))
     plans = plan_figures(results.findings) + plan_prediction_figures(results)
     assert {"learning-curves", "differences", "predicted", "residuals"} <= {p.name for p in plans}
     for plan in plans:

@@ -48,10 +48,10 @@ def test_every_format_marks_the_same_learners_and_says_what_that_means(findings_
     findings = findings_of()
     page = html.render(findings, [], {})
     assert len(re.findall(r'<td class="[^"]*tied', page)) == 4
-    assert latex.render(findings).count(r"\textsuperscript{$\approx$}") == 4
+    assert "".join(latex.render(findings).values()).count(r"\textsuperscript{$\approx$}") == 4
     texts = [markdown.render(findings), terminal.render(findings)]
     assert [len(re.findall(r"\d(?:</ins>)? ?≈", text)) for text in texts] == [4, 4]
-    for text in (page, latex.render(findings), *texts):
+    for text in (page, "".join(latex.render(findings).values()), *texts):
         assert re.search(r"unadjusted 95\\?% interval", " ".join(text.split()))
 
 

@@ -39,7 +39,11 @@ def test_no_pair_has_a_verdict_until_one_of_the_rivals_could(results_on):
     assert {"better", "worse"} <= set(results_on(9).across.verdict)
 
 
-@pytest.mark.parametrize("render", [markdown.render, latex.render, terminal.render, html.fragment])
+def all_latex(findings):
+    return "".join(latex.render(findings).values())
+
+
+@pytest.mark.parametrize("render", [markdown.render, all_latex, terminal.render, html.fragment])
 def test_a_format_says_why_in_place_of_the_test(results_on, render):
     text = " ".join(render(results_on(6).findings).replace("\\%", "%").split())
     assert WHY in text

@@ -13,15 +13,23 @@ _ARTICLES = ("a", "an", "the", "on")
 
 
 def render(citations: Iterable[Citation | str]) -> str:
-    """An entry for each citation, under a key such as `sun2013multi`."""
-    entries: dict[str, str] = {}
-    for citation in citations:
-        stem, kind, fields = _parts(citation)
-        keys = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-        key = next(key for key in keys if key not in entries)
+    """An entry for each citation."""
+    entries = []
+    for key, citation in by_key(citations).items():
+        _, kind, fields = _parts(citation)
         lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
-        entries[key] = f"@{kind}{{{key},\n{lines}}}\n"
-    return "\n".join(entries.values())
+        entries.append(f"@{kind}{{{key},\n{lines}}}\n")
+    return "\n".join(entries)
+
+
+def by_key(citations: Iterable[Citation | str]) -> dict[str, Citation | str]:
+    """Each citation under a key of its own, such as `sun2013multi`."""
+    found: dict[str, Citation | str] = {}
+    for citation in citations:
+        stem, _, _ = _parts(citation)
+        keys = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+        found[next(key for key in keys if key not in found)] = citation
+    return found
 
 
 def _parts(citation: Citation | str) -> tuple[str, str, dict[str, str]]:

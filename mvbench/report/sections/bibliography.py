@@ -99,14 +99,16 @@ def bibliography_blocks(findings: Findings) -> Iterator[Block]:
         yield Bullets([f"{citation} For {listed(uses)}." for citation, uses in sources])
 
 
+def work_of(citation: Citation | str) -> str:
+    """What two citations of one work share."""
+    text = f"{citation.year} {citation.title}" if isinstance(citation, Citation) else citation
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
 def _sources(findings: Findings) -> list[tuple[Citation | str, list[str]]]:
     merged: dict[str, tuple[Citation | str, list[str]]] = {}
     for citation, use in _uses(findings):
-        same = str(citation)
-        if isinstance(citation, Citation):
-            same = f"{citation.year} {citation.title}"
-        key = "".join(filter(str.isalnum, same.casefold()))
-        _, uses = merged.setdefault(key, (citation, []))
+        _, uses = merged.setdefault(work_of(citation), (citation, []))
         if use not in uses:
             uses.append(use)
     return sorted(merged.values(), key=lambda source: str(source[0]).casefold())

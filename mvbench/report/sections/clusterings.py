@@ -7,7 +7,7 @@ from mvbench.analysis.agreement import Agreement
 from mvbench.analysis.findings import Findings
 from mvbench.report.blocks import Block, Entry, Heading, Paragraph, Table
 from mvbench.report.sections.differences import name_with_unit
-from mvbench.report.sections.overview import learner_table
+from mvbench.report.sections.learner_tables import learner_table
 from mvbench.wording import MISSING, PERCENT
 
 
@@ -20,7 +20,7 @@ def all_rows_table(findings: Findings) -> Table:
                 found = (summaries.get(learner.name) for learner in study.learners)
                 texts = [wording.unit_of(metric).score(s.mean) if s else MISSING for s in found]
                 title = f"{dataset.record.name}, {name_with_unit(metric)}"
-                lines.append([Entry(text) for text in (title, *texts)])
+                lines.append([Entry(title, group=dataset.record.name), *map(Entry, texts)])
     caption = "Scores of one fit on all rows, for comparison with papers. They are not tested"
     return learner_table(findings, "data set", study.learners, lines, caption)
 

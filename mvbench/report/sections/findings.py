@@ -73,7 +73,7 @@ def _setting(findings: Findings, dataset: DatasetFindings, setting: DatasetCompa
     best, name = setting.best or "", setting.metric.name
     unit = unit_in(setting)
     score = unit.score(setting.summaries[best].mean) + unit.sign
-    opening = f"On {place(dataset, setting)}, "
+    opening = f"On {place(dataset, setting).text}, "
     if len(setting.summaries) == 1:
         return f"{opening}only {best} has a score: a mean {name} of {score}."
     opening += f"{best} has the best mean {name} ({score})."

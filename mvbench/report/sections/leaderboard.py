@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from mvbench import wording
 from mvbench.analysis.across import PairwiseTest
 from mvbench.analysis.findings import Findings
 from mvbench.analysis.leaderboard import Leaderboard, Standing
 from mvbench.records import UNALTERED, Level
-from mvbench.report.blocks import FILLED_MARK, Block, Paragraph, Table
+from mvbench.report.blocks import FILLED_MARK, Block, Entry, Paragraph, Table
 from mvbench.report.sections.differences import ARROWS, metric_title, split_name
-from mvbench.report.sections.overview import FILLED_NOTE, mark_notes, marks_of
+from mvbench.report.sections.learner_tables import marks_of, paper_label
+from mvbench.report.sections.overview import FILLED_NOTE, mark_notes
 from mvbench.report.units import unit_of
 from mvbench.wording import MISSING, counted
 
@@ -26,19 +28,29 @@ def leaderboard_blocks(findings: Findings, *, brief: bool = False) -> Iterator[B
 
 def leaderboard_table(findings: Findings, board: Leaderboard, *, brief: bool = False) -> Table:
     """A row per learner."""
-    marks = {each.name: marks_of(each, findings.study) for each in findings.study.learners}
-    names = featured(findings, board, _BRIEF_ROWS if brief else None)
-    shown = [each for each in board.standings if each.learner in names]
-    rows = [
-        {"learner": f"{each.place}. {each.learner}{marks[each.learner]}"}
-        | _entries(board, each, brief)
-        for each in shown
-    ]
+    study, shown = findings.study, list(board.standings)
+    if brief:
+        wanted = {board.baseline, *study.own_learners}
+        kept = sorted(shown, key=lambda each: each.learner not in wanted)[:_BRIEF_ROWS]
+        shown = [each for each in shown if each in kept]
+    records = {each.name: each for each in study.learners}
+    rows: list[list[str | Entry]] = []
+    paper_rows: list[list[str | Entry]] = []
+    for each in shown:
+        record, entries = records[each.learner], _entries(board, each, brief)
+        name = Entry(f"{each.place}. {each.learner}{marks_of(record, study)}")
+        label = paper_label(record, study)
+        if each.learner in study.own_learners:
+            name, label = replace(name, style="own"), replace(label, style="own")
+        rows.append([name, *entries.values()])
+        paper_rows.append([str(each.place), label, *entries.values()])
     caption = f"Leaderboard by {metric_title(board.metric)} {scope(findings, board)}"
     if len(shown) < len(board.standings):
         caption += f", {len(shown)} of {len(board.standings)} learners"
-    align = "<".ljust(len(rows[0]), ">")
-    return Table(list(rows[0]), [list(row.values()) for row in rows], align, caption)
+    header = ["learner", *entries]
+    align = "<".ljust(len(header), ">")
+    paper = Table(["", *header], paper_rows, ">" + align, stubs=2)
+    return Table(header, rows, align, caption, for_paper=[paper], sortable=True)
 
 
 def scope(findings: Findings, board: Leaderboard) -> str:
@@ -48,22 +60,9 @@ def scope(findings: Findings, board: Leaderboard) -> str:
     return f"on {where} at {wording.train_size(board.train_size)}" if sized else f"on {where}"
 
 
-def own_learners(findings: Findings) -> list[str]:
-    """Those that were fitted for a comparison with stored ones."""
-    study = findings.study
-    return [each.name for each in study.learners if study.against and not each.stored]
-
-
-def featured(findings: Findings, board: Leaderboard, most: int | None) -> list[str]:
-    """Up to `most` learners: the suite's own, the baseline, and then the best."""
-    wanted = {board.baseline, *own_learners(findings)}
-    names = [each.learner for each in board.standings]
-    return sorted(names, key=lambda name: name not in wanted)[:most]
-
-
 def standing_sentences(findings: Findings) -> list[str]:
-    """The places of the suite's own learners among the stored ones."""
-    board, own = findings.leaderboard, own_learners(findings)
+    """The places of the suite's own learners among the others."""
+    board, own = findings.leaderboard, findings.study.own_learners
     if board is None:
         return []
     found = [
@@ -137,5 +136,5 @@ def _notes(findings: Findings, board: Leaderboard, brief: bool) -> Iterator[str]
     if board.standings[0].changes:
         yield f"A condition's column has the change in {board.metric.name} under it."
     yield f"Seconds are those of fitting on one {split_name(study)}, tuning included."
-    if own_learners(findings):
+    if study.against and study.own_learners:
         yield "A stored learner's may be from another machine."

@@ -1,8 +1,7 @@
 """Tables of every learner on every data set: the scores, and the time that fitting took."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
 from mvbench import wording
 from mvbench.analysis.findings import DatasetFindings, Findings
@@ -22,18 +21,17 @@ from mvbench.report.blocks import (
     Paragraph,
     Table,
 )
-from mvbench.report.formats.tex_text import escape
+from mvbench.report.sections.averages import average_lines, ranks_as_printed
 from mvbench.report.sections.differences import (
     fewer_splits,
     name_with_unit,
     scores_title,
     split_name,
 )
+from mvbench.report.sections.learner_tables import QUOTED, learner_table, quotes
 from mvbench.report.units import unit_in
 from mvbench.tasks import task_named
 
-_LEARNERS_ABREAST = 5
-_QUOTED = " (published)"
 FILLED_NOTE = (
     f"{FILLED_MARK} marks a learner that was given the training mean (zeros, if sparse) in place "
     "of absent views, or under 'fill: neighbors' that of five similar rows. The others used only "
@@ -86,7 +84,10 @@ def calibration_table(findings: Findings) -> Table:
     learners, metrics = findings.study.learners, calibration_metrics(findings)
     lines = [
         [
-            Entry(f"{place(dataset, setting)}, {name_with_unit(setting.metric)}"),
+            Entry(
+                f"{place(dataset, setting).text}, {name_with_unit(setting.metric)}",
+                group=dataset.record.name,
+            ),
             *(score_entry(setting, e.name, e.name in dataset.record.filled) for e in learners),
         ]
         for dataset in findings.datasets
@@ -119,20 +120,21 @@ def overview_table(findings: Findings, metric: MetricRecord) -> Table:
         settings = dataset.by(metric)
         for setting in settings:
             scores = [score_entry(setting, name, name in dataset.record.filled) for name in names]
-            lines.append([Entry(place(dataset, setting)), *scores])
+            lines.append([place(dataset, setting), *scores])
         if settings and dataset.published and metric == findings.study.metrics[0]:
             unit = unit_in(settings[-1])
             figures = {name: unit.as_given(*each) for name, each in dataset.published.items()}
             if len(settings) > 1:  # The suite does not say which training size they belong to.
-                own = _quotes(figures, names)
-                lines.append([Entry(dataset.record.name + _QUOTED, "aside"), *own])
+                own = quotes(figures, names)
+                lines.append([Entry(dataset.record.name + QUOTED, "aside"), *own])
                 figures = {name: text for name, text in figures.items() if name not in names}
             quoted[len(lines) - 1] = figures
     title = scores_title(metric)
     caption = f"Test {title}, mean ± standard deviation over splits"
     if not task_named(findings.study.task).supervised:
         caption = f"Mean {title} ± standard deviation over subsamples"
-    return learner_table(findings, "data set", learners, lines, caption, quoted)
+    summary = average_lines(findings, metric)
+    return learner_table(findings, "data set", learners, lines, caption, quoted, summary)
 
 
 def overview_notes(findings: Findings, metric: MetricRecord, best_mark: str) -> list[str]:
@@ -189,14 +191,6 @@ def best_note(best_mark: str, settings: Sequence[DatasetComparison], alpha: floa
     )
 
 
-def marks_of(learner: LearnerRecord, study: Study) -> str:
-    """What follows its name in a table."""
-    mixed = not all(each.stored for each in study.learners)
-    marks = TRANSDUCTIVE_MARK if learner.transductive or learner.batch_dependent else ""
-    marks += ORDER_MARK if learner.order_dependent else ""
-    return marks + STORED_MARK if learner.stored and mixed else marks
-
-
 def mark_notes(study: Study) -> list[str]:
     """Sentences on the marks that follow learners' names."""
     notes = transductive_notes(study.learners)
@@ -233,57 +227,17 @@ def timing_table(findings: Findings) -> Table:
             times = [setting.fit_seconds.get(learner.name) for learner in findings.study.learners]
             texts = [wording.MISSING if time is None else wording.seconds(time) for time in times]
             if setting.fit_seconds:
-                lines.append([Entry(text) for text in (place(dataset, setting), *texts)])
+                lines.append([place(dataset, setting), *map(Entry, texts)])
     caption = f"Mean seconds of fitting for one {split_name(findings.study)}, tuning included"
     return learner_table(findings, "data set", findings.study.learners, lines, caption)
 
 
-def place(dataset: DatasetFindings, setting: DatasetComparison) -> str:
+def place(dataset: DatasetFindings, setting: DatasetComparison) -> Entry:
     """The data set's name, and the training size if it has several."""
+    name = dataset.record.name
     if len(dataset.by(setting.metric)) == 1:
-        return dataset.record.name
-    return f"{dataset.record.name} at {wording.train_size(setting.train_size)}"
-
-
-def learner_table(
-    findings: Findings,
-    corner: str,
-    learners: Sequence[LearnerRecord],
-    lines: Sequence[Sequence[Entry]],
-    caption: str,
-    quoted: Mapping[int, Mapping[str, str]] | None = None,
-) -> Table:
-    """The learners as the suite asks: by default as columns, unless many and narrower as rows.
-
-    A line is a title and an entry per learner, and `corner` says what the titles are. `quoted` has
-    published figures, by the line's position and the name of a learner or a rival.
-    """
-    quoted = quoted or {}
-    run = {learner.name: learner for learner in learners}
-    cited = {name: run.get(name, LearnerRecord(name, "")) for f in quoted.values() for name in f}
-    rivals = [name for name in cited if name not in run]
-    labels = [_label(each, marks_of(each, findings.study)) for each in learners]
-    asides = {name: replace(_label(each, _QUOTED), style="aside") for name, each in cited.items()}
-    # A learner's own published figures take a further row in either orientation.
-    columns = [[Entry("learner"), *labels, *asides.values()]]
-    rows = [[Entry(corner), *labels, *(asides[name] for name in rivals)]]
-    for at, line in enumerate(lines):
-        figures = quoted.get(at, {})
-        columns.append([*line, *_quotes(figures, cited)])
-        rows.append([*line, *_quotes(figures, rivals)])
-        if figures.keys() & run:
-            own = _quotes(figures, run)
-            rows.append([Entry("published", "aside"), *own, *[Entry("")] * len(rivals)])
-    as_rows, as_columns = (
-        Table(header, body, "<".ljust(len(header), ">"), caption)
-        for header, *body in (list(zip(*columns, strict=True)), rows)
-    )
-    if not lines or findings.study.report.learners == "columns":
-        return as_columns
-    if findings.study.report.learners == "rows":
-        return as_rows
-    is_narrow = len(labels) + len(rivals) <= max(_LEARNERS_ABREAST, len(lines))
-    return replace(as_columns if is_narrow else as_rows, orientations=(as_rows, as_columns))
+        return Entry(name)
+    return Entry(f"{name} at {wording.train_size(setting.train_size)}", group=name)
 
 
 def score_entry(setting: DatasetComparison, learner: str, filled: bool) -> Entry:
@@ -301,20 +255,6 @@ def score_entry(setting: DatasetComparison, learner: str, filled: bool) -> Entry
 
 
 def _ranks(setting: DatasetComparison) -> dict[str, int]:
-    """Each learner's rank by its mean as printed. Ties share the better rank: 1, 1, 3."""
     unit = unit_in(setting)
-    means = {name: float(unit.score(each.mean)) for name, each in setting.summaries.items()}
-    order = sorted(means.values(), reverse=setting.metric.higher_is_better)
-    return {name: order.index(mean) + 1 for name, mean in means.items()}
-
-
-def _label(learner: LearnerRecord, mark: str) -> Entry:
-    # Braces end a command's name, and `escape` drops the space that a mark may begin with.
-    rest = learner.name.removeprefix(learner.variant.of) + mark if learner.variant else mark
-    space = " " if rest.startswith(" ") else ""
-    suffix = "{" + space + escape(rest) + "}" if rest else ""
-    return Entry(learner.name + mark, latex=learner.latex + suffix if learner.latex else "")
-
-
-def _quotes(figures: Mapping[str, str], names: Iterable[str]) -> list[Entry]:
-    return [Entry(figures.get(name, wording.MISSING), "aside") for name in names]
+    means = {name: unit.score(each.mean) for name, each in setting.summaries.items()}
+    return ranks_as_printed(means, setting.metric.higher_is_better)

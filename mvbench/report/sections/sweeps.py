@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from mvbench import wording
 from mvbench.analysis.findings import Findings
 from mvbench.analysis.sweeps import Step, Sweep
+from mvbench.analysis.variants import switch_sweeps
 from mvbench.records import LearnerRecord
 from mvbench.report.blocks import (
     BEST_MARK,
@@ -18,14 +19,15 @@ from mvbench.report.blocks import (
     Table,
 )
 from mvbench.report.sections.differences import ARROWS, VERDICTS, scores_title, split_name
+from mvbench.report.sections.learner_tables import learner_table
 from mvbench.report.sections.overview import (
     FILLED_NOTE,
     best_note,
-    learner_table,
     score_entry,
     stored_notes,
     transductive_notes,
 )
+from mvbench.report.sections.switches import switch_tables
 from mvbench.report.units import unit_in
 
 ONE_VIEW = "A view's name stands for a fit on that view alone."
@@ -73,37 +75,49 @@ class SweepGroup:
             return sweep.dataset
         return f"{sweep.dataset} at {wording.train_size(sweep.train_size)}"
 
-    def steps(self) -> Iterator[tuple[str, Step]]:
+    def steps(self) -> Iterator[tuple[Entry, Step]]:
         """Each step, under a title that tells it from the others."""
         for sweep in self.sweeps:
-            place = f"{self.place(sweep)}, " if len(self.sweeps) > 1 else ""
-            yield from ((place + step.level, step) for step in sweep.steps)
+            place = self.place(sweep) if len(self.sweeps) > 1 else ""
+            for step in sweep.steps:
+                yield Entry(f"{place}, {step.level}" if place else step.level, group=place), step
 
 
 def sweep_groups(findings: Findings) -> list[SweepGroup]:
-    """The suite's sweeps, conditions first."""
+    """The suite's sweeps, conditions first. Those over switches have tables of their own."""
     groups = defaultdict(list)
+    switched = {
+        (each.variant.parameter, each.variant.line)
+        for variants in switch_sweeps(findings.study.learners).values()
+        for each in variants
+        if each.variant
+    }
     for sweep in sorted(findings.sweeps, key=lambda each: list(_TITLES).index(each.kind)):
-        groups[sweep.kind, sweep.name].append(sweep)
+        if sweep.kind != "learner" or {(sweep.parameter, n) for n in sweep.learners} - switched:
+            groups[sweep.kind, sweep.name].append(sweep)
     return list(map(SweepGroup, groups.values()))
 
 
 def sweep_blocks(findings: Findings, *, plain: bool = False) -> Iterator[Block]:
     """The section. `plain` is for text with no bold, and leaves out the tests."""
-    if groups := sweep_groups(findings):
+    groups, best_mark = sweep_groups(findings), BEST_MARK if plain else "Bold"
+    ablations = list(switch_tables(findings, best_mark))
+    if groups or ablations:
         yield Heading("Conditions and sweeps")
     for group in groups:
-        notes = sweep_notes(findings, group, BEST_MARK if plain else "Bold")
+        notes = sweep_notes(findings, group, best_mark)
         blocks: list[Block] = [sweep_table(findings, group), Paragraph(" ".join(notes))]
         yield Fold(group.title, blocks, closed=len(list(group.steps())) > _LINES_ON_SHOW)
         if not plain:
             yield Fold(f"{group.title}: the tests", list(_test_tables(findings, group)))
+    for name, table, notes in ablations:
+        yield Fold(f"Ablation of {name}", [table, Paragraph(" ".join(notes))], closed=False)
 
 
 def sweep_table(findings: Findings, group: SweepGroup) -> Table:
     """Mean ± std at each level, marked against the other learners and against the first level."""
     names = list(dict.fromkeys(name for sweep in group.sweeps for name in sweep.learners))
-    lines = [[Entry(title), *(_entry(step, n) for n in names)] for title, step in group.steps()]
+    lines = [[title, *(_entry(step, n) for n in names)] for title, step in group.steps()]
     first, metric = group.sweeps[0], findings.study.metrics[0]
     caption = group.title
     if len(group.sweeps) == 1:
@@ -160,10 +174,10 @@ def _test_tables(findings: Findings, group: SweepGroup) -> Iterator[Table]:
     changes, rivals = [], []
     for title, step in group.steps():
         unit = unit_in(step.setting)
-        changes += [(title, name, name, c, unit) for name, c in step.changes.items()]
+        changes += [(title.text, name, name, c, unit) for name, c in step.changes.items()]
         for c in step.setting.comparisons:
             if findings.baseline or step.setting.best in (c.a, c.b):
-                rivals.append((title, f"{c.a} vs {c.b}", c.a, c, unit))
+                rivals.append((title.text, f"{c.a} vs {c.b}", c.a, c, unit))
     between = "Between learners" if findings.baseline else "Between learners, against the best"
     for caption, subject, tests in (
         (f"Each learner minus itself {group.origin}", "learner", changes),
