@@ -12,8 +12,9 @@ from scipy.optimize import linear_sum_assignment
 
 from mvbench.analysis.diagnostics import Vector
 from mvbench.analysis.results import Results
+from mvbench.analysis.variants import noisy_copies
 from mvbench.learning.clusterer import contingency
-from mvbench.records import ALL_ROWS, Cell, DatasetRecord, Predictions
+from mvbench.records import ALL_ROWS, UNALTERED, Cell, DatasetRecord, Level, Predictions
 from mvbench.store.database import Store
 from mvbench.tasks import CLASSIFICATION, Task, task_named
 from mvbench.tasks.classification import classes_of
@@ -33,11 +34,24 @@ class LargestSize:
     cells: dict[str, list[Cell]]
     task: Task
 
-    def predictions(self, learner: str) -> Splits:
-        """The unaltered test rows of each split, all coded alike."""
+    def predictions(self, learner: str, at: Level = UNALTERED) -> Splits:
+        """The test rows of each split that has them under this condition, all coded alike."""
         with Store(self.folder) as store:
-            found = {cell.split: store.predictions(cell.key) for cell in self.cells[learner]}
-        return dict(zip(found, self.task.aligned(list(found.values())), strict=True))
+            found = {
+                cell.split: store.predictions(cell.key, at)
+                for cell in self.cells[learner]
+                if store.outcome(cell.key).under(at).status == "ok"
+            }
+        aligned = self.task.aligned(list(found.values())) if found else []
+        return dict(zip(found, aligned, strict=True))
+
+    def first_fit(self, learner: str) -> Mapping[str, np.ndarray]:
+        """The arrays of the first split's test rows, or without a supervised task of all rows."""
+        if not self.task.supervised:
+            return self.on_all_rows(learner)
+        splits = self.predictions(learner)
+        rows = splits[min(splits)]
+        return rows.arrays | {"labels": classes_of(rows)[rows.arrays["labels"]]}
 
     def on_all_rows(self, learner: str) -> Mapping[str, np.ndarray]:
         """The arrays of a learner's fit on all rows. There are none if that has not finished."""
@@ -57,7 +71,7 @@ class LargestSize:
 
 
 def largest_sizes(results: Results) -> Iterator[LargestSize]:
-    """Each data set's cells of the study's learners, without controls and ablations."""
+    """Each data set's cells, without controls, ablations and copies with label noise."""
     study, (folder, cells) = results.findings.study, results._stored
     names, metric = [each.name for each in study.learners if not each.is_control], study.metrics[0]
     for dataset in results.findings.datasets:
@@ -65,7 +79,7 @@ def largest_sizes(results: Results) -> Iterator[LargestSize]:
         for cell in cells:
             if cell.dataset == dataset.record.name and cell.learner in names:
                 sizes.setdefault(cell.train_size, []).append(cell)
-        if sizes:
+        if sizes and dataset.record.name not in noisy_copies(study.datasets):
             size = max(sizes, key=lambda size: fmean(cell.train_rows for cell in sizes[size]))
             # A fit on all rows is not ranked itself.
             settings = {each.train_size: each for each in dataset.by(metric)}

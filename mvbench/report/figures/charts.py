@@ -36,12 +36,34 @@ class CurvePanel:
 
 @dataclass(frozen=True)
 class CurveChart:
-    """Scores against the training size, or the level of a sweep."""
+    """Scores against the training size, or the level of a sweep. No axis goes past `bounds`."""
 
     score_label: str
     legend: tuple[LearnerStyle, ...]
     panels: tuple[CurvePanel, ...]
+    bounds: Limits
     in_target_units: bool = False
+
+
+@dataclass(frozen=True)
+class HeatPanel:
+    """A score for each row and column, or NaN."""
+
+    title: str
+    scores: tuple[tuple[float, ...], ...]
+
+
+@dataclass(frozen=True)
+class HeatChart:
+    """A learner's scores at the values of two parameters."""
+
+    title: str
+    x_label: str
+    y_label: str
+    columns: tuple[str, ...]
+    rows: tuple[str, ...]
+    higher_is_better: bool
+    panels: tuple[HeatPanel, ...]
 
 
 @dataclass(frozen=True)
@@ -116,6 +138,7 @@ class TimeChart:
     score_label: str
     legend: tuple[LearnerStyle, ...]
     panels: tuple[TimePanel, ...]
+    bounds: Limits
     in_target_units: bool = False
 
 
@@ -130,21 +153,40 @@ class Trace:
 
 @dataclass(frozen=True)
 class RatePanel:
-    """A data set's traces."""
+    """A data set's traces, over a vertical axis that starts at `floor`."""
 
     title: str
     traces: tuple[Trace, ...]
+    floor: float = 0.0
 
 
 @dataclass(frozen=True)
 class RateChart:
-    """One rate against another: ROC curves, precision-recall curves or calibration plots."""
+    """One rate against another: ROC, precision-recall, rejection or calibration curves."""
 
     x_label: str
     y_label: str
     diagonal: bool
     legend: tuple[LearnerStyle, ...]
     panels: tuple[RatePanel, ...]
+
+
+@dataclass(frozen=True)
+class DensityPanel:
+    """The share of rows in each bin between `edges`, for each of the chart's kinds of rows."""
+
+    title: str
+    edges: tuple[float, ...]
+    shares: tuple[tuple[float, ...], ...]
+    is_logarithmic: bool
+
+
+@dataclass(frozen=True)
+class DensityChart:
+    """Histograms of uncertainty, in percent of the rows."""
+
+    legend: tuple[LearnerStyle, ...]
+    panels: tuple[DensityPanel, ...]
 
 
 @dataclass(frozen=True)
@@ -228,9 +270,11 @@ class DiagnosticPanel:
 
 @dataclass(frozen=True)
 class DiagnosticChart:
-    """One diagnostic of one learner."""
+    """One diagnostic of one learner. `position_label` says what a vector's positions count."""
 
     title: str
+    name: str
+    position_label: str
     style: LearnerStyle
     panels: tuple[DiagnosticPanel, ...]
 
@@ -240,7 +284,9 @@ Chart = (
     | DifferenceChart
     | RankChart
     | TimeChart
+    | HeatChart
     | RateChart
+    | DensityChart
     | ScatterChart
     | ConfusionChart
     | MapChart

@@ -18,13 +18,14 @@ from mvbench.report.figures.pages import (
     interval_name,
     pages,
     panels_per_page,
+    score_bounds,
     score_label,
     with_difference_unit,
 )
 from mvbench.report.figures.plan import FigurePlan
 from mvbench.report.figures.styles import Styles
 from mvbench.report.sections.differences import split_name
-from mvbench.report.sections.leaderboard import own_learners, scope
+from mvbench.report.sections.leaderboard import scope
 from mvbench.tasks import task_named
 
 # Fewer learners than this can be told apart on any scale.
@@ -83,7 +84,7 @@ def leaderboard_scores(findings: Findings, board: Leaderboard) -> PanelScores:
         differences.append(charts.Difference(baseline, 0))
     records = {each.name: each for each in findings.study.datasets}
     scale = 1.0 if board.ranking else scale_of(records[board.datasets[0]], board.metric)
-    kept = (baseline, *own_learners(findings))
+    kept = (baseline, *findings.study.own_learners)
     return PanelScores(
         title=scope(findings, board),
         means=means,
@@ -183,7 +184,8 @@ def time_figures(
     for name, page in pages(stem, panels, panels_per_page(styles)):
         drawn = {timing.style for panel in page for timing in panel.timings}
         legend = () if board else tuple(style for style in styles.values() if style in drawn)
-        chart = charts.TimeChart(score_label(metric), legend, page, metric.in_target_units)
+        bounds = score_bounds(metric, (each.score for panel in page for each in panel.timings))
+        chart = charts.TimeChart(score_label(metric), legend, page, bounds, metric.in_target_units)
         yield FigurePlan(name, caption, chart)
 
 

@@ -13,13 +13,18 @@ from mvbench.records import Study
 from mvbench.report.figures import charts
 from mvbench.report.figures.pages import MOST_DATASETS, heading, only_the_first, pages
 from mvbench.report.figures.plan import FigurePlan
-from mvbench.report.figures.styles import styles_of
+from mvbench.report.figures.styles import learner_styles
 from mvbench.tasks import task_named
 
 _MOST_FIGURES = 8
 _SELECTIONS_ON_A_PAGE = 3
 # The most that a panel has room for.
 _BARS, _POINTS = 16, 200
+_POSITIONS = {
+    **dict.fromkeys(["loss", "validation_loss"], "Epoch"),
+    **dict.fromkeys(["objective", "training_error"], "Iteration"),
+    "eigenvalues": "Component",
+}
 _OF_VECTORS = (
     "each item's mean over the splits that have it, with one standard deviation on either side."
 )
@@ -31,7 +36,7 @@ _OF_SELECTIONS = (
 
 def diagnostic_figures(study: Study, datasets: Sequence[LargestSize]) -> Iterator[FigurePlan]:
     """A figure for each learner and vector, with a panel per data set."""
-    styles = styles_of(learner.name for learner in study.learners)
+    styles = learner_styles(study)
     found: dict[tuple[str, str], list[charts.DiagnosticPanel]] = {}
     for dataset in datasets:
         for (learner, name), vectors in dataset.diagnostics().items():
@@ -51,7 +56,13 @@ def diagnostic_figures(study: Study, datasets: Sequence[LargestSize]) -> Iterato
         caption += only_the_first(_MOST_FIGURES, len(found), "diagnostics")
         per_page = _SELECTIONS_ON_A_PAGE if selects else MOST_DATASETS
         for stem, page in pages(_stem(learner, name), panels[:MOST_DATASETS], per_page):
-            chart = charts.DiagnosticChart(f"{learner}: {name}", styles[learner], page)
+            chart = charts.DiagnosticChart(
+                title=f"{styles[learner].label}: {name}",
+                name=name.replace("_", " ").capitalize(),
+                position_label=_POSITIONS.get(name, f"Position in {name}"),
+                style=styles[learner],
+                panels=page,
+            )
             yield FigurePlan(stem, caption, chart)
 
 

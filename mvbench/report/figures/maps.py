@@ -1,6 +1,6 @@
 """Maps of learners' embeddings in two dimensions."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -9,9 +9,11 @@ import numpy as np
 from mvbench.analysis.predictions import LargestSize, as_text
 from mvbench.records import Study
 from mvbench.report.figures import charts
-from mvbench.report.figures.pages import evenly_spaced, heading, own_first, pages, whose_panels
+from mvbench.report.figures.pages import evenly_spaced, heading, pages
 from mvbench.report.figures.plan import FigurePlan
-from mvbench.report.figures.styles import GROUP_COLOURS, styles_of
+from mvbench.report.figures.selection import own_first, whose_first
+from mvbench.report.figures.styles import GROUP_COLOURS, learner_styles, styles_of
+from mvbench.tasks import task_named
 
 MOST_MAPS = 3  # Those that a report shows unasked, since each takes seconds.
 _POINTS = 800
@@ -26,21 +28,23 @@ class Embedding(NamedTuple):
     groups: np.ndarray
 
 
-def embedded(dataset: LargestSize, learners: Iterable[str]) -> Iterator[Embedding]:
-    """The embeddings of those learners that have one, in the fit on all rows."""
-    for name in learners:
-        if "embedding" in (arrays := dataset.on_all_rows(name)):
+def embedded(study: Study, dataset: LargestSize) -> Iterator[Embedding]:
+    """The embeddings of the learners that have one, beginning with the user's own or the best."""
+    styles = learner_styles(study)
+    for name in own_first(study, dataset.cells):
+        if "embedding" in (arrays := dataset.first_fit(name)):
             kind, groups = ("class", "labels") if "labels" in arrays else ("cluster", "predicted")
-            title = f"{heading(dataset.record)}: {name}, coloured by {kind}"
+            title = f"{heading(dataset.record)}: {styles[name].label}, coloured by {kind}"
             yield Embedding(title, arrays["embedding"], arrays[groups])
 
 
 def map_figures(study: Study, datasets: list[LargestSize], asked: bool) -> Iterator[FigurePlan]:
     """A figure for each data set, with a panel for its best embedding, or for all if `asked`."""
-    whose, paged = whose_panels(study, asked), []
-    caption = f"The embedding in the fit on all rows, for {whose}, among those that have one."
+    rows = "of the first split's test rows" if task_named(study.task).supervised else "of all rows"
+    whose = "each learner that has one" if asked else "the first learner that has one"
+    caption, paged = f"The embedding {rows}, for {whose}, beginning with {whose_first(study)}.", []
     for dataset in datasets:
-        found = islice(embedded(dataset, own_first(study, dataset.cells)), None if asked else 1)
+        found = islice(embedded(study, dataset), None if asked else 1)
         paged += [map_plan(caption, page) for _, page in pages("", list(found), _PANELS)]
     return (FigurePlan(name, *page) for name, (page,) in pages("embedding", paged, 1))
 

@@ -10,7 +10,8 @@ from mvbench import wording
 from mvbench.analysis.across import PairwiseTest
 from mvbench.analysis.comparisons import Comparison
 from mvbench.records import DatasetRecord, MetricRecord, Study
-from mvbench.report.figures.charts import Curve, CurvePanel, Difference, Limits
+from mvbench.report.figures.charts import Curve, CurveChart, CurvePanel, Difference, Limits
+from mvbench.report.figures.styles import Styles
 from mvbench.report.sections.differences import name_with_unit
 
 _Panel = TypeVar("_Panel")
@@ -39,17 +40,19 @@ def heading(record: DatasetRecord) -> str:
     return f"{record.name} (group leak)" if record.leaks else record.name
 
 
-def own_first(study: Study, learners: Iterable[str]) -> list[str]:
-    """The learners in their order, but with the stored ones last."""
-    stored = {learner.name for learner in study.learners if learner.stored}
-    return sorted(learners, key=lambda name: name in stored)
+def score_bounds(metric: MetricRecord, scores: Iterable[float]) -> Limits:
+    """Where an axis of these scores must end: at 0 unless some are negative, and at 100%."""
+    known = [score for score in scores if not math.isnan(score)]
+    low = 0.0 if min(known, default=0) >= 0 else -math.inf
+    return low, 100.0 if metric.percent and max(known, default=0) <= 100 else math.inf
 
 
-def whose_panels(study: Study, asked: bool) -> str:
-    """Words for a caption, on the learners that a figure has: all if it was `asked` for."""
-    metric = study.metrics[0].name
-    whose = f"each learner, best by {metric} first" if asked else f"the best learner by {metric}"
-    return f"{whose} (stored ones last)" if study.against else whose
+def curve_chart(study: Study, styles: Styles, panels: tuple[CurvePanel, ...]) -> CurveChart:
+    """With a legend of the learners that are drawn."""
+    metric, curves = study.metrics[0], [curve for panel in panels for curve in panel.curves]
+    legend = tuple(style for style in styles.values() if style in {c.style for c in curves})
+    bounds = score_bounds(metric, (mean for curve in curves for mean in curve.means))
+    return CurveChart(score_label(metric), legend, panels, bounds, metric.in_target_units)
 
 
 def evenly_spaced(values: np.ndarray, most: int) -> np.ndarray:

@@ -19,16 +19,18 @@ from mvbench.report.figures.comparisons import (
     setting_scores,
     time_figures,
 )
+from mvbench.report.figures.heat_maps import heat_map_figures
 from mvbench.report.figures.pages import (
+    MOST_DATASETS,
+    curve_chart,
     curve_limits,
     heading,
     limits_remark,
     pages,
-    panels_per_page,
-    score_label,
 )
 from mvbench.report.figures.plan import FigurePlan
-from mvbench.report.figures.styles import Styles, styles_of
+from mvbench.report.figures.selection import few_learners, few_remark
+from mvbench.report.figures.styles import Styles, learner_styles, styles_of
 from mvbench.report.figures.sweeps import sweep_figures
 
 
@@ -44,7 +46,7 @@ class _SizeAxis(NamedTuple):
 def plan_figures(findings: Findings) -> list[FigurePlan]:
     """The figures that have something to show, for the study's first metric."""
     metric = findings.study.metrics[0]
-    styles = styles_of(learner.name for learner in findings.study.learners)
+    styles = learner_styles(findings.study)
     axes = {
         heading(dataset.record): _size_axis(dataset.by(metric))
         for dataset in findings.datasets
@@ -61,12 +63,13 @@ def plan_figures(findings: Findings) -> list[FigurePlan]:
         plans += difference_figures(findings, overall, styles, board)
         plans += time_figures(findings, overall, styles, board)
     plans += sweep_figures(findings, styles)
+    plans += heat_map_figures(findings)
     if not board or len(every_size) > 1:  # A leaderboard already shows a single setting.
         plans += difference_figures(findings, every_size, styles)
     plans += _critical_differences(findings, metric, styles)
     if not board:
         plans += time_figures(findings, largest_size, styles)
-    return plans
+    return [replace(plan, width=findings.study.report.width) for plan in plans]
 
 
 def ranking_figure(ranking: Ranking, name: str, title: str) -> FigurePlan:
@@ -79,20 +82,18 @@ def _learning_curves(
     axes: dict[str, _SizeAxis], study: Study, styles: Styles
 ) -> Iterator[FigurePlan]:
     metric = study.metrics[0]
+    shown = few_learners(study, [each for axis in axes.values() for each in axis.settings], styles)
     panels = [
-        _curve_panel(dataset, axis, study, styles)
+        _curve_panel(dataset, axis, study, shown)
         for dataset, axis in axes.items()
         if sum(bool(setting.summaries) for setting in axis.settings) > 1
     ]
     caption = (
         f"Mean {metric.name} against the training size. A band is one standard deviation over "
-        "the splits on either side, not a confidence interval."
+        f"the splits on either side, not a confidence interval.{few_remark(shown, styles)}"
     )
-    for name, page in pages("learning-curves", panels, panels_per_page(styles)):
-        drawn = {curve.style for panel in page for curve in panel.curves}
-        legend = tuple(style for style in styles.values() if style in drawn)
-        chart = charts.CurveChart(score_label(metric), legend, page, metric.in_target_units)
-        yield FigurePlan(name, caption + limits_remark(page), chart)
+    for name, page in pages("learning-curves", panels, MOST_DATASETS):
+        yield FigurePlan(name, caption + limits_remark(page), curve_chart(study, shown, page))
 
 
 def _curve_panel(dataset: str, axis: _SizeAxis, study: Study, styles: Styles) -> charts.CurvePanel:

@@ -7,9 +7,10 @@ import numpy as np
 from mvbench.analysis import predictions as numbers
 from mvbench.records import Study
 from mvbench.report.figures import charts
-from mvbench.report.figures.pages import evenly_spaced, heading, own_first, pages
+from mvbench.report.figures.pages import evenly_spaced, heading, pages
 from mvbench.report.figures.plan import FigurePlan
-from mvbench.report.figures.styles import styles_of
+from mvbench.report.figures.selection import own_first, whose_first
+from mvbench.report.figures.styles import learner_styles
 
 _POINTS = 1000  # More would hide each other, and swell the files.
 _PANELS = 9
@@ -23,8 +24,7 @@ def scatter_figures(
     kind: str, study: Study, datasets: list[numbers.LargestSize], most: int | None
 ) -> Iterator[FigurePlan]:
     """A figure for each data set, with a panel for each of the `most` best learners."""
-    styles = styles_of(learner.name for learner in study.learners)
-    stored = {learner.name for learner in study.learners if learner.stored}
+    styles = learner_styles(study)
     paged = []
     for dataset in datasets:
         names = own_first(study, dataset.cells)[:most]
@@ -33,8 +33,7 @@ def scatter_figures(
         if (rows := max(len(observed) for observed, _ in values.values())) > _POINTS:
             caption += f" {_POINTS:,} of {rows:,} rows are drawn, evenly spaced in target order."
         if len(names) < len(dataset.cells):
-            caption += f" Only the {most} best by {study.metrics[0].name} are drawn"
-            caption += ", stored ones last." if stored else "."
+            caption += f" Only {most} learners are drawn: {whose_first(study)}."
         points = {name: _points(kind, *pair) for name, pair in values.items()}
         x_limits, y_limits = _limits(kind, values)
         panels = []
@@ -42,7 +41,7 @@ def scatter_figures(
             inside_x, inside_y = np.clip(x, *x_limits), np.clip(y, *y_limits)
             beyond = np.flatnonzero((x != inside_x) | (y != inside_y))
             trace = charts.Trace(styles[name], tuple(inside_x.tolist()), tuple(inside_y.tolist()))
-            title = f"{heading(dataset.record)}: {name}"
+            title = f"{heading(dataset.record)}: {styles[name].label}"
             panels.append(charts.ScatterPanel(title, trace, tuple(beyond.tolist())))
         if any(panel.beyond for panel in panels):
             caption += " A cross at the edge stands for a point beyond it."

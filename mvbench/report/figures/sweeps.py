@@ -11,6 +11,7 @@ from mvbench.analysis.findings import Findings
 from mvbench.analysis.sweeps import Sweep
 from mvbench.report.figures import charts
 from mvbench.report.figures.pages import (
+    curve_chart,
     curve_limits,
     difference_of,
     far_behind,
@@ -20,16 +21,13 @@ from mvbench.report.figures.pages import (
     limits_remark,
     pages,
     panels_per_page,
-    score_label,
     with_difference_unit,
 )
 from mvbench.report.figures.plan import FigurePlan
-from mvbench.report.figures.styles import Styles
-from mvbench.report.sections.leaderboard import featured
+from mvbench.report.figures.selection import few_learners, few_remark
+from mvbench.report.figures.styles import Styles, styles_of
+from mvbench.report.names import paper_name
 from mvbench.report.sections.sweeps import ONE_VIEW, SweepGroup, sweep_groups
-
-_CROWD = 10  # More curves than this cannot be told apart.
-_FEATURED = 7
 
 
 def sweep_figures(findings: Findings, styles: Styles) -> Iterator[FigurePlan]:
@@ -52,27 +50,25 @@ def _curves(
 ) -> Iterator[FigurePlan]:
     study, first = findings.study, group.sweeps[0]
     if first.kind == "learner":  # A curve has the style of its first variant.
-        styles = {
-            v.line: replace(styles[each.name], name=v.line)
+        lines = {
+            v.line: replace(
+                styles[each.name], name=v.line, label=paper_name(replace(each, name=v.line))
+            )
             for each in reversed(study.learners)
             if (v := each.variant) and v.parameter == first.parameter
         }
-    elif (board := findings.leaderboard) and len(styles) > _CROWD:
-        styles = {name: styles[name] for name in featured(findings, board, _FEATURED)}
-    panels = [_curve_panel(findings, group, sweep, styles) for sweep in group.sweeps]
+        shown = styles = {name: lines[name] for s in group.sweeps for name in s.learners}
+    else:
+        shown = few_learners(study, [step.setting for _, step in group.steps()], styles)
+    panels = [_curve_panel(findings, group, sweep, shown) for sweep in group.sweeps]
     caption = (
         f"{group.title}: mean {study.metrics[0].name}. A band is the {interval_name(study)} "
         "of that mean. Learners share their rows, so two whose bands overlap may still differ "
-        "significantly: the table says."
+        f"significantly: the table says.{few_remark(shown, styles)}"
     )
-    if any(name not in styles for sweep in group.sweeps for name in sweep.learners):
-        caption += f" Only {len(styles)} learners are drawn."
-    caption += filled_remark(name for name in styles if name in _filled(group))
-    for name, page in pages(stem, panels, panels_per_page(styles)):
-        legend = tuple(dict.fromkeys(curve.style for panel in page for curve in panel.curves))
-        metric = study.metrics[0]
-        chart = charts.CurveChart(score_label(metric), legend, page, metric.in_target_units)
-        yield FigurePlan(name, caption + limits_remark(page), chart)
+    caption += filled_remark(name for name in shown if name in _filled(group))
+    for name, page in pages(stem, panels, panels_per_page(shown)):
+        yield FigurePlan(name, caption + limits_remark(page), curve_chart(study, shown, page))
 
 
 def _filled(group: SweepGroup) -> set[str]:
@@ -113,6 +109,8 @@ def _curve_panel(
     altered = sweep.kind == "condition"
     ticks = tuple("none" if altered and step is sweep.steps[0] else step.level for _, step in steps)
     label = f"{sweep.name}: {sweep.parameter}" if altered else sweep.parameter
+    if sweep.kind == "labels":
+        label = "Share of wrong training labels"
     title = _title(findings, group, sweep)
     limits = curve_limits(findings.study, curves, sweep.scale)
     return charts.CurvePanel(title, label, tuple(sorted(places)), ticks, tuple(curves), limits)
@@ -131,7 +129,7 @@ def _changes(
                 if name in step.changes
             )
             if changes:
-                title = f"{name} on {_title(findings, group, sweep)}"
+                title = f"{styles[name].label} on {_title(findings, group, sweep)}"
                 levels = tuple(step.level for step in sweep.steps[1:])
                 own = {step.level: step.setting.summaries.get(name) for step in sweep.steps}
                 means = {level: summary.mean for level, summary in own.items() if summary}
@@ -145,12 +143,12 @@ def _changes(
     if group.sweeps[0].kind == "ablation":
         caption += f" {ONE_VIEW}"
     caption += filled_remark(sorted(_filled(group)))
-    style = next(iter(styles.values()))
+    [style] = styles_of([""]).values()
     paged = [
         charts.DifferenceChart(
             label,
             metric.higher_is_better,
-            tuple(replace(style, name=n) for n in levels),
+            tuple(replace(style, name=n, label=n) for n in levels),
             page,
             in_target_units=metric.in_target_units,
         )

@@ -122,8 +122,8 @@ def test_the_best_learner_is_drawn_or_all_on_request_but_no_control(plans_of, as
     assert [learners_in(plan) for plan in plans_of(asked=asked).values()] == [tables, maps]
 
 
-def test_the_users_own_learner_comes_before_better_stored_ones(plans_of):
-    learners = tuple(replace(each, stored=each.name != "poor") for each in LEARNERS)
+def test_the_users_own_learner_comes_before_better_rivals(plans_of):
+    learners = tuple(replace(each, built_in=each.name != "poor") for each in LEARNERS)
     assert [learners_in(plan) for plan in plans_of(learners=learners).values()] == [["poor"]] * 2
 
 

@@ -12,10 +12,11 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
 from mvbench.analysis.across import rank_learners
-from mvbench.records import DatasetRecord, MetricRecord, Outcome
+from mvbench.records import DatasetRecord, LearnerRecord, MetricRecord, Outcome, ReportOptions
 from mvbench.report.figures import plan_figures, ranking_figure
 from mvbench.report.figures.drawing import drawn
 from mvbench.report.figures.styles import styles_of
+from mvbench.suite.sweeps import variants
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 
@@ -218,3 +219,51 @@ def test_negative_scores_and_exact_ties_stay_in_view(plans_of):
     with drawn(plans["differences"].chart) as figure:
         left, right = figure.axes[0].get_xlim()
     assert left < 0 < right
+
+
+def crowd(count=30):
+    rivals = [LearnerRecord(f"r{n}", "r", published_name=f"R-{n}") for n in range(count)]
+    return (LearnerRecord("ours", "ours", built_in=False), *rivals)
+
+
+def test_the_users_learner_has_a_colour_of_its_own_and_a_curve_among_a_few_rivals(plans_of):
+    skills = {each.name: 0.3 + 0.02 * at for at, each in enumerate(crowd())}
+    plans = plans_of(skills, learners=crowd(), sizes=("0.1", "0.2"), baseline="r0", rows=3000)
+    with drawn(plans["learning-curves"].chart) as figure:
+        lines = lines_of(figure.axes[0])
+        assert list(lines) == ["ours", "r0", *(f"r{n}" for n in range(25, 30))]
+        assert lines["ours"].get_linewidth() > lines["r0"].get_linewidth()
+        assert {"ours", "R-29"} <= set(texts_of(figure))
+    with drawn(plans["accuracy-vs-time"].chart) as figure:
+        colours = [line.get_color() for line in figure.axes[0].lines]
+    assert len(colours) == 31 and colours.count(lines["ours"].get_color()) == 1
+
+
+def test_an_axis_ends_where_the_metric_does(plans_of):
+    plans = plans_of({"sure": 1.0, "good": 0.9, "wrong": 0.0}, sizes=("0.1", "0.2"), rows=4)
+    for name in ("learning-curves", "accuracy-vs-time"):
+        with drawn(plans[name].chart) as figure:
+            assert figure.axes[0].get_ylim() == (0, 100)
+
+
+def test_a_single_panel_is_drawn_for_one_column_on_request(plans_of):
+    plan = plans_of(sizes=("0.1", "0.2"), report=ReportOptions(width="column"))["learning-curves"]
+    with drawn(plan.chart, plan.width) as figure:
+        renderer = FigureCanvasAgg(figure).get_renderer()
+        figure.draw(renderer)
+        assert figure.get_figwidth() < 3.5
+        assert figure.bbox.containsx(figure.legends[0].get_window_extent(renderer).x1)
+
+
+def test_two_swept_parameters_give_a_heat_map_of_the_means(results_of):
+    swept = list(variants("net", {"c": [1, 2, 3], "rate": [0.1, 0.2]}))
+    learners = tuple(LearnerRecord(name, "net", variant=variant) for name, _, variant in swept)
+    skills = {name: 0.2 * point["c"] + point["rate"] for name, point, _ in swept}
+    results = results_of(skills, learners=learners)
+    [plan] = [each for each in plan_figures(results.findings) if each.name == "heat-map"]
+    with drawn(plan.chart) as figure:
+        [axes] = figure.axes
+        assert (axes.get_xlabel(), axes.get_ylabel()) == ("c", "rate")
+        assert [text.get_text() for text in axes.get_yticklabels()] == ["0.1", "0.2"]
+        found = np.asarray(axes.collections[0].get_array())
+    assert found == pytest.approx(100 * results.summary["mean"].to_numpy().reshape(3, 2).T)

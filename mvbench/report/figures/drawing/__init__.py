@@ -11,6 +11,9 @@ from matplotlib.figure import Figure
 from mvbench.report.figures import charts
 from mvbench.report.figures.drawing.curves import draw_curves
 from mvbench.report.figures.drawing.differences import draw_differences
+from mvbench.report.figures.drawing.distributions import draw_densities
+from mvbench.report.figures.drawing.heat_maps import draw_heat_maps
+from mvbench.report.figures.drawing.layout import COLUMN_WIDTH, WIDTH
 from mvbench.report.figures.drawing.lettering import SIZE, families_for
 from mvbench.report.figures.drawing.predictions import (
     draw_confusions,
@@ -27,12 +30,16 @@ _DRAWERS: dict[type, Callable[..., Figure]] = {
     charts.DifferenceChart: draw_differences,
     charts.RankChart: draw_ranks,
     charts.TimeChart: draw_times,
+    charts.HeatChart: draw_heat_maps,
     charts.RateChart: draw_rates,
+    charts.DensityChart: draw_densities,
     charts.ScatterChart: draw_scatter,
     charts.ConfusionChart: draw_confusions,
     charts.MapChart: draw_maps,
     charts.DiagnosticChart: draw_diagnostic,
 }
+# Those of which a single panel fits a column.
+_NARROW = (charts.CurveChart, charts.HeatChart, charts.RateChart, charts.DensityChart)
 _STYLE = {
     "axes.axisbelow": True,
     "axes.edgecolor": "0.3",
@@ -62,9 +69,11 @@ _STYLE = {
 
 
 @contextmanager
-def drawn(chart: charts.Chart) -> Iterator[Figure]:
+def drawn(chart: charts.Chart, width: str = "page") -> Iterator[Figure]:
     """The chart's figure. Use it within the block, since matplotlib reads its settings late."""
     own: dict[str, Any] = {"font.family": families_for(repr(chart))}
+    is_narrow = width == "column" and isinstance(chart, _NARROW) and len(chart.panels) == 1
+    own["figure.figsize"] = (COLUMN_WIDTH if is_narrow else WIDTH, 1)
     if any_size := getattr(chart, "in_target_units", False):
         own["axes.formatter.limits"] = (-3, 4)  # Longer ticks would run into each other.
     with matplotlib.style.context(["default", _STYLE, own]):
@@ -75,10 +84,10 @@ def drawn(chart: charts.Chart) -> Iterator[Figure]:
         yield figure
 
 
-def render(chart: charts.Chart) -> dict[str, bytes]:
+def render(chart: charts.Chart, width: str) -> dict[str, bytes]:
     """The chart as "pdf" and "png", from one layout and with no date inside."""
     pdf, png = io.BytesIO(), io.BytesIO()
-    with drawn(chart) as figure:
+    with drawn(chart, width) as figure:
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
         figure.savefig(png, format="png", dpi=150)
     return {"pdf": pdf.getvalue(), "png": png.getvalue()}

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mvbench.report.figures.charts import CurveChart, CurvePanel
-from mvbench.report.figures.drawing.layout import inches_across, marker_of, score_grid
+from mvbench.report.figures.drawing.layout import inches_across, keep_within, line_of, score_grid
 from mvbench.report.figures.drawing.lettering import width, wrapped
 
 
@@ -20,9 +20,11 @@ def draw_curves(chart: CurveChart) -> Figure:
             style, x = curve.style, curve.places
             if np.isfinite(curve.lows).any():
                 axes.fill_between(x, curve.lows, curve.highs, color=style.colour, alpha=alpha, lw=0)
-            axes.plot(x, curve.means, ls=style.line, label=style.name, **marker_of(style))
+            # A marker at a bound would be cut in half.
+            axes.plot(x, curve.means, clip_on=bool(panel.limits), **line_of(style))
         if panel.limits:
             axes.set_ylim(panel.limits)
+        keep_within(axes, chart.bounds)
         _x_axis(axes, panel)
     return figure
 

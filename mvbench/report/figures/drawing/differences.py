@@ -11,6 +11,7 @@ from mvbench.report.figures.drawing.layout import (
     WIDTH,
     columns_for,
     inches_across,
+    ink_of,
     marker_of,
     panel_grid,
     round_ticks,
@@ -20,7 +21,7 @@ from mvbench.report.figures.drawing.lettering import LINE, height, width, wrappe
 
 def draw_differences(chart: DifferenceChart) -> Figure:
     """A panel per setting, and a row per learner."""
-    names = [wrapped(style.name, 2.0) for style in chart.rows]
+    names = [wrapped(style.label, 2.0) for style in chart.rows]
     # The vertical axis is in inches from the top, so a name of two lines gets a taller row.
     spacing = 0.07 if len(names) <= 6 else 0.015
     centres, tall = [], 0.03
@@ -49,12 +50,13 @@ def draw_differences(chart: DifferenceChart) -> Figure:
         axes.xaxis.set_major_locator(round_ticks(min(8, int(inches_across(axes) / 0.36))))
         if place % columns == 0:
             beside = axes.get_yaxis_transform()
-            for name, y in zip(names, centres, strict=True):
+            for style, name, y in zip(chart.rows, names, centres, strict=True):
                 axes.annotate(
                     name,
                     (0, y),
                     (-0.4 * LINE * 72, 0),
                     xycoords=beside,
+                    color=ink_of(style),
                     textcoords="offset points",
                     ha="right",
                     va="center",

@@ -8,22 +8,47 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from mvbench.report.figures.charts import Limits
 from mvbench.report.figures.drawing.lettering import SIZE, height, width, wrapped
 from mvbench.report.figures.styles import LearnerStyle
 
-WIDTH = 7.0
+WIDTH, COLUMN_WIDTH = 7.0, 3.3
 MARGIN = 0.08
 
 
 def marker_of(style: LearnerStyle) -> dict[str, Any]:
     """The arguments that draw a learner's marker. Thin shapes are enlarged to seem as big."""
     size = {"*": 7, "P": 5.5, "X": 5.5, "D": 4}.get(style.marker, 4.5)
-    return {"color": style.colour, "marker": style.marker, "markersize": size, "mew": 0.8}
+    marker = {"color": style.colour, "marker": style.marker, "markersize": size, "mew": 0.8}
+    return marker | {"markersize": 1.2 * size, "zorder": 4} if style.is_own else marker
+
+
+def line_of(style: LearnerStyle) -> dict[str, Any]:
+    """The arguments that draw a learner's line. The user's own are thicker, and on top."""
+    line = {"linestyle": style.line, "linewidth": 2.0 if style.is_own else 1.2}
+    return line | marker_of(style) | {"label": style.name}
+
+
+def ink_of(style: LearnerStyle) -> str:
+    """The colour of a learner's name."""
+    return style.colour if style.is_own else "black"
+
+
+def keep_within(axes: Axes, bounds: Limits) -> None:
+    """End the vertical axis at these bounds, where it would go past them."""
+    low, high = axes.get_ylim()
+    axes.set_ylim(max(low, bounds[0]), min(high, bounds[1]))
+
+
+def figure_width() -> float:
+    """That of the figure which is being drawn."""
+    return float(rcParams["figure.figsize"][0])
 
 
 def round_ticks(most: int) -> MaxNLocator:
@@ -53,7 +78,8 @@ def panel_grid(
     are kept free at the top and bottom of the figure.
     """
     columns = columns or columns_for(len(titles))
-    wide = (WIDTH - left - 0.22 - gap * (columns - 1)) / columns
+    across = figure_width()
+    wide = (across - left - 0.22 - gap * (columns - 1)) / columns
     titles = [wrapped(title, wide) for title in titles]
     top, corners = MARGIN + head, []
     for start in range(0, len(titles), columns):
@@ -62,10 +88,10 @@ def panel_grid(
         corners += [(left + column * (wide + gap), top) for column in range(len(row))]
         top += below
     total = top + foot
-    figure = Figure(figsize=(WIDTH, total))
+    figure = Figure(figsize=(across, total))
     panels = []
     for title, (x, y) in zip(titles, corners, strict=True):
-        axes = figure.add_axes((x / WIDTH, 1 - y / total, wide / WIDTH, tall / total))
+        axes = figure.add_axes((x / across, 1 - y / total, wide / across, tall / total))
         axes.set_title(title)
         panels.append(axes)
     return figure, panels
@@ -76,7 +102,7 @@ def score_grid(
 ) -> tuple[Figure, list[Axes]]:
     """Panels with the score up the side, under a legend with or without `lines`."""
     columns = columns_for(len(titles))
-    tall = {1: 2.6, 2: 1.9, 3: 1.35}[columns]
+    tall = {1: 2.6, 2: 1.9, 3: 1.35}[columns] if figure_width() == WIDTH else 1.9
     score_label = wrapped(score_label, tall)
     left = MARGIN + height([score_label]) + 0.48
     figure, panels = legend_grid(titles, legend, lines, left=left, gap=0.5, tall=tall, below=0.48)
@@ -94,13 +120,13 @@ def legend_grid(
     """A `panel_grid` of these `lengths`, under a legend unless that is empty."""
     if not legend:
         return panel_grid(titles, **lengths)
-    names = [wrapped(style.name, 2.0) for style in legend]
+    names = [wrapped(style.label, 2.0) for style in legend]
     handle = 3 if lines else 1
     stacks = _legend_columns(names, (handle + 1.8) * SIZE / 72)
     head = max(sum(height([name]) + 0.025 for name in stack) for stack in stacks)
     figure, panels = panel_grid(titles, head=head + 0.1, **lengths)
     handles = [
-        Line2D([], [], linestyle=style.line if lines else "none", **marker_of(style))
+        Line2D([], [], **line_of(style)) if lines else Line2D([], [], ls="none", **marker_of(style))
         for style in legend
     ]
     box = figure.legend(
@@ -127,11 +153,11 @@ def _legend_columns(names: list[str], beside: float) -> list[list[str]]:
     for rows in range(1, len(names) + 1):
         places = np.array_split(range(len(names)), math.ceil(len(names) / rows))
         stacks = [[names[place] for place in column] for column in places]
-        if sum(max(map(width, stack)) + beside for stack in stacks) < WIDTH - 2 * MARGIN:
+        if sum(max(map(width, stack)) + beside for stack in stacks) < figure_width() - 2 * MARGIN:
             break
     return stacks
 
 
 def inches_across(axes: Axes) -> float:
     """The width of a panel."""
-    return axes.get_position().width * WIDTH
+    return axes.get_position().width * figure_width()

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from mvbench.report.figures import charts
 from mvbench.report.figures.drawing import layout
-from mvbench.report.figures.drawing.layout import MARGIN, WIDTH, marker_of, panel_grid
+from mvbench.report.figures.drawing.layout import MARGIN, WIDTH, panel_grid
 from mvbench.report.figures.drawing.lettering import LINE, SIZE, height, width, wrapped
 
 
@@ -29,10 +29,12 @@ def draw_rates(chart: charts.RateChart) -> Figure:
         for place, trace in enumerate(panel.traces):
             # A smooth curve gets a few markers, staggered so that curves which coincide show.
             every = (0.3 * (place + 0.5) / len(panel.traces), 0.3) if len(trace.x) > 99 else None
-            style = {"ls": trace.style.line, "label": trace.style.name, **marker_of(trace.style)}
-            axes.plot(trace.x, trace.y, markevery=every, **style)
-        axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), xlabel=chart.x_label)
-        axes.set_box_aspect(1 if layout.columns_for(len(grid)) < 3 else None)
+            style = layout.line_of(trace.style)
+            style.setdefault("zorder", 3)  # Over the edge of the panel, along which it may run.
+            axes.plot(trace.x, trace.y, markevery=every, clip_on=False, **style)
+        axes.set(xlim=(0, 1), ylim=(panel.floor, 1), xlabel=chart.x_label)
+        is_square = layout.columns_for(len(grid)) < 3 and not panel.floor
+        axes.set_box_aspect(1 if is_square else None)
         axes.xaxis.set_major_locator(layout.round_ticks(6))
         axes.grid(axis="x")
     return figure
@@ -105,8 +107,8 @@ def draw_maps(chart: charts.MapChart) -> Figure:
     """A square panel per embedding, without ticks, since its coordinates mean nothing."""
     titles, legend = [panel.title for panel in chart.panels], []
     if chart.has_legend:
-        names = _fitted([style.name for style in chart.groups], 1.9, tall=0)
-        legend = [replace(s, name=name) for s, name in zip(chart.groups, names, strict=True)]
+        names = _fitted([style.label for style in chart.groups], 1.9, tall=0)
+        legend = [replace(s, label=name) for s, name in zip(chart.groups, names, strict=True)]
     tall = {1: 3.8, 2: 3.1, 3: 2.05}[layout.columns_for(len(titles))]
     figure, grid = layout.legend_grid(
         titles, legend, lines=False, left=0.22, gap=0.2, tall=tall, below=0.15
@@ -147,11 +149,12 @@ def draw_diagnostic(chart: charts.DiagnosticChart) -> Figure:
     ]
     beside = 0.2 + max(max(map(width, each), default=0.4) for each in named)
     titles, head = [panel.title for panel in chart.panels], height([title]) + 0.08
+    left = beside if all(named) else beside + height([wrapped(chart.name, tall)])
     figure, grid = panel_grid(
-        titles, left=beside, gap=beside, tall=tall, below=0.45, head=head, columns=columns
+        titles, left=left, gap=beside, tall=tall, below=0.45, head=head, columns=columns
     )
     figure.text(0.5, 1 - MARGIN / figure.get_figheight(), title, ha="center", va="top")
-    for axes, panel, names in zip(grid, chart.panels, named, strict=True):
+    for place, (axes, panel, names) in enumerate(zip(grid, chart.panels, named, strict=True)):
         ticks = min(8, max(3, int(layout.inches_across(axes) / 0.45)))
         axes.xaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=not names))
         means, stds, colour = np.array(panel.means), np.array(panel.stds), chart.style.colour
@@ -163,11 +166,13 @@ def draw_diagnostic(chart: charts.DiagnosticChart) -> Figure:
             axes.axvline(0, color="0.3", lw=0.7)
             axes.set(ylim=(len(names) - 0.4, -0.6), xlabel=panel.value_label)
         else:
-            places = np.array(panel.items)
+            places = np.array(panel.items) + 1
             axes.fill_between(places, means - stds, means + stds, color=colour, alpha=0.2, lw=0)
             axes.plot(places, means, color=colour, marker="." if len(places) <= 20 else "")
             axes.yaxis.set_major_locator(layout.round_ticks(5))
-            axes.set_xlabel("Index")
+            axes.set_xlabel(wrapped(chart.position_label, layout.inches_across(axes)))
+            if place % columns == 0:
+                axes.set_ylabel(wrapped(chart.name, tall))
         axes.ticklabel_format(axis="x" if names else "y", scilimits=(-3, 4))
         axes.grid(axis="x" if names else "y")
     return figure

@@ -5,7 +5,7 @@ import math
 from matplotlib.figure import Figure
 
 from mvbench.report.figures.charts import RankChart
-from mvbench.report.figures.drawing.layout import MARGIN, WIDTH, marker_of
+from mvbench.report.figures.drawing.layout import MARGIN, WIDTH, ink_of, marker_of
 from mvbench.report.figures.drawing.lettering import height, width, wrapped
 
 
@@ -13,7 +13,7 @@ def draw_ranks(chart: RankChart) -> Figure:
     """An axis of ranks with the better half named on the left, and a bar for each clique."""
     count = len(chart.ranks)
     half = math.ceil(count / 2)
-    names = [wrapped(f"{style.name} ({rank:.2f})", 1.9) for style, rank in chart.ranks]
+    names = [wrapped(f"{style.label} ({rank:.2f})", 1.9) for style, rank in chart.ranks]
     title = wrapped(chart.title, WIDTH - 2 * MARGIN)
     left, right = (
         MARGIN + max(0.7, *map(width, side)) + 0.3 for side in (names[:half], names[half:])
@@ -55,7 +55,7 @@ def draw_ranks(chart: RankChart) -> Figure:
             **marker_of(style),
         )
         align = "right" if place < half else "left"
-        axes.text(end + 0.09 * outward, depth, names[place], ha=align, va="center")
+        axes.text(end + 0.09 * outward, depth, names[place], c=ink_of(style), ha=align, va="center")
 
     rank_of = {style.name: rank for style, rank in chart.ranks}
     for clique, depth in zip(chart.cliques, bars, strict=True):

@@ -9,8 +9,15 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.transforms import Bbox
 
-from mvbench.report.figures.charts import TimeChart, TimePanel
-from mvbench.report.figures.drawing.layout import marker_of, panel_grid, round_ticks, score_grid
+from mvbench.report.figures.charts import Limits, TimeChart, TimePanel
+from mvbench.report.figures.drawing.layout import (
+    ink_of,
+    keep_within,
+    marker_of,
+    panel_grid,
+    round_ticks,
+    score_grid,
+)
 from mvbench.report.figures.drawing.lettering import height, width, wrapped
 
 _GAPS = (0.06, *np.arange(0.16, 1.5, 0.1))
@@ -20,39 +27,43 @@ _SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1))
 def draw_times(chart: TimeChart) -> Figure:
     """A panel per data set, and a point per learner."""
     if not chart.legend:
-        return _draw_with_names(chart.panels[0], chart.score_label)
+        return _draw_with_names(chart)
     titles = [panel.title for panel in chart.panels]
     figure, grid = score_grid(titles, chart.score_label, chart.legend, lines=False)
     for axes, panel in zip(grid, chart.panels, strict=True):
-        _draw_points(axes, panel, margin=0.1)
+        _draw_points(axes, panel, chart.bounds, margin=0.1)
     return figure
 
 
-def _draw_points(axes: Axes, panel: TimePanel, margin: float) -> None:
+def _draw_points(axes: Axes, panel: TimePanel, bounds: Limits, margin: float) -> None:
     _time_axis(axes, [timing.seconds for timing in panel.timings])
     axes.margins(y=margin)
     for timing in panel.timings:
-        axes.plot(timing.seconds, timing.score, label=timing.style.name, **marker_of(timing.style))
+        marker = marker_of(timing.style)
+        axes.plot(timing.seconds, timing.score, label=timing.style.name, clip_on=False, **marker)
+    keep_within(axes, bounds)
 
 
-def _draw_with_names(panel: TimePanel, score_label: str) -> Figure:
+def _draw_with_names(chart: TimeChart) -> Figure:
     """Each name takes the nearest place that is free."""
+    [panel] = chart.panels
     figure, [axes] = panel_grid([panel.title], left=0.65, gap=0, tall=4.2, below=0.48)
-    _draw_points(axes, panel, margin=0.08)
-    axes.autoscale_view(scalex=False)
+    _draw_points(axes, panel, chart.bounds, margin=0.08)
     axes.yaxis.set_major_locator(round_ticks(8))
     axes.grid(axis="y")
-    axes.set_ylabel(wrapped(score_label, 4.2))
+    axes.set_ylabel(wrapped(chart.score_label, 4.2))
     inches = figure.dpi_scale_trans
     points = (axes.transData - inches).transform([(t.seconds, t.score) for t in panel.timings])
     frame = axes.bbox.transformed(inches.inverted())
     taken = [_box(point, 0.07, 0.07) for point in points]
     for timing, point in zip(panel.timings, points, strict=True):
-        name = wrapped(timing.style.name, 1.6)
+        name = wrapped(timing.style.label, 1.6)
         gap, box = _free_place(point, name, taken, frame)
         taken.append(box)
         x, y = box.get_points().mean(axis=0)
-        axes.text(x, y, name, transform=inches, ha="center", va="center")
+        axes.text(
+            x, y, name, transform=inches, color=ink_of(timing.style), ha="center", va="center"
+        )
         if gap > _GAPS[0]:
             ends = np.transpose([point, np.clip(point, box.p0, box.p1)])
             axes.add_artist(Line2D(*ends, transform=inches, color="0.6", lw=0.5, zorder=1))
