@@ -252,6 +252,7 @@ class DatasetRecord:
     positive: str = ""
     sums: dict[str, RowSums] = field(default_factory=dict)
     spread: Spread | None = None
+    domain: str = ""
 
     @property
     def leaks(self) -> bool:
@@ -267,7 +268,7 @@ class LearnerRecord:
     `code` is a digest of the source of its plugins. Analysis sets `batch_dependent` and
     `order_dependent`, if any of its cells is. An `oracle` was tuned by the labels that score it.
     `published_name` is its method's, unless the suite named it. One that is not `built_in` comes
-    from the user's own code.
+    from the user's own code. `designed_on` is as in its spec.
     """
 
     name: str
@@ -285,6 +286,7 @@ class LearnerRecord:
     oracle: bool = False
     published_name: str = ""
     built_in: bool = True
+    designed_on: tuple[str, ...] = ()
 
     @property
     def is_control(self) -> bool:

@@ -75,6 +75,7 @@ class DatasetSpec(Spec):
     A parameter that is a path goes through `mvbench.locate`, to be relative to the suite.
     A parameter `task=None` that the suite leaves unset gets the name of the run's task.
     `mvbench inspect FILE` hands the file, as `path`, to the spec that has `any_file`.
+    A leaderboard can be read by `domain`, such as `text` or `biology`.
     """
 
     kind = "data set"
@@ -83,6 +84,7 @@ class DatasetSpec(Spec):
     _: KW_ONLY
     files: Sequence[RemoteFile] = ()
     any_file: bool = False
+    domain: str = ""
 
     def load(self, task: str, params: Mapping[str, Any]) -> Dataset:
         """The data set, read for this task."""
@@ -107,6 +109,8 @@ class LearnerSpec(Abilities, Spec):
     ----------
     task : `classification`, `regression` or `clustering`.
     published_name : what papers call it, such as `SVM-2K`. LaTeX tables and figures use it.
+    designed_on : the data sets whose scores shaped the method. A leaderboard names them, and gives
+        its result on the others apart.
     grid : the default grid, or a function from the training Views to one.
     prediction_params : parameters that affect only prediction, and so cost no refit.
     control : whether it only marks a floor, and is no rival. Across data sets, its comparisons
@@ -120,6 +124,7 @@ class LearnerSpec(Abilities, Spec):
     _: KW_ONLY
     task: str = "classification"
     published_name: str = ""
+    designed_on: Sequence[str] = ()
     grid: Grid | Callable[[Views], Grid] = field(default_factory=dict)
     prediction_params: Sequence[str] = ()
     control: bool = False

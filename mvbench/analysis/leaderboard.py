@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from mvbench.analysis.across import PairwiseTest, Ranking
+from mvbench.analysis.against_baseline import AgainstBaseline
 from mvbench.analysis.comparisons import Comparison
 from mvbench.analysis.scales import scaled
 from mvbench.analysis.settings import DatasetComparison
 from mvbench.analysis.sweeps import Sweep
+from mvbench.analysis.variants import ABSENCE, clean_variants, degraded_copies
 from mvbench.records import UNALTERED, Baseline, Level, MetricRecord, Study
 from mvbench.wording import listed
 
@@ -26,6 +28,10 @@ class Standing:
     against the leaderboard's baseline. `changes` are those of the score under each condition, at
     its last level. `filled` has the levels, `UNALTERED` among them, at which it was given training
     means in place of absent views on any of these data sets.
+
+    The rest is against the baseline. `error_ratio` is the geometric mean of its errors over the
+    baseline's. `by_domain` has its mean difference in each domain, and `unseen` its difference on
+    each data set that it was not designed on, if it was designed on any.
     """
 
     learner: str
@@ -36,6 +42,9 @@ class Standing:
     calibration: float
     seconds: float
     filled: frozenset[Level]
+    error_ratio: float
+    by_domain: dict[str, float]
+    unseen: tuple[float, ...] | None
 
 
 @dataclass(frozen=True)
@@ -44,7 +53,8 @@ class Leaderboard:
 
     `baseline` is the learner that the others are tested against, or None if each has its own.
     `notes` say what is left out, incomplete or ranked last. With a ranking, scores in a target's
-    units are divided by its standard deviation, and `metric` is named for that.
+    units are divided by its standard deviation, and `metric` is named for that. `domains` counts
+    the data sets of each, if there are several.
     """
 
     metric: MetricRecord
@@ -55,6 +65,7 @@ class Leaderboard:
     baseline: str | None
     standings: tuple[Standing, ...]
     notes: tuple[str, ...]
+    domains: dict[str, int]
 
     @property
     def why_untested(self) -> str:
@@ -78,7 +89,8 @@ def make_leaderboard(
     scored = {
         n: [s for s in own if s.metric == metric and s.summaries] for n, own in settings.items()
     }
-    scored = {name: own for name, own in scored.items() if own}
+    degraded, clean = degraded_copies(study.datasets), clean_variants(study.datasets)
+    scored = {name: own for name, own in scored.items() if own and name not in degraded}
     ranked = max(reversed(rankings), key=lambda each: len(each[1].datasets), default=None)
     tests: Sequence[PairwiseTest | Comparison]
     if ranked and (stored or len(ranked[1].datasets) >= _FEWEST_DATASETS):
@@ -110,6 +122,12 @@ def make_leaderboard(
     included = {name for names in sources for name in names}
     counted = [s for n, s in at_size if s.metric == metric and n in included]
     conditions = [s for s in sweeps if s.kind == "condition" and s.train_size == size]
+    conditions += (  # A curve from clean data counts as a condition does.
+        replace(s, dataset=clean[s.dataset], name=ABSENCE if s.kind == "generator" else s.name)
+        for s in sweeps
+        if s.kind in ("labels", "generator") and s.dataset in clean and s.train_size == size
+        if s.steps[0].level == "0"
+    )
 
     scales = {n: s.scale for n, s in at_size if s.metric == metric} if ranking else {}
 
@@ -135,6 +153,9 @@ def make_leaderboard(
             found.add(UNALTERED)
         return frozenset(found)
 
+    against = AgainstBaseline(
+        study, sources, {n: s for n, s in at_size if s.metric == metric}, common
+    )
     levels = dict.fromkeys(map(_last, conditions))
     shared = [at for at in levels if sum(other[0] == at[0] for other in levels) == 1]
     standings = (
@@ -149,6 +170,9 @@ def make_leaderboard(
                 (n, s.fit_seconds[learner]) for n, s in at_size if learner in s.fit_seconds
             ),
             filled=filled(learner),
+            error_ratio=against.error_ratio(learner),
+            by_domain=against.by_domain(learner),
+            unseen=against.unseen(learner),
         )
         for learner in order
     )
@@ -156,7 +180,17 @@ def make_leaderboard(
     elsewhere = [name for name in scored if name not in dict(at_size)]
     notes = tuple(_notes(counted, ranking, elsewhere))
     shown = scaled(metric) if ranking else metric
-    return Leaderboard(shown, calibration, size, datasets, ranking, common, tuple(standings), notes)
+    return Leaderboard(
+        shown,
+        calibration,
+        size,
+        datasets,
+        ranking,
+        common,
+        tuple(standings),
+        notes,
+        against.domains,
+    )
 
 
 def _notes(

@@ -12,7 +12,7 @@ from scipy.optimize import linear_sum_assignment
 
 from mvbench.analysis.diagnostics import Vector
 from mvbench.analysis.results import Results
-from mvbench.analysis.variants import noisy_copies
+from mvbench.analysis.variants import degraded_copies
 from mvbench.learning.clusterer import contingency
 from mvbench.records import ALL_ROWS, UNALTERED, Cell, DatasetRecord, Level, Predictions
 from mvbench.store.database import Store
@@ -71,7 +71,7 @@ class LargestSize:
 
 
 def largest_sizes(results: Results) -> Iterator[LargestSize]:
-    """Each data set's cells, without controls, ablations and copies with label noise."""
+    """Each data set's cells, without controls, ablations and degraded copies."""
     study, (folder, cells) = results.findings.study, results._stored
     names, metric = [each.name for each in study.learners if not each.is_control], study.metrics[0]
     for dataset in results.findings.datasets:
@@ -79,7 +79,7 @@ def largest_sizes(results: Results) -> Iterator[LargestSize]:
         for cell in cells:
             if cell.dataset == dataset.record.name and cell.learner in names:
                 sizes.setdefault(cell.train_size, []).append(cell)
-        if sizes and dataset.record.name not in noisy_copies(study.datasets):
+        if sizes and dataset.record.name not in degraded_copies(study.datasets):
             size = max(sizes, key=lambda size: fmean(cell.train_rows for cell in sizes[size]))
             # A fit on all rows is not ranked itself.
             settings = {each.train_size: each for each in dataset.by(metric)}

@@ -9,12 +9,26 @@ from statistics import fmean
 from mvbench.analysis.across import Ranking, Scores, rank_learners
 from mvbench.analysis.scales import scale_note, scale_of
 from mvbench.records import LABEL_NOISE, Baseline, DatasetRecord, LearnerRecord, MetricRecord
+from mvbench.wording import listed
+
+ABSENCE = "missing-views"
+_MOST_NOTES = 3
 
 
-def noisy_copies(records: Sequence[DatasetRecord]) -> set[str]:
-    """The data sets with label noise whose curve also has them clean."""
-    noisy = {r.name: v.line for r in records if (v := r.variant) and v.parameter == LABEL_NOISE}
-    return {name for name, line in noisy.items() if name != line and line in noisy}
+def degraded_copies(records: Sequence[DatasetRecord]) -> set[str]:
+    """The variants with wrong labels or absent views whose curve also has them clean."""
+    clean = clean_variants(records)
+    return {r.name for r in records if r.variant and clean.get(r.variant.line, r.name) != r.name}
+
+
+def clean_variants(records: Sequence[DatasetRecord]) -> dict[str, str]:
+    """By the name of each curve of label noise or of absent views, its variant at rate 0."""
+    return {
+        v.line: record.name
+        for record in records
+        if (v := record.variant) and v.level == "0"
+        if v.parameter == LABEL_NOISE or (v.parameter == "rate" and ABSENCE in record.pipeline)
+    }
 
 
 def switches_of(learner: LearnerRecord) -> dict[str, bool]:
@@ -50,15 +64,15 @@ def rank_on_records(
 ) -> Ranking | None:
     """Rank the learners without the data sets that leak, and with variants counted once.
 
-    Scores in a target's units are divided by its standard deviation. A curve of label noise counts
-    by its clean labels alone, if it has them.
+    Scores in a target's units are divided by its standard deviation. A curve of label noise or of
+    absent views counts by its clean variant alone, if it has one.
     """
     notes = [scale_note(metric)] if metric.in_target_units else []
     scales = {record.name: scale_of(record, metric) for record in records}
     sources: dict[Hashable, list[str]] = defaultdict(list)
-    noisy = noisy_copies(records)
+    degraded = degraded_copies(records)
     for record in records:
-        if record.name not in scores or record.unavailable or record.name in noisy:
+        if record.name not in scores or record.unavailable or record.name in degraded:
             continue
         if record.leaks:
             kind = "label" if record.audit and record.audit.leaks else "group"
@@ -79,11 +93,14 @@ def rank_on_records(
             for variant in variants
             for learner in scores[variant]
         }
-        if variants[1:]:
-            notes.append(
-                f"{', '.join(variants[:-1])} and {variants[-1]} are variants of one data set, so "
-                "their mean counts once."
-            )
+    several = [list(variants) for variants in behind.values() if variants[1:]]
+    if len(several) > _MOST_NOTES:
+        notes.append(f"{len(several)} data sets have variants, whose mean counts once.")
+    else:
+        notes += (
+            f"{listed(each)} are variants of one data set, so their mean counts once."
+            for each in several
+        )
     ranking = rank_learners(
         merged,
         higher_is_better=metric.higher_is_better,

@@ -76,6 +76,7 @@ def dataset(
         pipeline=tuple(step.spec.name for step in entry.pipeline),
         unavailable=unavailable,
         variant=entry.variant,
+        domain=spec.domain,
         files={file.name: file.source for file in spec.files},
         **facts,
     )
@@ -173,9 +174,9 @@ def _with_stored(
     specs = {spec.name: spec for spec in registry.all(LearnerSpec)}
 
     def as_stored(record: LearnerRecord) -> LearnerRecord:
-        if record.use in specs and not record.published_name:
-            published = _published_name(specs[record.use], record.name, record.variant)
-            record = replace(record, published_name=published)
+        if record.built_in and (spec := specs.get(record.use)):
+            published = _published_name(spec, record.name, record.variant)
+            record = replace(record, published_name=published, designed_on=tuple(spec.designed_on))
         return replace(record, stored=True)
 
     def stored(records: Iterable[LearnerRecord]) -> tuple[LearnerRecord, ...]:
@@ -208,11 +209,12 @@ def _learner(suite: BoundSuite, entry: BoundLearner) -> LearnerRecord:
         oracle=entry.oracle,
         published_name=_published_name(spec, entry.name, entry.variant),
         built_in=suite.registry.is_built_in(spec),
+        designed_on=tuple(spec.designed_on),
     )
 
 
 def _published_name(spec: LearnerSpec, name: str, variant: Variant | None) -> str:
-    """None for a learner that the suite has renamed."""
+    """Empty for a learner that the suite has renamed."""
     return spec.published_name if (variant.of if variant else name) == spec.name else ""
 
 

@@ -1,9 +1,12 @@
 """Data sets: named ones, shipped or downloaded and checked, and users' own files."""
 
+from dataclasses import replace
+
 from mvbench import DatasetSpec, hookimpl
 from mvbench_datasets.ads import ADS
 from mvbench_datasets.catalogue import MAT_DATASETS
 from mvbench_datasets.chains import SYNTHETIC_CHAINS
+from mvbench_datasets.domains import DOMAINS
 from mvbench_datasets.ocr import OCR
 from mvbench_datasets.rosmap import ROSMAP
 from mvbench_datasets.shipped import DIABETES, IONOSPHERE, MFEAT
@@ -17,4 +20,5 @@ from mvbench_datasets.user.loading import FILE
 def mvbench_datasets() -> list[DatasetSpec]:
     flat = [IONOSPHERE, MFEAT, ADS, *(dataset.spec() for dataset in MAT_DATASETS), SYNTHETIC]
     studies = [study.spec() for study in STUDIES]
-    return [*flat, ROSMAP, DIABETES, *studies, OCR, UNIVERSITIES, SYNTHETIC_CHAINS, FILE]
+    specs = [*flat, ROSMAP, DIABETES, *studies, OCR, UNIVERSITIES, SYNTHETIC_CHAINS, FILE]
+    return [replace(spec, domain=DOMAINS.get(spec.name, "")) for spec in specs]

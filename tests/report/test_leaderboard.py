@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from mvbench.records import DatasetRecord, Outcome
+from mvbench.records import DatasetRecord, LearnerRecord, Outcome
 from mvbench.report.figures import plan_figures
 from mvbench.report.figures.drawing import drawn
 from mvbench.report.formats import markdown, terminal
@@ -144,3 +144,42 @@ def test_a_change_is_marked_under_the_condition_that_filled_views(run_here):
     captions = {plan.name: plan.caption for plan in plan_figures(findings)}
     assert captions["condition-missing-views"].endswith("in place of absent views: logistic.")
     assert "absent" not in captions["condition-noise"]
+
+
+def test_ratios_domains_and_unseen_data_sets_follow_from_the_means(results_of):
+    domains = ["text", "text", "text", "images", "images", ""]
+    records = tuple(replace(r, domain=d) for r, d in zip(datasets(6), domains, strict=True))
+    learners = [LearnerRecord(name, name) for name in SKILLS]
+    learners[0] = replace(learners[0], designed_on=("d0", "d1", "elsewhere"))
+    results = results_of(SKILLS, datasets=records, learners=tuple(learners), baseline="base")
+    means = results.summary.pivot(index="dataset", columns="learner", values="mean")
+    board, gains = results.findings.leaderboard, means.good - means.base
+    good = next(each for each in board.standings if each.learner == "good")
+    assert good.error_ratio == pytest.approx(stats.gmean((1 - means.good) / (1 - means.base)))
+    assert board.domains == {"text": 3, "images": 2}
+    assert good.by_domain == pytest.approx({"text": gains[:3].mean(), "images": gains[3:5].mean()})
+    text = markdown.render(results.findings)
+    assert "good was designed with d0 and d1 in view. On the other 4 data sets" in text
+    assert f"from base by {100 * gains[2:].mean():+.2f} on average" in text
+    assert text.count("was designed") == 1 and "images (2)" in text
+
+
+def test_a_learner_without_errors_has_a_finite_ratio(results_of):
+    results = results_of({"base": 1.0, "sure": 1.0, "poor": 0.5}, datasets=datasets(5))
+    ratios = [each.error_ratio for each in results.findings.leaderboard.standings]
+    assert ratios == pytest.approx([1, 1, 0.5 / (0.5 / 800)], rel=0.05)
+
+
+def test_a_curve_of_absent_views_is_ranked_complete_and_gives_a_column(run_here):
+    absent = {"use": "missing-views", "sweep": {"rate": [0, 0.4]}}
+    suite = {
+        "protocol": {"split": {"use": "kfold", "params": {"folds": 2}}},
+        "datasets": [{"use": "mfeat", "sample": 100, "views": [absent]}],
+        "learners": [{"use": "logistic", "grid": {}}],
+    }
+    results = run_here({"against": run_here(suite, "first").folder, "learners": ["majority"]})
+    means = results.summary.query("learner == 'logistic'")["mean"].tolist()
+    best = results.findings.leaderboard.standings[0]
+    assert best.score == pytest.approx(means[0])
+    assert best.changes == pytest.approx({("missing-views", "0.4"): means[1] - means[0]})
+    assert best.filled == {("missing-views", "0.4")}

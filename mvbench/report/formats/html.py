@@ -27,7 +27,7 @@ def render(findings: Findings, figures: Sequence[Figure], pngs: Mapping[str, byt
         .render(
             title=findings.study.name,
             blocks=blocks,
-            sortable=any(isinstance(b, Table) and b.sortable for b in blocks),
+            sortable=findings.leaderboard is not None,
             sections=[b for b in blocks if isinstance(b, Heading) and b.level == 2],
             images={name: base64.b64encode(png).decode() for name, png in pngs.items()},
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from mvbench.analysis.findings import Findings
-from mvbench.analysis.variants import noisy_copies
+from mvbench.analysis.variants import degraded_copies
 from mvbench.report.blocks import Table
 from mvbench.report.folder import TABLES
 from mvbench.report.formats import bibtex
@@ -44,7 +44,7 @@ def render(findings: Findings) -> dict[str, str]:
     study = findings.study
     keys = {work_of(each): key for key, each in bibtex.by_key(citations(findings)).items()}
     files, inputs, count = {}, [_PREAMBLE, _OWN_FOLDER], 0
-    for name, table, notes in _tables(_without_noisy_copies(findings)):
+    for name, table, notes in _tables(_without_degraded_copies(findings)):
         if not table.rows:
             continue
         stem, label = (
@@ -72,13 +72,13 @@ def _slug(text: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", text.lower())
 
 
-def _without_noisy_copies(findings: Findings) -> Findings:
-    """A paper has those in its table of label noise alone."""
-    noisy = noisy_copies(findings.study.datasets)
+def _without_degraded_copies(findings: Findings) -> Findings:
+    """A paper has those only in the table of their curve."""
+    degraded = degraded_copies(findings.study.datasets)
     return replace(
         findings,
-        datasets=tuple(each for each in findings.datasets if each.record.name not in noisy),
-        sweeps=tuple(each for each in findings.sweeps if each.dataset not in noisy),
+        datasets=tuple(each for each in findings.datasets if each.record.name not in degraded),
+        sweeps=tuple(each for each in findings.sweeps if each.dataset not in degraded),
     )
 
 

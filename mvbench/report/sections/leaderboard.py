@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from statistics import fmean
 
 from mvbench import wording
 from mvbench.analysis.across import PairwiseTest
 from mvbench.analysis.findings import Findings
 from mvbench.analysis.leaderboard import Leaderboard, Standing
-from mvbench.records import UNALTERED, Level
-from mvbench.report.blocks import FILLED_MARK, Block, Entry, Paragraph, Table
+from mvbench.records import UNALTERED, Level, Study
+from mvbench.report.blocks import FILLED_MARK, Block, Entry, Fold, Paragraph, Table
 from mvbench.report.sections.differences import ARROWS, metric_title, split_name
 from mvbench.report.sections.learner_tables import marks_of, paper_label
 from mvbench.report.sections.overview import FILLED_NOTE, mark_notes
@@ -24,6 +25,30 @@ def leaderboard_blocks(findings: Findings, *, brief: bool = False) -> Iterator[B
     if board := findings.leaderboard:
         yield leaderboard_table(findings, board, brief=brief)
         yield Paragraph(" ".join(leaderboard_notes(findings, board, brief=brief)))
+        if board.domains and not brief:
+            yield Fold("By domain", [domain_table(findings, board)])
+
+
+def domain_table(findings: Findings, board: Leaderboard) -> Table:
+    """Each learner's mean difference from the baseline, in each domain."""
+    unit = unit_of(board.metric)
+    rows: list[list[str | Entry]] = []
+    for each in board.standings:
+        found = (each.by_domain.get(domain) for domain in board.domains)
+        texts = [MISSING if value is None else unit.difference(value) for value in found]
+        rows.append([_name(findings.study, each), *texts])
+    header = ["learner", *(f"{domain} ({count})" for domain, count in board.domains.items())]
+    caption = (
+        f"Mean difference in {metric_title(board.metric)} from {board.baseline}, over the data "
+        "sets of each domain, whose number is in brackets. These are not tested"
+    )
+    return Table(header, rows, "<".ljust(len(header), ">"), caption, sortable=True)
+
+
+def _name(study: Study, standing: Standing) -> Entry:
+    [record] = [each for each in study.learners if each.name == standing.learner]
+    text = f"{standing.place}. {record.name}{marks_of(record, study)}"
+    return Entry(text, "own" if record.name in study.own_learners else "")
 
 
 def leaderboard_table(findings: Findings, board: Leaderboard, *, brief: bool = False) -> Table:
@@ -37,11 +62,8 @@ def leaderboard_table(findings: Findings, board: Leaderboard, *, brief: bool = F
     rows: list[list[str | Entry]] = []
     paper_rows: list[list[str | Entry]] = []
     for each in shown:
-        record, entries = records[each.learner], _entries(board, each, brief)
-        name = Entry(f"{each.place}. {each.learner}{marks_of(record, study)}")
-        label = paper_label(record, study)
-        if each.learner in study.own_learners:
-            name, label = replace(name, style="own"), replace(label, style="own")
+        name, entries = _name(study, each), _entries(study, board, each, brief)
+        label = replace(paper_label(records[each.learner], study), style=name.style)
         rows.append([name, *entries.values()])
         paper_rows.append([str(each.place), label, *entries.values()])
     caption = f"Leaderboard by {metric_title(board.metric)} {scope(findings, board)}"
@@ -72,7 +94,7 @@ def standing_sentences(findings: Findings) -> list[str]:
     return [wording.listed(found, 4) + total] if found else []
 
 
-def _entries(board: Leaderboard, each: Standing, brief: bool) -> dict[str, str]:
+def _entries(study: Study, board: Leaderboard, each: Standing, brief: bool) -> dict[str, str]:
     sizes = [abs(s.score) for s in board.standings if abs(s.score) > 0]
     size = 1.0 if board.ranking else min(sizes, default=1.0)
     unit, test = unit_of(board.metric, size), each.test
@@ -88,6 +110,10 @@ def _entries(board: Leaderboard, each: Standing, brief: bool) -> dict[str, str]:
         entries["difference"] = (
             ARROWS.get(test.verdict, "") + unit.difference(test.difference) + interval
         )
+    if not brief and _has_ratios(board):
+        entries["error ratio"] = (
+            MISSING if math.isnan(each.error_ratio) else f"{each.error_ratio:.2f}"
+        )
     if ranking:
         record = f"{test.wins}/{test.ties}/{test.losses}" if isinstance(test, PairwiseTest) else ""
         entries["wins/ties/losses"] = record
@@ -97,9 +123,36 @@ def _entries(board: Leaderboard, each: Standing, brief: bool) -> dict[str, str]:
             entries[" ".join(at)] = MISSING if math.isnan(change) else text
         if metric := board.calibration:
             text = wording.unit_of(metric).score(each.calibration)
-            entries[metric.name] = MISSING if math.isnan(each.calibration) else text
+            title = metric.name if _calibrated(study) else f"raw {metric.name}"
+            entries[title] = MISSING if math.isnan(each.calibration) else text
     entries["seconds"] = MISSING if math.isnan(each.seconds) else wording.seconds(each.seconds)
     return entries
+
+
+def _has_ratios(board: Leaderboard) -> bool:
+    return any(not math.isnan(each.error_ratio) for each in board.standings)
+
+
+def _calibrated(study: Study) -> list[str]:
+    return [each["name"] for each in study.suite.get("learners", ()) if each.get("calibrate")]
+
+
+def _design_notes(findings: Findings, board: Leaderboard) -> Iterator[str]:
+    """On each learner that was designed with some of these data sets in view."""
+    unit, total = unit_of(board.metric), len(board.datasets)
+    for each in board.standings:
+        if each.unseen is None:
+            continue
+        [seen] = [r.designed_on for r in findings.study.learners if r.name == each.learner]
+        names = dict.fromkeys(r.use for r in findings.study.datasets if r.use in seen)
+        which = "all these data sets" if len(names) >= total else wording.listed(list(names), 8)
+        yield f"{each.learner} was designed with {which} in view."
+        if each.unseen and each.learner != board.baseline:
+            yield (
+                f"On the other {counted(len(each.unseen), 'data set')} it differs from "
+                f"{board.baseline} by {unit.difference(fmean(each.unseen))} on average, from "
+                f"{unit.interval(min(each.unseen), max(each.unseen))}."
+            )
 
 
 def _filled_mark(standing: Standing, at: Level) -> str:
@@ -131,6 +184,15 @@ def _notes(findings: Findings, board: Leaderboard, brief: bool) -> Iterator[str]
     yield from board.notes
     if brief:
         return
+    yield from _design_notes(findings, board)
+    if _has_ratios(board):
+        error = board.metric.name
+        if board.metric.higher_is_better:
+            error = f"100 minus its {error}"
+        mean = ", as a geometric mean" if board.ranking else ""
+        yield f"The error ratio is a learner's error ({error}) over that of {board.baseline}{mean}."
+    if board.calibration and (calibrated := _calibrated(study)):
+        yield f"{board.calibration.name} is raw, but for that of {wording.listed(calibrated, 6)}."
     if board.ranking:
         yield "Entries are means over the data sets, and intervals are t intervals over them."
     if board.standings[0].changes:

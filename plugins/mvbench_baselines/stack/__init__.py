@@ -9,6 +9,12 @@ SPECS: list[LearnerSpec] = [
         "kernel-stack",
         KernelStack,
         published_name="Kernel stack",
+        designed_on=[
+            *("3sources", "acm", "ads", "bbc", "bbcsport", "ccv", "citeseer", "cora", "cub"),
+            *("landuse", "leaves", "mfeat", "movies", "msrc", "newsgroups", "orl", "pie"),
+            *("prokaryotic", "protein-fold", "reuters", "scene15", "web-page-words", "wikipedia"),
+            *("cll", "extrasensory", "ibd", "pendigits"),
+        ],
         citation=Citation(
             ["Wolpert, David H."], 1992, "Stacked generalization", "Neural Networks", volume="5"
         ),
@@ -24,6 +30,7 @@ REGRESSORS: list[LearnerSpec] = [
         "kernel-stack",
         KernelStackRegressor,
         published_name="Kernel stack",
+        designed_on=["brain-age", "corn", "gdsc", "infant-age", "labor", "soil-ph"],
         citation=STACKED_REGRESSIONS,
     )
 ]
