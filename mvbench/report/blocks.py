@@ -72,7 +72,7 @@ class Table:
     """`align` has `<` or `>` for each column. The first `stubs` columns say what a row is about.
 
     A paper takes one of the tables `for_paper` instead, if there are any: the first that fits best.
-    A page lets its reader sort a `sortable` one.
+    Its caption is a remark that follows this one's. A page lets its reader sort a `sortable` one.
     """
 
     header: Sequence[str | Entry]

@@ -222,3 +222,12 @@ def test_a_conditions_table_never_breaks_inside_a_data_set(run_here, typeset, wi
         assert scores == 8 * len(re.findall(r"set\d+", part))
     log, _ = typeset(findings, TWO_COLUMNS if width == "column" else PAPER)
     assert "Overfull" not in log and "too large" not in log
+
+
+def test_a_rival_that_lacks_the_metric_is_left_out_and_counted(results_of):
+    def change(cell, ok):
+        return replace(ok, scores={}) if cell.learner == "bare" else ok
+
+    findings = results_of({"a": 0.8, "bare": 0.8, "b": 0.7}, change=change).findings
+    text = latex.render(findings)["tables/accuracy.tex"]
+    assert "bare" not in text and "Left out, with no value: 1 learner." in text

@@ -49,7 +49,7 @@ def test_the_leaderboard_fits_the_window_and_sorts_by_a_click(results_of, tab, t
     datasets = tuple(DatasetRecord(f"d{n}", f"d{n}") for n in range(5))
     results = results_of(skills, datasets=datasets, splits=2, baseline="a-long-name-5")
     write_report(results, figures=False)
-    tab.set_viewport_size({"width": 720, "height": 700})
+    tab.set_viewport_size({"width": 800, "height": 700})
     tab.goto((tmp_path / "report.html").as_uri())
     table = tab.locator("table").first
     assert table.evaluate("table => table.offsetWidth <= table.parentNode.clientWidth")

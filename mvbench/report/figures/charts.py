@@ -263,7 +263,7 @@ class DiagnosticPanel:
     items: tuple[int | str, ...]
     means: tuple[float, ...]
     stds: tuple[float, ...]
-    value_label: str = "Value"
+    value_label: str = ""
     chosen: tuple[int, ...] = ()
     splits: int = 0
 

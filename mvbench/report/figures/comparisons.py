@@ -133,7 +133,8 @@ def difference_figures(
     drawn = {difference.learner for each in scores for difference in each.differences}
     drawn |= {each.baseline for each in scores if each.baseline}
     rows = tuple(styles[name] for name in learners if name in drawn)
-    label = with_difference_unit(f"Difference in {metric.name} from {against}", metric)
+    origin = styles[against].label if against in styles else against
+    label = with_difference_unit(f"Difference in {metric.name} from {origin}", metric)
     tested = not (board and board.why_untested)
     # A panel's title and axis take the room of four lines.
     for name, page in pages(stem, panels, 3 * max(1, _LINES // (len(rows) + 4))):

@@ -13,6 +13,7 @@ from mvbench.records import Study
 from mvbench.report.figures import charts
 from mvbench.report.figures.pages import MOST_DATASETS, heading, only_the_first, pages
 from mvbench.report.figures.plan import FigurePlan
+from mvbench.report.figures.selection import own_first
 from mvbench.report.figures.styles import learner_styles
 from mvbench.tasks import task_named
 
@@ -43,7 +44,7 @@ def diagnostic_figures(study: Study, datasets: Sequence[LargestSize]) -> Iterato
             panel_of = _selection_panel if is_selection(name, vectors) else _vector_panel
             if panel := panel_of(heading(dataset.record), vectors):
                 found.setdefault((learner, name), []).append(panel)
-    in_order = sorted(found, key=lambda key: list(styles).index(key[0]))
+    in_order = sorted(found, key=lambda key: own_first(study, styles).index(key[0]))
     for learner, name in in_order[:_MOST_FIGURES]:
         panels = found[learner, name]
         selects = any(panel.chosen for panel in panels)

@@ -6,7 +6,7 @@ from mvbench import wording
 from mvbench.analysis.settings import DatasetComparison
 from mvbench.analysis.variants import is_ablated
 from mvbench.records import Study
-from mvbench.report.figures.styles import Styles
+from mvbench.report.figures.styles import Styles, with_distinct_colours
 
 # More curves than a crowd cannot be told apart.
 MOST_CURVES, _CROWD = 7, 8
@@ -59,7 +59,7 @@ def few_learners(study: Study, settings: Sequence[DatasetComparison], styles: St
     names = own_first(study, sorted(ranks, key=lambda name: (name != study.baseline, ranks[name])))
     own = [name for name in names if name in _own(study)][:_MOST_OWN]
     kept = [*own, *(name for name in names if name not in _own(study))][:MOST_CURVES]
-    return {name: style for name, style in styles.items() if name in kept}
+    return with_distinct_colours({n: style for n, style in styles.items() if n in kept}, styles)
 
 
 def few_remark(shown: Sized, every: Sized) -> str:

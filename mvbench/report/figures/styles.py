@@ -62,3 +62,15 @@ def learner_styles(study: Study) -> Styles:
     else:
         styles = styles_of(own or rivals)
     return {r.name: replace(styles[r.name], label=paper_name(r)) for r in study.learners}
+
+
+def with_distinct_colours(styles: Styles, every: Styles) -> Styles:
+    """For a few of `every`: a rival whose colour an earlier one has takes one that is free."""
+    has_own = any(style.is_own for style in every.values())
+    used = {style.colour for style in styles.values()}
+    free = [each for each in (_RIVAL_COLOURS if has_own else _COLOURS) if each not in used]
+    found: Styles = {}
+    for name, style in styles.items():
+        is_taken = not style.is_own and any(each.colour == style.colour for each in found.values())
+        found[name] = replace(style, colour=free.pop(0)) if is_taken and free else style
+    return found

@@ -53,7 +53,8 @@ def render(findings: Findings) -> dict[str, str]:
         )
         while f"{TABLES}/{stem}.tex" in files:
             stem, label = f"{stem}-2", f"{label}-2"
-        caption = " ".join([*findings.warnings, f"{table.caption}.", *notes])
+        remarks = [each.caption for each in table.for_paper[:1] if each.caption]
+        caption = " ".join([*findings.warnings, f"{table.caption}.", *notes, *remarks])
         layout = best_layout(table, caption, study.report.width)
         title = rf"\caption[{{{escape(table.caption)}}}]{{{escape(caption)}}}\label{{tab:{label}}}"
         floats = list(_floats(layout, title, f"tab:{label}", keys))

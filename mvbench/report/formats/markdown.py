@@ -64,14 +64,14 @@ def _block(block: Block) -> str:
 
 
 def _tables(table: Table) -> Iterator[str]:
-    """The table, in parts of about equal width if it has too many columns after the first."""
+    """The table, in parts of about equal width if it has too many columns and is no leaderboard."""
     rows = [
         [_entry(title) for title in table.titles],
         ["---" if side == "<" else "---:" for side in table.align],
         *([_entry(entry) for entry in row] for row in table.entries),
     ]
     columns = len(table.header) - 1
-    parts = max(1, math.ceil(columns / _MOST_COLUMNS))
+    parts = 1 if table.sortable else max(1, math.ceil(columns / _MOST_COLUMNS))
     for group in column_groups([0, *[1] * columns], math.ceil(columns / parts)):
         yield "\n".join(f"| {' | '.join(row[at] for at in group)} |" for row in rows)
 

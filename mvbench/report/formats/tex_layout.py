@@ -8,7 +8,7 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby, product
 from typing import NamedTuple
 
@@ -20,7 +20,8 @@ class Form(NamedTuple):
     """A font with its `em` and its `line` in points, and the `gap` between columns.
 
     A `tight` form has the standard deviations as subscripts, and long titles in several lines. One
-    that is `tall` has each standard deviation under its mean instead.
+    that is `tall` has each standard deviation under its mean instead. The titles of rows wrap
+    at `stub` letters.
     """
 
     font: str
@@ -28,6 +29,7 @@ class Form(NamedTuple):
     line: float
     gap: float
     tight: bool
+    stub: int | None = None
     tall: bool = False
 
 
@@ -43,13 +45,15 @@ _FORMS = (
     Form("footnotesize", em=8.5, line=9.5, gap=0.7, tight=False),
     Form("footnotesize", em=8.5, line=9.5, gap=0.4, tight=True),
     Form("scriptsize", em=8.0, line=8.0, gap=0.3, tight=True),
-    Form("scriptsize", em=8.0, line=8.0, gap=0.3, tight=True, tall=True),
+    Form("scriptsize", em=8.0, line=8.0, gap=0.3, tight=True, stub=14),
+    Form("scriptsize", em=8.0, line=8.0, gap=0.5, tight=True, stub=14, tall=True),
 )
 # In a document of one column, `table*` is the same as `table`.
 _FLOATS = {"page": [Float("table*", 341)], "column": [Float("table", 227), Float("table*", 464)]}
 _PAGE_POINTS, _CAPTION_LINE_POINTS = 490, 12
 _FEWEST_LINES = 10
 _RULE_LINES = 0.6
+TALL_GAP_POINTS = 1
 _MARK_WIDTH, _CITE_WIDTH = 0.5, 2.0
 _BOLD = 1.15
 _WIDEST_COLUMN = 14.0
@@ -83,6 +87,9 @@ def best_layout(table: Table, caption: str, width: str) -> Layout:
 def _layout(table: Table, form: Form, place: Float, caption: str) -> Layout:
     if form.tight:
         table = replace(table, header=list(map(_stacked, table.titles)))
+    if form.stub:
+        narrow = [[_stacked(title, form.stub), *row] for title, *row in table.entries]
+        table = replace(table, rows=narrow)
     if form.tall:
         table = replace(table, rows=[list(map(_in_two_lines, row)) for row in table.entries])
     titles, rows, stubs = table.titles, table.entries, list(range(table.stubs))
@@ -95,7 +102,9 @@ def _layout(table: Table, form: Form, place: Float, caption: str) -> Layout:
     lines -= max(len(lines_of(title)) for title in titles) + any(each.group for each in titles)
     heads = [row[0] for row in rows]
     heights = [
-        max(len(lines_of(entry)) for entry in row) + (_RULE_LINES if is_ruled(heads, at) else 0)
+        max(len(lines_of(entry)) for entry in row)
+        + (_RULE_LINES if is_ruled(heads, at) else 0)
+        + (TALL_GAP_POINTS / form.line if form.tall else 0)
         for at, row in enumerate(rows)
     ]
     runs = _packed(_groups(heads, 0), heights, max(lines, _FEWEST_LINES))
@@ -165,8 +174,8 @@ def spans(titles: Sequence[Entry]) -> Iterator[tuple[str, int]]:
     return ((group, len(list(run))) for group, run in groupby(each.group for each in titles))
 
 
-def _stacked(title: Entry) -> Entry:
-    lines = textwrap.wrap(title.text, _TIGHT_TITLE_LETTERS, break_long_words=False)
+def _stacked(title: Entry, letters: int = _TIGHT_TITLE_LETTERS) -> Entry:
+    lines = textwrap.wrap(title.text, letters, break_long_words=False)
     return replace(title, text="\n".join(lines))
 
 
@@ -182,6 +191,8 @@ def lines_of(entry: Entry) -> list[str]:
 
 
 def _wrapped(text: str) -> list[str]:
+    if _width(text) <= _WIDEST_COLUMN:
+        return [text]
     for length in range(len(text), 1, -1):
         lines = textwrap.wrap(text, length)
         if all(_width(line) <= _WIDEST_COLUMN for line in lines):
@@ -196,6 +207,7 @@ def _entry_width(entry: Entry, form: Form) -> float:
     return (max(widths) - saved) * (_BOLD if entry.style in ("best", "own") else 1)
 
 
+@lru_cache(maxsize=10_000)
 def _width(text: str) -> float:
     """An estimate for Computer Modern, which is wider than most."""
     return sum(map(_character_width, text.replace(" ± ", "±")))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from mvbench.report.blocks import TIED_MARK, Entry
-from mvbench.report.formats.tex_layout import Layout, is_ruled, lines_of, spans
+from mvbench.report.formats.tex_layout import TALL_GAP_POINTS, Layout, is_ruled, lines_of, spans
 from mvbench.report.formats.tex_text import escape
 from mvbench.report.sections.bibliography import work_of
 
@@ -40,8 +40,10 @@ def tabular(
         head, *rest = entries[at]
         if at == rows[0] or is_ruled(heads, at):
             yield r"\midrule"
-        elif head.group:  # A group is named once.
-            head = Entry("")
+        else:
+            head = Entry("") if head.group else head  # A group is named once.
+            if layout.form.tall:
+                yield rf"\addlinespace[{TALL_GAP_POINTS}pt]"
         yield line([head, *rest])
     yield r"\bottomrule"
     yield r"\end{tabular}"

@@ -29,10 +29,12 @@ def average_lines(findings: Findings, metric: MetricRecord) -> list[list[Entry]]
 def average_notes(findings: Findings, metric: MetricRecord) -> list[str]:
     """Sentences on what those lines leave out, and on their unit."""
     rankings = _rankings(findings, metric)
-    omissions = (note for ranked in rankings for note in ranked.ranking.omissions)
-    notes = [note for note in dict.fromkeys(omissions) if note != scale_note(metric)]
-    if notes:
-        notes[0] = f"For the average and the mean rank: {notes[0]}"
+    notes = []
+    for ranking in (each.ranking for each in rankings):
+        if len(ranking.datasets) < sum(bool(each.by(metric)) for each in findings.datasets):
+            over = wording.listed(ranking.datasets, 8)
+            notes.append(f"The average and the mean rank are over {over}.")
+    notes = list(dict.fromkeys(notes))
     if rankings and metric.in_target_units:
         notes.append(f"The average is of {scaled(metric).name}. {scale_note(metric)}")
     return notes

@@ -117,9 +117,16 @@ def _orientations(
 def _for_paper(
     study: Study, corner: str, learners: Sequence[LearnerRecord], lines: _Lines, quoted: _Quoted
 ) -> list[Table]:
-    """Both orientations, with the user's own learners last, and groups named once."""
-    rivals = [at for at, each in enumerate(learners) if not is_own(each, study)]
-    order = rivals + [at for at in range(len(learners)) if at not in rivals]
+    """Both orientations, with the user's own learners last, and groups named once.
+
+    Rivals for which the metric is never defined are left out, and the caption says so.
+    """
+    own = [at for at, each in enumerate(learners) if is_own(each, study)]
+    others = [at for at in range(len(learners)) if at not in own]
+    rivals = [at for at in others if not _is_undefined([line[1 + at] for line in lines])] or others
+    order = rivals + own
+    left_out = wording.counted(len(others) - len(rivals), "learner")
+    remark = f"Left out, with no value: {left_out}." if rivals != others else ""
     labels = [
         replace(paper_label(learners[at], study), apart=place == len(rivals) > 0)
         for place, at in enumerate(order)
@@ -127,7 +134,11 @@ def _for_paper(
     lines = [[within_group(title), *(line[at] for at in order)] for title, *line in lines]
     in_order = [learners[at] for at in order]
     as_rows, as_columns = _orientations(corner, in_order, labels, lines, quoted)
-    return [as_rows, _with_group_column(as_columns)]
+    return [replace(each, caption=remark) for each in (as_rows, _with_group_column(as_columns))]
+
+
+def _is_undefined(entries: Sequence[Entry]) -> bool:
+    return {each.text for each in entries} - {wording.MISSING} == {"undefined"}
 
 
 def within_group(title: Entry) -> Entry:

@@ -232,6 +232,7 @@ def test_the_users_learner_has_a_colour_of_its_own_and_a_curve_among_a_few_rival
     with drawn(plans["learning-curves"].chart) as figure:
         lines = lines_of(figure.axes[0])
         assert list(lines) == ["ours", "r0", *(f"r{n}" for n in range(25, 30))]
+        assert len({line.get_color() for line in lines.values()}) == 7
         assert lines["ours"].get_linewidth() > lines["r0"].get_linewidth()
         assert {"ours", "R-29"} <= set(texts_of(figure))
     with drawn(plans["accuracy-vs-time"].chart) as figure:

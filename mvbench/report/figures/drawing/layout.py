@@ -103,6 +103,8 @@ def score_grid(
     """Panels with the score up the side, under a legend with or without `lines`."""
     columns = columns_for(len(titles))
     tall = {1: 2.6, 2: 1.9, 3: 1.35}[columns] if figure_width() == WIDTH else 1.9
+    if len(titles) > 9:  # Four rows must fit a page, with their caption.
+        tall = 1.05
     score_label = wrapped(score_label, tall)
     left = MARGIN + height([score_label]) + 0.48
     figure, panels = legend_grid(titles, legend, lines, left=left, gap=0.5, tall=tall, below=0.48)

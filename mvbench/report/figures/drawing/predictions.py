@@ -164,7 +164,8 @@ def draw_diagnostic(chart: charts.DiagnosticChart) -> Figure:
             axes.errorbar(means, range(len(names)), xerr=stds, fmt="none", c="0.2")
             axes.set_yticks(range(len(names)), names)
             axes.axvline(0, color="0.3", lw=0.7)
-            axes.set(ylim=(len(names) - 0.4, -0.6), xlabel=panel.value_label)
+            label = wrapped(panel.value_label or chart.name, layout.inches_across(axes) + 0.4)
+            axes.set(ylim=(len(names) - 0.4, -0.6), xlabel=label)
         else:
             places = np.array(panel.items) + 1
             axes.fill_between(places, means - stds, means + stds, color=colour, alpha=0.2, lw=0)
