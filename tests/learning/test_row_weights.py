@@ -21,8 +21,8 @@ def make_learner(name, **params):
 
 SPECS = REGISTRY.all(LearnerSpec)
 BAYES = {"estimator": "sklearn.naive_bayes.GaussianNB", "var_smoothing": 0}
-# Bootstrap samples, batches and latent vectors are drawn by the row, so repeats change them.
-DRAWN = ("rfsvm", "mlp", "deep-cca", "cpm-nets")
+# Bootstrap samples, dropout, noise and latent vectors are drawn by the row, so repeats change them.
+DRAWN = ("rfsvm", "mlp", "deep-cca", "cpm-nets", "fuml", "tuned")
 WEIGHTED = [(s.name, BAYES if s.name == "sklearn" else {}) for s in SPECS if s.weights] + [
     ("late-fusion", {"fusion": "stacking"}),
     ("best-view", {"estimator": "sklearn.linear_model.RidgeClassifier"}),
