@@ -243,3 +243,17 @@ def test_a_run_with_further_metrics_is_packed_into_its_reference(run_here, again
 def test_a_further_metric_that_cannot_be_had_is_refused_at_its_place(against, metric, message):
     with pytest.raises(InputError, match=message):
         load_suite(against | {"protocol": {"metrics": [metric]}})
+
+
+@pytest.mark.parametrize(
+    ("listed", "chosen"), [({"datasets": ["mfeat"]}, {}), ({}, {"datasets": "mfeat"})]
+)
+def test_a_sweeps_name_stands_for_its_variants(run_here, listed, chosen):
+    absent = {"use": "missing-views", "sweep": {"rate": [0, 0.4]}}
+    suite = {
+        "protocol": {"split": {"use": "kfold", "params": {"folds": 2}}},
+        "datasets": [{"use": "mfeat", "sample": 100, "views": [absent]}, "ionosphere"],
+        "learners": ["majority"],
+    }
+    results = run_here({"against": run_here(suite, "first").folder} | listed, **chosen)
+    assert set(results.scores.dataset) == {"mfeat[rate=0]", "mfeat[rate=0.4]"}

@@ -202,7 +202,8 @@ class _Planner:
             with suite.source.blame("against"):
                 check_sums(record, sums)
             given_means = (*filter(filled.get, filled), *record.filled)
-            self.plan.records.append(replace(record, filled=given_means, key=data))
+            domain = entry.spec.domain
+            self.plan.records.append(replace(record, filled=given_means, key=data, domain=domain))
             return
         record = describe.dataset(
             suite.task, entry, dataset, views, [s.rows for s in splits if s.rows]

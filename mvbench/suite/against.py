@@ -24,7 +24,10 @@ def inherit(
     _check_unset(written.protocol.model_fields_set - {"metrics"}, source, "protocol")
     stored, had = reference.study.suite, {r.name for r in reference.study.datasets if r.rows}
     entries = {entry["name"]: entry for entry in stored["datasets"] if entry["name"] in had}
-    datasets = [_restated(*each, entries, source) for each in enumerate(written.datasets)]
+    datasets = []
+    for at, entry in enumerate(written.datasets):
+        for variant in _variants_named(entry, reference):
+            datasets.append(_restated(at, variant, entries, source))
     compare = stored["compare"] | {"baseline": None}
     taken = {
         "task": reference.study.task,
@@ -85,6 +88,13 @@ def check_new_names(
         if reference and learner.name in reference.learners:
             problem = f"the reference already has a '{learner.name}'. Give yours another 'name'."
             raise source.error(learner.where, problem)
+
+
+def _variants_named(entry: schema.DatasetEntry, reference: Reference) -> list[schema.DatasetEntry]:
+    """An entry for each variant if it names a sweep of the reference, and else the entry itself."""
+    name = entry.name or entry.use
+    names = [r.name for r in reference.study.datasets if r.variant and r.variant.of == name]
+    return [entry.model_copy(update={"name": each}) for each in names] or [entry]
 
 
 def _restated(

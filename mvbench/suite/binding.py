@@ -96,6 +96,9 @@ class _Binder:
             for at, entry in enumerate(written.datasets)
             for each in entries.datasets(entry, ("datasets", at))
         ]
+        if self.reference:  # It lists a sweep's variants one by one.
+            variants = {each.name: each.variant for each in self.reference.study.datasets}
+            datasets = [replace(each, variant=variants.get(each.name)) for each in datasets]
         for each in datasets:
             if each.label_noise and not (self.task.supervised and self.task.has_classes):
                 problem = f"it changes the training rows' classes, and {self.task.name} has none."
