@@ -1,9 +1,9 @@
 """Each learner's standing in one line: its rank, its difference, its robustness and its cost."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean
+from statistics import fmean, median
 
 from mvbench.analysis.across import PairwiseTest, Ranking
 from mvbench.analysis.against_baseline import AgainstBaseline
@@ -16,6 +16,7 @@ from mvbench.records import UNALTERED, Baseline, Level, MetricRecord, Study
 from mvbench.wording import listed
 
 Settings = Mapping[str, Sequence[DatasetComparison]]
+_Average = Callable[[list[float]], float]
 # With fewer data sets, a table of scores can be taken in whole.
 _FEWEST_DATASETS = 5
 
@@ -26,8 +27,9 @@ class Standing:
 
     One that timed out on any of them has no `score`. Tied learners share a `place`. `test` is
     against the leaderboard's baseline. `changes` are those of the score under each condition, at
-    its last level. `filled` has the levels, `UNALTERED` among them, at which it was given training
-    means in place of absent views on any of these data sets.
+    its last level, and are medians for a continuous target. `filled` has the levels, `UNALTERED`
+    among them, at which it was given training means in place of absent views on any of these data
+    sets.
 
     The rest is against the baseline. `error_ratio` is the geometric mean of its errors over the
     baseline's. `by_domain` has its mean difference in each domain, and `unseen` its difference on
@@ -112,11 +114,11 @@ def make_leaderboard(
     probabilistic = [each for each in study.metrics[1:] if each.needs_probabilities]
     calibration = max(probabilistic, key=lambda each: each.use == "ece", default=None)
 
-    def mean(values: Iterable[tuple[str, float]]) -> float:
+    def mean(values: Iterable[tuple[str, float]], average: _Average = fmean) -> float:
         """Variants of one data set count once."""
         by_name = dict(values)
         each = [[by_name[name] for name in names if name in by_name] for names in sources]
-        return fmean(fmean(own) for own in each if own) if any(each) else math.nan
+        return average([fmean(own) for own in each if own]) if any(each) else math.nan
 
     at_size = [(n, s) for n, own in settings.items() for s in own if s.train_size == size]
     included = {name for names in sources for name in names}
@@ -141,7 +143,9 @@ def make_leaderboard(
 
     def change(learner: str, at: Level) -> float:
         own = ((s.dataset, s.steps[-1].changes.get(learner)) for s in conditions if _last(s) == at)
-        return mean(in_one_unit((name, found.difference) for name, found in own if found))
+        changes = in_one_unit((name, found.difference) for name, found in own if found)
+        # A regressor's error on altered rows has no bound, and one data set would drown the rest.
+        return mean(changes, median if study.is_continuous else fmean)
 
     def filled(learner: str) -> frozenset[Level]:
         found = {

@@ -138,3 +138,11 @@ def test_the_report_speaks_of_the_target_and_not_of_classes(run_here):
     assert not re.search("class|accura|majority", text)
     assert "test rows are too few" in text
     assert f"standard deviation {entry['use'].labels.std():.4g}" in text
+
+
+def test_a_conditions_column_is_the_median_over_the_data_sets(run_here):
+    noise = {"use": "noise", "sweep": {"sigma": [3]}}
+    results = run_here(suite_of([data(seed) for seed in range(5)], conditions=[noise]))
+    changes = results.sweeps.query("learner == 'light'").change.dropna()
+    [light] = [each for each in results.findings.leaderboard.standings if each.learner == "light"]
+    assert len(changes) == 5 and list(light.changes.values()) == pytest.approx([changes.median()])

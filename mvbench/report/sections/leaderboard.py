@@ -196,7 +196,8 @@ def _notes(findings: Findings, board: Leaderboard, brief: bool) -> Iterator[str]
     if board.ranking:
         yield "Entries are means over the data sets, and intervals are t intervals over them."
     if board.standings[0].changes:
-        yield f"A condition's column has the change in {board.metric.name} under it."
+        change = "median change" if study.is_continuous and board.ranking else "change"
+        yield f"A condition's column has the {change} in {board.metric.name} under it."
     yield f"Seconds are those of fitting on one {split_name(study)}, tuning included."
     if study.against and study.own_learners:
         yield "A stored learner's may be from another machine."
