@@ -16,7 +16,7 @@ each_reference = pytest.mark.parametrize("name", shipped_references())
 
 def test_they_fit_the_wheel():
     files = [path for folder in shipped_references().values() for path in folder.rglob("*.npz")]
-    assert 0 < sum(path.stat().st_size for path in files) <= 10_000_000
+    assert 0 < sum(path.stat().st_size for path in files) <= 20_000_000
 
 
 @each_reference
@@ -27,8 +27,9 @@ def test_every_learner_has_every_cell(name):
     assert {each.status for each in reference.cells.values()} <= {"ok", "timeout"}
 
 
-def test_every_learner_of_the_benchmark_keeps_the_budget():
-    reference = find_reference("benchmark")
+@pytest.mark.parametrize("name", ["benchmark", "benchmark-regression"])
+def test_every_learner_of_the_benchmark_keeps_the_budget(name):
+    reference = find_reference(name)
     budget = reference.study.suite["protocol"]["search"]["params"]["trials"]
     assert max(len(each.trials) for each in reference.cells.values()) <= budget
 
@@ -63,16 +64,17 @@ def test_every_stored_learner_gives_its_stored_predictions_on_one_split(real_dat
     pytest.importorskip("torch")
     pytest.importorskip("lightgbm")
     whole = find_reference(name)
-    rows = whole.rows["msrc"]
+    small = next(each for each in ("msrc", "msrc[rate=0.5]", "soil-carbon") if each in whole.rows)
+    rows = whole.rows[small]
     first = next(iter(rows.splits))
     one_split = replace(
         whole,
-        rows={"msrc": replace(rows, splits={first: rows.splits[first]})},
-        cells={c: o for c, o in whole.cells.items() if (c.dataset, c.split) == ("msrc", first[1])},
+        rows={small: replace(rows, splits={first: rows.splits[first]})},
+        cells={c: o for c, o in whole.cells.items() if (c.dataset, c.split) == (small, first[1])},
     )
     suite = load_suite(name)
     learners = [each.name for each in suite.learners]
-    found = list(verify(suite, one_split, Selection(["msrc"], learners)))
+    found = list(verify(suite, one_split, Selection([small], learners)))
     assert sum("fitted again" in each.text for each in found) == len(learners)
     assert [each.text for each in found if not each.passed] == []
 
