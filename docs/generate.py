@@ -85,7 +85,7 @@ def overview(kind: type[Spec]) -> str:
 
 
 def leaderboard_head() -> str:
-    text = headed(published_scores.leaderboard_head())
+    text = headed(published_scores.leaderboard_heads())
     return f"{text}\n{FILLED_NOTE}\n" if FILLED_MARK in text else text
 
 
@@ -172,7 +172,6 @@ TABLES: dict[str, Callable[[], str]] = {
     "regressors": lambda: sections(LearnerSpec, "regression"),
     "splitters": lambda: sections(SplitterSpec),
     "study": lambda: headed(published_scores.pairs("study")),
-    "study-datasets": lambda: headed(published_scores.best_by_dataset()),
     "suite-keys": suite_keys,
     "suites": lambda: table(
         ["name", "what it asks"], [(f"`{n}`", summary_of(p)) for n, p in shipped_suites().items()]

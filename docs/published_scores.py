@@ -11,8 +11,6 @@ from mvbench.analysis.across import Ranking, rank_learners
 from mvbench.wording import PERCENT
 
 PUBLISHED = Path(__file__).parents[1] / "reports" / "published"
-# The learners of the study that see one concatenated view, or none.
-SINGLE_VIEW = ("svm-no-bias", "svm", "med", "logistic", "naive-bayes", "forest", "majority")
 
 Rows = list[list[str]]
 
@@ -58,19 +56,22 @@ def pairs(suite: str) -> Rows:
     return rows if len({pair.b for pair in found}) > 1 else [[row[0], *row[2:]] for row in rows]
 
 
-def leaderboard_head() -> Rows:
-    """Its first five learners and the baseline, which has no difference."""
-    header, *rows = json.loads((PUBLISHED / "leaderboard/leaderboard.json").read_bytes())["table"]
-    names = (
-        "learner",
-        "accuracy",
-        "difference",
-        "wins/ties/losses",
-        "missing-views 0.5",
-        "seconds",
-    )
-    shown = [row for at, row in enumerate(rows) if at < 5 or not row[header.index("difference")]]
-    return [[row[header.index(name)] for name in names] for row in (header, *shown)]
+def leaderboard_heads() -> Rows:
+    """Each leaderboard's first three learners, and its baseline, which has no difference."""
+    boards = {
+        "leaderboard": "classification: accuracy",
+        "leaderboard-regression": "regression: R²",
+        "leaderboard-clustering": "clustering: ARI",
+    }
+    names = ["difference", "error ratio", "wins/ties/losses"]
+    found = [["leaderboard", "learner", "score", *names]]
+    for folder, title in boards.items():
+        header, *rows = json.loads((PUBLISHED / folder / "leaderboard.json").read_bytes())["table"]
+        link = f"[{title}](reports/published/{folder}/README.md)"
+        for at, row in enumerate(rows):
+            if at < 3 or not row[header.index("difference")]:
+                found.append(["" if at else link, *row[:2], *(row[header.index(n)] for n in names)])
+    return found
 
 
 def pairs_by_size(suite: str) -> Rows:
@@ -84,18 +85,6 @@ def pairs_by_size(suite: str) -> Rows:
             for pair in (sized[a] for sized in by_size)
         ]
         rows.append([f"`{a}`", f"`{b}`", *cells])
-    return rows
-
-
-def best_by_dataset() -> Rows:
-    """On each data set of the study, the best multi-view learner against the baseline."""
-    means = frame("study", "summary").pivot(index="dataset", columns="learner", values="mean")
-    baseline = settings("study")["compare"]["baseline"]
-    rows = [["data set", f"`{baseline}`", "best multi-view", "its lead"]]
-    for dataset, row in means.iterrows():
-        best = row.drop(list(SINGLE_VIEW)).idxmax()
-        lead = PERCENT.difference(round(row[best] - row[baseline], 12))
-        rows.append([f"`{dataset}`", PERCENT.score(row[baseline]), f"`{best}`", lead])
     return rows
 
 

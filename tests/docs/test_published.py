@@ -14,9 +14,10 @@ from mvbench.suite.binding import load_suite
 from mvbench.suite.lookup import shipped_references, shipped_suites
 
 PUBLISHED = Path(__file__).parents[2] / "reports" / "published"
+BENCHMARKS = [name for name in shipped_suites() if name.startswith("benchmark")]
 
 
-@pytest.fixture(params=sorted(shipped_suites().keys() - {"quickstart", "benchmark"}))
+@pytest.fixture(params=sorted(shipped_suites().keys() - {"quickstart", *BENCHMARKS}))
 def folder(request):
     return PUBLISHED / request.param
 
@@ -82,7 +83,9 @@ def test_no_file_names_a_local_folder(folder):
         assert not re.findall(r"""(?:^|[\s"'(=,])(?:/[\w.-]+/|[A-Z]:\\)\S*""", text), path.name
 
 
-def test_the_leaderboard_is_that_of_the_shipped_reference():
-    made_from = json.loads((PUBLISHED / "leaderboard/leaderboard.json").read_bytes())["reference"]
-    files = shipped_references()["benchmark"].rglob("*.npz")
+@pytest.mark.parametrize("name", BENCHMARKS)
+def test_the_leaderboard_is_that_of_the_shipped_reference(name):
+    page = PUBLISHED / name.replace("benchmark", "leaderboard")
+    made_from = json.loads((page / "leaderboard.json").read_bytes())["reference"]
+    files = shipped_references()[name].rglob("*.npz")
     assert made_from == {path.name: sha256_of(path) for path in files}, "run: make leaderboard"
