@@ -4,9 +4,9 @@ BIN := .venv/bin
 PYTEST := pytest -n auto --maxprocesses 4 --dist worksteal
 
 PUBLISHED := study few-labels view-generators noisy-view robustness paper paper-curves co-training \
-	ocr ocr-small ocr-views hypertext regression clustering
+	ocr ocr-small ocr-views hypertext regression clustering trusted
 
-.PHONY: paper test test-all test-lowest lint publish benchmark leaderboard
+.PHONY: paper test test-all test-lowest lint docs publish benchmark leaderboard
 
 paper: .venv/has-mvbench
 	$(BIN)/mvbench run suites/paper.yaml
@@ -30,16 +30,22 @@ lint: .venv/has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Runs the LEARNERS of the benchmark, by default all, and adds them to the shipped reference.
+docs: .venv/has-docs
+	$(BIN)/mkdocs build --strict
+
+SUITE ?= benchmark
+
+# Runs the LEARNERS of a benchmark's SUITE, by default all, and adds them to its shipped reference.
 # A cell that times out is a result too, so the run's exit code is ignored.
 benchmark: .venv/has-benchmarks .venv/has-deep
-	-$(BIN)/mvbench run suites/benchmark.yaml $(LEARNERS:%=--learner %)
-	$(BIN)/mvbench pack reports/benchmark --out suites/references/benchmark $(LEARNERS:%=--learner %)
+	-$(BIN)/mvbench run suites/$(SUITE).yaml $(LEARNERS:%=--learner %)
+	$(BIN)/mvbench pack reports/$(SUITE) --out suites/references/$(SUITE) $(LEARNERS:%=--learner %)
 
 leaderboard: .venv/has-mvbench
 	$(BIN)/python docs/leaderboard.py
 	$(BIN)/python docs/generate.py
 
+publish-trusted: .venv/has-deep
 publish: $(PUBLISHED:%=publish-%)
 
 # Runs one suite, and copies the part of its report that is kept in the repository.

@@ -1,6 +1,6 @@
 // A click on a column's title sorts the rows by the first number in each entry, and a second click
 // reverses them. Entries without a number stay last.
-for (const table of document.querySelectorAll("table.sortable")) {
+for (const table of document.querySelectorAll("table.sortable, .sortable table")) {
   const titles = [...table.tHead.rows[0].cells], body = table.tBodies[0], rows = [...body.rows];
   titles.forEach((title, column) => {
     const number = row => {
