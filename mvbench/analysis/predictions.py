@@ -40,7 +40,7 @@ class LargestSize:
             found = {
                 cell.split: store.predictions(cell.key, at)
                 for cell in self.cells[learner]
-                if store.outcome(cell.key).under(at).status == "ok"
+                if at == UNALTERED or store.outcome(cell.key).under(at).status == "ok"
             }
         aligned = self.task.aligned(list(found.values())) if found else []
         return dict(zip(found, aligned, strict=True))
@@ -74,12 +74,13 @@ def largest_sizes(results: Results) -> Iterator[LargestSize]:
     """Each data set's cells, without controls, ablations and degraded copies."""
     study, (folder, cells) = results.findings.study, results._stored
     names, metric = [each.name for each in study.learners if not each.is_control], study.metrics[0]
+    degraded = degraded_copies(study.datasets)
     for dataset in results.findings.datasets:
         sizes: dict[str, list[Cell]] = {}
         for cell in cells:
             if cell.dataset == dataset.record.name and cell.learner in names:
                 sizes.setdefault(cell.train_size, []).append(cell)
-        if sizes and dataset.record.name not in degraded_copies(study.datasets):
+        if sizes and dataset.record.name not in degraded:
             size = max(sizes, key=lambda size: fmean(cell.train_rows for cell in sizes[size]))
             # A fit on all rows is not ranked itself.
             settings = {each.train_size: each for each in dataset.by(metric)}

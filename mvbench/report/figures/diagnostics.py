@@ -44,7 +44,8 @@ def diagnostic_figures(study: Study, datasets: Sequence[LargestSize]) -> Iterato
             panel_of = _selection_panel if is_selection(name, vectors) else _vector_panel
             if panel := panel_of(heading(dataset.record), vectors):
                 found.setdefault((learner, name), []).append(panel)
-    in_order = sorted(found, key=lambda key: own_first(study, styles).index(key[0]))
+    learners = own_first(study, styles)
+    in_order = sorted(found, key=lambda key: learners.index(key[0]))
     for learner, name in in_order[:_MOST_FIGURES]:
         panels = found[learner, name]
         selects = any(panel.chosen for panel in panels)

@@ -50,7 +50,8 @@ def score_bounds(metric: MetricRecord, scores: Iterable[float]) -> Limits:
 def curve_chart(study: Study, styles: Styles, panels: tuple[CurvePanel, ...]) -> CurveChart:
     """With a legend of the learners that are drawn."""
     metric, curves = study.metrics[0], [curve for panel in panels for curve in panel.curves]
-    legend = tuple(style for style in styles.values() if style in {c.style for c in curves})
+    drawn = {curve.style for curve in curves}
+    legend = tuple(style for style in styles.values() if style in drawn)
     bounds = score_bounds(metric, (mean for curve in curves for mean in curve.means))
     return CurveChart(score_label(metric), legend, panels, bounds, metric.in_target_units)
 

@@ -21,14 +21,16 @@ def own_first(study: Study, learners: Iterable[str]) -> list[str]:
 
 def whose_first(study: Study) -> str:
     """Words for a caption, on that order."""
-    best = f"the best by {study.metrics[0].name}"
-    return f"{wording.listed(_own(study), 3)}, then {best}" if _own(study) else best
+    own, best = _own(study), f"the best by {study.metrics[0].name}"
+    return f"{wording.listed(own, 3)}, then {best}" if own else best
 
 
 def in_panels(study: Study, learners: Iterable[str], asked: bool) -> list[str]:
     """Those that get a panel each: all if it was `asked` for, else the user's own or the best."""
     names = own_first(study, learners)
-    return names if asked else [n for n in names if n in _own(study)][:_MOST_OWN] or names[:1]
+    if asked:
+        return names
+    return _own_among(study, names) or names[:1]
 
 
 def whose_panels(study: Study, asked: bool) -> str:
@@ -41,6 +43,12 @@ def whose_panels(study: Study, asked: bool) -> str:
 def _own(study: Study) -> list[str]:
     own = study.own_learners
     return [each.name for each in study.learners if each.name in own and not is_ablated(each)]
+
+
+def _own_among(study: Study, names: Sequence[str]) -> list[str]:
+    """The first few of these that are the user's own."""
+    own = _own(study)
+    return [name for name in names if name in own][:_MOST_OWN]
 
 
 def few_learners(study: Study, settings: Sequence[DatasetComparison], styles: Styles) -> Styles:
@@ -57,8 +65,8 @@ def few_learners(study: Study, settings: Sequence[DatasetComparison], styles: St
         for name in ranks:
             ranks[name] += order.index(name) if name in order else len(order)
     names = own_first(study, sorted(ranks, key=lambda name: (name != study.baseline, ranks[name])))
-    own = [name for name in names if name in _own(study)][:_MOST_OWN]
-    kept = [*own, *(name for name in names if name not in _own(study))][:MOST_CURVES]
+    own = _own(study)
+    kept = [*_own_among(study, names), *(name for name in names if name not in own)][:MOST_CURVES]
     return with_distinct_colours({n: style for n, style in styles.items() if n in kept}, styles)
 
 

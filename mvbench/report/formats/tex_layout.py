@@ -6,10 +6,10 @@ Lengths are estimates in ems, unless they are said to be in points.
 import math
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
-from itertools import groupby, product
+from itertools import product
 from typing import NamedTuple
 
 from mvbench.report.blocks import PUBLISHED, Entry, Table
@@ -113,8 +113,13 @@ def _layout(table: Table, form: Form, place: Float, caption: str) -> Layout:
 
 def is_ruled(heads: Sequence[Entry], at: int) -> bool:
     """Whether a rule goes over the row with this title."""
-    opens_a_group = at > 0 and heads[at].group not in ("", heads[at - 1].group)
+    opens_a_group = at > 0 and bool(heads[at].group) and not _continues(heads, at)
     return heads[at].apart or opens_a_group
+
+
+def _continues(titles: Sequence[Entry], at: int) -> bool:
+    """Whether a title is of the same group as the one before."""
+    return at > 0 and bool(titles[at].group) and titles[at].group == titles[at - 1].group
 
 
 def _column_widths(table: Table, form: Form) -> list[float]:
@@ -135,9 +140,7 @@ def _groups(titles: Sequence[Entry], start: int) -> list[list[int]]:
     """The positions that belong together. A row of quoted figures belongs to the one above."""
     groups: list[list[int]] = []
     for at in range(start, len(titles)):
-        title = titles[at]
-        is_joined = bool(title.group) and title.group == titles[at - 1].group
-        if groups and (is_joined or title == PUBLISHED):
+        if groups and (_continues(titles, at) or titles[at] == PUBLISHED):
             groups[-1].append(at)
         else:
             groups.append([at])
@@ -165,13 +168,7 @@ def _packed(groups: list[list[int]], sizes: Sequence[float], room: float) -> lis
 
 
 def _breaks(titles: Sequence[Entry], runs: list[list[int]]) -> bool:
-    starts = {run[0] for run in runs if run and run[0]}
-    return any(titles[at].group and titles[at].group == titles[at - 1].group for at in starts)
-
-
-def spans(titles: Sequence[Entry]) -> Iterator[tuple[str, int]]:
-    """Each run of titles with one group, or with none: the group, and the run's length."""
-    return ((group, len(list(run))) for group, run in groupby(each.group for each in titles))
+    return any(_continues(titles, run[0]) for run in runs if run)
 
 
 def _stacked(title: Entry, letters: int = _TIGHT_TITLE_LETTERS) -> Entry:

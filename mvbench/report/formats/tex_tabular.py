@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 
 from mvbench.report.blocks import TIED_MARK, Entry
-from mvbench.report.formats.tex_layout import TALL_GAP_POINTS, Layout, is_ruled, lines_of, spans
+from mvbench.report.formats.tex_layout import TALL_GAP_POINTS, Layout, is_ruled, lines_of
 from mvbench.report.formats.tex_text import escape
 from mvbench.report.sections.bibliography import work_of
 
@@ -52,7 +53,8 @@ def tabular(
 def _spanners(titles: Sequence[Entry]) -> Iterator[str]:
     """Each group's name over its columns, with a rule under it."""
     names, rules, start = [], "", 1
-    for group, length in spans(titles):
+    for group, run in groupby(each.group for each in titles):
+        length = len(list(run))
         names.append(rf"\multicolumn{{{length}}}{{c}}{{{escape(group)}}}")
         if group:
             rules += rf"\cmidrule(lr){{{start}-{start + length - 1}}}"

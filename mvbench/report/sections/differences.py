@@ -1,7 +1,7 @@
 """Comparisons of learners as tables."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from mvbench import wording
 from mvbench.analysis.comparisons import Comparison
@@ -77,6 +77,15 @@ def name_with_unit(metric: MetricRecord) -> str:
 def _caption(settings: Sequence[DatasetComparison]) -> str:
     tests = list(dict.fromkeys(c.test for setting in settings for c in setting.comparisons))
     return f"Differences in {metric_title(settings[0].metric)}, by the {wording.listed(tests)} test"
+
+
+def arrows_note(than: str, comparisons: Iterable[Comparison], alpha: float) -> str:
+    """The sentence on the arrows of these comparisons, each of which is with `than`."""
+    tests = wording.listed(sorted({each.test for each in comparisons}))
+    return (
+        f"↑ and ↓ mark a score that is significantly better or worse than {than} "
+        f"({tests or 'default'} test, Holm-adjusted, alpha {alpha:g})."
+    )
 
 
 def split_name(study: Study) -> str:

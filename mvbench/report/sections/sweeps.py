@@ -18,7 +18,13 @@ from mvbench.report.blocks import (
     Paragraph,
     Table,
 )
-from mvbench.report.sections.differences import ARROWS, VERDICTS, scores_title, split_name
+from mvbench.report.sections.differences import (
+    ARROWS,
+    VERDICTS,
+    arrows_note,
+    scores_title,
+    split_name,
+)
 from mvbench.report.sections.learner_tables import learner_table
 from mvbench.report.sections.overview import (
     FILLED_NOTE,
@@ -148,12 +154,8 @@ def _entry(step: Step, learner: str) -> Entry:
 def sweep_notes(findings: Findings, group: SweepGroup, best_mark: str) -> list[str]:
     """Sentences on the marks that the table uses."""
     steps, first = [step for _, step in group.steps()], group.sweeps[0]
-    tests = wording.listed(sorted({c.test for step in steps for c in step.changes.values()}))
-    notes = [
-        f"↑ and ↓ mark a score that is significantly better or worse than the learner's own "
-        f"{group.origin} ({tests or 'default'} test, Holm-adjusted, alpha "
-        f"{findings.study.alpha:g})."
-    ]
+    changes = (change for step in steps for change in step.changes.values())
+    notes = [arrows_note(f"the learner's own {group.origin}", changes, findings.study.alpha)]
     if any(len(step.setting.summaries) > 1 for step in steps):
         notes.append(best_note(best_mark, [step.setting for step in steps], findings.study.alpha))
     if best_mark != BEST_MARK and any(len(step.setting.summaries) > 2 for step in steps):

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from mvbench import wording
 from mvbench.analysis.findings import DatasetFindings, Findings
 from mvbench.analysis.settings import DatasetComparison
 from mvbench.analysis.variants import switch_sweeps, switches_of
 from mvbench.records import LearnerRecord
 from mvbench.report.blocks import BEST_MARK, Entry, Table
-from mvbench.report.sections.differences import ARROWS, scores_title, split_name
+from mvbench.report.sections.differences import ARROWS, arrows_note, scores_title, split_name
 from mvbench.report.sections.learner_tables import within_group
 from mvbench.report.sections.overview import FILLED_NOTE, best_note, place, score_entry
 
@@ -55,12 +54,10 @@ def _notes(
     findings: Findings, variants: Sequence[LearnerRecord], columns: Sequence[_Column], mark: str
 ) -> list[str]:
     settings, alpha = [setting for _, setting in columns], findings.study.alpha
-    tests = wording.listed(sorted({c.test for each in settings for c in each.comparisons}))
     notes = [
         "Only these variants are compared.",
         best_note(mark, settings, alpha),
-        f"↑ and ↓ mark a score that is significantly better or worse than that of the last row "
-        f"({tests or 'default'} test, Holm-adjusted, alpha {alpha:g}).",
+        arrows_note("that of the last row", (c for s in settings for c in s.comparisons), alpha),
     ]
     if mark != BEST_MARK and len(variants) > 2:
         notes.append("The second best is underlined.")
