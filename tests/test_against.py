@@ -257,3 +257,13 @@ def test_a_sweeps_name_stands_for_its_variants(run_here, listed, chosen):
     }
     results = run_here({"against": run_here(suite, "first").folder} | listed, **chosen)
     assert set(results.scores.dataset) == {"mfeat[rate=0]", "mfeat[rate=0.4]"}
+
+
+def test_a_sweep_is_found_under_the_name_that_its_suite_gave_it(run_here):
+    suite = {
+        "protocol": {"split": {"use": "kfold", "params": {"folds": 2}}},
+        "datasets": [{"use": "ionosphere", "name": "radar", "label_noise": [0, 0.2]}],
+        "learners": ["majority"],
+    }
+    results = run_here({"against": run_here(suite, "first").folder, "datasets": ["radar"]})
+    assert set(results.scores.dataset) == {"radar", "radar[label_noise=0.2]"}

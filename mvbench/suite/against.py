@@ -94,7 +94,8 @@ def _variants_named(entry: schema.DatasetEntry, reference: Reference) -> list[sc
     """An entry for each variant if it names a sweep of the reference, and else the entry itself."""
     name = entry.name or entry.use
     names = [r.name for r in reference.study.datasets if r.variant and r.variant.of == name]
-    return [entry.model_copy(update={"name": each}) for each in names] or [entry]
+    keys = ["name", "use"] if entry.use == name else ["name"]
+    return [entry.model_copy(update=dict.fromkeys(keys, each)) for each in names] or [entry]
 
 
 def _restated(
