@@ -118,22 +118,30 @@ def test_svm_is_that_of_scikit_learn(form, kernel, cache_size):
     assert found == pytest.approx(MEAN + SPREAD * expected, abs=1e-4)
 
 
-def test_mean_kernel_ridge_solves_its_problem_with_absent_views():
+@pytest.mark.parametrize("first_absent", [0, ROWS], ids=["in training too", "in new rows"])
+@pytest.mark.parametrize("gamma, ridge", [(0.2, 0.5), (0.005, 3e-5)])
+def test_mean_kernel_ridge_solves_its_problem_with_absent_views(first_absent, gamma, ridge):
     present = np.ones((len(ALL), 2), bool)
-    present[::5, 0] = present[1::5, 1] = False
+    present[first_absent::5, 0] = present[first_absent + 1 :: 5, 1] = False
     rows, shares = ALL[:, :7], np.array([0.25, 0.75])
-    factors = present / np.sqrt(present @ shares)[:, None]
-    K = sum(
-        share * np.outer(f, f) * rbf_kernel(rows[:, part], gamma=0.2)
-        for share, f, part in zip(shares, factors.T, PARTS, strict=True)
-    )
-    features = np.linalg.cholesky(K)
-    expected = linear_model.Ridge(0.5).fit(features[:ROWS], Y, WEIGHTS).predict(features[ROWS:])
+    factors, features = present * np.sqrt(shares / (present @ shares)[:, None]), []
+    for part, there, factor in zip(PARTS, present.T, factors.T, strict=True):
+        values, vectors = np.linalg.eigh(rbf_kernel(rows[:, part], gamma=gamma))
+        phi = vectors * np.sqrt(values.clip(0))
+        mean = np.average(phi[:ROWS], axis=0, weights=WEIGHTS * there[:ROWS])
+        features.append(factor[:, None] * (phi - mean))
+    old, new = np.split(np.hstack(features), [ROWS])
+    expected = linear_model.Ridge(ridge).fit(old, Y, WEIGHTS).predict(new)
     X = views(rows, present=present)
-    model = make("mean-kernel-ridge", scale="none", gamma=0.2, ridge=0.5, view_weights=[1, 3])
-    assert model.fit(X[:ROWS], Y, sample_weight=WEIGHTS).predict(X[ROWS:]) == pytest.approx(
-        expected
-    )
+    model = make("mean-kernel-ridge", scale="none", gamma=gamma, ridge=ridge, view_weights=[1, 3])
+    model.fit(X[:ROWS], Y, sample_weight=WEIGHTS)
+    assert model.predict(X[ROWS:]) == pytest.approx(expected, abs=1e-5)
+
+
+def test_an_absent_view_shifts_no_prediction_of_mean_kernel_ridge():
+    model = make("mean-kernel-ridge", gamma=0.005, ridge=3e-5).fit(views(A), Y)
+    alone = views(A, present=np.tile([True, False], (ROWS, 1)))
+    assert model.predict(alone).mean() == pytest.approx(Y.mean(), abs=1e-5)
 
 
 @each_form

@@ -11,6 +11,7 @@ from mvbench_baselines.supervised.cca import CCA
 from mvbench_baselines.supervised.easymkl import EasyMKL
 from mvbench_baselines.supervised.fusion import BestView, LateFusion
 from mvbench_baselines.supervised.fusion_regressors import BestViewRegressor, LateFusionRegressor
+from mvbench_baselines.supervised.kernel_ridge import MeanKernelRidge
 from mvbench_baselines.supervised.logistic import Logistic
 from mvbench_baselines.supervised.lp_mkl import LpMKL
 from mvbench_baselines.supervised.majority import Majority, Mean
@@ -18,7 +19,7 @@ from mvbench_baselines.supervised.mvda import MvDA
 from mvbench_baselines.supervised.naive_bayes import NaiveBayes
 from mvbench_baselines.supervised.ridge import Ridge
 from mvbench_baselines.supervised.sklearn_adapter import SklearnClassifier, SklearnRegressor
-from mvbench_baselines.supervised.svm import SVM, SVR, MeanKernelRidge, MeanKernelSVM
+from mvbench_baselines.supervised.svm import SVM, SVR, MeanKernelSVM
 
 SPECS: list[LearnerSpec] = [
     LearnerSpec.of("majority", Majority, published_name="Majority class", control=True),

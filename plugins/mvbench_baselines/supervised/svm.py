@@ -1,14 +1,14 @@
-"""Support vector machines on the concatenated views, and learners on the mean of the kernels."""
+"""Support vector machines, on the concatenated views and on the mean of their kernels."""
 
 import functools
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 
-from mvbench import InputError, Matrix, Views
-from mvbench.learning import Abilities, Gram, Kernel, LinearGram, Training, cache_bytes
+from mvbench import Matrix, Views
+from mvbench.learning import Abilities, Gram, Kernel, Training, cache_bytes
 from mvbench.parameters import (
     CountOrNone,
     Flag,
@@ -135,7 +135,7 @@ class SVR(KernelRegressor):
 
 
 class MeanKernel(KernelExpansion):
-    """A learner on the weighted mean of the views' kernels. A subclass writes `_solve_gram`."""
+    """A learner on the weighted mean of the views' kernels."""
 
     abilities = Abilities(sparse=True, missing_views=True, kernels=True, weights=True)
 
@@ -145,24 +145,15 @@ class MeanKernel(KernelExpansion):
         super().check_views(X)
         view_shares(self.view_weights, X.n_views)
 
-    def _solve_gram(self, training: Training, gram: Gram) -> tuple[np.ndarray, np.ndarray]:
-        """Coefficients of shape (rows, problems), and a bias for each problem."""
-        raise NotImplementedError
-
-    def _solve(
+    def _mean_gram(
         self, training: Training, kernels: list[Kernel], arrays: list[Matrix]
-    ) -> tuple[np.ndarray, np.ndarray]:
+    ) -> tuple[Gram, np.ndarray]:
+        """The Gram matrix, and the factor that each view's kernel has in it."""
         self.view_weights_ = np.array(view_shares(self.view_weights, len(arrays)))
         factors = unit_factors(kernels, training) * self.view_weights_
         by_row = self._row_factors(training.views)
-        gram = training.cache.get(
-            "gram",
-            (kernels, factors.tolist()),
-            lambda: summed_gram(self, kernels, arrays, factors, by_row),
-        )
-        g, bias = self._solve_gram(training, gram)
-        g = factors[:, None, None] * g
-        return g if by_row is None else by_row[:, :, None] * g, bias
+        make = functools.partial(summed_gram, self, kernels, arrays, factors, by_row)
+        return training.cache.get("gram", (kernels, factors.tolist()), make), factors
 
     def _row_factors(self, X: Views) -> np.ndarray | None:
         if X.is_complete:
@@ -217,63 +208,10 @@ class MeanKernelSVM(MeanKernel, KernelMachine):
     def _grid_order(self, training: Training) -> tuple[Any, ...]:
         return *super()._grid_order(training), repr(self.view_weights), self.bias, self.c
 
-    def _solve_gram(self, training: Training, gram: Gram) -> tuple[np.ndarray, np.ndarray]:
-        return solve_hinge(self, training, gram)
-
-
-@dataclass(kw_only=True, repr=False, eq=False)
-class MeanKernelRidge(KernelRegressor, MeanKernel):
-    """Kernel ridge regression on the mean of the views' kernels.
-
-        min  sum_t (y_t - w.phi(x_t) - b)^2 + ridge |w|^2,   k = sum_v a_v k_v / m_v
-
-    The kernel, and what it does with an absent view, are those of `mean-kernel-svm`.
-
-    Parameters
-    ----------
-    ridge : the weight of the penalty.
-    view_weights : the a_v, up to a common factor.
-    scale : as in `svm`.
-    kernel, gamma, degree, coef0 : as in scikit-learn's SVR, or a list with one value per view.
-    landmarks, cache_size : as in `svm`.
-
-    References
-    ----------
-    Saunders, Gammerman & Vovk (1998). Ridge regression learning algorithm in dual variables. ICML.
-
-    Examples
-    --------
-    >>> X = Views([[[-2.0], [-1.0], [1.0], [2.0]], [[0.0], [1.0], [4.0], [3.0]]])
-    >>> MeanKernelRidge(ridge=1e-4).fit(X, [4, 1, 1, 4]).predict(X).round(1).tolist()
-    [4.0, 1.0, 1.0, 4.0]
-    """
-
-    ridge: Positive = 0.3
-    view_weights: ViewWeights = 1.0
-
-    def memory_needed(self, X: Views, n_unlabeled: int) -> float:
-        return 3 * (super().memory_needed(X, n_unlabeled) or 8.0 * len(X) ** 2)
-
-    def _solve_gram(self, training: Training, gram: Gram) -> tuple[np.ndarray, np.ndarray]:
-        """(K + ridge / weights) g + b = y, where the g sum to zero."""
-        targets = np.c_[training.targets, np.ones(len(training.views))]
-        try:
-            of_y, of_ones = _ridge_solve(gram, self.ridge / training.weights_or_ones, targets).T
-        except linalg.LinAlgError:
-            problem = f"ridge {self.ridge:g} is lost in the kernel's round-off. Raise it."
-            raise InputError(problem) from None
-        bias = of_y.sum() / of_ones.sum()
-        return (of_y - bias * of_ones)[:, None], np.array([bias])
-
-
-def _ridge_solve(gram: Gram, ridges: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """(K + diag(ridges))^-1 targets. For K = Z Z' with few columns in Z, by Woodbury's identity."""
-    if isinstance(gram, LinearGram) and gram.rank_bound < len(ridges):
-        Z, scaled = gram.features, sparse.diags_array(1 / ridges) @ gram.features
-        inner = Z.T @ scaled + np.eye(Z.shape[1])
-        return targets / ridges[:, None] - scaled @ np.linalg.solve(inner, scaled.T @ targets)
-    system = gram.matrix.copy()
-    system[np.diag_indices_from(system)] += ridges
-    return linalg.cho_solve(
-        linalg.cho_factor(system.T, overwrite_a=True, check_finite=False), targets
-    )
+    def _solve(
+        self, training: Training, kernels: list[Kernel], arrays: list[Matrix]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        gram, factors = self._mean_gram(training, kernels, arrays)
+        g, bias = solve_hinge(self, training, gram)
+        g, by_row = factors[:, None, None] * g, self._row_factors(training.views)
+        return g if by_row is None else by_row[:, :, None] * g, bias
