@@ -135,7 +135,8 @@ class DatasetEntry(Entry):
         "This comes before `sample`.",
     )
     sample: Annotated[StrictInt, Field(ge=2)] | None = Field(
-        None, description="Use a stratified subset of this many rows, drawn once a run."
+        None,
+        description="Use a stratified subset of this many rows, in whole groups, drawn once a run.",
     )
     positive: str | StrictBool | StrictInt | float | None = Field(
         None,

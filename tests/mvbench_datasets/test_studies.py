@@ -77,6 +77,19 @@ def test_the_view_that_made_the_label_comes_on_request_and_unranked(real_data):
         mvbench.load_dataset("tcga-breast", views=["mrn"])
 
 
+def test_per_group_thins_every_group_from_its_first_row_to_its_last(real_data):
+    whole = mvbench.load_dataset("infant-age", task="regression")
+    thinned = mvbench.load_dataset("infant-age", task="regression", per_group=2)
+    for group in set(whole.groups):
+        ids = whole.ids[whole.groups == group]
+        assert set(thinned.ids[thinned.groups == group]) == {ids[0], ids[-1]}
+    kept = np.isin(whole.ids, thinned.ids)
+    assert np.array_equal(thinned.labels, whole.labels[kept])
+    assert np.array_equal(thinned.views.arrays[1], whole.views.arrays[1][kept])
+    with pytest.raises(InputError, match="has no groups"):
+        mvbench.load_dataset("ibd", per_group=2)
+
+
 def test_gaps_stay_and_their_message_gives_the_generator(real_data):
     data = mvbench.load_dataset("labor", task="regression")
     assert np.isnan(data.views.arrays[0]).sum() == 186

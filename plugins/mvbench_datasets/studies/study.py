@@ -9,7 +9,7 @@ import numpy as np
 
 from mvbench import Citation, Dataset, DatasetSpec, InputError, ParameterError, Views, suggest
 from mvbench.io import RemoteFile
-from mvbench.parameters import TEXT, list_of, one_of
+from mvbench.parameters import TEXT, CountOrNone, list_of, one_of
 from mvbench_datasets.user.arrays.values import Named, all_missing
 from mvbench_datasets.user.gaps import IMPUTE
 
@@ -67,6 +67,7 @@ class Study:
         self,
         *,
         views: Annotated[Sequence[str] | None, list_of(TEXT) | one_of(None)] = None,
+        per_group: CountOrNone = None,
         task: Annotated[str | None, TEXT | one_of(None)] = None,
     ) -> Dataset:
         """Fetch the files and read them.
@@ -74,6 +75,7 @@ class Study:
         Parameters
         ----------
         views : the names of the views to keep. Default: all that do not give the label away.
+        per_group : keep at most this many rows of each group, evenly spaced. Default: all.
         task : a run passes its own, and a continuous target is refused unless it is `regression`.
         """
         if self.continuous and task not in (None, "regression"):
@@ -95,6 +97,10 @@ class Study:
             for name, reason in self.leaking.items()
             if name not in chosen
         ]
+        if per_group:
+            kept = _evenly_spaced(_column(tables.groups, ids), per_group)
+            notes.append(f"Up to {per_group:,} rows of each group: {len(kept):,} of {len(ids):,}.")
+            built, ids = built[kept], ids[kept]
         leaks = [self.leaking[name] for name in chosen if name in self.leaking]
         unranked = "; ".join(filter(None, [self.unranked, *leaks]))
         return Dataset(
@@ -137,6 +143,17 @@ def _join(tables: Mapping[str, Any], ids: Any) -> tuple[Views, Any]:
         present=None if mask[kept].all() else mask[kept],
     )
     return views, ids[kept]
+
+
+def _evenly_spaced(groups: np.ndarray | None, count: int) -> np.ndarray:
+    """The positions of up to `count` rows of each group, from its first to its last."""
+    if groups is None:
+        raise ParameterError("per_group", "per_group: this data set has no groups. Use 'sample'.")
+    kept = []
+    for group in np.unique(groups):
+        rows = np.flatnonzero(groups == group)
+        kept.append(rows[np.linspace(0, len(rows) - 1, min(count, len(rows))).round().astype(int)])
+    return np.sort(np.concatenate(kept))
 
 
 def _column(series: Any, ids: Any) -> Any:
