@@ -49,6 +49,18 @@ def test_the_suite_is_the_one_that_was_run(name):
     assert all(each in then.suite["learners"] for each in now.suite["learners"])
 
 
+def test_a_loader_may_gain_a_parameter_that_is_left_unset():
+    stored = find_reference("benchmark-regression").study
+
+    def upgraded(**params):
+        entries = [each | {"params": each["params"] | params} for each in stored.suite["datasets"]]
+        records = tuple(replace(each, key="another") for each in stored.datasets)
+        return replace(stored, suite=stored.suite | {"datasets": entries}, datasets=records)
+
+    assert not mismatch(stored, upgraded(new=None))
+    assert "made in different ways" in mismatch(stored, upgraded(new=3))
+
+
 @pytest.mark.slow
 def test_stored_learners_run_afresh_give_their_stored_predictions():
     selection = Selection(["mfeat"], ["svm-no-bias", "logistic", "mvda", "naive-bayes"])

@@ -32,7 +32,7 @@ def difference(ours: Study, theirs: Study) -> str:
     records = {record.name: record for record in ours.datasets if record.rows}
     for record in theirs.datasets:
         if record.rows and (own := records.get(record.name)):
-            a, b = (entries_of(study, "datasets")[record.name] for study in (ours, theirs))
+            a, b = (_without_unset(entries_of(s, "datasets")[record.name]) for s in (ours, theirs))
             keyed = own.key and record.key  # Without keys, the files and how they were read count.
             if own.key != record.key if keyed else own.checksums != record.checksums:
                 return f"'{record.name}' is different data in each"
