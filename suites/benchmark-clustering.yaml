@@ -11,8 +11,8 @@ notes:
     All are given the same views. Sparse ones get tf-idf weights, dense ones are standardised, and
     every row has length 1 in each.
   - >-
-    Six built-in clusterers have no stored results yet: best-view, cotrain-spectral, etlmsc, mflvc,
-    simple-mkkm and snf.
+    mflvc is left out. At its authors' size one fit on mfeat takes over twice the time limit, and a
+    network that was cut down to fit the budget would not stand for theirs.
 protocol:
   split: {use: subsample, params: {repeats: 10}}
   timeout: 600
@@ -46,9 +46,14 @@ learners:
   - {use: spectral, params: &given {scale: none}}
   - {use: kmeans, params: *given}
   - {use: random, params: *given}
+  - {use: best-view, params: *given}
   - {use: mean-graph, params: *given}
   - {use: mean-kernel, params: *given}
   - {use: coreg-spectral, params: *given}
+  - {use: cotrain-spectral, params: *given}
+  - {use: snf, params: *given}
+  - {use: simple-mkkm, params: *given}
+  - {use: etlmsc, params: *given}
   - {use: awp, params: *given}
   - {use: gmc, params: *given}
   - {use: lmvsc, params: *given}
