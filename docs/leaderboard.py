@@ -16,12 +16,20 @@ from mvbench.report.blocks import Block, Bullets, Figure, Heading, Paragraph
 from mvbench.report.figures import plan_figures
 from mvbench.report.formats import markdown
 from mvbench.report.sections.leaderboard import domain_table, leaderboard_notes, leaderboard_table
+from mvbench.report.sections.overview import overview_parts
 from mvbench.suite.lookup import shipped_references
 
 REPORTS = Path(__file__).parents[1] / "reports"
 FIGURES = ("leaderboard", "accuracy-vs-time", "score-vs-time")
+SUBJECTS = {
+    "benchmark": "classification",
+    "benchmark-regression": "regression",
+    "benchmark-clustering": "clustering",
+    "benchmark-large": "classification with many rows",
+    "noisy-labels": "classification with wrong labels",
+}
 OPENING = """\
-# Leaderboard of {task}
+# Leaderboard of {subject}
 
 The [benchmark](../../../docs/benchmark.md) has the protocol, and how to send in a learner.
 [Findings](../../../docs/findings.md) discusses the results, and [summary.csv](summary.csv) has each
@@ -37,7 +45,7 @@ def digests(reference: str) -> dict[str, str]:
 
 
 def publish(reference: str) -> None:
-    name = reference.replace("benchmark", "leaderboard")
+    name = f"leaderboard-{reference}".replace("-benchmark", "")
     results = mvbench.run({"name": name, "against": reference}, REPORTS / name)
     findings, out = results.findings, REPORTS / "published" / name
     if lacking := [each.name for each in findings.study.datasets if not each.rows]:
@@ -49,9 +57,12 @@ def publish(reference: str) -> None:
         shutil.copyfile(results.folder / file, out / file)
     table = leaderboard_table(findings, board)
     blocks: list[Block] = [table, Paragraph(" ".join(leaderboard_notes(findings, board)))]
-    blocks += [Heading("By domain"), domain_table(findings, board), Heading("Figures"), *figures]
-    blocks += [Heading("Notes"), Bullets(findings.study.notes)]
-    page = OPENING.format(task=findings.study.task) + markdown.render_blocks(blocks)
+    if board.why_untested:  # So few data sets are best read one by one.
+        blocks = [*overview_parts(findings, "Bold")[0].blocks, *blocks]
+    else:
+        blocks += [Heading("By domain"), domain_table(findings, board)]
+    blocks += [Heading("Figures"), *figures, Heading("Notes"), Bullets(findings.study.notes)]
+    page = OPENING.format(subject=SUBJECTS[reference]) + markdown.render_blocks(blocks)
     (out / "README.md").write_text(page, encoding="utf-8")
     rows = [[entry.text for entry in row] for row in (table.titles, *table.entries)]
     content = {"reference": digests(reference), "table": rows}
@@ -60,5 +71,5 @@ def publish(reference: str) -> None:
 
 
 if __name__ == "__main__":
-    for each in sys.argv[1:] or [n for n in shipped_references() if n.startswith("benchmark")]:
+    for each in sys.argv[1:] or SUBJECTS:
         publish(each)

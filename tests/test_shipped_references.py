@@ -12,6 +12,7 @@ from mvbench.suite.binding import load_suite
 from mvbench.suite.lookup import find_reference, shipped_references
 
 each_reference = pytest.mark.parametrize("name", shipped_references())
+SMALL_SETS = ["msrc", "msrc[rate=0.5]", "msrc[label_noise=0.4]", "soil-carbon", "pendigits"]
 
 
 def test_they_fit_the_wheel():
@@ -27,7 +28,7 @@ def test_every_learner_has_every_cell(name):
     assert {each.status for each in reference.cells.values()} <= {"ok", "timeout"}
 
 
-@pytest.mark.parametrize("name", ["benchmark", "benchmark-regression"])
+@pytest.mark.parametrize("name", ["benchmark", "benchmark-regression", "benchmark-large"])
 def test_every_learner_of_the_benchmark_keeps_the_budget(name):
     reference = find_reference(name)
     budget = reference.study.suite["protocol"]["search"]["params"]["trials"]
@@ -76,7 +77,7 @@ def test_every_stored_learner_gives_its_stored_predictions_on_one_split(real_dat
     pytest.importorskip("torch")
     pytest.importorskip("lightgbm")
     whole = find_reference(name)
-    small = next(each for each in ("msrc", "msrc[rate=0.5]", "soil-carbon") if each in whole.rows)
+    small = next(each for each in SMALL_SETS if each in whole.rows)
     rows = whole.rows[small]
     first = next(iter(rows.splits))
     one_split = replace(

@@ -14,7 +14,7 @@ from mvbench.suite.binding import load_suite
 from mvbench.suite.lookup import shipped_references, shipped_suites
 
 PUBLISHED = Path(__file__).parents[2] / "reports" / "published"
-BENCHMARKS = [name for name in shipped_suites() if name.startswith("benchmark")]
+BENCHMARKS = sorted(shipped_references().keys() - {"study"})
 
 
 @pytest.fixture(params=sorted(shipped_suites().keys() - {"quickstart", *BENCHMARKS}))
@@ -85,7 +85,7 @@ def test_no_file_names_a_local_folder(folder):
 
 @pytest.mark.parametrize("name", BENCHMARKS)
 def test_the_leaderboard_is_that_of_the_shipped_reference(name):
-    page = PUBLISHED / name.replace("benchmark", "leaderboard")
+    page = PUBLISHED / f"leaderboard-{name}".replace("-benchmark", "")
     made_from = json.loads((page / "leaderboard.json").read_bytes())["reference"]
     files = shipped_references()[name].rglob("*.npz")
     assert made_from == {path.name: sha256_of(path) for path in files}, "run: make leaderboard"
