@@ -58,8 +58,11 @@ class MeanKernelRidge(KernelRegressor, MeanKernel):
             coefficients = factors[v] * g[:, None]
             return ViewFunction.of(kernels[v], X.arrays[v], coefficients, np.array([bias]))
 
-        # Each row's inner product with the mean of phi, by view.
-        means = np.hstack([function(v, shares[:, v], 0)(A) for v, A in enumerate(X.arrays)])
+        def products_with_mean() -> np.ndarray:
+            """Each row's inner product with the mean of phi, by view."""
+            return np.hstack([function(v, shares[:, v], 0)(A) for v, A in enumerate(X.arrays)])
+
+        means = training.cache.get("means", (kernels, factors.tolist()), products_with_mean)
         try:
             g, offsets, self.bias_ = _centred_solve(
                 gram, self.ridge / weights, training.targets, R, means, (shares * means).sum(0)
