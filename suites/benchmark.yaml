@@ -61,6 +61,7 @@ learners:
     params: {kernel: rbf, bias: false}
     grid: &joined {gamma: [scale, 0.1], c: [1, 3, 10, 30]}
   - {use: svm, params: &rbf {kernel: rbf}, grid: *joined}
+  - {use: svm, name: svm-neighbor-fill, params: *rbf, grid: *joined, fill: neighbors}
   - {use: med, params: *rbf, grid: {gamma: [scale, 0.1], c: [1.5, 3, 8, 32]}}
   - {use: logistic, grid: {c: [0.3, 1, 2, 4, 10, 30, 100, 1000]}}
   - {use: naive-bayes, grid: {smoothing: [10, 3, 1, 0.3, 0.1, 0.03, 0.01, 0.001]}}
