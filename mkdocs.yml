@@ -21,6 +21,8 @@ nav:
       - Classification: reports/published/leaderboard/README.md
       - Regression: reports/published/leaderboard-regression/README.md
       - Clustering: reports/published/leaderboard-clustering/README.md
+      - Many rows: reports/published/leaderboard-large/README.md
+      - Wrong labels: reports/published/leaderboard-noisy-labels/README.md
       - docs/findings.md
   - Tutorials:
       - Rank a new method: docs/new-method.md

@@ -57,7 +57,7 @@ def publish(reference: str) -> None:
         shutil.copyfile(results.folder / file, out / file)
     table = leaderboard_table(findings, board)
     blocks: list[Block] = [table, Paragraph(" ".join(leaderboard_notes(findings, board)))]
-    if board.why_untested:  # So few data sets are best read one by one.
+    if len(board.datasets) < 5:  # So few data sets are best read one by one.
         blocks = [*overview_parts(findings, "Bold")[0].blocks, *blocks]
     else:
         blocks += [Heading("By domain"), domain_table(findings, board)]

@@ -147,12 +147,14 @@ def _design_notes(findings: Findings, board: Leaderboard) -> Iterator[str]:
         names = dict.fromkeys(r.use for r in findings.study.datasets if r.use in seen)
         which = "all these data sets" if len(names) >= total else wording.listed(list(names), 8)
         yield f"{each.learner} was designed with {which} in view."
-        if each.unseen and each.learner != board.baseline:
-            yield (
-                f"On the other {counted(len(each.unseen), 'data set')} it differs from "
-                f"{board.baseline} by {unit.difference(fmean(each.unseen))} on average, from "
-                f"{unit.interval(min(each.unseen), max(each.unseen))}."
-            )
+        if not each.unseen or each.learner == board.baseline:
+            continue
+        differs = f"it differs from {board.baseline} by {unit.difference(fmean(each.unseen))}"
+        if len(each.unseen) == 1:
+            yield f"On the one other data set {differs}."
+        else:
+            span = unit.interval(min(each.unseen), max(each.unseen))
+            yield f"On the other {len(each.unseen)} data sets {differs} on average, from {span}."
 
 
 def _filled_mark(standing: Standing, at: Level) -> str:
