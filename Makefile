@@ -4,7 +4,7 @@ BIN := .venv/bin
 PYTEST := pytest -n auto --maxprocesses 4 --dist worksteal
 
 PUBLISHED := study few-labels view-generators noisy-view robustness paper paper-curves co-training \
-	ocr ocr-small ocr-views hypertext regression clustering trusted
+	ocr ocr-small ocr-views hypertext regression clustering oracle trusted
 
 .PHONY: paper test test-all test-lowest lint docs publish benchmark leaderboard
 
@@ -34,12 +34,13 @@ docs: .venv/has-docs
 	$(BIN)/mkdocs build --strict
 
 SUITE ?= benchmark
+FOLDER ?= suites
 
-# Runs the LEARNERS of a benchmark's SUITE, by default all, and adds them to its shipped reference.
+# Runs the LEARNERS of a benchmark's SUITE, by default all, and adds them to its reference.
 # A cell that times out is a result too, so the run's exit code is ignored.
 benchmark: .venv/has-benchmarks .venv/has-deep
-	-$(BIN)/mvbench run suites/$(SUITE).yaml $(LEARNERS:%=--learner %)
-	$(BIN)/mvbench pack reports/$(SUITE) --out suites/references/$(SUITE) $(LEARNERS:%=--learner %)
+	-$(BIN)/mvbench run $(FOLDER)/$(SUITE).yaml --out reports/$(FOLDER)/$(SUITE) $(LEARNERS:%=--learner %)
+	$(BIN)/mvbench pack reports/$(FOLDER)/$(SUITE) --out $(FOLDER)/references/$(SUITE) $(LEARNERS:%=--learner %)
 
 leaderboard: .venv/has-mvbench
 	$(BIN)/python docs/leaderboard.py
