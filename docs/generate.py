@@ -167,6 +167,7 @@ TABLES: dict[str, Callable[[], str]] = {
     "noisy-view": lambda: headed(published_scores.pairs("noisy-view")),
     "ocr": lambda: headed(published_scores.scores("ocr")),
     "ocr-small": lambda: headed(published_scores.scores("ocr-small")),
+    "oracle": lambda: headed(published_scores.oracle_means()),
     "paper": lambda: headed(published_scores.scores("paper")),
     "regression-metrics": lambda: metrics("regression"),
     "regressors": lambda: sections(LearnerSpec, "regression"),
@@ -176,7 +177,6 @@ TABLES: dict[str, Callable[[], str]] = {
     "suites": lambda: table(
         ["name", "what it asks"], [(f"`{n}`", summary_of(p)) for n, p in shipped_suites().items()]
     ),
-    "view-generators": lambda: headed(published_scores.pairs("view-generators")),
     "view-overview": lambda: overview(ViewGeneratorSpec),
     "views": lambda: sections(ViewGeneratorSpec),
 }

@@ -74,6 +74,17 @@ def leaderboard_heads() -> Rows:
     return found
 
 
+def oracle_means() -> Rows:
+    """Each clusterer's mean ARI over the data sets, by what chose its setting."""
+    summary = frame("oracle", "summary")
+    means = summary[summary.train_size == "0.8"].groupby("learner")["mean"].mean()
+    endings = {"default": "", "by silhouette": "-tuned", "by labels": "-tuned[oracle]"}
+    return [["clusterer", *endings]] + [
+        [f"`{name}`", *(PERCENT.score(means[name + ending]) for ending in endings.values())]
+        for name in settings("oracle")["compare"]["baseline"].values()
+    ]
+
+
 def pairs_by_size(suite: str) -> Rows:
     """Each learner's mean difference from its baseline, with its interval, at each size."""
     sizes = frame(suite, "summary").train_size.unique()
