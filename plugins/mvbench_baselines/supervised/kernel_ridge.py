@@ -65,7 +65,7 @@ class MeanKernelRidge(KernelRegressor, MeanKernel):
         means = training.cache.get("means", (kernels, factors.tolist()), products_with_mean)
         try:
             g, offsets, self.bias_ = _centred_solve(
-                gram, self.ridge / weights, training.targets, R, means, (shares * means).sum(0)
+                gram, self.ridge / weights, training.outcomes, R, means, (shares * means).sum(0)
             )
         except linalg.LinAlgError:
             problem = f"ridge {self.ridge:g} is lost in the kernel's round-off. Raise it."
