@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
-from sklearn.utils.extmath import randomized_svd
 
 from mvbench import Views
-from mvbench.learning import Abilities, MultiViewClassifier, Scale, Training
+from mvbench.learning import Abilities, MultiViewClassifier, Scale, Training, squared_norms
 from mvbench.parameters import (
     Count,
     CountOrNone,
@@ -18,6 +17,7 @@ from mvbench.parameters import (
     one_of,
     per_view,
 )
+from mvbench_baselines.omics.deflation import Deflated, leading_direction
 from mvbench_baselines.omics.outputs import feature_diagnostics
 
 _SPENT = 1e-9  # of a block's first norm. Less is round-off
@@ -37,15 +37,20 @@ def sparsified(a: np.ndarray, keep: int | None) -> np.ndarray:
 
 
 def component(
-    blocks: list[np.ndarray], design: np.ndarray, keep: list[int | None], tol: float, cycles: int
+    blocks: list[Deflated | np.ndarray],
+    start: list[np.ndarray],
+    design: np.ndarray,
+    keep: list[int | None],
+    tol: float,
+    cycles: int,
 ) -> list[np.ndarray]:
     """Each block's loadings a_v."""
-    a = [randomized_svd(X, 1, random_state=0)[2][0] for X in blocks]
+    a = list(start)
     t = np.array([X @ each for X, each in zip(blocks, a, strict=True)])
     for _ in range(cycles):
         before = list(a)
         for v, X in enumerate(blocks):
-            a[v] = sparsified(design[v] @ t @ X, keep[v])
+            a[v] = sparsified(X.T @ (design[v] @ t), keep[v])
             t[v] = X @ a[v]
         if max(np.square(new - old).sum() for new, old in zip(a, before, strict=True)) < tol:
             break
@@ -111,17 +116,15 @@ class DIABLO(MultiViewClassifier):
         super().check_views(X)
         for_each_view("keep", self.keep, X.n_views)
 
-    def memory_needed(self, X: Views, n_unlabeled: int) -> float:
-        return 4 * 8.0 * len(X) * sum(X.widths)
-
     def _fit(self, training: Training) -> None:
-        views, Y = training.views.densified(), training.one_hot
-        self.means_ = [views.present_rows(v).mean(axis=0) for v in range(views.n_views)]
+        views, Y = training.views, training.one_hot
+        present = map(views.present_rows, range(views.n_views))
+        self.means_ = [np.asarray(rows.mean(axis=0)).ravel() for rows in present]
         self.priors_, spread = Y.mean(axis=0), Y.std(axis=0, ddof=1)
         X, Y = self._centred(views), (Y - self.priors_) / spread
-        self.loadings_, T, correlations = self._components(X, Y, views)
+        self.loadings_, T, correlations = self._components(X, Y)
         self.weights_ = [
-            A @ np.linalg.pinv(t.T @ x @ A) @ t.T @ Y * spread
+            A @ np.linalg.pinv(t.T @ (x @ A)) @ (t.T @ Y) * spread
             for x, A, t in zip(X, self.loadings_, T, strict=True)
         ]
         self.view_weights_ = np.array([np.mean(each or 0.0) for each in correlations])
@@ -139,34 +142,41 @@ class DIABLO(MultiViewClassifier):
         return by_class[1:] - by_class[:1] if len(by_class) == 2 else by_class
 
     def _components(
-        self, X: list[np.ndarray], Y: np.ndarray, views: Views
+        self, X: list[Deflated], Y: np.ndarray
     ) -> tuple[list[np.ndarray], list[np.ndarray], list[list[float]]]:
         """For each view: A_v, T_v, and each component's correlation with that of the labels."""
         keep, X = for_each_view("keep", self.keep, len(X)), list(X)
-        floors = [_SPENT * np.linalg.norm(block) for block in (*views.arrays, Y)]
+        floors = [_SPENT * np.sqrt(squared_norms(rows).sum()) for rows in (*(x.rows for x in X), Y)]
         A, T = [np.zeros((x.shape[1], 0)) for x in X], [np.zeros((len(Y), 0)) for _ in X]
         correlations: list[list[float]] = [[] for _ in X]
         for _ in range(self.components or max(2, Y.shape[1] - 1)):
-            left = [v for v, x in enumerate(X) if np.linalg.norm(x) > floors[v]]
+            leading = list(map(leading_direction, X))
+            left = [v for v, x in enumerate(X) if np.linalg.norm(x @ leading[v]) > floors[v]]
             design = np.full((len(left) + 1,) * 2, float(self.agreement))
             design[-1] = design[:, -1] = 1
             np.fill_diagonal(design, 0)
-            blocks, kept = [*(X[v] for v in left), Y], [*(keep[v] for v in left), None]
-            *loadings, of_labels = component(blocks, design, kept, self.tol, self.max_cycles)
+            *loadings, of_labels = component(
+                blocks=[*(X[v] for v in left), Y],
+                start=[*(leading[v] for v in left), leading_direction(Y)],
+                design=design,
+                keep=[*(keep[v] for v in left), None],
+                tol=self.tol,
+                cycles=self.max_cycles,
+            )
             u, explained = Y @ of_labels, []
             for v, a in zip(left, loadings, strict=True):
                 if (size := np.linalg.norm(t := X[v] @ a)) > floors[v]:
                     A[v], T[v] = np.c_[A[v], a], np.c_[T[v], t]
                     correlations[v].append(abs(t @ u) / (size * np.linalg.norm(u) or 1))
-                    X[v] = X[v] - np.outer(t, t @ X[v] / size**2)
+                    X[v] = X[v].less(t, X[v].T @ t / size**2)
                     explained.append(np.outer(t, t @ Y / size**2))
             if not explained or np.linalg.norm(Y := Y - np.mean(explained, axis=0)) <= floors[-1]:
                 break
         return A, T, correlations
 
-    def _centred(self, X: Views) -> list[np.ndarray]:
-        parts = zip(X.densified().arrays, self.means_, X.present.T, strict=True)
-        return [(A - mean) * there[:, None] for A, mean, there in parts]
+    def _centred(self, X: Views) -> list[Deflated]:
+        parts = zip(X.blanked().arrays, self.means_, X.present.T, strict=True)
+        return [Deflated(A, 1.0 * there[:, None], mean[:, None]) for A, mean, there in parts]
 
     def _scores(self, X: Views) -> np.ndarray:
         pairs = zip(self._centred(X), self.weights_, strict=True)

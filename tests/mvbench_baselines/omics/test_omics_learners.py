@@ -1,4 +1,5 @@
 import itertools
+import tracemalloc
 
 import cvxpy as cp
 import numpy as np
@@ -10,9 +11,11 @@ from sklearn.linear_model import Lasso as SklearnLasso
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.preprocessing import scale
+from sklearn.utils.extmath import randomized_svd
 
 from mvbench import Views
 from mvbench_baselines.omics import DIABLO, Cooperative, StaPLR
+from mvbench_baselines.omics.deflation import Deflated, leading_direction
 from mvbench_baselines.omics.diablo import component, sparsified
 from mvbench_baselines.omics.lasso import Lasso
 from mvbench_baselines.omics.ridge_paths import ridge_path
@@ -180,7 +183,31 @@ def test_a_component_of_diablo_has_the_largest_sum_of_covariances():
 
     starts = np.random.default_rng(0).normal(size=(5, 8))
     best = max(-optimize.minimize(lambda a: -total(np.split(a, [2, 5])), s).fun for s in starts)
-    assert total(component(blocks, design, [None] * 3, 1e-14, 1000)) == pytest.approx(best)
+    found = component(blocks, list(map(leading_direction, blocks)), design, [None] * 3, 1e-14, 1000)
+    assert total(found) == pytest.approx(best)
+
+
+@pytest.mark.parametrize("shape", [(40, 25), (25, 40), (6, 3)])
+def test_a_deflated_matrix_has_the_leading_direction_of_the_dense_one(shape):
+    rng = np.random.default_rng(0)
+    rows = sparse.csr_array(rng.normal(size=shape) * (rng.random(shape) < 0.5))
+    U, V = rng.normal(size=(shape[0], 2)), rng.normal(size=(shape[1], 2))
+    deflated = Deflated(rows, U[:, :1], V[:, :1]).less(U[:, 1], V[:, 1])
+    _, _, [expected] = randomized_svd(rows.toarray() - U @ V.T, 1, random_state=0)
+    assert leading_direction(deflated) == pytest.approx(expected)
+
+
+def test_diablo_keeps_sparse_views_sparse():
+    """As a dense matrix the view would take 96 MB."""
+    rng, y = np.random.default_rng(0), np.arange(2000) % 2
+    words = rng.integers(3000, size=2000) + 3000 * y
+    A = sparse.csr_array((np.ones(2000), (np.arange(2000), words)), shape=(2000, 6000))
+    tracemalloc.start()
+    model = DIABLO(scale="none").fit([A], y)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 20e6
+    assert model.score([A], y) > 0.99
 
 
 def test_sparsifying_shrinks_by_the_largest_entry_left_out():
