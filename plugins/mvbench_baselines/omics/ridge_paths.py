@@ -3,7 +3,7 @@
     min  sum_t mask_t loss(y_t, x_t'w + b) + ridge/2 |w|^2,    for each column of the masks
 
 Subsets that share most of their rows have nearly one Hessian, so a single factorisation
-preconditions the Newton steps of them all.
+preconditions the Newton steps of them all, and those that follow while it serves.
 """
 
 import warnings
@@ -17,6 +17,8 @@ from mvbench_baselines.omics.lasso import logistic_loss
 
 _TOL = 1e-7  # of the Newton decrement, relative to the objective
 _MOST_STEPS, _MOST_CG_STEPS, _MOST_HALVINGS = 100, 50, 30
+# A factorisation costs about as much as features / (_STEP_COST * masks) conjugate gradient steps.
+_STEP_COST = 8
 # Keeps the bias finite in a subset that lacks a class.
 _RIDGE_OF_BIAS = 1e-4
 
@@ -28,12 +30,13 @@ def ridge_path(
     X, y = np.c_[X, np.ones(len(X))], y[:, None]
     W, scores = np.zeros((X.shape[1], masks.shape[1])), np.zeros(masks.shape)
     loss = _dot(masks, logistic_loss(scores, y))
+    newton = _NewtonSteps(X)
     for ridge in ridges:
         R = np.append(np.full(len(W) - 1, ridge), _RIDGE_OF_BIAS)[:, None]
         for _ in range(_MOST_STEPS):
             P = 0.5 + 0.5 * np.tanh(scores / 2)
             gradient, value = X.T @ (masks * (P - y)) + R * W, loss + _dot(R * W, W) / 2
-            step = _newton_steps(X, masks * P * (1 - P), R, gradient)
+            step = newton(masks * P * (1 - P), R, gradient)
             change, size = X @ step, np.ones(len(value))
             for _ in range(_MOST_HALVINGS):
                 moved, new = W + size * step, scores + size * change
@@ -51,25 +54,38 @@ def ridge_path(
         yield W, scores
 
 
-def _newton_steps(
-    X: np.ndarray, curvatures: np.ndarray, R: np.ndarray, gradient: np.ndarray
-) -> np.ndarray:
-    """Conjugate gradients on each column, preconditioned by the mean of their Hessians."""
-    root = X * np.sqrt(curvatures.mean(axis=1))[:, None]
-    factor = linalg.cho_factor(root.T @ root + np.diag(R[:, 0]), check_finite=False)
-    step, residual = np.zeros_like(gradient), -gradient
-    size = _dot(residual, direction := linalg.cho_solve(factor, residual, check_finite=False))
-    enough, tiny = 1e-2 * size + 1e-20, np.finfo(float).tiny
-    for _ in range(_MOST_CG_STEPS):
-        product = X.T @ (curvatures * (X @ direction)) + R * direction
-        length = size / (_dot(direction, product) + tiny)
-        step, residual = step + length * direction, residual - length * product
-        scaled = linalg.cho_solve(factor, residual, check_finite=False)
-        last, size = size, _dot(residual, scaled)
-        if (size <= enough).all():
-            break
-        direction = scaled + size / (last + tiny) * direction
-    return step
+class _NewtonSteps:
+    """Conjugate gradients on each column, preconditioned by the mean of their Hessians.
+
+    That is factorised again once the steps since the last time have cost as much.
+    """
+
+    def __init__(self, X: np.ndarray) -> None:
+        self._X, self._steps_left = X, 0.0
+
+    def __call__(self, curvatures: np.ndarray, R: np.ndarray, gradient: np.ndarray) -> np.ndarray:
+        X = self._X
+        if self._steps_left <= 0:
+            root = X * np.sqrt(curvatures.mean(axis=1))[:, None]
+            self._factor = linalg.cho_factor(root.T @ root + np.diag(R[:, 0]), check_finite=False)
+            self._steps_left = X.shape[1] / (_STEP_COST * gradient.shape[1])
+        step, residual = np.zeros_like(gradient), -gradient
+        size = _dot(residual, direction := self._preconditioned(residual))
+        enough, tiny = 1e-2 * size + 1e-20, np.finfo(float).tiny
+        for _ in range(_MOST_CG_STEPS):
+            self._steps_left -= 1
+            product = X.T @ (curvatures * (X @ direction)) + R * direction
+            length = size / (_dot(direction, product) + tiny)
+            step, residual = step + length * direction, residual - length * product
+            scaled = self._preconditioned(residual)
+            last, size = size, _dot(residual, scaled)
+            if (size <= enough).all():
+                break
+            direction = scaled + size / (last + tiny) * direction
+        return step
+
+    def _preconditioned(self, residual: np.ndarray) -> np.ndarray:
+        return linalg.cho_solve(self._factor, residual, check_finite=False)
 
 
 def _dot(A: np.ndarray, B: np.ndarray) -> np.ndarray:
