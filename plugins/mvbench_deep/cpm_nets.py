@@ -1,5 +1,6 @@
 """Cross partial multi-view networks."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -14,10 +15,22 @@ if TYPE_CHECKING:
 _STEPS_IN_TURN = 5
 
 
-def reconstruction(decoders: Any, h: "Tensor", batch: Batch) -> "Tensor":
-    """Each row's share of R."""
-    errors = [(f(h) - x).square().sum(1) for f, x in zip(decoders, batch.views, strict=True)]
-    return sum(m * error for m, error in zip(batch.present.T, errors, strict=True))
+def reconstruction(decoders: Any, batch: Batch) -> "Callable[[Tensor], Tensor]":
+    """Each row's share of R, as a function of h whose cost does not grow with the views' widths.
+
+    A decoder is f(h) = A h + b. With r = x - b, |f(h) - x|^2 = h'A'A h - 2 h'A'r + |r|^2.
+    """
+    terms = []
+    for (first, last), x in zip(decoders, batch.views, strict=True):
+        A, b = last.weight @ first.weight, last(first.bias)
+        length = x.norm(dim=1).square() - 2 * (x @ b) + b @ b
+        terms.append((A.T @ A, x @ A - b @ A, length))
+
+    def shares(h: "Tensor") -> "Tensor":
+        errors = [((h @ gram - 2 * pull) * h).sum(1) + length for gram, pull, length in terms]
+        return sum(m * error for m, error in zip(batch.present.T, errors, strict=True))
+
+    return shares
 
 
 def misclassification(s: "Tensor", labels: "Tensor") -> "Tensor":
@@ -105,7 +118,7 @@ class CPMNets(DeepClassifier):
         s = h @ (h.T @ members) - members * h.square().sum(1, keepdim=True)
         s = s / (members.sum(0) - members).clamp(min=1)
         C = misclassification(s, batch.labels)
-        return reconstruction(network.decoders, h, batch) + self.c * C
+        return reconstruction(network.decoders, batch)(h) + self.c * C
 
     def _embedding(self, network: Any, batch: Batch) -> "Tensor":
         """The h of new rows. Adam treats each entry alone, so rows do not affect each other."""
@@ -113,9 +126,10 @@ class CPMNets(DeepClassifier):
 
         h = network.h.new_zeros(len(batch.present), self.components, requires_grad=True)
         adam = torch.optim.Adam([h], float(self.learning_rate))
+        errors = reconstruction(network.decoders, batch)
         with torch.enable_grad():
             for _ in range(self.test_steps):
-                [h.grad] = torch.autograd.grad(reconstruction(network.decoders, h, batch).sum(), h)
+                [h.grad] = torch.autograd.grad(errors(h).sum(), h)
                 adam.step()
         return h.detach()
 
