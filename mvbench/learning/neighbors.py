@@ -10,6 +10,7 @@ from mvbench.learning.scaling import Scaler
 
 NEIGHBORS = 5
 _BLOCK_ENTRIES = 4_000_000
+_ROUND_OFF = 1e-9
 
 
 class NeighborFill:
@@ -67,13 +68,19 @@ class NeighborFill:
 
 
 def _nearest(distances: np.ndarray) -> sparse.csr_array:
-    """Equal shares for each row's least distances, of those that are finite."""
-    count = min(NEIGHBORS, distances.shape[1])
-    columns = np.argpartition(distances, count - 1, axis=1)[:, :count]
-    usable = np.isfinite(np.take_along_axis(distances, columns, axis=1))
-    rows = np.nonzero(usable)[0]
-    shares = 1 / usable.sum(axis=1)[rows]
-    return sparse.csr_array((shares, (rows, columns[usable])), shape=distances.shape)
+    """Equal shares for each row's least distances, of those that are finite.
+
+    Rows that tie for the last places share them. Among sparse rows ties are common, and which of
+    them a partial sort takes differs between processors.
+    """
+    finite = np.isfinite(distances)
+    places = np.minimum(NEIGHBORS, finite.sum(axis=1, keepdims=True))
+    last = np.take_along_axis(np.sort(distances, axis=1), np.maximum(places - 1, 0), axis=1)
+    tied = finite & np.isclose(distances, last, rtol=_ROUND_OFF, atol=_ROUND_OFF)
+    nearer = (distances < last) & ~tied
+    left = places - nearer.sum(axis=1, keepdims=True)
+    shares = nearer + tied * left / np.maximum(tied.sum(axis=1, keepdims=True), 1)
+    return sparse.csr_array(shares / np.maximum(places, 1))
 
 
 def _with_rows(array: Matrix, rows: np.ndarray, values: Matrix) -> Matrix:

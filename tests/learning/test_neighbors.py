@@ -75,3 +75,18 @@ def test_kernel_views_and_absent_training_rows_are_filled_too(compute, learner):
     suite = {"datasets": [Dataset(X, y)], "learners": [{"use": learner, "fill": "neighbors"}]}
     cells = compute(suite | {"protocol": {"split": "kfold", "tune": "none"}})
     assert [outcome.scores["accuracy"] for _, outcome, _ in cells] == [1] * 5
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_equally_near_rows_share_their_places_in_any_order(seed):
+    """Two rows share the query's word. The others are all as far, but for round-off."""
+    draw = np.random.default_rng(seed)
+    words = draw.random((41, 6))
+    words[:, 0] = 0
+    words[[0, 1, 40]] = np.eye(6)[0]
+    present = np.ones((41, 2), bool)
+    present[40, 1] = False
+    X = Views([sparse.csr_array(words), B[:41]], present=present).blanked()
+    filled = NeighborFill(X[draw.permutation(40)])(X[40:])
+    expected = 0.4 * B[:2].mean(axis=0) + 0.6 * B[2:40].mean(axis=0)
+    assert filled.arrays[1][0] == pytest.approx(expected)
