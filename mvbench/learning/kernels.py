@@ -22,6 +22,7 @@ KERNEL_PARAMETERS = ("kernel", "gamma", "degree", "coef0")
 _BLOCK_ENTRIES = 4_000_000
 _CACHED_ENTRIES = 32_768
 _BAND = 248
+_FILLED = 0.2
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Kernel:
         if B is None and A.shape[0] > 2 * _BAND and not sparse.issparse(A):
             return self._symmetric(A)
         B = A if B is None else B
-        gram = A @ B.T
+        gram = for_products(A) @ for_products(B).T
         gram = gram.toarray() if sparse.issparse(gram) else np.ascontiguousarray(gram)
         if self.name == "poly":
             gram *= self.gamma
@@ -165,6 +166,13 @@ class KernelMixin:
     gamma: Gamma = "scale"
     degree: Degree = 3
     coef0: Coef0 = 0.0
+
+
+def for_products(A: Matrix) -> Matrix:
+    """Dense if a fifth of its entries are stored, since products are then several times as fast."""
+    if sparse.issparse(A) and A.nnz >= _FILLED * A.shape[0] * A.shape[1]:
+        return A.toarray()
+    return A
 
 
 def squared_norms(A: Matrix) -> np.ndarray:

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from mvbench.io.limits import worker_memory
 from mvbench.learning.grams import ALL, Gram, Index, dense, sum_rows
-from mvbench.learning.kernels import Kernel, squared_norms
+from mvbench.learning.kernels import Kernel, for_products, squared_norms
 from mvbench.parameters import number, one_of
 
 CacheSize = Annotated[float | None, number(above=0) | one_of(None)]
@@ -141,6 +141,7 @@ class KernelGram(RowCache):
     """K_it = scale k(x_i, x_t)."""
 
     def __init__(self, kernel: Kernel, features: Any, capacity: float, scale: float = 1.0) -> None:
+        features = for_products(features)
         super().__init__(features.shape[0], features.size / features.shape[0], capacity)
         self._kernel, self._scale = kernel, scale
         self._features = sparse.csr_array(features) if sparse.issparse(features) else features

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn.datasets import make_classification
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
@@ -40,6 +41,18 @@ def test_a_sum_with_row_factors_is_the_sum_of_its_matrices(capacity):
             assert each.between(left, columns) == pytest.approx(
                 np.diag(left.T @ expected @ columns)
             )
+
+
+@pytest.mark.parametrize("filled", [(0.05, 0.05), (0.05, 0.5), (0.5, 0.05), (0.5, 0.5)])
+def test_sparse_rows_give_the_same_kernel_however_full_they_are(filled):
+    draws = np.random.default_rng(1).random((2, 30, 40))
+    first, second = (
+        sparse.csr_array(U * (share > U)) for U, share in zip(draws, filled, strict=True)
+    )
+    kernel = Kernel("rbf", 0.3)
+    assert kernel(first, second) == pytest.approx(rbf_kernel(first, second, gamma=0.3))
+    found = KernelGram(kernel, first, 1e9).times(np.ones(30))
+    assert found == pytest.approx(rbf_kernel(first, gamma=0.3).sum(axis=1))
 
 
 def test_only_a_rough_product_has_the_rounding_of_single_precision(single):
