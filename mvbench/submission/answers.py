@@ -28,7 +28,11 @@ def answer(rows: Predictions, outcome: Outcome, scorer: Scorer, exact: bool) -> 
     """One cell as a pack keeps it."""
     levels = [rows, *(rows.altered[each.at] for each in outcome.altered if each.status == "ok")]
     columns = scorer.task.to_pack(rows, [metric.spec for metric in scorer.metrics], exact)
-    return Answer(np.array([each.arrays["predicted"] for each in levels]), columns)
+    predicted = [
+        each.arrays["predicted"] if exact else scorer.task.rounded_predictions(each)
+        for each in levels
+    ]
+    return Answer(np.array(predicted), columns)
 
 
 def mean_scores(splits: Iterable[Predictions], scorer: Scorer) -> dict[str, float]:

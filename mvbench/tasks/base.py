@@ -202,6 +202,10 @@ class Task(ABC):
 
     # Packs. Each holds `predicted`, and the arrays that `to_pack` gives.
 
+    def rounded_predictions(self, rows: Predictions) -> np.ndarray:
+        """`predicted`, without digits that take space and move no score."""
+        return rows.arrays["predicted"]
+
     def to_pack(self, rows: Predictions, metrics: Sequence[MetricSpec], exact: bool) -> Arrays:
         """What these metrics read beside `predicted`, rounded unless `exact`."""
         return {}

@@ -25,6 +25,7 @@ from mvbench.tasks.leaks import could_be_chance, find_leaks
 
 _FEWEST_SCORED = 10  # On fewer rows, R² and correlations are mostly noise.
 _SCREENED_ROWS, _SUSPECT, _COPY = 200, 0.95, 0.9999  # The last two are correlations.
+_PACKED_STEP = 2e-5  # in standard deviations
 
 
 class RegressorOutputs(ModelOutputs):
@@ -99,6 +100,13 @@ class Regression(Task):
 
     def can_score(self, targets: np.ndarray, among: np.ndarray) -> bool:
         return len(targets) >= _FEWEST_SCORED and bool(np.ptp(targets))
+
+    def rounded_predictions(self, rows: Predictions) -> np.ndarray:
+        """Multiples of a power of two, whose trailing zero bits compress."""
+        predicted = rows.arrays["predicted"]
+        unit = min(_unit(predicted), _unit(self.targets(rows)))
+        step = 2.0 ** np.floor(np.log2(_PACKED_STEP * unit))
+        return np.round(predicted / step) * step
 
     def differences(self, first: Predictions, second: Predictions) -> Arrays:
         """In standard deviations of the targets."""

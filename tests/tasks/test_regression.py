@@ -1,5 +1,6 @@
 """A run of regression gives what the same steps give in scikit-learn."""
 
+import lzma
 from dataclasses import dataclass
 
 import joblib
@@ -15,6 +16,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 import mvbench
 from mvbench import Dataset, InputError, LearnerSpec, MultiViewRegressor, Rows
 from mvbench.planning.plan import Selection
+from mvbench.records import Predictions
 from mvbench.submission.packing import pack
 from mvbench.submission.verifying import verify
 from mvbench.suite.binding import load_suite
@@ -135,6 +137,16 @@ def test_it_is_packed_verified_and_saved(run_here, tmp_path):
     assert [each.text for each in found if not each.passed] == []
 
 
+@pytest.mark.parametrize(("offset", "unit"), [(0, 1), (1e6, 1), (0, 1e-12)])
+def test_packed_predictions_are_short_and_close_in_any_unit(offset, unit):
+    targets, predicted = offset + unit * np.random.default_rng(0).normal(size=(2, 5000))
+    predicted[0] = 1e9 * unit  # A wild one must not coarsen the others.
+    rows = Predictions(*[np.arange(5000)] * 3, {"labels": targets, "predicted": predicted})
+    rounded = REGRESSION.rounded_predictions(rows)
+    assert np.abs(rounded - predicted).max() <= 1e-5 * targets.std()
+    assert len(lzma.compress(rounded.tobytes())) < 3.5 * 5000
+
+
 def test_a_saved_model_is_a_scikit_learn_regressor(tmp_path):
     import pandas as pd
 
@@ -209,4 +221,4 @@ def test_a_learner_is_compared_against_a_pack_of_a_file(run_here, tmp_path):
     later = {"against": str(tmp_path / "pack"), "datasets": [entry], "learners": [LINEAR]}
     results = mvbench.run(later, tmp_path / "later", jobs=1)
     assert results.counts["ok"] == 9
-    assert results.scores.query("learner == 'ridge'").r2.tolist() == pytest.approx(stored)
+    assert results.scores.query("learner == 'ridge'").r2.tolist() == pytest.approx(stored, abs=1e-5)
