@@ -11,6 +11,7 @@ import sys
 from pathlib import Path
 
 import mvbench
+from mvbench.analysis.leaderboard import FEWEST_DATASETS
 from mvbench.io import sha256_of
 from mvbench.report.blocks import Block, Bullets, Figure, Heading, Paragraph
 from mvbench.report.figures import plan_figures
@@ -57,7 +58,7 @@ def publish(reference: str) -> None:
         shutil.copyfile(results.folder / file, out / file)
     table = leaderboard_table(findings, board)
     blocks: list[Block] = [table, Paragraph(" ".join(leaderboard_notes(findings, board)))]
-    if len(board.datasets) < 5:  # So few data sets are best read one by one.
+    if len(board.datasets) < FEWEST_DATASETS:  # So few data sets are best read one by one.
         blocks = [*overview_parts(findings, "Bold")[0].blocks, *blocks]
     else:
         blocks += [Heading("By domain"), domain_table(findings, board)]

@@ -18,7 +18,7 @@ from mvbench.wording import listed
 Settings = Mapping[str, Sequence[DatasetComparison]]
 _Average = Callable[[list[float]], float]
 # With fewer data sets, a table of scores can be taken in whole.
-_FEWEST_DATASETS = 5
+FEWEST_DATASETS = 5
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def make_leaderboard(
     scored = {name: own for name, own in scored.items() if own and name not in degraded}
     ranked = max(reversed(rankings), key=lambda each: len(each[1].datasets), default=None)
     tests: Sequence[PairwiseTest | Comparison]
-    if ranked and (stored or len(ranked[1].datasets) >= _FEWEST_DATASETS):
+    if ranked and (stored or len(ranked[1].datasets) >= FEWEST_DATASETS):
         size, ranking = ranked
         sources, losses, tests = ranking.sources, ranking.mean_ranks, ranking.pairs
         baseline = ranking.baseline

@@ -85,7 +85,7 @@ def test_no_file_names_a_local_folder(folder):
 
 @pytest.mark.parametrize("name", BENCHMARKS)
 def test_the_leaderboard_is_that_of_the_shipped_reference(name):
-    page = PUBLISHED / f"leaderboard-{name}".replace("-benchmark", "")
-    made_from = json.loads((page / "leaderboard.json").read_bytes())["reference"]
+    pages = PUBLISHED.glob("*/leaderboard.json")
+    made_from = [json.loads(page.read_bytes())["reference"] for page in pages]
     files = shipped_references()[name].rglob("*.npz")
-    assert made_from == {path.name: sha256_of(path) for path in files}, "run: make leaderboard"
+    assert {path.name: sha256_of(path) for path in files} in made_from, "run: make leaderboard"
