@@ -39,7 +39,7 @@ nav:
       - docs/models.md
       - docs/plugins.md
       - docs/long-runs.md
-      - Run on a cluster: docs/clusters.md
+      - docs/clusters.md
       - docs/performance.md
   - Reference:
       - docs/suites.md
