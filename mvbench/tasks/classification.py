@@ -192,7 +192,7 @@ class Classification(Task):
             if exact:
                 packed["exact-probabilities"] = arrays["probabilities"].astype(np.float32)
             else:
-                packed["probabilities"] = rounding.rounded(arrays["probabilities"])
+                packed["probabilities"], packed["rests"] = rounding.rounded(arrays["probabilities"])
         if "scores" in arrays and any(metric.needs_scores for metric in metrics):
             packed["scores"] = arrays["scores"]
         # Also where it comes from the probabilities, whose rounding would tie the surest rows.
@@ -211,13 +211,13 @@ class Classification(Task):
         return "probabilities" if metric.needs_probabilities else ""
 
     def packed_width(self, name: str, n_classes: int) -> int:
-        return 1 if name == "uncertainty" else n_classes
+        return 1 if name in ("uncertainty", "rests") else n_classes
 
     def from_pack(self, packed: Arrays, tested: Predictions) -> Arrays:
         """Without scores, probabilities rank the rows, unless rounding has tied too many."""
         arrays = {}
         if (codes := packed.get("probabilities")) is not None:
-            arrays["probabilities"] = rounding.restored(codes)
+            arrays["probabilities"] = rounding.restored(codes, packed.get("rests"))
             if rounding.still_rank(codes, tested.arrays["labels"]):
                 arrays["scores"] = arrays["probabilities"]
         elif "exact-probabilities" in packed:

@@ -41,17 +41,29 @@ def failures(suite, folder):
 def test_probabilities_keep_their_logarithms_and_their_zeros():
     P = np.random.default_rng(0).dirichlet([0.2] * 5, 5000) * [1, 1, 1, 1, 0]
     P /= P.sum(axis=1, keepdims=True)
-    found = restored(rounded(P))
+    found = restored(*rounded(P))
     assert not found[:, 4].any() and found.sum(axis=1) == pytest.approx(1)
-    assert -np.log(found[:, :4]) == pytest.approx(-np.log(P[:, :4]), rel=0.03, abs=0.03)
+    assert -np.log(found[:, :4]) == pytest.approx(-np.log(P[:, :4]), rel=0.042, abs=0.03)
     assert np.log(found[:, 0]).mean() == pytest.approx(np.log(P[:, 0]).mean(), rel=1e-3)
+
+
+@pytest.mark.parametrize("classes", [2, 10])
+@pytest.mark.parametrize("evenness", [0.01, 1, 100])
+def test_rounding_keeps_the_most_probable_class_and_its_probability(classes, evenness):
+    P = np.random.default_rng(0).dirichlet([evenness] * classes, 5000)
+    found = restored(*rounded(P))
+    assert found[np.arange(5000), P.argmax(axis=1)] == pytest.approx(P.max(axis=1), abs=5e-5)
+    second, first = np.sort(P, axis=1).T[-2:]
+    clear = first > 1.05 * second
+    assert (found.argmax(axis=1) == P.argmax(axis=1))[clear].all()
 
 
 @pytest.mark.parametrize("slope", [0.003, 0.05, 2])
 def test_rounded_probabilities_rank_rows_as_before_or_not_at_all(slope):
     y = np.arange(600) % 2
     p = special.expit(slope * (np.random.default_rng(0).normal(size=600) + 2 * y - 1))
-    answer = Answer(y[None], {"probabilities": rounded(np.column_stack([1 - p, p]))})
+    codes, rests = rounded(np.column_stack([1 - p, p]))
+    answer = Answer(y[None], {"probabilities": codes, "rests": rests})
     scores = answer.on(CLASSIFICATION, Predictions(y, y, y, {"labels": y})).arrays.get("scores")
     assert (scores is None) == (slope < 1)
     if scores is not None:

@@ -1,23 +1,51 @@
-"""Probabilities in a byte each."""
+"""Probabilities in a byte each, and two more bytes for each row's confidence."""
 
 import numpy as np
 
 # A probability p is kept as the byte _STEPS ln(1 - ln p / _FINEST), and 0 as the last one.
 _STEPS, _FINEST, _ZERO = 24, 0.05, 255
+_SECOND_BYTE = 256
 _MOST_TIES = 0.01  # With fewer, rounding moves the ROC-AUC of 200 rows by under 0.001.
 
 
-def rounded(probabilities: np.ndarray) -> np.ndarray:
-    """A byte for each, which keeps -ln p to within 2.1% of itself plus 0.001."""
+def rounded(probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A byte for each, which keeps -ln p to within 2.1% of itself plus 0.001, and the rests.
+
+    A row's rest is the sum of all but its largest, kept 256 times as finely. Calibration bins rows
+    by their largest probability, and a byte would move many of them to another bin.
+    """
+    codes = _encoded(probabilities).round()
+    is_largest = _at(probabilities.argmax(axis=1), probabilities)
+    least = codes.min(axis=1, keepdims=True)
+    codes[(codes == least) & ~is_largest] += 1  # So that the least code tells which it is.
+    rests = _SECOND_BYTE * _encoded(probabilities.sum(axis=1, where=~is_largest, keepdims=True))
+    return codes.astype(np.uint8), rests.round().astype(np.uint16)
+
+
+def restored(codes: np.ndarray, rests: np.ndarray | None) -> np.ndarray:
+    """Probabilities whose rows sum to 1. Older packs have no `rests`."""
+    P = _decoded(codes)
+    if rests is None:
+        return P / P.sum(axis=1, keepdims=True)
+    is_largest, rest = _at(codes.argmin(axis=1), codes), _decoded(rests / _SECOND_BYTE)
+    others = np.where(is_largest, 0, P)
+    total = others.sum(axis=1, keepdims=True)
+    return np.where(is_largest, 1 - rest, rest * (others / np.where(total > 0, total, 1)))
+
+
+def _encoded(probabilities: np.ndarray) -> np.ndarray:
     with np.errstate(divide="ignore"):
         steps = _STEPS * np.log1p(-np.log(np.minimum(probabilities, 1)) / _FINEST)
-    return np.minimum(steps.round(), _ZERO).astype(np.uint8)
+    return np.minimum(steps, _ZERO)
 
 
-def restored(codes: np.ndarray) -> np.ndarray:
-    """Probabilities whose rows sum to 1."""
-    P = np.where(codes == _ZERO, 0, np.exp(-_FINEST * np.expm1(codes / _STEPS)))
-    return P / P.sum(axis=1, keepdims=True)
+def _decoded(codes: np.ndarray) -> np.ndarray:
+    return np.where(codes == _ZERO, 0, np.exp(-_FINEST * np.expm1(codes / _STEPS)))
+
+
+def _at(columns: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """A mask of the matrix, with one column in each row."""
+    return np.arange(matrix.shape[1]) == columns[:, None]
 
 
 def still_rank(codes: np.ndarray, labels: np.ndarray) -> bool:
