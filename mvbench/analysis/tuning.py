@@ -91,7 +91,7 @@ def _edge(outcome: Outcome, name: str) -> Edge | None:
     """The end of a numeric axis that won outright. A tie gives no reason to widen the grid."""
     value = outcome.params[name]
     axis: list[Any] = [trial.params.get(name) for trial in outcome.trials]
-    if not _is_scale(axis) or value == 0:
+    if name == "view" or not _is_scale(axis) or value == 0:
         return None
     scores = [trial.score for trial in outcome.trials if trial.params == outcome.params]
     if not scores or (score := scores[0]) is None:

@@ -40,6 +40,14 @@ def test_ties_zeros_views_and_axes_without_an_inside_have_no_edge(axis, scores):
     assert (choices.cells, choices.edge) == (3, None)
 
 
+def test_a_random_draw_of_views_has_no_edge():
+    found, trials = TuningTally(), tuple(Trial({"view": at}, at / 20) for at in (3, 7, 11))
+    for split in range(3):
+        outcome = Outcome("ok", params={"view": 11}, trials=trials)
+        found.add(Cell("d", "best-view", "0.5", split, 1, 1, ""), outcome)
+    assert [each.edge for each in found.choices()] == [None]
+
+
 def test_an_untuned_cell_has_no_choices():
     found = TuningTally()
     found.add(Cell("d", "svm", "0.5", 0, 1, 1, ""), Outcome("ok", params={"c": 1}))
