@@ -38,7 +38,7 @@ datasets:
   - {use: mice, views: *imputed}
   - use: readability
     views:
-      - {use: tfidf, params: {max_features: 5000, sublinear_tf: true}}
+      - {use: tfidf, params: {min_df: 20, sublinear_tf: true}}
       - *impute
       - {use: transform, params: {transformer: sklearn.preprocessing.StandardScaler, views: dense}}
       - {use: scale, params: {scale: views}}

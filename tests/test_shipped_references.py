@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from mvbench.planning.describe import study
-from mvbench.planning.plan import Selection
+from mvbench.planning.plan import Selection, make_plan
 from mvbench.store.differences import mismatch
 from mvbench.submission.verifying import verify
 from mvbench.suite.binding import load_suite
@@ -90,6 +90,15 @@ def test_every_stored_learner_gives_its_stored_predictions_on_one_split(real_dat
     found = list(verify(suite, one_split, Selection([small], learners)))
     assert sum("fitted again" in each.text for each in found) == len(learners)
     assert [each.text for each in found if not each.passed] == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", sorted(shipped_references().keys() - {"benchmark"}))
+def test_this_machine_generates_the_rows_that_the_stored_learners_met(real_data, name):
+    """A generator that lets the processor break ties makes a reference useless on another."""
+    suite = load_suite({"against": name})
+    plan = make_plan(suite, {each.name for each in suite.datasets}, offline=True)
+    assert len(plan.copies) == len(find_reference(name).cells)
 
 
 @pytest.mark.slow

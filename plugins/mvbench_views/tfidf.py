@@ -17,6 +17,7 @@ class Tfidf(Transform):
     views : a list of text views by name or position. Default: all. The others pass through.
     **params : those of scikit-learn's TfidfVectorizer, such as `min_df`, `stop_words`,
         `ngram_range` or `sublinear_tf`. With `use_idf: false` and `norm: null` it counts words.
+        Prefer `min_df` to `max_features`, which breaks ties by the processor's way of sorting.
 
     Examples
     --------
