@@ -70,8 +70,8 @@ class Answer:
 
     def on(self, task: Task, tested: Predictions) -> Predictions:
         """The unaltered test rows with these predictions."""
-        arrays = {"predicted": self.predicted[0]} | task.from_pack(self.columns, tested)
-        return replace(tested, arrays=tested.arrays | arrays)
+        rows = replace(tested, arrays=tested.arrays | {"predicted": self.predicted[0]})
+        return replace(rows, arrays=rows.arrays | task.from_pack(self.columns, rows))
 
 
 _ADAPTERS: dict[type, TypeAdapter[Any]] = {

@@ -163,8 +163,11 @@ def _paired(
                 tested = tested_rows(task, plan.datasets[job.data], job.rows.test)
                 rows = task.aligned([ours(cell, tested), tested])[0]
                 rounded = answer(rows, outcome, plan.scorers[dataset], exact=False)
-                if rounded.columns.keys() == packed.answers[twin].columns.keys():
-                    rows = rounded.on(task, rows)
+                # Rounded as the stored ones were, of which older packs keep fewer arrays.
+                kept = packed.answers[twin].columns.keys()
+                if kept <= rounded.columns.keys():
+                    columns = {name: rounded.columns[name] for name in kept}
+                    rows = replace(rounded, columns=columns).on(task, rows)
                 cells.append(Refitted(stored, theirs(twin, tested), outcome, rows))
             elif stored.status == "ok":
                 problems.append(f"{outcome.status}: {outcome.reason}")

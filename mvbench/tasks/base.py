@@ -219,7 +219,7 @@ class Task(ABC):
         return 1
 
     def from_pack(self, packed: Arrays, tested: Predictions) -> Arrays:
-        """The arrays that `to_pack` kept, for rows that have their targets."""
+        """The arrays that `to_pack` kept, for rows that have their targets and `predicted`."""
         return packed
 
     @abstractmethod

@@ -217,7 +217,8 @@ class Classification(Task):
         """Without scores, probabilities rank the rows, unless rounding has tied too many."""
         arrays = {}
         if (codes := packed.get("probabilities")) is not None:
-            arrays["probabilities"] = rounding.restored(codes, packed.get("rests"))
+            predicted = tested.arrays["predicted"]
+            arrays["probabilities"] = rounding.restored(codes, packed.get("rests"), predicted)
             if rounding.still_rank(codes, tested.arrays["labels"]):
                 arrays["scores"] = arrays["probabilities"]
         elif "exact-probabilities" in packed:

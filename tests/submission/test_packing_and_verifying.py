@@ -10,6 +10,7 @@ from mvbench import InputError, Split, Unsuitable
 from mvbench.planning.plan import Selection
 from mvbench.records import Predictions
 from mvbench.store.packed import Answer, Packed
+from mvbench.submission.answers import answer
 from mvbench.submission.packing import pack
 from mvbench.submission.verifying import verify
 from mvbench.suite.binding import load_suite
@@ -41,7 +42,7 @@ def failures(suite, folder):
 def test_probabilities_keep_their_logarithms_and_their_zeros():
     P = np.random.default_rng(0).dirichlet([0.2] * 5, 5000) * [1, 1, 1, 1, 0]
     P /= P.sum(axis=1, keepdims=True)
-    found = restored(*rounded(P))
+    found = restored(*rounded(P), P.argmax(axis=1))
     assert not found[:, 4].any() and found.sum(axis=1) == pytest.approx(1)
     assert -np.log(found[:, :4]) == pytest.approx(-np.log(P[:, :4]), rel=0.042, abs=0.03)
     assert np.log(found[:, 0]).mean() == pytest.approx(np.log(P[:, 0]).mean(), rel=1e-3)
@@ -51,11 +52,12 @@ def test_probabilities_keep_their_logarithms_and_their_zeros():
 @pytest.mark.parametrize("evenness", [0.01, 1, 100])
 def test_rounding_keeps_the_most_probable_class_and_its_probability(classes, evenness):
     P = np.random.default_rng(0).dirichlet([evenness] * classes, 5000)
-    found = restored(*rounded(P))
-    assert found[np.arange(5000), P.argmax(axis=1)] == pytest.approx(P.max(axis=1), abs=5e-5)
+    found = restored(*rounded(P), P.argmax(axis=1))
+    assert (found.argmax(axis=1) == P.argmax(axis=1)).all()
     second, first = np.sort(P, axis=1).T[-2:]
-    clear = first > 1.05 * second
-    assert (found.argmax(axis=1) == P.argmax(axis=1))[clear].all()
+    clear = first > 1.2 * second
+    assert found.max(axis=1)[clear] == pytest.approx(first[clear], abs=5e-5)
+    assert found.max(axis=1) == pytest.approx(first, abs=0.01)
 
 
 @pytest.mark.parametrize("slope", [0.003, 0.05, 2])
@@ -146,3 +148,25 @@ def test_a_file_that_moved_is_still_verified(run_here, tmp_path):
     suite = {"against": tmp_path / "reference", "datasets": [moved], "learners": ["logistic"]}
     pack(run_here(suite).folder, tmp_path / "sent")
     assert not failures(suite, tmp_path / "sent")
+
+
+def test_a_pack_without_fine_confidences_is_verified_at_its_own_rounding(
+    run_here, monkeypatch, tmp_path
+):
+    """Probabilities this even tie in a byte, which changes the calibration error."""
+    learner = {"use": "logistic", "params": {"c": 1e-4, "scale": "views"}, "grid": {}}
+    suite = {
+        "protocol": {"split": {"use": "kfold", "params": {"folds": 2}}, "metrics": ["ece"]},
+        "datasets": [{"use": "mfeat", "sample": 200}],
+        "learners": [learner],
+    }
+
+    def as_the_release(cells, outcomes, scorer):
+        found = {cell: answer(rows, outcomes[cell], scorer, False) for cell, rows in cells.items()}
+        for each in found.values():
+            del each.columns["rests"]
+        return found
+
+    monkeypatch.setattr("mvbench.submission.packing.answers_of", as_the_release)
+    pack(run_here(suite).folder, tmp_path / "old")
+    assert not failures(suite, tmp_path / "old")

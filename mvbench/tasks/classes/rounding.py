@@ -5,6 +5,7 @@ import numpy as np
 # A probability p is kept as the byte _STEPS ln(1 - ln p / _FINEST), and 0 as the last one.
 _STEPS, _FINEST, _ZERO = 24, 0.05, 255
 _SECOND_BYTE = 256
+_CASTING_VOTE = 1e-9
 _MOST_TIES = 0.01  # With fewer, rounding moves the ROC-AUC of 200 rows by under 0.001.
 
 
@@ -14,23 +15,25 @@ def rounded(probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     A row's rest is the sum of all but its largest, kept 256 times as finely. Calibration bins rows
     by their largest probability, and a byte would move many of them to another bin.
     """
-    codes = _encoded(probabilities).round()
     is_largest = _at(probabilities.argmax(axis=1), probabilities)
-    least = codes.min(axis=1, keepdims=True)
-    codes[(codes == least) & ~is_largest] += 1  # So that the least code tells which it is.
     rests = _SECOND_BYTE * _encoded(probabilities.sum(axis=1, where=~is_largest, keepdims=True))
-    return codes.astype(np.uint8), rests.round().astype(np.uint16)
+    return _encoded(probabilities).round().astype(np.uint8), rests.round().astype(np.uint16)
 
 
-def restored(codes: np.ndarray, rests: np.ndarray | None) -> np.ndarray:
-    """Probabilities whose rows sum to 1. Older packs have no `rests`."""
+def restored(codes: np.ndarray, rests: np.ndarray | None, predicted: np.ndarray) -> np.ndarray:
+    """Probabilities whose rows sum to 1. Older packs have no `rests`.
+
+    Where rounding has tied the largest with another, it is that of the `predicted` class.
+    """
     P = _decoded(codes)
-    if rests is None:
-        return P / P.sum(axis=1, keepdims=True)
-    is_largest, rest = _at(codes.argmin(axis=1), codes), _decoded(rests / _SECOND_BYTE)
-    others = np.where(is_largest, 0, P)
-    total = others.sum(axis=1, keepdims=True)
-    return np.where(is_largest, 1 - rest, rest * (others / np.where(total > 0, total, 1)))
+    if rests is not None:
+        is_largest = _at((P * (1 + _CASTING_VOTE * _at(predicted, P))).argmax(axis=1), P)
+        rest, others = _decoded(rests / _SECOND_BYTE), np.where(is_largest, 0, P)
+        total = others.sum(axis=1, keepdims=True)
+        others = rest * (others / np.where(total > 0, total, 1))
+        # Rounding must not raise another past the largest.
+        P = np.where(is_largest, 1 - rest, np.minimum(others, (1 - rest) * (1 - _CASTING_VOTE)))
+    return P / P.sum(axis=1, keepdims=True)
 
 
 def _encoded(probabilities: np.ndarray) -> np.ndarray:
