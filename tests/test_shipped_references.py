@@ -7,6 +7,7 @@ import pytest
 from mvbench.planning.describe import study
 from mvbench.planning.plan import Selection, make_plan
 from mvbench.store.differences import mismatch
+from mvbench.submission import refitted
 from mvbench.submission.verifying import verify
 from mvbench.suite.binding import load_suite
 from mvbench.suite.lookup import find_reference, shipped_references
@@ -73,7 +74,11 @@ def test_stored_learners_run_afresh_give_their_stored_predictions():
 @pytest.mark.slow
 @pytest.mark.long
 @each_reference
-def test_every_stored_learner_gives_its_stored_predictions_on_one_split(real_data, name):
+def test_every_stored_learner_gives_its_stored_predictions_on_one_split(
+    real_data, name, monkeypatch
+):
+    # On another processor round-off may change one prediction, and a split of msrc has only 42.
+    monkeypatch.setattr(refitted, "_ROUND_OFF", 1.5 / 42)
     pytest.importorskip("torch")
     pytest.importorskip("lightgbm")
     whole = find_reference(name)
@@ -86,7 +91,10 @@ def test_every_stored_learner_gives_its_stored_predictions_on_one_split(real_dat
         cells={c: o for c, o in whole.cells.items() if (c.dataset, c.split) == (small, first[1])},
     )
     suite = load_suite(name)
-    learners = [each.name for each in suite.learners]
+    # benchmark-large has no small set. Its slowest learners are fitted again in benchmark.
+    slow = {c.learner for c, o in one_split.cells.items() if o.total_seconds > 20}
+    left_out = slow if name == "benchmark-large" else set()
+    learners = [each.name for each in suite.learners if each.name not in left_out]
     found = list(verify(suite, one_split, Selection([small], learners)))
     assert sum("fitted again" in each.text for each in found) == len(learners)
     assert [each.text for each in found if not each.passed] == []
