@@ -17,7 +17,8 @@ if os.environ.get("MVBENCH_DATA"):
     os.environ["MVBENCH_DATA"] = str(Path(os.environ["MVBENCH_DATA"]).resolve())
 
 
-# These start processes, draw figures, or run whole suites or batteries. `make test-all` adds them.
+# These start processes, draw figures, compile solvers of their own, or run whole suites or
+# batteries. `make test-all` adds them.
 SLOW = (
     *("cli/", "conformance/", "docs/test_examples", "execution/", "learning/test_compiling"),
     *("planning/", "evaluation/", "report/figures/", "report/test_files", "report/test_latex"),
@@ -26,6 +27,8 @@ SLOW = (
     *("mvbench_datasets/test_named_datasets", "mvbench_margin/test_large_linear"),
     *("mvbench_deep/", "test_against.py", "submission/", "report/test_leaderboard"),
     *("mvbench_baselines/trees/", "learning/test_scaling", "release/"),
+    *("mvbench_margin/test_all_classes_at_once", "mvbench_structured/margin/test_kernelized"),
+    *("mvbench_structured/margin/test_learners", "test_shipped_references"),
 )
 NEEDS_TORCH = re.compile(
     r"mvbench_deep|deep\.md|\b(mlp|tmc|ecml|ccml|tmnr|tuned|etf|fuml|deep-cca|cpm-nets|mflvc)\b"

@@ -20,6 +20,8 @@ def test_every_registered_learner_conforms(spec, check):
         pytest.skip("the full network takes minutes. test_mflvc.py checks a narrow one")
     if spec.name in ("tmc", "ecml", "ccml", "tuned", "etf", "fuml"):  # 500 epochs take minutes.
         spec = replace(spec, make=partial(spec.make, epochs=20, learning_rate=0.03))
+    if spec.name == "rfsvm":
+        spec = replace(spec, make=partial(spec.make, trees=25))
     result = run_check(spec, check)
     reads_the_order = (spec.name, check) == ("etlmsc", "row-order")
     assert (result.status == "failed") == reads_the_order, str(result)

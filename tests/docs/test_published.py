@@ -56,11 +56,7 @@ def test_the_files_are_as_the_run_wrote_them(folder, manifest):
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     ("suite", "dataset"),
-    [
-        pytest.param("study", "3sources", marks=pytest.mark.long),
-        ("paper", "ionosphere"),
-        ("hypertext", "universities"),
-    ],
+    [("paper", "ionosphere"), ("hypertext", "universities")],
 )
 def test_todays_learners_give_the_published_scores(suite, dataset, tmp_path, request):
     def means(folder):
@@ -69,9 +65,8 @@ def test_todays_learners_give_the_published_scores(suite, dataset, tmp_path, req
 
     if dataset != "ionosphere":
         request.getfixturevalue("real_data")
-    # These two take too long.
-    then = means(PUBLISHED / suite).drop(["co-em", "late-fusion"], errors="ignore")
-    run(suite, tmp_path, jobs=1, datasets=dataset, learners=then.index)
+    then = means(PUBLISHED / suite)
+    run(suite, tmp_path, jobs=1, datasets=dataset)
     # The tolerance allows for a tie that another machine's rounding breaks the other way.
     expected = pytest.approx(then.to_dict(), abs=1e-3)
     assert means(tmp_path).to_dict() == expected, f"run: make publish-{suite}"

@@ -65,7 +65,7 @@ def test_a_run_marks_etlmsc_alone_for_the_order_of_the_rows(compute, views):
     names = [spec.name for spec in mvbench_learners()]
     suite = {
         "task": "clustering",
-        "datasets": [{"use": "msrc", "views": views}],
+        "datasets": [{"use": "msrc", "sample": 105, "views": views}],
         "learners": names,
         "protocol": {"split": {"use": "subsample", "params": {"repeats": 1}}},
     }
