@@ -7,6 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
 from mvbench import Dataset, InputError, LearnerSpec, Unsuitable, Views, make_learner
+from mvbench.learning.adapting import Adapter
 from mvbench.planning.keys import dataset_key
 from mvbench.registry.catalogue import Registry
 from mvbench.report.sections.audit import audit_remarks
@@ -58,6 +59,17 @@ def test_other_learners_get_the_training_mean_and_zeros_if_sparse():
     expected = LogisticRegression(tol=1e-9).fit(A[:60], y[:60]).predict_proba(A[60:])
     found = make_learner("logistic").fit(mixed[:60], y[:60]).predict_proba(mixed[60:])
     assert found == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_centred_column_is_filled_with_zero_and_not_with_its_round_off():
+    centred = ARRAYS[0] - ARRAYS[0].mean(axis=0)
+    assert centred.mean(axis=0).any()
+    tiny = 1e-20 * (centred + 1)
+    train = Views([np.hstack([centred, tiny]), ARRAYS[1]])
+    adapter = Adapter(missing_views=False, kernels=False)
+    adapter.fit_transform(train)
+    fill = adapter.transform(train[:1].replace(present=[[False, True]])).arrays[0][0]
+    assert fill == pytest.approx([0, 0, 0, 1e-20, 1e-20, 1e-20], rel=1e-9, abs=0)
 
 
 def each_view_alone(make):

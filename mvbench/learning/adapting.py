@@ -9,7 +9,7 @@ from mvbench.data.kernels import square_kernels
 from mvbench.data.views import Matrix, Views
 from mvbench.errors import Unsuitable
 
-_ROUND_OFF = 1e-12  # of a kernel's trace
+_ROUND_OFF = 1e-12  # of a kernel's trace, or of a column's largest value
 _INDEFINITE = 1e-3  # of its largest eigenvalue
 
 
@@ -81,10 +81,13 @@ def _mean(rows: Matrix, weights: np.ndarray | None) -> np.ndarray | None:
         return None
     weights = np.ones(len(rows)) if weights is None else weights
     with np.errstate(all="ignore"):
-        if np.isfinite(mean := weights @ rows / weights.sum()).all():
-            return mean
-        known = np.isfinite(rows)
-        return weights @ np.where(known, rows, 0) / (weights @ known)
+        mean = weights @ rows / weights.sum()
+        if not np.isfinite(mean).all():
+            known = np.isfinite(rows)
+            rows = np.where(known, rows, 0)
+            mean = weights @ rows / (weights @ known)
+    # A centred column's mean is round-off. Its sign varies by processor, and trees split at zero.
+    return np.where(np.abs(mean) < _ROUND_OFF * rows.max(axis=0), 0, mean)
 
 
 def _is_kernel(K: np.ndarray) -> bool:
