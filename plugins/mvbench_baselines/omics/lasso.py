@@ -10,6 +10,7 @@ most violate the optimality conditions (Yuan, Ho & Lin 2012).
 
 import warnings
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import sparse, special
@@ -17,7 +18,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from mvbench import Matrix
 
-_MOST_STEPS, _MOST_HALVINGS, _MOST_SWEEPS = 200, 40, 300
+_MOST_STEPS, _MOST_HALVINGS = 200, 40
 _NEW_COLUMNS = 30
 
 
@@ -50,14 +51,14 @@ class Lasso:
         self, lasso: float, agreement: float = 0.0, ridge: float = 0.0, tol: float = 1e-5
     ) -> tuple[np.ndarray, float]:
         """w and the bias of uncentred rows, once no slope is off by `tol` times `largest`."""
-        from mvbench_baselines.omics.descent import descend  # numba is slow to import
+        from mvbench_baselines.omics import descent  # numba is slow to import
 
         w, shares, V = self._w, self.shares, self._blocks
         if self._is_flat:
             return w.copy(), float(self._b)
         for _ in range(_MOST_STEPS):
             used = np.flatnonzero(w)
-            f = self._by_block(self._columns(used), used, w[used])
+            f = self._by_block(used, w[used])
             scores = self._b + f.sum(axis=1)
             fitted = special.expit(scores) if self.logistic else scores
             residual = shares * (fitted - self.y)
@@ -70,24 +71,26 @@ class Lasso:
                 break
             new = np.flatnonzero((w == 0) & (off > 0))
             at = np.union1d(used, new[np.argsort(-off[new])[: _NEW_COLUMNS + len(used) // 2]])
-            A = self._columns(at)
-            # For any step in w the best step in b is known, which centres A by the curvatures.
+            # For any step in w the best step in b is known, which centres X by the curvatures.
             curvature = shares * (np.maximum(fitted * (1 - fitted), 1e-9) if self.logistic else 1)
-            centre = curvature @ A / curvature.sum()
-            H = _scatter(A - centre, curvature) + ridge * np.eye(len(at))
-            if agreement:
-                alike = self.block_of[at, None] == self.block_of[at]
-                H += agreement * _scatter(A, shares) * (V * alike - 1)
-            target, slope = w[at], slopes[at] - centre * residual.sum()
-            aim = max(0.1 * worst, 0.1 * tol) * self.largest
+            centre = curvature @ self.X[:, at] / curvature.sum() - self._mean[at]
+            slope, quadratic = (
+                slopes[at] - centre * residual.sum(),
+                (at, curvature, agreement, ridge),
+            )
             if lasso or self.positive:
-                descend(H, slope, target, lasso, self.positive, aim, _MOST_SWEEPS)
+                if sparse.issparse(self.X):
+                    sweep = partial(descent.sparse_sweep, *self._scatters(*quadratic), ridge)
+                else:
+                    sweep = partial(descent.dense_sweep, self._hessian(*quadratic))
+                aim = 0.1 * worst * self.largest
+                target = descent.descend(sweep, w[at], slope, lasso, self.positive, aim)
             else:  # Coordinate descent is slow where all of many correlated columns are in use.
-                target -= np.linalg.lstsq(H, slope)[0]
+                target = w[at] - np.linalg.lstsq(self._hessian(*quadratic), slope)[0]
             step = target - w[at]
             shift = -residual.sum() / curvature.sum() - centre @ step
             before = self._value(f, self._b, w[at], lasso, agreement, ridge)
-            change = self._by_block(A, at, step)
+            change = self._by_block(at, step)
             for size in 0.5 ** np.arange(_MOST_HALVINGS):
                 moved = f + size * change, self._b + size * shift, w[at] + size * step
                 if self._value(*moved, lasso, agreement, ridge) <= before * (1 + 1e-13):
@@ -98,13 +101,30 @@ class Lasso:
             warnings.warn(problem, ConvergenceWarning, stacklevel=2)
         return w.copy(), float(self._b - self._mean @ w)
 
-    def _columns(self, at: np.ndarray) -> np.ndarray:
-        columns = self.X[:, at]
-        return (columns.toarray() if sparse.issparse(columns) else columns) - self._mean[at]
+    def _hessian(
+        self, at: np.ndarray, curvature: np.ndarray, agreement: float, ridge: float
+    ) -> np.ndarray:
+        A = self.X[:, at].toarray() if sparse.issparse(self.X) else self.X[:, at]
+        H = _scatter(A, curvature) + ridge * np.eye(len(at))
+        if agreement:
+            alike = self.block_of[at, None] == self.block_of[at]
+            H += agreement * _scatter(A, self.shares) * (self._blocks * alike - 1)
+        return H
 
-    def _by_block(self, A: np.ndarray, at: np.ndarray, w: np.ndarray) -> np.ndarray:
+    def _scatters(
+        self, at: np.ndarray, curvature: np.ndarray, agreement: float, ridge: float
+    ) -> tuple[tuple[np.ndarray, ...], np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """The same Hessian of sparse columns, in the parts that `sparse_sweep` takes."""
+        A, ties = sparse.csc_array(self.X[:, at]), agreement * self.shares
+        weights = np.array([curvature, -ties, self._blocks * ties])
+        means = np.array([curvature @ A / curvature.sum(), self._mean[at], self._mean[at]])
+        diagonal = weights.sum(axis=0) @ A**2 - weights.sum(axis=1) @ means**2 + ridge
+        return (A.data, A.indices, A.indptr), self.block_of[at], weights, means, diagonal
+
+    def _by_block(self, at: np.ndarray, w: np.ndarray) -> np.ndarray:
         """Each block's scores, as a column."""
-        return A @ (w[:, None] * (self.block_of[at, None] == np.arange(self._blocks)))
+        W = w[:, None] * (self.block_of[at, None] == np.arange(self._blocks))
+        return self.X[:, at] @ W - self._mean[at] @ W
 
     def _value(
         self, f: np.ndarray, b: float, w: np.ndarray, lasso: float, agreement: float, ridge: float
@@ -122,5 +142,5 @@ def logistic_loss(scores: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def _scatter(A: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    A = A * np.sqrt(weights)[:, None]
+    A = (A - weights @ A / weights.sum()) * np.sqrt(weights)[:, None]
     return A.T @ A

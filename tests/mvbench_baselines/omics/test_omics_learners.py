@@ -14,7 +14,7 @@ from sklearn.preprocessing import scale
 from sklearn.utils.extmath import randomized_svd
 
 from mvbench import Views
-from mvbench_baselines.omics import DIABLO, Cooperative, StaPLR
+from mvbench_baselines.omics import DIABLO, Cooperative, StaPLR, descent
 from mvbench_baselines.omics.deflation import Deflated, leading_direction
 from mvbench_baselines.omics.diablo import component, sparsified
 from mvbench_baselines.omics.lasso import Lasso
@@ -54,6 +54,20 @@ def test_cooperative_matches_cvxpy(agreement, ridge, loss, storage):
     cp.Problem(cp.Minimize(shares @ paid + norms)).solve("CLARABEL")
     assert model.coef_[1] == pytest.approx(cp.hstack(w).value, abs=1e-3)
     assert np.hstack(X) @ model.coef_[1] + model.intercept_[1] == pytest.approx(s.value, abs=2e-3)
+
+
+def test_a_sweep_over_sparse_columns_is_that_over_the_hessian():
+    rng, at = np.random.default_rng(0), np.arange(1, 30)
+    X = sparse.random_array((40, 30), density=0.2, format="csc", rng=rng)
+    problem = Lasso(X, np.arange(30) // 10, np.arange(40) % 2, rng.dirichlet(np.ones(40)))
+    quadratic = at, rng.uniform(size=40) / 100, 0.4, 0.01
+    start = rng.normal(size=(2, 29)) / 20
+    found, expected = start.copy(), start.copy()
+    worst = descent.sparse_sweep(*problem._scatters(*quadratic), 0.01, *found, 0.03, False)
+    H = problem._hessian(*quadratic)
+    assert worst == pytest.approx(descent.dense_sweep(H, *expected, 0.03, False))
+    assert found == pytest.approx(expected)
+    assert 0 < np.count_nonzero(found[0]) < 29
 
 
 def test_without_agreement_cooperative_is_the_lasso_on_the_concatenation():
