@@ -30,7 +30,8 @@ from mvbench_margin.solvers.proximal import clearing_price
 
 _RELAXATION = 1.7
 _LOOK, _MOST_STEPS = 8, 800  # iterations between two looks at the gap, and in all
-_MOST_ROUGH_STEPS, _ROUGH_ROUND = 3000, 40  # at low rank: in all, and between two certificates
+_MOST_PATIENT_STEPS = 3000  # at low rank, or under a capped loss, where SMO would be slower still
+_ROUGH_ROUND = 40  # at low rank, iterations between two certificates
 _DIVERGED = 3  # times the least gap so far
 
 
@@ -47,7 +48,7 @@ def solve_by_admm(
     model, scores = _models(starts) if starts else (0 * g, 0 * g)
     state, solutions = scores - q[:-1, None] * g, dict[int, Solution]()
     waiting, steps, aim = np.arange(len(signs)), 0, 0.6 * tol
-    most = _MOST_STEPS if inverses.are_exact else _MOST_ROUGH_STEPS
+    most = _MOST_STEPS if inverses.are_exact and not loss.is_capped() else _MOST_PATIENT_STEPS
     good_rounds, before = np.zeros((len(signs), 1, 1)), np.array([model, scores])
     while len(waiting) and steps < most:
         until = most if inverses.are_exact else steps + _ROUGH_ROUND

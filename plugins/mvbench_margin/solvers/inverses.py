@@ -70,9 +70,10 @@ def inverses_for(grams: Grams, loss: Loss, rows: int) -> Inverses | None:
 
 
 def _rho(loss: Loss) -> float:
-    """For kernels whose diagonal is 1, by a rule that was fitted to iteration counts."""
-    hinges = 14 if loss.is_capped() else 1.8
-    factor = 0.8 if loss.barrier.any() else 0.22 if loss.softness.any() else hinges
+    """For kernels whose diagonal is 1, by rules that were fitted to iteration counts."""
+    if loss.is_capped():
+        return 7 * loss.n_views * loss.heaviest() ** 0.6
+    factor = 0.8 if loss.barrier.any() else 0.22 if loss.softness.any() else 1.8
     return factor * loss.heaviest() ** 0.4 * max(1, loss.n_views / 3) ** 0.5
 
 
