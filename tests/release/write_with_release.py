@@ -106,4 +106,9 @@ if __name__ == "__main__":
     model = mvbench.fit(SUITE | {"learners": ["best-view"]}, "files")
     model.save("best-view.joblib")
     found["best-view.joblib"] = predictions(model)
+    # Its trees are scikit-learn's.
+    mumbo = {"use": "mumbo", "params": {"rounds": 3}, "grid": {}, "calibrate": "temperature"}
+    model = mvbench.fit(SUITE | {"learners": [mumbo]}, "files")
+    model.save("mumbo.joblib")
+    found["mumbo.joblib"] = predictions(model)
     Path("predictions.json").write_text(json.dumps(found))

@@ -77,22 +77,20 @@ class Mumbo(MultiViewClassifier):
     random_state: Seed = None
 
     def _fit(self, training: Training) -> None:
-        from sklearn.tree import DecisionTreeClassifier
+        from mvbench_baselines.trees.presorted import SortedColumns  # numba is slow to import
 
         arrays, y = list(map(for_trees, training.views.arrays)), training.codes
         weights = training.weights_or_ones
+        columns = [SortedColumns(A, y) for A in arrays]
         depth, rows = self.depth or (training.n_classes - 1).bit_length(), np.arange(len(y))
         F, *own = np.zeros((1 + len(arrays), len(y), training.n_classes))
         rng, errors = np.random.default_rng(self.random_state), []
         self.trees_: list[tuple[int, float, Any]] = []
         for _ in range(self.rounds):
             cost, view_costs = costs(F, y, weights), [costs(each, y, weights) for each in own]
-            seed = int(rng.integers(2**31))
-            # Rounded, since the last bits of exp vary by processor and would decide tied splits.
-            row_weights = [-each[rows, y].astype(np.float32) for each in view_costs]
             trees = [
-                DecisionTreeClassifier(max_depth=depth, random_state=seed).fit(A, y, w)
-                for A, w in zip(arrays, row_weights, strict=True)
+                each.tree(-view_cost[rows, y], depth, rng)
+                for each, view_cost in zip(columns, view_costs, strict=True)
             ]
             h = np.array([tree.predict(A) for tree, A in zip(trees, arrays, strict=True)])
             alphas, right = [alpha(cost, each) for each in h], h == y

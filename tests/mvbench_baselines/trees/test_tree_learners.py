@@ -8,6 +8,7 @@ from sklearn.tree import DecisionTreeClassifier
 from mvbench import Views
 from mvbench.learning import derive_seed
 from mvbench_baselines.trees import RFSVM, Mumbo
+from mvbench_baselines.trees.presorted import SortedColumns
 
 rng = np.random.default_rng(0)
 y = np.arange(150) % 2
@@ -37,6 +38,34 @@ def test_the_similarity_is_a_kernel_with_a_unit_diagonal(present):
     assert present is None or not P[::5, 1::5].any()  # These share no view.
 
 
+@pytest.mark.parametrize("storage", [np.array, sparse.csr_matrix])
+@pytest.mark.parametrize("filled", [1, 0.3])
+def test_a_presorted_tree_is_scikit_learns(filled, storage):
+    rng = np.random.default_rng(0)
+    X = np.round(rng.normal([0, 0, 0, 0, 5, -5], size=(3000, 6)), 1).astype(np.float32)
+    X *= rng.random(X.shape) < filled
+    labels = (X[:, :3] + rng.normal(size=(3000, 3))).argmax(axis=1)
+    weights = rng.exponential(size=3000) * (rng.random(3000) < 0.9)
+    tree = SortedColumns(storage(X), labels).tree(weights, 4, rng)
+    peer = DecisionTreeClassifier(max_depth=4).fit(X, labels, weights)
+    assert sorted(tree.threshold[tree.left >= 0]) == pytest.approx(
+        sorted(peer.tree_.threshold[peer.tree_.feature >= 0])
+    )
+    new = X + rng.normal(size=X.shape).astype(np.float32) / 10
+    assert np.array_equal(tree.predict(storage(new)), peer.predict(new))
+
+
+def test_a_deep_presorted_tree_fits_rows_of_any_weight_and_stops_at_equal_rows():
+    rng = np.random.default_rng(0)
+    labels, weights = rng.integers(9, size=150), 10.0 ** -rng.integers(40, size=150)
+    tree = SortedColumns(ARRAYS[0], labels).tree(weights, 150, rng)
+    assert np.array_equal(tree.predict(ARRAYS[0]), labels)
+    for value in (0, 1):
+        equal = np.full((150, 2), float(value))
+        leaf = SortedColumns(equal, labels).tree(weights, 3, rng)
+        assert leaf.label.tolist() == [np.bincount(labels, weights).argmax()]
+
+
 def test_mumbo_on_one_view_and_two_classes_is_adaboost():
     A, stump = ARRAYS[1], DecisionTreeClassifier(max_depth=1)
     peer = AdaBoostClassifier(stump, n_estimators=25, random_state=0).fit(A[:100], y[:100])
@@ -46,14 +75,15 @@ def test_mumbo_on_one_view_and_two_classes_is_adaboost():
 
 
 def test_a_view_of_mumbo_does_not_weigh_up_the_rows_that_another_view_gets_right(monkeypatch):
-    fits, fit = [], DecisionTreeClassifier.fit
+    fits, grow = [], SortedColumns.tree
 
-    def spy(tree, A, labels, weights):
-        fits.append((weights, fit(tree, A, labels, weights).predict(A) == labels))
+    def spy(columns, weights, *rest):
+        tree = grow(columns, weights, *rest)
+        fits.append((weights, tree.predict(ARRAYS[len(fits) % 2]) == y))
         return tree
 
-    monkeypatch.setattr(DecisionTreeClassifier, "fit", spy)
-    Mumbo(rounds=2, random_state=0).fit(ARRAYS, y)
+    monkeypatch.setattr(SortedColumns, "tree", spy)
+    Mumbo(rounds=2, scale="none", random_state=0).fit(ARRAYS, y)
     (_, right), (_, other), (weights, _), _ = fits
     odds = np.sqrt(right.sum() / (~right).sum())
     expected = np.select([right, other], [1 / odds, 1], odds)
