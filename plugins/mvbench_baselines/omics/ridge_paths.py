@@ -57,21 +57,28 @@ def ridge_path(
 class _NewtonSteps:
     """Conjugate gradients on each column, preconditioned by the mean of their Hessians.
 
-    That is factorised again once the steps since the last time have cost as much.
+    That is factorised again once the steps since the last time have cost as much. A step need only
+    be roughly right, so the products are in single precision, on columns of length 1.
     """
 
     def __init__(self, X: np.ndarray) -> None:
-        self._X, self._steps_left = X, 0.0
+        lengths = np.linalg.norm(X, axis=0)
+        self._lengths = np.where(lengths > 0, lengths, 1)[:, None]
+        self._X, self._steps_left = (X / self._lengths.T).astype(np.float32), 0.0
 
     def __call__(self, curvatures: np.ndarray, R: np.ndarray, gradient: np.ndarray) -> np.ndarray:
-        X = self._X
+        X, R, gradient = self._X, R / self._lengths**2, gradient / self._lengths
         if self._steps_left <= 0:
             root = X * np.sqrt(curvatures.mean(axis=1))[:, None]
-            self._factor = linalg.cho_factor(root.T @ root + np.diag(R[:, 0]), check_finite=False)
+            H = root.T @ root
+            H[np.diag_indices_from(H)] += R[:, 0]
+            factor = linalg.cholesky(H.T, overwrite_a=True, check_finite=False)
+            self._factor = factor.astype(np.float32), False
             self._steps_left = X.shape[1] / (_STEP_COST * gradient.shape[1])
+        curvatures, R, gradient = (each.astype(np.float32) for each in (curvatures, R, gradient))
         step, residual = np.zeros_like(gradient), -gradient
         size = _dot(residual, direction := self._preconditioned(residual))
-        enough, tiny = 1e-2 * size + 1e-20, np.finfo(float).tiny
+        enough, tiny = 1e-2 * size + 1e-20, np.finfo(np.float32).tiny
         for _ in range(_MOST_CG_STEPS):
             self._steps_left -= 1
             product = X.T @ (curvatures * (X @ direction)) + R * direction
@@ -82,7 +89,7 @@ class _NewtonSteps:
             if (size <= enough).all():
                 break
             direction = scaled + size / (last + tiny) * direction
-        return step
+        return step / self._lengths
 
     def _preconditioned(self, residual: np.ndarray) -> np.ndarray:
         return linalg.cho_solve(self._factor, residual, check_finite=False)

@@ -129,6 +129,14 @@ def test_the_ridge_regressions_of_staplr_match_cvxpy():
             assert found == pytest.approx(w.value, abs=2e-3)
 
 
+@pytest.mark.parametrize("unit", [1e-30, 1e30])
+def test_the_ridge_regressions_of_staplr_take_any_unit(unit):
+    [A], y = data((5,))
+    [(_, expected)] = ridge_path(A, y, np.ones((60, 1)), [0.1])
+    [(_, found)] = ridge_path(A * unit, y, np.ones((60, 1)), [0.1 * unit**2])
+    assert found == pytest.approx(expected, abs=1e-5)
+
+
 def test_the_non_negative_lasso_of_staplr_matches_cvxpy():
     [Z], y = data((8,))
     w, b = Lasso(Z, np.zeros(8, int), y, np.full(60, 1 / 60), positive=True).solve(0.01)
