@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 
-from mvbench import Views
+from mvbench import Views, load_dataset
 from mvbench_margin import AMVMED, MED, MVMED, PSVM2V, SMVMED, SVM2K
 from mvbench_margin.solvers import Gram, Grams, dispatch
 from mvbench_margin.solvers.anderson import Anderson
@@ -36,6 +36,16 @@ def test_absent_views_and_a_grid_need_no_other_solver(monkeypatch):
     monkeypatch.delattr(dispatch, "solve")
     for ours, theirs in zip(MVMED(kernel="rbf").fit_grid(X, y, grid), exact, strict=True):
         assert ours.dual_objective_ == pytest.approx(theirs.dual_objective_, rel=1e-4)
+
+
+@pytest.mark.slow
+def test_round_off_does_not_stall_psvm_2v_at_a_large_c(real_data, monkeypatch):
+    data = load_dataset("extrasensory", per_group=100)
+    X = Views([np.nan_to_num(A) for A in data.views.arrays], present=data.views.present)
+    monkeypatch.delattr(dispatch, "solve")
+    assert (
+        PSVM2V(kernel="rbf", c=50, d=0.1, scale="standard").fit(X, data.labels).duality_gap_ <= 1e-4
+    )
 
 
 def test_inverses_that_the_cache_cannot_hold_are_not_made(monkeypatch):

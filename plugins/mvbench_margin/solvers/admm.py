@@ -32,6 +32,7 @@ _RELAXATION = 1.7
 _LOOK, _MOST_STEPS = 8, 800  # iterations between two looks at the gap, and in all
 _MOST_PATIENT_STEPS = 3000  # at low rank, or under a capped loss, where SMO would be slower still
 _ROUGH_ROUND = 40  # at low rank, iterations between two certificates
+_CAPPED_ROUND = 200  # the same under a capped loss, where round-off stalls a longer round
 _DIVERGED = 3  # times the least gap so far
 
 
@@ -49,9 +50,10 @@ def solve_by_admm(
     state, solutions = scores - q[:-1, None] * g, dict[int, Solution]()
     waiting, steps, aim = np.arange(len(signs)), 0, 0.6 * tol
     most = _MOST_STEPS if inverses.are_exact and not loss.is_capped() else _MOST_PATIENT_STEPS
+    exact_round = _CAPPED_ROUND if loss.is_capped() else most
     good_rounds, before = np.zeros((len(signs), 1, 1)), np.array([model, scores])
     while len(waiting) and steps < most:
-        until = most if inverses.are_exact else steps + _ROUGH_ROUND
+        until = min(most, steps + (exact_round if inverses.are_exact else _ROUGH_ROUND))
         active, anderson = waiting, Anderson(len(waiting), state[0].size)
         now, momentum = np.array([model, scores]), good_rounds / (good_rounds + 3)
         (known, known_scores), before = now + momentum * (now - before), now
