@@ -58,7 +58,7 @@ class Lasso:
             return w.copy(), float(self._b)
         for _ in range(_MOST_STEPS):
             used = np.flatnonzero(w)
-            f = self._by_block(used, w[used])
+            f = self._by_block(self.X[:, used], used, w[used])
             scores = self._b + f.sum(axis=1)
             fitted = special.expit(scores) if self.logistic else scores
             residual = shares * (fitted - self.y)
@@ -71,13 +71,12 @@ class Lasso:
                 break
             new = np.flatnonzero((w == 0) & (off > 0))
             at = np.union1d(used, new[np.argsort(-off[new])[: _NEW_COLUMNS + len(used) // 2]])
-            # For any step in w the best step in b is known, which centres X by the curvatures.
+            A = self.X[:, at]
+            # For any step in w the best step in b is known, which centres A by the curvatures.
             curvature = shares * (np.maximum(fitted * (1 - fitted), 1e-9) if self.logistic else 1)
-            centre = curvature @ self.X[:, at] / curvature.sum() - self._mean[at]
-            slope, quadratic = (
-                slopes[at] - centre * residual.sum(),
-                (at, curvature, agreement, ridge),
-            )
+            centre = curvature @ A / curvature.sum() - self._mean[at]
+            slope = slopes[at] - centre * residual.sum()
+            quadratic = A, at, curvature, agreement, ridge
             if lasso or self.positive:
                 if sparse.issparse(self.X):
                     sweep = partial(descent.sparse_sweep, *self._scatters(*quadratic), ridge)
@@ -90,7 +89,7 @@ class Lasso:
             step = target - w[at]
             shift = -residual.sum() / curvature.sum() - centre @ step
             before = self._value(f, self._b, w[at], lasso, agreement, ridge)
-            change = self._by_block(at, step)
+            change = self._by_block(A, at, step)
             for size in 0.5 ** np.arange(_MOST_HALVINGS):
                 moved = f + size * change, self._b + size * shift, w[at] + size * step
                 if self._value(*moved, lasso, agreement, ridge) <= before * (1 + 1e-13):
@@ -102,9 +101,9 @@ class Lasso:
         return w.copy(), float(self._b - self._mean @ w)
 
     def _hessian(
-        self, at: np.ndarray, curvature: np.ndarray, agreement: float, ridge: float
+        self, A: Matrix, at: np.ndarray, curvature: np.ndarray, agreement: float, ridge: float
     ) -> np.ndarray:
-        A = self.X[:, at].toarray() if sparse.issparse(self.X) else self.X[:, at]
+        A = A.toarray() if sparse.issparse(A) else A
         H = _scatter(A, curvature) + ridge * np.eye(len(at))
         if agreement:
             alike = self.block_of[at, None] == self.block_of[at]
@@ -112,19 +111,19 @@ class Lasso:
         return H
 
     def _scatters(
-        self, at: np.ndarray, curvature: np.ndarray, agreement: float, ridge: float
+        self, A: Matrix, at: np.ndarray, curvature: np.ndarray, agreement: float, ridge: float
     ) -> tuple[tuple[np.ndarray, ...], np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """The same Hessian of sparse columns, in the parts that `sparse_sweep` takes."""
-        A, ties = sparse.csc_array(self.X[:, at]), agreement * self.shares
+        A, ties = sparse.csc_array(A), agreement * self.shares
         weights = np.array([curvature, -ties, self._blocks * ties])
         means = np.array([curvature @ A / curvature.sum(), self._mean[at], self._mean[at]])
         diagonal = weights.sum(axis=0) @ A**2 - weights.sum(axis=1) @ means**2 + ridge
         return (A.data, A.indices, A.indptr), self.block_of[at], weights, means, diagonal
 
-    def _by_block(self, at: np.ndarray, w: np.ndarray) -> np.ndarray:
+    def _by_block(self, A: Matrix, at: np.ndarray, w: np.ndarray) -> np.ndarray:
         """Each block's scores, as a column."""
         W = w[:, None] * (self.block_of[at, None] == np.arange(self._blocks))
-        return self.X[:, at] @ W - self._mean[at] @ W
+        return A @ W - self._mean[at] @ W
 
     def _value(
         self, f: np.ndarray, b: float, w: np.ndarray, lasso: float, agreement: float, ridge: float

@@ -60,7 +60,7 @@ def test_a_sweep_over_sparse_columns_is_that_over_the_hessian():
     rng, at = np.random.default_rng(0), np.arange(1, 30)
     X = sparse.random_array((40, 30), density=0.2, format="csc", rng=rng)
     problem = Lasso(X, np.arange(30) // 10, np.arange(40) % 2, rng.dirichlet(np.ones(40)))
-    quadratic = at, rng.uniform(size=40) / 100, 0.4, 0.01
+    quadratic = X[:, at], at, rng.uniform(size=40) / 100, 0.4, 0.01
     start = rng.normal(size=(2, 29)) / 20
     found, expected = start.copy(), start.copy()
     worst = descent.sparse_sweep(*problem._scatters(*quadratic), 0.01, *found, 0.03, False)
