@@ -49,11 +49,15 @@ def solve_by_admm(
     model, scores = _models(starts) if starts else (0 * g, 0 * g)
     state, solutions = scores - q[:-1, None] * g, dict[int, Solution]()
     waiting, steps, aim = np.arange(len(signs)), 0, 0.6 * tol
-    most = _MOST_STEPS if inverses.are_exact and not loss.is_capped() else _MOST_PATIENT_STEPS
-    exact_round = _CAPPED_ROUND if loss.is_capped() else most
+    if not inverses.are_exact:
+        most, longest_round = _MOST_PATIENT_STEPS, _ROUGH_ROUND
+    elif loss.is_capped():
+        most, longest_round = _MOST_PATIENT_STEPS, _CAPPED_ROUND
+    else:
+        most = longest_round = _MOST_STEPS
     good_rounds, before = np.zeros((len(signs), 1, 1)), np.array([model, scores])
     while len(waiting) and steps < most:
-        until = min(most, steps + (exact_round if inverses.are_exact else _ROUGH_ROUND))
+        until = min(most, steps + longest_round)
         active, anderson = waiting, Anderson(len(waiting), state[0].size)
         now, momentum = np.array([model, scores]), good_rounds / (good_rounds + 3)
         (known, known_scores), before = now + momentum * (now - before), now
