@@ -112,9 +112,9 @@ class ETF(Evidential, DeepClassifier):
         import torch
 
         beliefs = (evidence / (evidence + 1).sum(2, keepdim=True)).detach().float()
-        # Two matrix products are several times as fast as calling the bilinear layer.
+        # This is several times as fast as calling the bilinear layer.
         outputs = [
-            ((x @ layer.weight) * b).sum(2).T + layer.bias
+            (torch.einsum("jdk,nd->jkn", layer.weight, x) * b.T).sum(1).T + layer.bias
             for layer, x, b in zip(network.trust, self._widened(batch).views, beliefs, strict=True)
         ]
         return 1 + torch.nn.functional.softplus(torch.stack(outputs)).double()

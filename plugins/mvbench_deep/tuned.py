@@ -36,7 +36,13 @@ def graph(x: "Tensor", neighbours: int) -> "tuple[Tensor, Tensor]":
 
 
 def _squared_distances(x: "Tensor", others: "Tensor") -> "Tensor":
-    return (x.square().sum(1)[:, None] + others.square().sum(1) - 2 * x @ others.T).relu()
+    return (x.norm(dim=1)[:, None] ** 2 + others.norm(dim=1) ** 2 - 2 * (x @ others.T)).relu()
+
+
+def convolved(x: "Tensor", N: "Tensor", inner: "nn.Linear", outer: "nn.Linear") -> "Tensor":
+    """outer(N inner(N x)). Multiplying the layers first leaves only a column for each class."""
+    weight, bias = outer.weight @ inner.weight, outer.weight @ inner.bias
+    return N @ (N @ (x @ weight.T) + bias) + outer.bias
 
 
 def similarities(evidence: "Tensor", present: "Tensor") -> "Tensor":
@@ -134,8 +140,9 @@ class TUNED(Evidential, DeepClassifier):
         for v, x in enumerate(batch.views):
             found = x.new_zeros(len(x), len(network.mu))
             if len(rows := batch.present[:, v].nonzero()[:, 0]):
-                N, _ = graph(x[rows], self.neighbours)
-                found[rows] = network.outer[v](N @ network.inner[v](N @ x[rows]))
+                there = x.index_select(0, rows)
+                N, _ = graph(there, self.neighbours)
+                found[rows] = convolved(there, N, network.inner[v], network.outer[v])
             outputs.append(found)
         return self._from_neighbours(network, batch, outputs)
 
