@@ -51,9 +51,11 @@ def difference(ours: Study, theirs: Study) -> str:
 
 def _protocol(study: Study) -> dict[str, Any]:
     protocol = study.suite["protocol"]
-    conditions = list(map(_without_unset, protocol.get("conditions", ())))
+    conditions = {each["name"]: _without_unset(each) for each in protocol.get("conditions", ())}
     whole = {"task": study.task, "seed": study.suite["seed"], **_UNSAID, **protocol}
-    return whole | {"conditions": conditions}
+    # Each stands apart, so that a message can show the one that differs.
+    apart = {f"conditions.{name}": entry for name, entry in conditions.items()}
+    return whole | {"conditions": list(conditions)} | apart
 
 
 def _method(entry: dict[str, Any]) -> dict[str, Any]:

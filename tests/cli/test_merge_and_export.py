@@ -10,13 +10,13 @@ TIMES = ["fit_seconds", "total_seconds"]
 
 @pytest.fixture
 def suite(toys):
-    def suite(rows=90, seed=0, **knn):
+    def suite(rows=90, seed=0, sigmas=(1, 2), more_conditions=(), **knn):
         return {
             "plugins": [toys],
             "seed": seed,
             "protocol": {
                 "split": {"use": "random", "params": {"repeats": 3}},
-                "conditions": [{"use": "noise", "sweep": {"sigma": [1, 2]}}],
+                "conditions": [{"use": "noise", "sweep": {"sigma": [*sigmas]}}, *more_conditions],
             },
             "datasets": [
                 {"use": "blobs", "params": {"rows": rows, "names": ["=1+1", "b"]}},
@@ -55,6 +55,8 @@ def test_two_half_runs_merged_equal_one_whole_run(run_here, suite, cli, tmp_path
     [
         ({"rows": 80}, "'blobs' is different data"),
         ({"seed": 1}, "protocols differ"),
+        ({"sigmas": [3]}, "'conditions.noise' is"),
+        ({"more_conditions": ["conflict"]}, "['noise', 'conflict']"),
         ({"params": {"k": 2}}, "'knn' is a different learner"),
     ],
 )
