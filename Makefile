@@ -34,15 +34,14 @@ docs: .venv/has-docs
 	$(BIN)/mkdocs build --strict
 
 SUITE ?= benchmark
-FOLDER ?= suites
 
 # Runs the LEARNERS of a benchmark's SUITE, by default all, and adds them to its reference.
 # A cell that times out is a result too, so the run's exit code is ignored.
-benchmark: .venv/has-benchmarks .venv/has-deep
-	-$(BIN)/mvbench run $(FOLDER)/$(SUITE).yaml --out reports/$(FOLDER)/$(SUITE) $(LEARNERS:%=--learner %)
-	$(BIN)/mvbench pack reports/$(FOLDER)/$(SUITE) --out $(FOLDER)/references/$(SUITE) $(LEARNERS:%=--learner %)
+benchmark: .venv/has-benchmarks .venv/has-deep .venv/has-formats
+	-$(BIN)/mvbench run suites/$(SUITE).yaml --out reports/$(SUITE) $(LEARNERS:%=--learner %)
+	$(BIN)/mvbench pack reports/$(SUITE) --out suites/references/$(SUITE) $(LEARNERS:%=--learner %)
 
-leaderboard: .venv/has-mvbench
+leaderboard: .venv/has-formats
 	$(BIN)/python docs/leaderboard.py
 	$(BIN)/python docs/generate.py
 

@@ -1,5 +1,5 @@
-# The benchmark: the field's supervised learners on 23 real data sets, under one budget.
-# boosted-trees needs the extra `benchmarks`, and the deep learners the extra `deep`.
+# The benchmark: the field's supervised learners on 29 real data sets, under one budget.
+# boosted-trees needs the extra `benchmarks`, the deep learners `deep`, and the R files `formats`.
 name: benchmark
 notes:
   - >-
@@ -9,10 +9,15 @@ notes:
     All learners are given the same scaled views, fitted on training rows. Sparse views get tf-idf
     weights and rows of length 1. Dense views are standardised and given a total variance of 1, so
     that each counts equally in a concatenation. Those of prokaryotic are principal components, and
-    keep their columns' proportions. A learner may rescale them further, by its own 'scale'.
+    keep their columns' proportions. A missing value gets its column's mean. A learner may rescale
+    the views further, by its own 'scale'.
+  - >-
+    Groups are kept whole: the mice of patch-seq, and the ten people of extrasensory, of each of
+    whom 400 evenly spaced minutes are used.
   - >-
     The grids of the benchmark's own learners, and the scaling, were chosen from wider ones in a
-    pilot, by validation scores alone, on samples of at most 900 rows of 6 to 11 of the data sets.
+    pilot, on samples of at most 900 rows of 6 to 11 of the data sets. Grids whose choices piled up
+    at an edge were then widened once. Both steps went by validation scores alone.
   - >-
     After the audit, duplicate rows are dropped (41% of ads), as are cora's two identical views of
     directed citations.
@@ -26,6 +31,7 @@ protocol:
   conditions:
     - {use: missing-views, sweep: {rate: [0.25, 0.5]}}
     - {use: noise, sweep: {sigma: [0.5, 1]}}
+    - {use: conflict, params: {noisy: 0.1}, sweep: {share: [0.4]}}
 datasets:
   - use: 3sources
     distinct: true
@@ -54,12 +60,20 @@ datasets:
   - {use: protein-fold, distinct: true, views: [scale]}
   - {use: scene15, distinct: true, views: [scale]}
   - {use: wikipedia, distinct: true, views: [scale]}
+  - {use: hancock, distinct: true, views: [scale]}
+  - {use: ibd, distinct: true, views: [scale]}
+  - {use: tcga-breast, distinct: true, views: [scale]}
+  - use: cll
+    distinct: true
+    views: &imputed [{use: transform, params: {transformer: sklearn.impute.SimpleImputer}}, scale]
+  - {use: patch-seq, distinct: true, views: *imputed}
+  - {use: extrasensory, params: {per_group: 400}, distinct: true, views: *imputed}
 learners:
   # The views concatenated, or ignored.
   - use: svm
     name: svm-no-bias
     params: {kernel: rbf, bias: false}
-    grid: &joined {gamma: [scale, 0.1], c: [1, 3, 10, 30]}
+    grid: &joined {gamma: [scale, 0.1], c: [1, 3, 15, 100]}
   - {use: svm, params: &rbf {kernel: rbf}, grid: *joined}
   - {use: svm, name: svm-neighbor-fill, params: *rbf, grid: *joined, fill: neighbors}
   - {use: med, params: *rbf, grid: {gamma: [scale, 0.1], c: [1.5, 3, 8, 32]}}
@@ -79,7 +93,7 @@ learners:
   # One view, a fusion of views, or a common space.
   - {use: best-view, params: {scale: none, c: 10}}
   - {use: late-fusion, grid: {c: [1, 10, 30, 100], fusion: [mean, stacking]}}
-  - {use: cca, params: {c: 3}, grid: {components: [16, 64], ridge: [1, 0.3, 0.1, 0.01]}}
+  - {use: cca, params: {c: 3}, grid: {components: [16, 64], ridge: [1, 0.1, 0.01, 0.001]}}
   - {use: mvda, params: {scale: none}, grid: {ridge: [100, 30, 10, 3, 1, 0.3, 0.1, 0.01]}}
   # A kernel for each view, summed.
   - {use: mean-kernel-svm, params: *rbf, grid: &apart {gamma: [scale, 0.3], c: [1, 3, 10, 30]}}
@@ -93,15 +107,15 @@ learners:
   - {use: mvmed, params: *rbf, grid: {gamma: [scale, 0.3], c: [3, 8, 32, 128]}}
   - {use: smvmed, params: *rbf, grid: {gamma: [scale, 0.3], c: [3, 10], agreement: [0.1, 0.5]}}
   - {use: svm-2k, params: *rbf, grid: {gamma: [scale, 0.3], c: [2, 10], d: [0.01, 0.1]}}
-  - {use: psvm-2v, params: {kernel: rbf, d: 0.1}, grid: {gamma: [scale, 0.3], c: [1, 3, 10]}}
+  - {use: psvm-2v, params: {kernel: rbf, d: 0.1}, grid: {gamma: [scale, 0.3], c: [0.3, 2, 10, 50]}}
   # Trees for each view.
   - {use: rfsvm, params: {trees: 300}, grid: {c: [0.5, 5]}}
-  - {use: mumbo, grid: {depth: [2, 4, 8]}}
+  - {use: mumbo, grid: {depth: [2, 4, 8, 12, 20]}}
   # Multi-omics.
   - {use: staplr, params: {scale: none, folds: 5}, grid: {}}  # It chooses its own penalties.
   - use: cooperative
     params: {scale: none}
-    grid: {agreement: [0, 0.1], lasso: [0.1, 0.03, 0.015, 0.007]}
+    grid: {agreement: [0, 0.1], lasso: [0.05, 0.015, 0.005, 0.001]}
   - use: diablo
     params: {scale: none}
     grid: {components: [null, 30], agreement: [0.1, 1], fusion: [mean, vote]}
@@ -110,11 +124,16 @@ learners:
     params: {scale: none, view_dropout: 0.3}
     grid: {fusion: [intermediate, late], learning_rate: [0.002, 0.006]}
   - use: tmc
+    params: {scale: none, epochs: 100, learning_rate: 0.03}
+    grid: {hidden: [0, 128], pseudo_view: [false, true]}  # With the pseudo-view it is ETMC.
+  - use: ecml
     params: &short {scale: none, epochs: 100}
-    grid: {pseudo_view: [false, true], learning_rate: [0.03, 0.1]}  # With the pseudo-view it is ETMC.
-  - {use: ecml, params: *short, grid: {learning_rate: [0.03, 0.1, 0.3]}}
+    grid: {hidden: [0, 128], learning_rate: [0.01, 0.1]}
+  - use: fuml
+    params: {epochs: 100, hidden: 128, layers: 1, batch_size: 200, learning_rate: 0.01}
+    grid: {scale: [none, standard]}
   - {use: cpm-nets, params: *short, grid: {c: [1, 10]}}
   - use: deep-cca
     params: {scale: none, epochs: 40, components: 64, c: 0.1}
-    grid: {ridge: [0.0001, 0.003, 0.1]}
+    grid: {ridge: [0.0001, 0.003, 0.1, 3]}
 compare: {baseline: svm-no-bias}

@@ -112,7 +112,7 @@ def test_this_machine_generates_the_rows_that_the_stored_learners_met(real_data,
 @pytest.mark.slow
 def test_every_data_set_is_the_references(real_data, run_here):
     results = run_here({"against": "benchmark"}, learners="majority")
-    assert results.counts["ok"] == len(results.scores) == 23 * 5
+    assert results.counts["ok"] == len(results.scores) == 29 * 5
     shares = {r.name: r.audit.majority for r in results.findings.study.datasets}
     found = results.summary.query("metric == 'accuracy'").set_index("dataset")["mean"]
     assert found.to_dict() == pytest.approx(shares, abs=0.01)
