@@ -129,6 +129,9 @@ learners:
   - use: ecml
     params: &short {scale: none, epochs: 100}
     grid: {hidden: [0, 128], learning_rate: [0.01, 0.1]}
+  - use: ccml
+    params: {scale: none, epochs: 100, hidden: 128, batch_size: 200}
+    grid: {learning_rate: [0.003, 0.015]}
   - use: fuml
     params: {epochs: 100, hidden: 128, layers: 1, batch_size: 200, learning_rate: 0.01}
     grid: {scale: [none, standard]}
