@@ -144,7 +144,7 @@ def test_a_learners_file_that_the_suite_does_not_name_fails(sent, reference):
     ("other", "cause"),
     [
         ({"search": {"use": "random", "params": {"trials": 3}}}, "'search'"),
-        ({"conditions": [NOISE | {"params": {"share": 0.1}}]}, "'conditions'"),
+        ({"conditions": [NOISE | {"params": {"share": 0.1}}]}, "'conditions.noise'"),
     ],
 )
 def test_a_file_from_another_protocol_is_refused(
