@@ -130,8 +130,9 @@ learners:
     params: &short {scale: none, epochs: 100}
     grid: {hidden: [0, 128], learning_rate: [0.01, 0.1]}
   - use: ccml
-    params: {scale: none, epochs: 100, hidden: 128, batch_size: 200}
-    grid: {learning_rate: [0.003, 0.015]}
+    params: &network {scale: none, epochs: 100, hidden: 128, batch_size: 200}
+    grid: &rates {learning_rate: [0.003, 0.015]}
+  - {use: etf, params: {<<: *network, epochs: 35}, grid: *rates}  # in each of three stages
   - use: fuml
     params: {epochs: 100, hidden: 128, layers: 1, batch_size: 200, learning_rate: 0.01}
     grid: {scale: [none, standard]}
