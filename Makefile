@@ -34,11 +34,13 @@ docs: .venv/has-docs
 	$(BIN)/mkdocs build --strict
 
 SUITE ?= benchmark
+# glibc keeps the memory that is freed. Without this, tmnr runs out of time on leaves.
+KEEP_MEMORY := MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=8000000000
 
 # Runs the LEARNERS of a benchmark's SUITE, by default all, and adds them to its reference.
 # A cell that times out is a result too, so the run's exit code is ignored.
 benchmark: .venv/has-benchmarks .venv/has-deep .venv/has-formats
-	-$(BIN)/mvbench run suites/$(SUITE).yaml --out reports/$(SUITE) $(LEARNERS:%=--learner %)
+	-$(KEEP_MEMORY) $(BIN)/mvbench run suites/$(SUITE).yaml --out reports/$(SUITE) $(LEARNERS:%=--learner %)
 	$(BIN)/mvbench pack reports/$(SUITE) --out suites/references/$(SUITE) $(LEARNERS:%=--learner %)
 
 leaderboard: .venv/has-formats
