@@ -109,7 +109,9 @@ class Registry:
         if not spec.serves(self.task.name):
             raise InputError(
                 f"the {spec.kind} '{spec.name}' is for {spec.task}, and the task is "
-                f"{self.task.name}. Use another {spec.kind}, or set 'task' to {spec.task}."
+                f"{self.task.name}. Use another {spec.kind}, or set 'task' to {spec.task}. "
+                f"A plugin's {spec.kind} for {self.task.name} needs task='{self.task.name}' in "
+                "its spec."
             )
         return spec
 

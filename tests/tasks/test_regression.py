@@ -171,6 +171,7 @@ def test_a_saved_model_is_a_scikit_learn_regressor(tmp_path):
         (suite_of(np.where(Y > 99, "high", "low")), "'task' to classification"),
         (suite_of(np.full(20, 3.0)), "a target that varies"),
         (suite_of(learners=["mvmed"]), "'mvmed' is for classification, and the task is regression"),
+        (suite_of(learners=["mvmed"]), "learner for regression needs task='regression' in its"),
         (suite_of(learners=[LogisticRegression()]), "is for classification"),
         (suite_of(protocol={"metrics": ["accuracy"]}), "'accuracy' is for classification"),
     ],
