@@ -133,6 +133,7 @@ learners:
     params: &network {scale: none, epochs: 100, hidden: 128, batch_size: 200}
     grid: &rates {learning_rate: [0.003, 0.015]}
   - {use: tmnr, params: *network, grid: *rates}
+  - {use: tuned, params: *network, grid: *rates}
   - {use: etf, params: {<<: *network, epochs: 35}, grid: *rates}  # in each of three stages
   - use: fuml
     params: {epochs: 100, hidden: 128, layers: 1, batch_size: 200, learning_rate: 0.01}
