@@ -61,7 +61,7 @@ def test_two_data_sets_get_no_tests_across_them_and_no_diagram(results_of):
     assert "critical-difference" not in [plan.name for plan in plan_figures(findings)]
 
 
-def test_names_in_the_figure_of_costs_do_not_overlap(results_of):
+def test_names_in_the_figure_of_costs_leave_no_doubt_of_their_points(results_of):
     skills = {f"learner-{at}": 0.8 + at / 2000 for at in range(24)}
 
     def change(cell, ok):
@@ -73,10 +73,17 @@ def test_names_in_the_figure_of_costs_do_not_overlap(results_of):
     [plan] = [each for each in plan_figures(findings) if each.name == "accuracy-vs-time"]
     with drawn(plan.chart) as figure:
         figure.draw_without_rendering()
-        texts = figure.axes[0].texts
-        boxes = [text.get_window_extent() for text in texts]
+        [axes] = figure.axes
+        boxes = [text.get_window_extent() for text in axes.texts]
+        points = [axes.transData.transform(line.get_xydata()[0]) for line in axes.lines[:24]]
+        lines = [line.get_transform().transform_path(line.get_path()) for line in axes.lines[24:]]
     assert len(boxes) == 24
     assert [box.count_overlaps(boxes) for box in boxes] == [1] * 24
+    for at, box in enumerate(boxes):
+        distances = [np.linalg.norm(np.clip(point, box.p0, box.p1) - point) for point in points]
+        assert min(np.delete(distances, at)) > 0.1 * figure.dpi
+    assert lines
+    assert not any(line.intersects_bbox(box.padded(-1), False) for line in lines for box in boxes)
 
 
 def test_the_figure_of_costs_names_a_learner_that_it_cannot_place(results_of):

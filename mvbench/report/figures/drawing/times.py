@@ -1,13 +1,11 @@
 """Scores against fit times."""
 
-import itertools
 import math
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.transforms import Bbox
 
 from mvbench.report.figures.charts import Limits, TimeChart, TimePanel
 from mvbench.report.figures.drawing.layout import (
@@ -18,10 +16,8 @@ from mvbench.report.figures.drawing.layout import (
     round_ticks,
     score_grid,
 )
-from mvbench.report.figures.drawing.lettering import height, width, wrapped
-
-_GAPS = (0.06, *np.arange(0.16, 1.5, 0.1))
-_SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1))
+from mvbench.report.figures.drawing.lettering import wrapped
+from mvbench.report.figures.drawing.placing import place_names
 
 
 def draw_times(chart: TimeChart) -> Figure:
@@ -45,7 +41,7 @@ def _draw_points(axes: Axes, panel: TimePanel, bounds: Limits, margin: float) ->
 
 
 def _draw_with_names(chart: TimeChart) -> Figure:
-    """Each name takes the nearest place that is free."""
+    """One panel, in which each point has its learner's name."""
     [panel] = chart.panels
     figure, [axes] = panel_grid([panel.title], left=0.65, gap=0, tall=4.2, below=0.48)
     _draw_points(axes, panel, chart.bounds, margin=0.08)
@@ -54,37 +50,17 @@ def _draw_with_names(chart: TimeChart) -> Figure:
     axes.set_ylabel(wrapped(chart.score_label, 4.2))
     inches = figure.dpi_scale_trans
     points = (axes.transData - inches).transform([(t.seconds, t.score) for t in panel.timings])
-    frame = axes.bbox.transformed(inches.inverted())
-    taken = [_box(point, 0.07, 0.07) for point in points]
-    for timing, point in zip(panel.timings, points, strict=True):
-        name = wrapped(timing.style.label, 1.6)
-        gap, box = _free_place(point, name, taken, frame)
-        taken.append(box)
-        x, y = box.get_points().mean(axis=0)
+    names = [wrapped(timing.style.label, 1.6) for timing in panel.timings]
+    places = place_names(points, names, axes.bbox.transformed(inches.inverted()))
+    for timing, name, place in zip(panel.timings, names, places, strict=True):
+        x, y = place.box.get_points().mean(axis=0)
         axes.text(
             x, y, name, transform=inches, color=ink_of(timing.style), ha="center", va="center"
         )
-        if gap > _GAPS[0]:
-            ends = np.transpose([point, np.clip(point, box.p0, box.p1)])
+        if place.line is not None:
+            ends = np.transpose(place.line.vertices)
             axes.add_artist(Line2D(*ends, transform=inches, color="0.6", lw=0.5, zorder=1))
     return figure
-
-
-def _box(centre: np.ndarray, wide: float, tall: float) -> Bbox:
-    return Bbox.from_bounds(centre[0] - wide / 2, centre[1] - tall / 2, wide, tall)
-
-
-def _free_place(point: np.ndarray, name: str, taken: list[Bbox], frame: Bbox) -> tuple[float, Bbox]:
-    """A name's distance from its point, and its box, in inches. If none is free, the first."""
-    wide, tall = width(name), height([name])
-    places = []
-    for gap, (x, y) in itertools.product(_GAPS, _SIDES):
-        reach = gap / math.hypot(x, y)
-        box = _box(point + np.array([x * (reach + wide / 2), y * (reach + tall / 2)]), wide, tall)
-        places.append((gap, box))
-        if frame.contains(*box.p0) and frame.contains(*box.p1) and not box.count_overlaps(taken):
-            return places[-1]
-    return places[0]
 
 
 def _time_axis(axes: Axes, seconds: list[float]) -> None:
