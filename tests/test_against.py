@@ -203,7 +203,7 @@ def test_a_new_learner_is_scaled_as_the_stored_ones_unless_the_suite_asks():
         {"use": Mine, "name": "written", "grid": {"c": [1, 2]}},
         {"use": "logistic", "name": "default"},
         {"use": Mine, "name": "fixed", "params": {"scale": "rows"}},
-        {"use": Mine, "name": "tuned", "grid": {"scale": ["rows", "views"]}},
+        {"use": Mine, "name": "searched", "grid": {"scale": ["rows", "views"]}},
     ]
     suite = load_suite({"against": "benchmark", "learners": learners})
     assert [each.params.get("scale") for each in suite.learners] == ["none", "none", "rows", None]
